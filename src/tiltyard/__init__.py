@@ -1,0 +1,1 @@
+"""Tiltyard: play, solve and balance tabletop combat systems."""

@@ -1,0 +1,1 @@
+"""Solving, searching and simulating. Knows no game."""

@@ -1,0 +1,39 @@
+"""What every system is written against. Knows no game."""
+
+from tiltyard.engine.content import look_up, named
+from tiltyard.engine.dice import Dice
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.events import NEW_ROUND, Event, Line, Names, Tell
+from tiltyard.engine.game import Game, Machine, Style
+from tiltyard.engine.prompts import Action, Choice, Over, Plans, Prompt, Result, Roll, Scene
+from tiltyard.engine.setup import Combatant, HouseRules, Model, Name, Setup
+from tiltyard.engine.view import View
+
+__all__ = [
+    "NEW_ROUND",
+    "Action",
+    "Choice",
+    "Combatant",
+    "Dice",
+    "Event",
+    "Game",
+    "HouseRules",
+    "InputError",
+    "Line",
+    "Machine",
+    "Model",
+    "Name",
+    "Names",
+    "Over",
+    "Plans",
+    "Prompt",
+    "Result",
+    "Roll",
+    "Scene",
+    "Setup",
+    "Style",
+    "Tell",
+    "View",
+    "look_up",
+    "named",
+]

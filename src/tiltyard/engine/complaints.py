@@ -1,0 +1,103 @@
+"""Pydantic's findings, reworded to name the place, the cause and the nearest valid choice."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from tiltyard.engine.errors import InputError, suggest
+
+_EXPECTED = {
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "string": "text in quotes",
+    "tuple": "a list in [brackets]",
+    "list": "a list in [brackets]",
+    "model": "a table",
+    "dict": "a table",
+}
+
+
+def complain(
+    error: ValidationError,
+    model: type[BaseModel],
+    data: dict[str, Any],
+    origin: Callable[[Sequence[str]], str],
+) -> InputError:
+    """One message, for the fault that most likely caused the others."""
+    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    place, keys = _follow(fault["loc"], model, data)
+    cause = _cause(fault, keys).rstrip(".")
+    where = f"{', '.join(place)}: " if place else ""
+    return InputError(f"{origin(place)}: {where}{cause}{'' if cause.endswith('?') else '.'}")
+
+
+def _cause(fault: ErrorDetails, keys: Sequence[str]) -> str:
+    kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
+    shown = _shown(given)
+    if kind == "extra_forbidden":
+        return f"there is no such key. {suggest(fault['loc'][-1], keys)}"
+    if kind == "missing":
+        return "this is required"
+    if kind in ("literal_error", "enum"):
+        options = re.split(", | or ", context["expected"].replace("'", ""))
+        return f"it cannot be {shown}. {suggest(given, options)}"
+    if kind == "union_tag_invalid":
+        options = context["expected_tags"].replace("'", "").split(", ")
+        key = context["discriminator"]
+        return f"{key} cannot be {context['tag']!r}. {suggest(context['tag'], options)}"
+    if kind == "union_tag_not_found":
+        return f"{context['discriminator']} is required"
+    if kind in ("value_error", "assertion_error"):
+        return str(context["error"])
+    if expected := re.fullmatch(r"([a-z]+)_(?:type|parsing|from_float|attributes_type)", kind):
+        return f"it must be {_EXPECTED.get(expected[1], expected[1])}, not {shown}"
+    return f"{re.sub('^[A-Za-z]+ should', 'it must', fault['msg'])} (it is {shown})"
+
+
+def _shown(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else f"{text[:57]}..."
+
+
+def _follow(
+    location: Sequence[str | int], model: type[BaseModel], data: Any
+) -> tuple[list[str], list[str]]:
+    """The location in the user's own names, and the keys of the table that it ends in."""
+    place: list[str] = []
+    models, keys = [model], []
+    for step in location:
+        if isinstance(step, int):
+            data = data[step] if isinstance(data, list) and step < len(data) else None
+            name = data.get("name") if isinstance(data, dict) else None
+            label = name if isinstance(name, str) and name.isprintable() and name else None
+            if place == ["combatants"]:
+                place = [label or f"combatant {step + 1}"]
+            else:
+                place.append(label or f"entry {step + 1}")
+        elif len(models) > 1 and (tagged := [one for one in models if step in _tags(one)]):
+            models = tagged
+        else:
+            fields = {f.alias or name: f for one in models for name, f in one.model_fields.items()}
+            keys = [*fields, *(["count"] if "side" in fields else [])]
+            place.append(step if step.isprintable() else repr(step))
+            models = list(_models_in(fields[step].annotation)) if step in fields else []
+            data = data.get(step) if isinstance(data, dict) else None
+    return place, keys
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
+
+
+def _tags(model: type[BaseModel]) -> list[Any]:
+    """The values by which a discriminated union could have picked this model."""
+    annotations = [field.annotation for field in model.model_fields.values()]
+    literals = [get_args(one) for one in annotations if get_origin(one) is Literal]
+    return [options[0] for options in literals if len(options) == 1]

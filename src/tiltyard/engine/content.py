@@ -1,0 +1,77 @@
+"""Named content (weapons, classes, maps): shipped with a system, or the user's own.
+
+Each kind is one TOML file of named entries: `content/KIND.toml` beside the system's code, and
+`content/SYSTEM/KIND.toml` in the user's data folder. The user's entry wins.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BeforeValidator, ValidationInfo
+
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.folders import data_folder
+from tiltyard.engine.text import fold, match, parse_toml, read_text
+
+_MAX_NESTING = 12
+
+
+def tidy_keys(value: Any, source: str, depth: int = 0) -> Any:
+    """A copy of parsed data in which `Hit Boxes` and `hit-boxes` are both `hit_boxes`."""
+    if depth > _MAX_NESTING:
+        raise InputError(f"{source}: tables are nested more than {_MAX_NESTING} deep.")
+    if isinstance(value, list | tuple):
+        return [tidy_keys(item, source, depth + 1) for item in value]
+    if not isinstance(value, Mapping):
+        return value
+    tidy = {}
+    for key, item in value.items():
+        if (name := tidy_key(str(key))) in tidy:
+            raise InputError(f"{source}: the key {name!r} is given twice, once as {key!r}.")
+        tidy[name] = tidy_keys(item, source, depth + 1)
+    return tidy
+
+
+def tidy_key(key: str) -> str:
+    return fold(key).replace(" ", "_")
+
+
+class Library:
+    """All the named content of one system."""
+
+    def __init__(self, system: str, shipped: Path) -> None:
+        self._folders = (shipped / "content", data_folder() / "content" / system)
+        self._kinds: dict[str, dict[str, Any]] = {}
+
+    def kinds(self) -> list[str]:
+        return sorted({file.stem for folder in self._folders for file in folder.glob("*.toml")})
+
+    def entries(self, kind: str) -> dict[str, Any]:
+        if kind not in self._kinds:
+            found = {}
+            for file in (folder / f"{kind}.toml" for folder in self._folders):
+                if file.exists():
+                    for name, entry in parse_toml(read_text(file), str(file)).items():
+                        found[fold(name)] = name, tidy_keys(entry, str(file))
+            self._kinds[kind] = dict(found.values())
+        return self._kinds[kind]
+
+
+def look_up(kind: str, name: str, info: ValidationInfo) -> Any:
+    """For a validator: the entry of this kind and name. A table gets its `name` filled in."""
+    if not isinstance(info.context, Library):
+        raise ValueError(f"{name!r} can be looked up only while an encounter is being loaded")
+    entries = info.context.entries(kind)
+    name = match(name, entries, f"entry among the {kind} called")
+    entry = entries[name]
+    return {"name": name, **entry} if isinstance(entry, dict) else entry
+
+
+def named(kind: str) -> BeforeValidator:
+    """Lets a name stand for a table: `Annotated[Weapon, named("weapons")]`."""
+
+    def resolve(value: object, info: ValidationInfo) -> object:
+        return look_up(kind, value, info) if isinstance(value, str) else value
+
+    return BeforeValidator(resolve)

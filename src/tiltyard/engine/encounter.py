@@ -1,0 +1,125 @@
+"""Encounters: finding one, reading it, and binding its system's rules to it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from tiltyard.engine import registry
+from tiltyard.engine.complaints import complain
+from tiltyard.engine.content import tidy_keys
+from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.settings import Draft
+from tiltyard.engine.text import fold, parse_toml, read_text
+
+
+class Encounter:
+    """Who fights, under which system and house rules. Immutable."""
+
+    def __init__(self, game: AnyGame, written: Mapping[str, Any] | None = None) -> None:
+        self.game = game
+        self._written = written
+
+    @classmethod
+    def from_dict(
+        cls,
+        data: Mapping[str, Any],
+        source: str = "the encounter",
+        settings: Mapping[str, Any] | None = None,
+    ) -> "Encounter":
+        """From the contents of an encounter file. `settings` are keyed as `--set` keys them."""
+        written = tidy_keys(data, source)
+        try:
+            if not isinstance(written.get("system"), str):
+                known = suggest("", registry.system_names())
+                raise InputError(f'it needs a line such as system = "NAME". {known}')
+            written["system"] = name = registry.system_name(written["system"])
+        except InputError as error:
+            raise InputError(f"{source}: {error}") from None
+        system, library = registry.system(name), registry.library(name)
+
+        def validate(draft: Draft) -> Any:
+            expanded = draft.expanded()
+            try:
+                return system.setup_model.model_validate(expanded, context=library)
+            except ValidationError as error:
+                raise complain(error, system.setup_model, expanded, draft.origin) from None
+
+        draft = Draft(written, source)
+        draft.change(settings or {}, lambda: validate(draft).model_dump(mode="json"))
+        return cls(system(validate(draft)), draft.written)
+
+    @classmethod
+    def from_toml(
+        cls, text: str, source: str = "the encounter", settings: Mapping[str, Any] | None = None
+    ) -> "Encounter":
+        return cls.from_dict(parse_toml(text, source), source, settings)
+
+    @property
+    def system(self) -> str:
+        return str(self.game.setup.system)
+
+    @property
+    def title(self) -> str:
+        return str(self.game.setup.title or " against ".join(self.game.sides))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field as JSON values, with counts expanded and named content written out."""
+        return dict(self.game.setup.model_dump(mode="json", exclude_none=True))
+
+    def changed(self, settings: Mapping[str, Any]) -> "Encounter":
+        """A copy with some fields set anew, as in `{"Ash.hit_boxes": 4}`."""
+        return Encounter.from_dict(self._written or self.to_dict(), self.title, settings)
+
+    def __repr__(self) -> str:
+        return f"<Encounter {self.title!r} ({self.system})>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A game holds caches and functions, so a worker process builds its own.
+        return _rebuild, (type(self.game), self.game.setup, self._written)
+
+
+def _rebuild(system: type[AnyGame], setup: Any, written: Mapping[str, Any] | None) -> Encounter:
+    return Encounter(system(setup), written)
+
+
+def load(encounter: str | PathLike[str], settings: Mapping[str, Any] | None = None) -> Encounter:
+    """Read a file, a shipped example, or a system's default example."""
+    path = locate(encounter)
+    source = str(path) if path == Path(encounter) else path.stem
+    return Encounter.from_toml(read_text(path), source, settings)
+
+
+def locate(encounter: str | PathLike[str]) -> Path:
+    path = Path(encounter)
+    if not isinstance(encounter, str) or path.suffix or path.name != encounter:
+        return path
+    with suppress(OSError):
+        if path.is_file():
+            return path
+    known = []
+    for name, file in _shipped(encounter):
+        if fold(name) == fold(encounter):
+            return file
+        known.append(name)
+    raise InputError(
+        f"there is no file, example or system called {encounter!r}. {suggest(encounter, known)}"
+    )
+
+
+def _shipped(wanted: str) -> Iterator[tuple[str, Path]]:
+    """Every name that stands for an example. Lazy, since each system costs an import."""
+    for system in sorted(registry.system_names(), key=lambda name: fold(name) != fold(wanted)):
+        try:
+            examples = registry.examples(system)
+        except InputError:
+            if fold(system) == fold(wanted):
+                raise
+            continue
+        if examples:
+            yield system, next(iter(examples.values()))
+        yield from examples.items()

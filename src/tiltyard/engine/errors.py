@@ -1,0 +1,42 @@
+"""A user's mistakes, and the words that help to mend them."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+_MOST_LISTED = 12
+
+
+class InputError(ValueError):
+    """A mistake in what the user gave. The message names the place and the cause."""
+
+
+class IllegalActionError(InputError):
+    """An action that the rules do not allow now."""
+
+
+class IllegalRollError(InputError):
+    """Faces that the dice asked for could not have shown."""
+
+
+def listing(words: Iterable[object], conjunction: str = "or") -> str:
+    """Join words as a sentence would: "a, b or c"."""
+    texts = [str(word) for word in words]
+    if len(texts) > _MOST_LISTED:
+        texts[_MOST_LISTED - 1 :] = [f"{len(texts) - _MOST_LISTED + 1} more"]
+    if len(texts) < 2:
+        return "".join(texts)
+    return f"{', '.join(texts[:-1])} {conjunction} {texts[-1]}"
+
+
+def nearest(given: object, valid: Iterable[object]) -> str | None:
+    choices = {str(choice).casefold(): str(choice) for choice in valid}
+    near = get_close_matches(str(given).casefold(), choices, n=1)
+    return choices[near[0]] if near else None
+
+
+def suggest(given: object, valid: Iterable[object]) -> str:
+    """A sentence that offers the nearest valid choice, or all of them when none is near."""
+    choices = list(dict.fromkeys(map(str, valid)))
+    if near := nearest(given, choices):
+        return f"Did you mean {near!r}?"
+    return f"Choose from {listing(choices)}." if choices else "There is none to choose."

@@ -1,0 +1,126 @@
+"""What a combat system is: a pure state machine, with optional hooks."""
+
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Hashable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from tiltyard.engine.events import Tell
+from tiltyard.engine.prompts import Action, Choice, Prompt
+from tiltyard.engine.setup import Setup
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+    from tiltyard.engine.view import View
+
+State = TypeVar("State", bound=Hashable)
+SetupModel = TypeVar("SetupModel", bound=Setup)
+
+Style = Callable[[Any, Choice], Action]
+"""A fixed way to play. It is given the state; inside a scene, the scene's state alone."""
+
+
+class Machine(ABC, Generic[State]):
+    """Rules over small, immutable states. They never roll, print or wait.
+
+    A state is one annotated `NamedTuple` or frozen dataclass, so that it can be saved.
+    """
+
+    @abstractmethod
+    def prompt(self, state: State) -> Prompt:
+        """What the fight needs next."""
+
+    @abstractmethod
+    def step(self, state: State, answer: Any, tell: Tell) -> State:
+        """The state after a legal answer to `prompt(state)`."""
+
+    def canonical(self, state: State) -> State:
+        """One state to stand for all those with the same future, so that the solver walks fewer.
+
+        Like combatants may swap seats in it. Inside a scene, actions must keep their order.
+        """
+        return state
+
+
+class Game(Machine[State], Generic[SetupModel, State]):
+    """A system's rules, bound to one encounter.
+
+    Beside its module a system may keep `rulebook.md`, `examples/*.toml` and `content/*.toml`.
+    """
+
+    title: ClassVar[str]
+    summary: ClassVar[str] = ""
+    credit: ClassVar[str] = ""
+    setup_model: ClassVar[type[Setup]] = Setup
+    default_example: ClassVar[str] = ""
+    rules_version: ClassVar[int] = 1
+    """Raise it when a rule is corrected."""
+    styles: ClassVar[Mapping[str, str]] = {}
+    """The name and description of each `style`. A closing `N` in a name stands for a number."""
+
+    def __init__(self, setup: SetupModel) -> None:
+        self.setup = setup
+        self.names = tuple(combatant.name for combatant in setup.combatants)
+        self.sides = tuple(dict.fromkeys(combatant.side for combatant in setup.combatants))
+        self.side_of = tuple(self.sides.index(combatant.side) for combatant in setup.combatants)
+        """Each seat's index in `sides`."""
+
+    @abstractmethod
+    def start(self, tell: Tell) -> State:
+        """The first state."""
+
+    @classmethod
+    def folder(cls) -> Path:
+        return Path(inspect.getfile(cls)).parent
+
+    # Hooks for showing a fight.
+
+    def status(self, state: State, seat: int) -> dict[str, Any]:
+        """A combatant's changing figures, as JSON values."""
+        return {}
+
+    def sheet(self, seat: int) -> dict[str, Any]:
+        """A combatant's fixed figures, as JSON values."""
+        return self.setup.combatants[seat].model_dump(mode="json", exclude={"name"})
+
+    def draw(self, view: "View", considering: Action | None = None) -> "RenderableType | None":
+        """The fight as a terminal shows it, with a preview of the action being considered."""
+        return None
+
+    def draw_sheet(self, seat: int) -> "RenderableType | None":
+        return None
+
+    def describe(self, view: "View", seat: int, action: Action) -> str:
+        """A few words beside a legal action in a menu."""
+        return ""
+
+    def why_not(self, view: "View", seat: int, text: str) -> str | None:
+        """A sentence on why `text`, which is not among the legal actions, is not."""
+        return None
+
+    def warnings(self) -> list[str]:
+        """What is legal in this encounter, but probably not what its writer wants."""
+        return []
+
+    def seen_by(self, state: State, seats: Collection[int]) -> State:
+        """A playable state built from only what these seats may know. Sealed plans need no hook."""
+        return state
+
+    # Hooks for bots and the solver.
+
+    def style(self, name: str, number: int | None) -> Style:
+        """The style that `styles` lists as `name`, with `number` for its `N`."""
+        raise NotImplementedError(f"{type(self).__name__} lists the style {name} but has no code")
+
+    def no_winner_worth(self, side: int) -> float:
+        """A side's score for a draw or an endless fight. Two sides' worths sum to 1."""
+        return 0.5
+
+    def evaluate(self, state: State, side: int) -> float | None:
+        """A quick guess at a side's score, from 0 to 1, for searching. None: play it out."""
+        return None
+
+
+AnyGame = Game[Any, Any]

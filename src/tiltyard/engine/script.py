@@ -1,0 +1,113 @@
+"""Scripts: a fight as the text that its players would type."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from tiltyard.engine.errors import IllegalRollError, InputError
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.journal import Acted, Noted, Rolled
+from tiltyard.engine.prompts import Roll
+from tiltyard.engine.text import fold
+
+
+class _Face(NamedTuple):
+    line: int
+    value: int
+
+
+class _Order(NamedTuple):
+    line: int
+    name: str
+    action: str
+
+
+def play_script(fight: Fight, text: str, source: str = "the script") -> None:
+    """Answer from the script until the fight wants something that has run out."""
+    faces, orders = _parse(text, source)
+    while not fight.over:
+        question = fight.question
+        if isinstance(question, Roll):
+            if not faces:
+                break
+            fight.roll(_take(faces, question, source))
+        elif orders:
+            order = orders.popleft()
+            with _at(source, order.line):
+                fight.act(order.name, order.action)
+        else:
+            break
+    if faces or orders:
+        first = min([*faces, *orders], key=lambda item: item.line)
+        what = (
+            f"the face {first.value}"
+            if isinstance(first, _Face)
+            else repr(f"{first.name}: {first.action}")
+        )
+        with _at(source, first.line):
+            raise InputError(f"{what} is left over: {fight.awaited()}.")
+
+
+def write_script(fight: Fight) -> str:
+    """The fight so far, short of any plan that is still secret."""
+    encounter = fight.encounter
+    lines = [f"# {encounter.title} ({encounter.system})"]
+    for entry in fight.public_journal():
+        match entry:
+            case Acted(seat, action):
+                lines.append(f"{encounter.game.names[seat]}: {action}")
+            case Rolled(faces):
+                lines.append(f"roll {' '.join(map(str, faces))}")
+            case Noted(text):
+                lines.append(f"# {text}")
+    return "\n".join(lines) + "\n"
+
+
+def parse_faces(text: str) -> list[int]:
+    """Faces separated by spaces or commas."""
+    words = text.replace(",", " ").split()
+    for word in words:
+        if not (word.isdecimal() and len(word) < 10):
+            raise IllegalRollError(f"{word!r} is not a face. Give whole numbers, as in 'roll 3 5'.")
+    if not words:
+        raise IllegalRollError("a roll needs its faces, as in 'roll 3 5'.")
+    return [int(word) for word in words]
+
+
+def _parse(text: str, source: str) -> tuple[deque[_Face], deque[_Order]]:
+    faces: deque[_Face] = deque()
+    orders: deque[_Order] = deque()
+    for number, whole_line in enumerate(text.split("\n"), start=1):
+        line = whole_line.partition("#")[0].strip()
+        name, colon, action = line.partition(":")
+        with _at(source, number):
+            if colon:
+                orders.append(_Order(number, name.strip(), action.strip()))
+            elif line and fold(line.split()[0]) == "roll":
+                faces.extend(_Face(number, face) for face in parse_faces(line[len("roll") :]))
+            elif line:
+                raise InputError(f"{line!r} is neither 'roll FACES' nor 'NAME: ACTION'.")
+    return faces, orders
+
+
+def _take(faces: deque[_Face], roll: Roll, source: str) -> list[int]:
+    taken = [faces.popleft() for _ in range(min(roll.dice.count, len(faces)))]
+    for face in taken:
+        with _at(source, face.line):
+            roll.dice.check_face(face.value)
+    if len(taken) < roll.dice.count:
+        with _at(source, taken[-1].line):
+            raise IllegalRollError(
+                f"half a roll: {roll.dice} {roll.purpose} needs {roll.dice.count} faces, "
+                f"and the script ends after {len(taken)}."
+            )
+    return [face.value for face in taken]
+
+
+@contextmanager
+def _at(source: str, line: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{source}, line {line}: {error}") from None

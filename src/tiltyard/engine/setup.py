@@ -1,0 +1,98 @@
+"""The shape that every system's encounter shares."""
+
+from typing import Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from tiltyard.engine.text import fold, is_control
+
+MAX_COMBATANTS = 200
+
+
+def _plain_text(text: str) -> str:
+    if any(map(is_control, text)):
+        raise ValueError("it cannot hold line breaks or other control characters")
+    return text
+
+
+def _usable_name(text: str) -> str:
+    name = " ".join(_plain_text(text).split())
+    if not fold(name):
+        raise ValueError("a name cannot be empty")
+    if reserved := [mark for mark in ":#" if mark in name]:
+        raise ValueError(f"a name cannot hold {reserved[0]!r}, which scripts use as punctuation")
+    return name
+
+
+Name = Annotated[str, Field(max_length=60), AfterValidator(_usable_name)]
+"""Anything that a player may have to type, or a script to hold."""
+
+Title = Annotated[str, Field(max_length=200), AfterValidator(_plain_text)]
+
+
+def _admits_bool(annotation: object) -> bool:
+    return annotation in (bool, Any) or any(map(_admits_bool, get_args(annotation)))
+
+
+class Model(BaseModel):
+    """A table in an encounter: frozen, and with no key that nothing reads."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, serialize_by_alias=True, defer_build=True, allow_inf_nan=False
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_meant(cls, value: object, info: ValidationInfo) -> object:
+        annotation = cls.model_fields[str(info.field_name)].annotation
+        # Pydantic would read true as the number 1.
+        if isinstance(value, bool) and not _admits_bool(annotation):
+            raise ValueError("it cannot be true or false")
+        if isinstance(value, str) and get_origin(annotation) is Literal:
+            spellings = {fold(str(option)): option for option in get_args(annotation)}
+            return spellings.get(fold(value), value)
+        return value
+
+
+class Combatant(Model):
+    name: Name = Field(description="What the log and scripts call this combatant.")
+    side: Name = Field(description="Any label. Combatants who share it fight together.")
+
+
+class HouseRules(Model):
+    """A system's numbers and switches, each with a default and a description."""
+
+
+class Setup(Model):
+    """A whole encounter. A system narrows `rules` and `combatants` to its own models."""
+
+    system: str
+    title: Title = ""
+    rules: HouseRules = Field(default_factory=HouseRules)
+    combatants: tuple[Combatant, ...]
+
+    @model_validator(mode="after")
+    def _can_be_told_apart(self) -> "Setup":
+        names: dict[str, str] = {}
+        sides: dict[str, str] = {}
+        for combatant in self.combatants:
+            name, side = combatant.name, combatant.side
+            if twin := names.get(fold(name)):
+                raise ValueError(
+                    f"the names {twin!r} and {name!r} cannot be told apart. "
+                    "Rename one, or list it once with a count"
+                )
+            names[fold(name)] = name
+            if (twin := sides.setdefault(fold(side), side)) != side:
+                raise ValueError(f"the sides {twin!r} and {side!r} need one spelling")
+        if len(sides) < 2:
+            raise ValueError("a fight needs combatants on at least two sides")
+        return self

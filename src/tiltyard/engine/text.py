@@ -1,0 +1,69 @@
+"""Reading what people type and save."""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from tiltyard.engine.errors import InputError, nearest, suggest
+
+MAX_FILE_BYTES = 4_000_000
+_SEPARATORS = re.compile(r"[\s_-]+")
+
+
+@lru_cache(maxsize=4096)
+def fold(text: str) -> str:
+    """The form in which names and actions are compared: case and separators do not count."""
+    return _SEPARATORS.sub(" ", unicodedata.normalize("NFKC", text).casefold()).strip()
+
+
+def match(given: str, names: Iterable[str], what: str) -> str:
+    """The one of `names` that `given` spells, or an error that offers the nearest."""
+    known = {fold(name): name for name in names}
+    if fold(given) not in known:
+        raise InputError(f"there is no {what} {given!r}. {suggest(given, known.values())}")
+    return known[fold(given)]
+
+
+def is_control(character: str) -> bool:
+    """Whether a terminal would act on this character instead of showing it."""
+    return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
+
+
+def read_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file.{_similar_file(path)}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+    return decode(data, str(path))
+
+
+def decode(data: bytes, source: str) -> str:
+    from charset_normalizer import from_bytes
+
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{source}: is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise InputError(f"{source}: is not text. Save it as UTF-8.")
+    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"{source}: is not valid TOML: {error}.") from None
+    except RecursionError:
+        raise InputError(f"{source}: its brackets are nested too deeply.") from None
+
+
+def _similar_file(path: Path) -> str:
+    near = nearest(path.name, (file.name for file in path.parent.glob("*")))
+    return f" Did you mean {str(path.with_name(near))!r}?" if near else ""

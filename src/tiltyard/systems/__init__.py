@@ -1,0 +1,1 @@
+"""The shipped combat systems. Each registers through the `tiltyard.systems` entry point."""

@@ -1,0 +1,18 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """No test reads or writes the real user's fights, content or cache."""
+    monkeypatch.setenv("TILTYARD_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path / "cache"))
