@@ -2,7 +2,7 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -121,6 +121,17 @@ class Game(Machine[State], Generic[SetupModel, State]):
     def evaluate(self, state: State, side: int) -> float | None:
         """A quick guess at a side's score, from 0 to 1, for searching. None: play it out."""
         return None
+
+    def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
+        """The legal actions worth searching, best guess first: a short search drops the last."""
+        return choice.actions
+
+    def habits(self, state: State, choice: Choice) -> Mapping[Action, float]:
+        """The chances that others should give to a seat's making each plan without thinking.
+
+        They sum to less than 1. For the rest, a search expects the seat to plan as well as it can.
+        """
+        return {}
 
 
 AnyGame = Game[Any, Any]
