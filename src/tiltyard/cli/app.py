@@ -1,0 +1,60 @@
+"""The list of commands, and what happens around every one of them."""
+
+import codecs
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from tiltyard.cli.commands import odds, play, sheet, simulate
+from tiltyard.cli.output import say
+
+COMMANDS = {
+    "play": play.play,
+    "odds": odds.odds,
+    "simulate": simulate.simulate,
+    "sheet": sheet.sheet,
+}
+
+app = typer.Typer(
+    help="Play, solve and balance tabletop combat systems. Start with: tiltyard play",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    # Rich's help would double the start-up time, and its boxes break paths across lines.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for name, command in COMMANDS.items():
+    app.command(name)(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run one command, and exit with its status."""
+    _accept_any_text()
+    try:
+        try:
+            app(arguments, prog_name="tiltyard")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except ValueError as error:
+        from tiltyard.engine.errors import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        say(f"Error: {error}")
+        sys.exit(2)
+
+
+def _accept_any_text() -> None:
+    """Files and pipes get UTF-8, as does a locale that names no encoding. Nothing ever raises."""
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            keep = stream.isatty() and codecs.lookup(stream.encoding).name != "ascii"
+            stream.reconfigure(encoding=stream.encoding if keep else "utf-8", errors="replace")

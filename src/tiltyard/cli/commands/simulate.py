@@ -1,0 +1,72 @@
+"""`tiltyard simulate`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated
+
+from typer import Option
+
+from tiltyard.cli import options
+from tiltyard.cli.output import console, print_json
+
+
+def simulate(
+    encounter: options.EncounterName,
+    fights: Annotated[
+        int, Option("--fights", "-n", metavar="N", min=1, help="How many fights to play.")
+    ] = 1000,
+    seed: Annotated[
+        int, Option(metavar="S", help="One seed gives one result, whatever --jobs is.")
+    ] = 0,
+    jobs: Annotated[
+        int | None,
+        Option(metavar="J", min=1, max=1024, help="How many processes. By default, one a core."),
+    ] = None,
+    script: options.Script = None,
+    policy: options.Policies = None,
+    max_states: options.MaxStates = None,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> None:
+    """Let bots play many fights, and count the results."""
+    from tiltyard.analysis.simulation import simulate as play_out
+
+    loaded = options.open_encounter(encounter, settings)
+    policies = options.read_policies(loaded, policy)
+    subject = options.start_fight(loaded, script) if script else loaded
+    with _progress_bar(fights) as advance:
+        result = play_out(
+            subject,
+            fights,
+            seed=seed,
+            policies=policies,
+            jobs=jobs,
+            max_states=max_states,
+            progress=advance,
+        )
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        from tiltyard.cli.odds_report import odds_report
+
+        console().print(odds_report(loaded, result))
+
+
+@contextmanager
+def _progress_bar(fights: int) -> Iterator[Callable[[int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich import progress
+
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        progress.BarColumn(),
+        progress.TextColumn("{task.completed:,} of {task.total:,} fights"),
+        progress.TimeRemainingColumn(),
+        console=console(stderr=True),
+        transient=True,
+    ) as bar:
+        task = bar.add_task("", total=fights)
+        yield lambda played: bar.advance(task, played)

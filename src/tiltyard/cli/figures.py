@@ -1,0 +1,31 @@
+"""Chances as words and bars. What is not certain never looks it."""
+
+from rich.text import Text
+
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+_ROUNDING_NOISE = 1e-13
+"""A sum of a few floats can miss 0 or 1 by this much without the fight being in any doubt."""
+
+
+def percent(chance: float, digits: int = 1, *, exact: bool = True) -> str:
+    """Such as "61.8%". Only a certainty is "100%" or "0%", and an estimate is never one."""
+    if exact and chance <= _ROUNDING_NOISE:
+        return "0%"
+    if exact and chance >= 1 - _ROUNDING_NOISE:
+        return "100%"
+    step = 10.0**-digits
+    if 100 * chance < step:
+        return f"<{step:.{digits}f}%"
+    if 100 * chance > 100 - step:
+        return f">{100 - step:.{digits}f}%"
+    return f"{100 * chance:.{digits}f}%"
+
+
+def bar(share: float, width: int, style: str = "cyan") -> Text:
+    whole, part = divmod(round(min(max(share, 0), 1) * width * 8), 8)
+    filled = "█" * whole + _EIGHTHS[part].strip()
+    return Text.assemble((filled, style), ("·" * (width - len(filled)), "dim"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

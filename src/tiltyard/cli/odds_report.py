@@ -1,0 +1,96 @@
+"""Odds, drawn for a person."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tiltyard.analysis.results import Odds
+from tiltyard.cli.figures import bar, counted, percent
+from tiltyard.cli.pictures import columns, heading
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.game import AnyGame
+
+_BAR_WIDTH = 24
+_MOST_ACTIONS = 12
+
+
+def odds_report(encounter: Encounter, odds: Odds) -> RenderableType:
+    parts: list[RenderableType] = [heading(encounter), "", _outcomes(odds), ""]
+    if odds.actions:
+        parts += [*_actions(encounter.game, odds), ""]
+    return Group(*parts, *_small_print(odds))
+
+
+def score_meaning(game: AnyGame, seat: int) -> str:
+    """What the figure beside this seat's actions measures."""
+    worth = game.no_winner_worth(game.side_of[seat])
+    if worth == 0:
+        return "chance to win"
+    if worth == 1:
+        return "chance not to lose"
+    return f"chance to win, a draw counting {'half' if worth == 0.5 else f'{worth:g}'}"
+
+
+def _chance(odds: Odds, chance: float) -> str:
+    if odds.method == "exact":
+        return percent(chance, 2)
+    if odds.fights and chance in (0, 1):
+        return "all" if chance else "none"
+    return percent(chance, 2 if odds.error < 0.001 else 1, exact=False)
+
+
+def _outcomes(odds: Odds) -> RenderableType:
+    table = columns("Winner", "Played by", "", ">Chance", "95% interval" if odds.intervals else "")
+    for side, chance in odds.win.items():
+        ends = [
+            percent(end, 2 if odds.error < 0.001 else 1) for end in odds.intervals.get(side, ())
+        ]
+        table.add_row(
+            Text(side, "bold"),
+            Text(odds.policies.get(side, "")),
+            bar(chance, _BAR_WIDTH),
+            Text(_chance(odds, chance), "bold"),
+            Text(" to ".join(ends), "dim"),
+        )
+    if percent(odds.no_winner) != "0%":
+        nobody = bar(odds.no_winner, _BAR_WIDTH, "yellow")
+        table.add_row(Text("nobody", "italic"), "", nobody, _chance(odds, odds.no_winner))
+    return table
+
+
+def _actions(game: AnyGame, odds: Odds) -> Iterator[RenderableType]:
+    chooser = odds.chooser or ""
+    meaning = score_meaning(game, game.names.index(chooser))
+    yield Text.assemble((f"{chooser} chooses", "bold"), (f" ({meaning})", "dim"))
+    table = columns("", "", ">", "")
+    for scored in odds.actions[:_MOST_ACTIONS]:
+        best = scored is odds.actions[0]
+        table.add_row(
+            Text(scored.action),
+            bar(scored.score, _BAR_WIDTH, "green" if best else "cyan"),
+            percent(scored.score, 2 if odds.method == "exact" else 0, exact=odds.method == "exact"),
+            Text("★ best" if best else "", "green"),
+        )
+    yield table
+    if len(odds.actions) > _MOST_ACTIONS:
+        yield Text(f"  and {len(odds.actions) - _MOST_ACTIONS} more, which --json lists", "dim")
+
+
+def _small_print(odds: Odds) -> Iterator[Text]:
+    if odds.rounds is None:
+        yield Text("No fight ends.")
+    else:
+        spread = f" ± {odds.rounds_error:.2f}" if odds.rounds_error else ""
+        yield Text(f"A fight that ends lasts {odds.rounds:.2f}{spread} rounds on average.")
+    if odds.method == "exact":
+        bound = f", to within {odds.error:.1e}" if odds.error else ""
+        yield Text.assemble(("Exact", "bold green"), f" for the policies shown{bound}.")
+        return
+    source = f" from {counted(odds.fights, 'fight')}" if odds.fights else ""
+    margin = f"±{100 * odds.error:.2g} points at 95% confidence"
+    yield Text.assemble(("Estimate", "bold yellow"), f"{source} by the policies shown, {margin}.")
+    if odds.round_limit:
+        yield Text(f"A fight still going after {odds.round_limit} rounds has no winner.", "dim")
+    if odds.note:
+        yield Text(odds.note, "dim")
