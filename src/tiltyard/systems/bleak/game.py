@@ -1,0 +1,60 @@
+"""Bleak's rules, with everything that shows them and plays them."""
+
+from typing import Any
+
+from tiltyard.engine import Style
+from tiltyard.systems.bleak import styles
+from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
+from tiltyard.systems.bleak.setup import BleakSetup
+
+
+class Bleak(ConfrontationRules):
+    title = "Bleak"
+    summary = "Blackjack with six-sided dice, against Foes that play themselves."
+    credit = (
+        'Gabriel Caetano Barbosa, "bleak - surviving a foe with blackjack mechanics", '
+        "thegiftofgabes.itch.io/bleak, published under the "
+        "Anti-Capitalist Attribution Cooperative License"
+    )
+    setup_model = BleakSetup
+    default_example = "two-at-the-gate"
+    styles = styles.STYLES
+
+    def __init__(self, setup: BleakSetup) -> None:
+        super().__init__(setup)
+        lone = [foe for foe in self.foes if foe not in self.shared_foes]
+        self._like_foes = [seats for seats in (lone, sorted(self.shared_foes)) if seats]
+
+    def canonical(self, state: Confrontation) -> Confrontation:
+        """Foes differ only in whether they are shared, so like ones are put in order."""
+        hit_boxes, barred, faced = map(list[Any], state[:3])
+        locked_on = None
+        for seat in self.harbingers:
+            barred[seat] = barred[seat] and hit_boxes[seat] > 0
+        for seats in self._like_foes:
+            foes = [
+                (hit_boxes[foe], barred[foe], faced[foe], foe == state.locked_on)
+                if hit_boxes[foe]
+                else (0, False, False, False)
+                for foe in seats
+            ]
+            for seat, foe in zip(seats, sorted(foes), strict=True):
+                hit_boxes[seat], barred[seat], faced[seat], is_locked_on = foe
+                if is_locked_on:
+                    locked_on = seat
+        return Confrontation(
+            tuple(hit_boxes), tuple(barred), tuple(faced), state.harbinger, locked_on
+        )
+
+    def status(self, state: Confrontation, seat: int) -> dict[str, Any]:
+        return {"hit_boxes": state.hit_boxes[seat], "barred": state.barred[seat]}
+
+    def style(self, name: str, number: int | None) -> Style:
+        return styles.style(name, number)
+
+    def no_winner_worth(self, side: int) -> float:
+        return float(self.sides[side] == "foes")
+
+    def evaluate(self, state: Confrontation, side: int) -> float:
+        chance = styles.guess(self, state)
+        return chance if self.sides[side] == "harbingers" else 1 - chance

@@ -1,0 +1,135 @@
+"""A confrontation: who faces whom, and what each Round costs them. A Round is in `round.py`."""
+
+from typing import Any, NamedTuple, TypeVar
+
+from tiltyard.engine import NEW_ROUND, Choice, Game, Over, Prompt, Scene, Tell
+from tiltyard.systems.bleak import events
+from tiltyard.systems.bleak.round import Round, RoundRules
+from tiltyard.systems.bleak.setup import BleakSetup, Foe, Harbinger
+from tiltyard.systems.bleak.showdown import Outcome
+
+Item = TypeVar("Item")
+
+STAND_ASIDE = "stand-aside"
+
+
+class Confrontation(NamedTuple):
+    hit_boxes: tuple[int, ...]
+    """Those still empty, by seat."""
+    barred: tuple[bool, ...]
+    faced: tuple[bool, ...]
+    """The Foes that no other Harbinger may Lock On to in this cycle."""
+    harbinger: int
+    """Whose turn it is."""
+    locked_on: int | None = None
+
+
+class ConfrontationRules(Game[BleakSetup, Confrontation]):
+    def __init__(self, setup: BleakSetup) -> None:
+        super().__init__(setup)
+        self.rules = setup.rules
+        seated = list(enumerate(setup.combatants))
+        self.loadouts = {seat: one.loadout for seat, one in seated if isinstance(one, Harbinger)}
+        self.harbingers = tuple(self.loadouts)
+        self.foes = tuple(seat for seat, one in seated if isinstance(one, Foe))
+        self.shared_foes = frozenset(
+            seat
+            for seat, one in seated
+            if isinstance(one, Foe) and (one.boss or self.rules.share_foes)
+        )
+        self.lock_ons = {f"lock-on {self.names[foe]}": foe for foe in self.foes}
+        self._round_rules = RoundRules(self.rules)
+        self._nobody = (False,) * len(seated)
+
+    def start(self, tell: Tell) -> Confrontation:
+        hit_boxes = tuple(combatant.hit_boxes for combatant in self.setup.combatants)
+        return Confrontation(hit_boxes, self._nobody, self._nobody, self.harbingers[0])
+
+    def prompt(self, state: Confrontation) -> Prompt:
+        hit_boxes, barred, faced, harbinger, foe = state
+        if foe is not None:
+            clash = Round("clash", self.loadouts[harbinger], barred[harbinger], barred[foe])
+            return Scene(self._round_rules, clash, (harbinger, foe))
+        actions = [
+            action for action, foe in self.lock_ons.items() if hit_boxes[foe] and not faced[foe]
+        ]
+        if not (actions and hit_boxes[harbinger]):
+            return self._ending(harbingers_stand=hit_boxes[harbinger] > 0, foes_stand=bool(actions))
+        if self._may_stand_aside(state, free_foes=len(actions)):
+            actions.append(STAND_ASIDE)
+        return Choice(harbinger, tuple(actions))
+
+    def step(self, state: Confrontation, answer: Any, tell: Tell) -> Confrontation:
+        hit_boxes, barred, faced, harbinger, foe = state
+        if foe is not None:
+            return self._end_round(state, foe, answer, tell)
+        if answer == STAND_ASIDE:
+            return self._next_turn(hit_boxes, barred, faced, harbinger, tell)
+        tell(NEW_ROUND)
+        tell(events.LockedOn(harbinger, self.lock_ons[answer]))
+        return Confrontation(hit_boxes, barred, faced, harbinger, self.lock_ons[answer])
+
+    def _ending(self, harbingers_stand: bool, foes_stand: bool) -> Over:
+        if harbingers_stand:
+            return Over("harbingers", "The Harbingers win: every Foe is out.")
+        if foes_stand:
+            return Over("foes", "The Foes win: every Harbinger is out.")
+        winner = "foes" if self.rules.foes_win_if_all_fall else "harbingers"
+        return Over(winner, f"Both sides fall together, which is a win for the {winner.title()}.")
+
+    # After the Showdown.
+
+    def _end_round(
+        self, state: Confrontation, foe: int, outcome: Outcome, tell: Tell
+    ) -> Confrontation:
+        hit_boxes, barred, faced, harbinger, _ = state
+        hit_boxes = _fill(hit_boxes, foe, outcome.foe_fills, tell)
+        if outcome.strikes_first and not hit_boxes[foe]:
+            tell(events.StruckFirst(harbinger, foe))
+        else:
+            hit_boxes = _fill(hit_boxes, harbinger, outcome.harbinger_fills, tell)
+        for seat, bar in ((harbinger, outcome.harbinger_barred), (foe, outcome.foe_barred)):
+            if bar != barred[seat]:
+                barred = _put(barred, seat, bar)
+            if bar and hit_boxes[seat]:
+                tell(events.Barred(seat))
+        if foe not in self.shared_foes:
+            faced = _put(faced, foe, True)
+        return self._next_turn(hit_boxes, barred, faced, harbinger, tell)
+
+    # Group play.
+
+    def _next_turn(
+        self,
+        hit_boxes: tuple[int, ...],
+        barred: tuple[bool, ...],
+        faced: tuple[bool, ...],
+        last: int,
+        tell: Tell,
+    ) -> Confrontation:
+        """The turn goes to a standing Harbinger with a free Foe, unless a side has fallen."""
+        standing = [seat for seat in self.harbingers if hit_boxes[seat]]
+        if to_go := [seat for seat in standing if seat > last]:
+            if any(hit_boxes[foe] and not faced[foe] for foe in self.foes):
+                return Confrontation(hit_boxes, barred, faced, to_go[0])
+            if any(hit_boxes[foe] for foe in self.foes):
+                for seat in to_go:
+                    tell(events.SatOut(seat))
+        return Confrontation(hit_boxes, barred, self._nobody, (standing or self.harbingers)[0])
+
+    def _may_stand_aside(self, state: Confrontation, free_foes: int) -> bool:
+        hit_boxes = state.hit_boxes
+        to_go = [seat for seat in self.harbingers if seat >= state.harbinger and hit_boxes[seat]]
+        return len(to_go) > free_foes and not any(hit_boxes[foe] for foe in self.shared_foes)
+
+
+def _fill(hit_boxes: tuple[int, ...], seat: int, boxes: int, tell: Tell) -> tuple[int, ...]:
+    if not boxes:
+        return hit_boxes
+    left = max(hit_boxes[seat] - boxes, 0)
+    tell(events.Filled(seat, hit_boxes[seat] - left, left))
+    return _put(hit_boxes, seat, left)
+
+
+def _put(items: tuple[Item, ...], seat: int, item: Item) -> tuple[Item, ...]:
+    return (*items[:seat], item, *items[seat + 1 :])

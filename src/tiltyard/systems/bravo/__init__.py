@@ -1,0 +1,5 @@
+"""Bravo Combat, by "V": a duel of position."""
+
+from tiltyard.systems.bravo.game import Bravo
+
+__all__ = ["Bravo"]

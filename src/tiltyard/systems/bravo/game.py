@@ -1,0 +1,32 @@
+"""Bravo Combat's rules, with everything that shows them and plays them."""
+
+from typing import Any
+
+from tiltyard.engine import Style
+from tiltyard.systems.bravo import styles
+from tiltyard.systems.bravo.rules import Duel, DuelRules
+from tiltyard.systems.bravo.setup import BravoSetup
+
+
+class Bravo(DuelRules):
+    title = "Bravo Combat"
+    summary = "A duel of position: press, retreat or strike."
+    credit = '"V", key-of-geo.blogspot.com, 2023'
+    setup_model = BravoSetup
+    default_example = "rooftop-duel"
+    styles = styles.STYLES
+
+    def canonical(self, state: Duel) -> Duel:
+        if state.stage == "victory":
+            return Duel("victory", (0, 1) if state.seat else (1, 0), (0, 0), state.seat)
+        return state
+
+    def status(self, state: Duel, seat: int) -> dict[str, Any]:
+        return {"fight_dice": state.fight_dice[seat], "poise": state.poise[seat]}
+
+    def style(self, name: str, number: int | None) -> Style:
+        return {"aggressive": styles.aggressive, "cautious": styles.cautious}[name]
+
+    def evaluate(self, state: Duel, side: int) -> float:
+        chance = styles.guess(state, self.starting_dice)
+        return 1 - chance if side else chance
