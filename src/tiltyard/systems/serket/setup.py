@@ -1,0 +1,118 @@
+"""What a Serket Hack encounter may say."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationInfo, model_validator
+
+from tiltyard.engine import Combatant, Model, Name, Setup, look_up, named
+from tiltyard.engine.setup import Title
+from tiltyard.systems.total_effect.effect import Resolution, Thresholds
+from tiltyard.systems.total_effect.setup import SharedRules
+from tiltyard.systems.total_effect.turns import refuse_twins
+
+WAIT = "wait"
+CHANGE_LINE = "change-line"
+
+
+class Rules(SharedRules):
+    collapse: Literal["own-side", "both-sides"] = Field(
+        "own-side", description="Whose backline moves up when a frontline is empty."
+    )
+    change_line: bool = Field(
+        False, description="Ours. true: `change-line` is an action, but not for a lone frontliner."
+    )
+    row_closes: bool = Field(
+        True, description="false: the fallen leave a gap in the frontline that stops a splash."
+    )
+    splash_reach: int = Field(
+        1, ge=0, le=20, description="How many neighbours on each side of its target a splash hits."
+    )
+    melee_from_backline: bool = Field(
+        False, description="true: a melee attack can be made from the backline too."
+    )
+    one_roll: bool = Field(
+        True, description="false: an attack is rolled anew for each combatant that it strikes."
+    )
+    damage_carries: bool = Field(
+        False, description="true: damage beyond 0 HP comes off the refilled Health."
+    )
+
+
+class Attack(Model):
+    name: Name = Field(description="What a player types to use it.")
+    range: Literal["melee", "ranged"] = Field(
+        default="melee", description="Melee goes from frontline to frontline; ranged, anywhere."
+    )
+    area: Literal["single", "splash", "all"] = Field(
+        default="single", description="The target, the target and its neighbours, or every enemy."
+    )
+    bonus: int = Field(
+        default=0, ge=-100, le=100, description="Ours. Added to the damage, which stops at 0."
+    )
+
+
+class OwnDice(Resolution):
+    name: Name = Field(default="custom", description="What this way of rolling is called.")
+
+
+class Traits(Model):
+    """What a class supplies and a combatant may replace. The defaults are the Fighter."""
+
+    hp: int = Field(default=12, ge=1, le=999, description="Health, when full.")
+    resolve: int = Field(
+        default=1, ge=1, le=20, description="How many times Health can run out. The last is final."
+    )
+    defense: Thresholds = Field(
+        default=(9, 12), description="The least Totals that deal Mid and High to this combatant."
+    )
+    line: Literal["front", "back"] = Field(default="front", description="Where they begin.")
+    attacks: tuple[Annotated[Attack, named("attacks")], ...] = Field(
+        default_factory=lambda: (Attack(name="weapon"),),
+        max_length=12,
+        description="Tables, or names of attacks. By default one melee attack, `weapon`.",
+    )
+    resolution: Annotated[OwnDice | None, named("resolutions")] = Field(
+        default=None, description="Dice of their own, in place of the 3d6."
+    )
+
+
+class CharacterClass(Traits):
+    name: Name = Field(default="custom", description="What the class is called.")
+    description: Title = Field(default="", description="How it plays, in a sentence.")
+
+
+class Character(Traits, Combatant):
+    class_: CharacterClass = Field(
+        default_factory=lambda: CharacterClass(name="fighter"),
+        alias="class",
+        description="A table or the name of a class. It supplies the fields that are left out.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _fill_in_from_class(cls, data: Any, info: ValidationInfo) -> Any:
+        if not isinstance(data, dict):
+            return data
+        class_ = data.get("class", "fighter")
+        if isinstance(class_, str):
+            class_ = look_up("classes", class_, info)
+        given = class_ if isinstance(class_, dict) else {}
+        supplied = {key: given[key] for key in Traits.model_fields if key in given}
+        return {**supplied, **data, "class": class_}
+
+
+class SerketSetup(Setup):
+    rules: Rules = Field(default_factory=lambda: Rules.model_validate({}))
+    combatants: tuple[Character, ...]
+
+    @model_validator(mode="after")
+    def _actions_can_be_told_apart(self) -> Self:
+        for one in self.combatants:
+            refuse_twins(one.name, "an attack", (attack.name for attack in one.attacks))
+            enemies = [other.name for other in self.combatants if other.side != one.side]
+            orders = [WAIT, CHANGE_LINE]
+            for attack in one.attacks:
+                aimed = [f"{attack.name} {enemy}" for enemy in enemies]
+                orders += [attack.name] if attack.area == "all" else aimed
+            refuse_twins(one.name, "an attack or a combatant", orders)
+        return self

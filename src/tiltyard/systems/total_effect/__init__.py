@@ -1,0 +1,5 @@
+"""Total//Effect, by Binary Star Games. The Serket Hack borrows its dice and its turn order."""
+
+from tiltyard.systems.total_effect.game import TotalEffect
+
+__all__ = ["TotalEffect"]

@@ -1,0 +1,86 @@
+"""What a Total//Effect encounter may say."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from tiltyard.engine import Combatant, HouseRules, Model, Name, Setup, named
+from tiltyard.systems.total_effect.effect import Resolution, Thresholds
+from tiltyard.systems.total_effect.turns import Ordering, refuse_twins
+
+Band = Literal["close", "near", "far"]
+HOLD = "hold"
+
+
+class SharedRules(Resolution, HouseRules):
+    """The house rules of the dice and the turn order, which The Serket Hack has too."""
+
+    first_threshold: Literal["mid", "low"] = Field(
+        "mid", description="What a Total of exactly the first threshold deals."
+    )
+    turn_order: Ordering = Field(
+        "alternating",
+        description="alternating: the first of each side, then the second of each; "
+        "by-side: one whole side, then the next; listed: as in the encounter.",
+    )
+
+    def in_force(self, thresholds: tuple[int, int]) -> tuple[int, int]:
+        """The least Totals that deal Mid and High."""
+        mid, high = thresholds
+        return (min(mid + 1, high), high) if self.first_threshold == "low" else thresholds
+
+
+class Rules(SharedRules):
+    places: int = Field(5, ge=2, le=30, description="How many places the row has.")
+    near: int = Field(1, ge=1, le=29, description="The most places away that count as Near.")
+    far: int = Field(2, ge=1, le=29, description="The most places away that count as Far.")
+    stride: int = Field(1, ge=0, le=29, description="The most places that one step covers.")
+    must_attack: bool = Field(
+        True, description="false: a combatant with an enemy in range may `hold` instead."
+    )
+
+    @model_validator(mode="after")
+    def _far_is_farther(self) -> Self:
+        if self.far < self.near:
+            raise ValueError(f"far ({self.far}) cannot be less than near ({self.near})")
+        return self
+
+    def band(self, distance: int) -> Band | None:
+        if distance > self.far:
+            return None
+        return "far" if distance > self.near else "near" if distance else "close"
+
+
+class Move(Model):
+    name: Name = Field(description="What a player types to use it.")
+    thresholds: Thresholds = Field(description="The least Totals that deal Mid and High.")
+    ranges: tuple[Band, ...] = Field(
+        min_length=1, max_length=3, description="The range bands that it reaches."
+    )
+
+
+class Character(Combatant):
+    hp: int = Field(12, ge=1, le=999, description="Health. At 0 the combatant is out.")
+    place: int = Field(ge=1, description="Where in the row they begin, counting from 1.")
+    moves: tuple[Annotated[Move, named("moves")], ...] = Field(
+        max_length=12, description="Their attacks: tables, or names of moves."
+    )
+
+
+class TotalEffectSetup(Setup):
+    rules: Rules = Field(default_factory=lambda: Rules.model_validate({}))
+    combatants: tuple[Character, ...]
+
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        for one in self.combatants:
+            if one.place > self.rules.places:
+                raise ValueError(
+                    f"{one.name}, place: the row has no place {one.place}. "
+                    f"Give 1 to {self.rules.places}, or raise rules.places"
+                )
+            enemies = [other.name for other in self.combatants if other.side != one.side]
+            refuse_twins(one.name, "a move", (move.name for move in one.moves))
+            orders = (f"{move.name} {enemy}" for move in one.moves for enemy in enemies)
+            refuse_twins(one.name, "a move or a combatant", orders)
+        return self
