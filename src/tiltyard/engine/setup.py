@@ -2,15 +2,8 @@
 
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic_core import InitErrorDetails
 
 from tiltyard.engine.text import fold, is_control
 
@@ -42,6 +35,18 @@ def _admits_bool(annotation: object) -> bool:
     return annotation in (bool, Any) or any(map(_admits_bool, get_args(annotation)))
 
 
+def _as_meant(key: str, value: object, annotation: object) -> object:
+    # Pydantic would read true as the number 1.
+    if isinstance(value, bool) and not _admits_bool(annotation):
+        cause = {"error": ValueError("it cannot be true or false")}
+        fault = InitErrorDetails(type="value_error", loc=(key,), input=value, ctx=cause)
+        raise ValidationError.from_exception_data(key, [fault])
+    if isinstance(value, str) and get_origin(annotation) is Literal:
+        spellings = {fold(str(option)): option for option in get_args(annotation)}
+        return spellings.get(fold(value), value)
+    return value
+
+
 class Model(BaseModel):
     """A table in an encounter: frozen, and with no key that nothing reads."""
 
@@ -49,17 +54,16 @@ class Model(BaseModel):
         extra="forbid", frozen=True, serialize_by_alias=True, defer_build=True, allow_inf_nan=False
     )
 
-    @field_validator("*", mode="before")
+    # Not a field validator, which Pydantic forbids on the tag of a discriminated union.
+    @model_validator(mode="before")
     @classmethod
-    def _as_meant(cls, value: object, info: ValidationInfo) -> object:
-        annotation = cls.model_fields[str(info.field_name)].annotation
-        # Pydantic would read true as the number 1.
-        if isinstance(value, bool) and not _admits_bool(annotation):
-            raise ValueError("it cannot be true or false")
-        if isinstance(value, str) and get_origin(annotation) is Literal:
-            spellings = {fold(str(option)): option for option in get_args(annotation)}
-            return spellings.get(fold(value), value)
-        return value
+    def _as_meant(cls, table: object) -> object:
+        if not isinstance(table, dict):
+            return table
+        annotations = {f.alias or name: f.annotation for name, f in cls.model_fields.items()}
+        return {
+            key: _as_meant(key, value, annotations.get(key, Any)) for key, value in table.items()
+        }
 
 
 class Combatant(Model):

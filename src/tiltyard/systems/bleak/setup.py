@@ -2,9 +2,10 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from tiltyard.engine import Combatant, HouseRules, Setup
+from tiltyard.engine.text import fold
 
 Loadout = Literal["none", "bulwark", "brutal", "swift"]
 
@@ -96,6 +97,17 @@ class BleakRules(HouseRules):
         return self
 
 
+def _side_in_any_case(table: object) -> object:
+    if isinstance(table, dict) and isinstance(table.get("side"), str):
+        return {**table, "side": fold(table["side"])}
+    return table
+
+
+Fighter = Annotated[
+    Harbinger | Foe, Field(discriminator="side"), BeforeValidator(_side_in_any_case)
+]
+
+
 class BleakSetup(Setup):
     rules: BleakRules = Field(default_factory=BleakRules)
-    combatants: tuple[Annotated[Harbinger | Foe, Field(discriminator="side")], ...]
+    combatants: tuple[Fighter, ...]
