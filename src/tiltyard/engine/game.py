@@ -114,6 +114,10 @@ class Game(Machine[State], Generic[SetupModel, State]):
         """The style that `styles` lists as `name`, with `number` for its `N`."""
         raise NotImplementedError(f"{type(self).__name__} lists the style {name} but has no code")
 
+    def round_limit(self) -> int:
+        """After this many rounds a fight that bots play out is stopped, and nobody wins it."""
+        return 1000
+
     def no_winner_worth(self, side: int) -> float:
         """A side's score for a draw or an endless fight. Two sides' worths sum to 1."""
         return 0.5
