@@ -1,0 +1,155 @@
+"""The sheet: everything worked out beforehand, so that a round needs no arithmetic."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import floor
+from typing import TYPE_CHECKING, Literal
+
+from tiltyard.systems.kharon.gear import Attack, Gear
+from tiltyard.systems.kharon.house_rules import KharonRules
+from tiltyard.systems.kharon.zones import ZONES
+
+if TYPE_CHECKING:
+    from tiltyard.systems.kharon.setup import KharonCombatant
+
+GRIPS = ("1h", "2h")
+HANDS = ("one hand", "two hands")
+
+Burden = Literal["light", "heavy", "overloaded"]
+
+
+@dataclass(frozen=True, slots=True)
+class Ability:
+    """One kind of action, with a combatant's own figures. An attack is one that has `zones`."""
+
+    verb: str
+    """What a player types, short of any square: "light", "cast ember", "dodge"."""
+    title: str
+    ap: int
+    sp: int = 0
+    fp: int = 0
+    regain: int = 0
+    steps: int = 0
+    """How far it moves the token; for an attack, its advance."""
+    zones: int = 0
+    reach: int = 0
+    damage: int = 0
+    frames: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    side: str
+    size: int
+    hp: int
+    sp: int
+    fp: int
+    slots: int
+    max_load: int
+    load: Fraction
+    burden: Burden
+    iframes: int
+    dodge_distance: int
+    damage_resisted: int
+    abilities: tuple[Mapping[str, Ability], ...]
+    """For each grip, by verb. What the load or the weapon rules out is absent."""
+    attacks: tuple[tuple[Ability, ...], ...]
+    """For each grip."""
+
+
+def exact(number: float) -> Fraction:
+    """The decimal as it was written. In binary, 0.29 × 100 falls short of 29 and rounds to 28."""
+    return Fraction(str(number))
+
+
+def work_out(one: "KharonCombatant", rules: KharonRules) -> Sheet:
+    max_load = one.endurance + rules.base_load
+    load = exact(one.gear_weight) + exact(one.weapon.weight if one.weapon else 0)
+    burden = _burden(load, max_load, rules)
+    iframes, dodge_distance = _agility(one.adaptability, burden, rules)
+    attacks = tuple(tuple(_attacks(one, grip)) for grip in GRIPS)
+    footwork = tuple(_footwork(burden, dodge_distance, rules))
+    return Sheet(
+        side=one.side,
+        size=one.size,
+        hp=one.hp or floor(one.vitality * exact(rules.hp_per_vitality)),
+        sp=_stamina(one.endurance, rules),
+        fp=floor(one.attunement * exact(rules.fp_per_attunement)),
+        slots=floor(one.attunement * exact(rules.slots_per_attunement)),
+        max_load=max_load,
+        load=load,
+        burden=burden,
+        iframes=iframes,
+        dodge_distance=dodge_distance,
+        damage_resisted=one.resistance // exact(rules.resistance_per_point),
+        abilities=tuple({each.verb: each for each in (*held, *footwork)} for held in attacks),
+        attacks=attacks,
+    )
+
+
+def _stamina(endurance: int, rules: KharonRules) -> int:
+    if rules.stamina_cap_on == "endurance":
+        return floor(min(endurance, rules.stamina_cap) * exact(rules.sp_per_endurance))
+    return min(floor(endurance * exact(rules.sp_per_endurance)), rules.stamina_cap)
+
+
+def _burden(load: Fraction, max_load: int, rules: KharonRules) -> Burden:
+    percent = 100 * load / max_load
+    if percent > rules.overload_percent:
+        return "overloaded"
+    return "heavy" if percent > rules.heavy_load_percent else "light"
+
+
+def _agility(adaptability: int, burden: Burden, rules: KharonRules) -> tuple[int, int]:
+    """I-frames and dodge distance."""
+    if burden == "overloaded":
+        return 0, 0
+    iframes = rules.base_iframes + adaptability // exact(rules.adaptability_per_iframe)
+    steps = rules.base_dodge_distance + adaptability // exact(rules.adaptability_per_dodge_square)
+    lost = rules.heavy_load_iframes if burden == "heavy" else 0
+    return max(min(iframes, rules.max_iframes) - lost, 0), min(steps, rules.max_dodge_distance)
+
+
+def _footwork(burden: Burden, dodge_distance: int, rules: KharonRules) -> Iterator[Ability]:
+    yield Ability("wait", "rest", rules.wait_ap, regain=rules.wait_regain)
+    yield Ability("grip", "change of grip", rules.grip_ap, regain=rules.move_regain)
+    yield Ability(
+        "move", "move", rules.move_ap, regain=rules.move_regain, steps=rules.move_distance
+    )
+    if burden == "light":
+        yield Ability("run", "run", rules.run_ap, rules.run_sp, steps=rules.run_distance)
+    if dodge_distance:
+        yield Ability("dodge", "dodge", rules.dodge_ap, rules.dodge_sp, steps=dodge_distance)
+
+
+def _attacks(one: "KharonCombatant", grip: str) -> Iterator[Ability]:
+    if weapon := one.weapon:
+        for verb, title, attack in (
+            ("light", "light attack", getattr(weapon, f"light_{grip}")),
+            ("heavy", "heavy attack", getattr(weapon, f"heavy_{grip}")),
+            ("art", "weapon art", weapon.art),
+        ):
+            if attack:
+                yield _attack(verb, title, attack, _bonus(one, weapon))
+    for spell in one.spells:
+        yield _attack(f"cast {spell.name}", spell.name, spell, _bonus(one, spell))
+
+
+def _bonus(one: "KharonCombatant", gear: Gear) -> int:
+    return floor(sum(getattr(one, stat) * exact(factor) for stat, factor in gear.scaling.items()))
+
+
+def _attack(verb: str, title: str, attack: Attack, bonus: int) -> Ability:
+    return Ability(
+        verb,
+        title,
+        attack.ap,
+        attack.sp,
+        attack.fp,
+        steps=attack.advance,
+        zones=sum(ZONES[zone] for zone in set(attack.zones)),
+        reach=attack.reach,
+        damage=attack.damage + bonus,
+        frames=attack.frames,
+    )
