@@ -1,11 +1,14 @@
 """Bleak's rules, with everything that shows them and plays them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Style
-from tiltyard.systems.bleak import styles
+from tiltyard.engine import Action, Style, View
+from tiltyard.systems.bleak import styles, words
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
 from tiltyard.systems.bleak.setup import BleakSetup
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 
 class Bleak(ConfrontationRules):
@@ -48,6 +51,20 @@ class Bleak(ConfrontationRules):
 
     def status(self, state: Confrontation, seat: int) -> dict[str, Any]:
         return {"hit_boxes": state.hit_boxes[seat], "barred": state.barred[seat]}
+
+    def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
+        from tiltyard.systems.bleak import pictures
+
+        return pictures.draw(self, view, considering)
+
+    def describe(self, view: View, seat: int, action: Action) -> str:
+        return words.describe(self, view, str(action))
+
+    def why_not(self, view: View, seat: int, text: str) -> str | None:
+        return words.why_not(self, view, seat, text)
+
+    def warnings(self) -> list[str]:
+        return list(words.warnings(self))
 
     def style(self, name: str, number: int | None) -> Style:
         return styles.style(name, number)

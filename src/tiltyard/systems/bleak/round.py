@@ -1,5 +1,6 @@
 """One Round, from the Clash to the Showdown. It knows no Hit Boxes, so a solver builds it once."""
 
+from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
 from tiltyard.engine import Choice, Dice, Machine, Prompt, Result, Roll, Tell
@@ -22,6 +23,9 @@ Stage = Literal[
 ]
 
 LOADOUT_MOVES = {"bulwark": "block", "brutal": "heavy-attack", "swift": "quick-attack"}
+
+CLASH, OWN_SPLIT, OWN_HIT = "for the Clash", "for their own track", "to Hit"
+SPECTRE_SPLIT, SPECTRE_HIT = "for the Spectre's track", "to Hit for the Spectre"
 
 
 class Round(NamedTuple):
@@ -54,16 +58,17 @@ class RoundRules(Machine[Round]):
         self._top_face = rules.die_sides
         die, pair = Dice(1, rules.die_sides), Dice(2, rules.die_sides, self._read_pair)
         self._prompts: dict[Stage, Prompt] = {
-            "clash": Roll(HARBINGER, pair, "for the Clash"),
-            "foe-clash": Roll(FOE, die, "for the Clash"),
-            "split": Roll(HARBINGER, die, "for their own track"),
-            "spectre-split": Roll(HARBINGER, die, "for the Spectre's track"),
+            "clash": Roll(HARBINGER, pair, CLASH),
+            "foe-clash": Roll(FOE, die, CLASH),
+            "split": Roll(HARBINGER, die, OWN_SPLIT),
+            "spectre-split": Roll(HARBINGER, die, SPECTRE_SPLIT),
             "turn": Choice(HARBINGER, ("hit", "hold")),
-            "hit": Roll(HARBINGER, die, "to Hit"),
+            "hit": Roll(HARBINGER, die, OWN_HIT),
             "foe-second-die": Roll(FOE, die, "for a second die"),
             "foe-hit": Roll(FOE, die, "to Hit"),
         }
-        self._steps = {
+        self._spectre_hit = Roll(HARBINGER, die, SPECTRE_HIT)
+        self._steps: dict[Stage, Callable[[Round, Any, Tell], Round]] = {
             "clash": self._clash,
             "foe-clash": self._foe_clash,
             "move": self._move,
@@ -78,12 +83,12 @@ class RoundRules(Machine[Round]):
     def prompt(self, state: Round) -> Prompt:
         if state.stage == "move":
             return Choice(HARBINGER, self._moves(state))
+        if state.stage == "hit" and state.spectre_acts:
+            return self._spectre_hit
         return Result(state.outcome) if state.stage == "over" else self._prompts[state.stage]
 
     def step(self, state: Round, answer: Any, tell: Tell) -> Round:
-        step: Any = self._steps[state.stage]
-        after: Round = step(state, answer, tell)
-        return after
+        return self._steps[state.stage](state, answer, tell)
 
     # The Clash.
 

@@ -1,11 +1,14 @@
 """Bravo Combat's rules, with everything that shows them and plays them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Style
-from tiltyard.systems.bravo import styles
+from tiltyard.engine import Action, Style, View
+from tiltyard.systems.bravo import styles, words
 from tiltyard.systems.bravo.rules import Duel, DuelRules
 from tiltyard.systems.bravo.setup import BravoSetup
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 
 class Bravo(DuelRules):
@@ -23,6 +26,20 @@ class Bravo(DuelRules):
 
     def status(self, state: Duel, seat: int) -> dict[str, Any]:
         return {"fight_dice": state.fight_dice[seat], "poise": state.poise[seat]}
+
+    def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
+        from tiltyard.systems.bravo import pictures
+
+        return pictures.draw(self, view)
+
+    def describe(self, view: View, seat: int, action: Action) -> str:
+        return words.describe(self, view.state, str(action))
+
+    def why_not(self, view: View, seat: int, text: str) -> str | None:
+        return words.why_not(self, view.state, text)
+
+    def warnings(self) -> list[str]:
+        return list(words.warnings(self))
 
     def style(self, name: str, number: int | None) -> Style:
         return {"aggressive": styles.aggressive, "cautious": styles.cautious}[name]

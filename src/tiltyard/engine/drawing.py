@@ -1,0 +1,35 @@
+"""Pieces that any system's terminal picture can use. Import it late: it imports Rich."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+_PIPS = {
+    1: ("     ", "  ●  ", "     "),
+    2: ("●    ", "     ", "    ●"),
+    3: ("●    ", "  ●  ", "    ●"),
+    4: ("●   ●", "     ", "●   ●"),
+    5: ("●   ●", "  ●  ", "●   ●"),
+    6: ("●   ●", "●   ●", "●   ●"),
+}
+_DIE_WIDTH = 7
+_MOST_MARKS = 12
+
+
+def dice(faces: Sequence[int], sides: int, width: int, style: str = "") -> Text:
+    """Dice side by side: five lines of pips, or numerals where those would not fit `width`."""
+    if not faces or len(faces) * _DIE_WIDTH > width:
+        return Text(" ".join(f"[{face}]" for face in faces), style)
+    drawn = [_die(face, sides) for face in faces]
+    return Text("\n".join(map("".join, zip(*drawn, strict=True))), style, no_wrap=True)
+
+
+def _die(face: int, sides: int) -> list[str]:
+    rows = _PIPS[face] if sides == 6 else (" " * 5, f"{face:^5}", " " * 5)
+    return ["╭─────╮", *(f"│{row}│" for row in rows), "╰─────╯"]
+
+
+def tally(left: int, whole: int, kept: Text, lost: Text) -> Text:
+    """A mark for each of `whole`, unless they are too many to count by eye, then the figures."""
+    marks = [kept] * left + [lost] * (whole - left) if whole <= _MOST_MARKS else []
+    return Text(" ").join([*marks, Text(f"{left}/{whole}")])
