@@ -4,18 +4,39 @@ import codecs
 import io
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import typer
 
-from tiltyard.cli.commands import odds, play, sheet, simulate
+from tiltyard.cli.commands import (
+    check,
+    delete,
+    export,
+    fights,
+    listing,
+    new,
+    odds,
+    play,
+    resume,
+    rules,
+    sheet,
+    simulate,
+)
 from tiltyard.cli.output import say
 
-COMMANDS = {
+COMMANDS: dict[str, Callable[..., None]] = {
     "play": play.play,
+    "resume": resume.resume,
+    "fights": fights.fights,
+    "export": export.export,
+    "delete": delete.delete,
     "odds": odds.odds,
     "simulate": simulate.simulate,
+    "list": listing.listing,
+    "rules": rules.rules,
     "sheet": sheet.sheet,
+    "new": new.new,
+    "check": check.check,
 }
 
 app = typer.Typer(

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
 if TYPE_CHECKING:
     from tiltyard.engine.encounter import Encounter
     from tiltyard.engine.fight import Fight
+    from tiltyard.table.table import Table
 
 EncounterName = Annotated[
     str, Argument(metavar="ENCOUNTER", help="A file, an example's name or a system's name.")
@@ -41,6 +42,26 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing 
 Output = Annotated[
     Path | None,
     Option("--output", "-o", metavar="FILE", help="Write to this file, which must not exist."),
+]
+Bots = Annotated[
+    list[str] | None,
+    Option(
+        "--bot",
+        "--policy",
+        metavar="WHO=POLICY",
+        help="Give a side or a combatant to a bot: best, fast, random or a style. Repeatable.",
+    ),
+]
+HotSeat = Annotated[
+    bool, Option("--hot-seat", help="People at this keyboard play all whom --bot does not name.")
+]
+Dice = Annotated[
+    Literal["rolled", "typed"] | None,
+    Option("--dice", help="With 'typed', you roll real dice and type their faces."),
+]
+Advice = Annotated[
+    bool | None,
+    Option("--advice/--no-advice", help="Show the chances beside each choice, or hide them."),
 ]
 
 
@@ -89,6 +110,31 @@ def read_policies(
         except InputError as error:
             raise InputError(f"{flag} {text}: {error}") from None
     return policies
+
+
+def arrange(
+    table: "Table",
+    bots: Sequence[str] | None,
+    hot_seat: bool,
+    dice: str | None,
+    advice: bool | None,
+    max_states: int | None,
+    *,
+    reseat: bool,
+) -> None:
+    """Apply the options of `play` and `resume`. Those not given leave the table as it is."""
+    from tiltyard.table.table import seat_bots
+
+    if reseat:
+        policies = read_policies(table.fight.encounter, bots, "--bot", combatants_too=True)
+        table.bots = seat_bots(table.game, policies, hot_seat=hot_seat)
+        table.options.hot_seat = hot_seat
+    if dice is not None:
+        table.options.typed_dice = dice == "typed"
+    if advice is not None:
+        table.options.advice = advice
+    if max_states is not None:
+        table.options.max_states = max_states
 
 
 def _as_typed(argument: str) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,12 +50,19 @@ def write_new(text: str, path: Path) -> None:
 
 
 @contextmanager
-def working(message: str) -> Iterator[None]:
-    """A spinner on standard error, if somebody is watching it."""
+def working(message: str, after: float = 0.3) -> Iterator[None]:
+    """A spinner on standard error, if somebody is watching and the work takes a while."""
     if not sys.stderr.isatty():
         yield
         return
     from rich.text import Text
 
-    with console(stderr=True).status(Text(message), refresh_per_second=6):
+    spinner = console(stderr=True).status(Text(message), refresh_per_second=6)
+    delay = threading.Timer(after, spinner.start)
+    delay.start()
+    try:
         yield
+    finally:
+        delay.cancel()
+        delay.join()
+        spinner.stop()

@@ -1,0 +1,14 @@
+"""`tiltyard rules`."""
+
+from tiltyard.cli import options
+from tiltyard.cli.output import console
+
+
+def rules(system: options.SystemName) -> None:
+    """Read a system's rules, house rules and fields."""
+    from tiltyard.cli.rulebook import field_reference, rulebook
+    from tiltyard.engine import registry
+
+    game = registry.system(system)
+    out = console()
+    out.print(rulebook(game), field_reference(game), width=min(out.width, 100))

@@ -1,0 +1,130 @@
+"""What an encounter may say, read off a system's models."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
+
+from tiltyard.engine.errors import listing
+from tiltyard.engine.setup import MAX_COMBATANTS, Setup
+
+
+class Field(NamedTuple):
+    key: str
+    description: str
+    allowed: str
+    """Such as "1 to 9"."""
+    required: bool
+    default: Any
+    """As a JSON value; None if there is none to write."""
+
+
+class Section(NamedTuple):
+    """One kind of table."""
+
+    title: str
+    fields: list[Field]
+
+
+_COUNT = Field("count", "Makes this many, numbered from 1.", f"1 to {MAX_COMBATANTS}", False, 1)
+
+
+def house_rules(setup: type[Setup]) -> list[Field]:
+    models = _models_in(setup.model_fields["rules"].annotation)
+    return [field for model in models for field in _fields(model)]
+
+
+def changed_rules(rules: BaseModel) -> dict[str, Any]:
+    return rules.model_dump(mode="json", exclude_defaults=True)
+
+
+def sections(setup: type[Setup]) -> list[Section]:
+    """Every table but the house rules: the top of the file, combatants, and what they hold."""
+    shared = ("system", "title", "rules", "combatants")
+    own = [field for field in _fields(setup) if field.key not in shared]
+    found = [Section("At the top of the file", own)] if own else []
+    seen: set[type[BaseModel]] = set()
+    for key, info in setup.model_fields.items():
+        if key != "rules":
+            found += _sections(info.alias or key, info.annotation, seen)
+    return found
+
+
+def _sections(path: str, annotation: Any, seen: set[type[BaseModel]]) -> Iterator[Section]:
+    models = list(dict.fromkeys(_models_in(annotation)))
+    for model in models:
+        if model in seen:
+            continue
+        seen.add(model)
+        header = f"[[{path}]]" if _is_list(annotation) else f"[{path}]"
+        title = f"{header} ({model.__name__})" if len(models) > 1 else header
+        yield Section(title, [*_fields(model), *[_COUNT] * (path == "combatants")])
+        like: dict[Any, list[str]] = {}
+        for key, info in model.model_fields.items():
+            like.setdefault(tuple(_models_in(info.annotation)), []).append(key)
+        for keys in like.values():
+            names = "|".join(model.model_fields[key].alias or key for key in keys)
+            yield from _sections(f"{path}.{names}", model.model_fields[keys[0]].annotation, seen)
+
+
+def _fields(model: type[BaseModel]) -> Iterator[Field]:
+    for key, info in model.model_fields.items():
+        fixed = not (info.is_required() or info.default_factory_takes_validated_data)
+        default = info.get_default(call_default_factory=True) if fixed else None
+        yield Field(
+            info.alias or key,
+            info.description or "",
+            _allowed(info.annotation, info.metadata),
+            info.is_required(),
+            to_jsonable_python(default),
+        )
+
+
+def _allowed(annotation: Any, limits: Sequence[Any] = ()) -> str:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        inner = FieldInfo.from_annotation(annotation)
+        return _allowed(inner.annotation, [*inner.metadata, *limits])
+    if origin in (Union, UnionType):
+        options = (_allowed(one, limits) for one in arguments if one is not NoneType)
+        return listing(dict.fromkeys(filter(None, options)))
+    if origin is Literal:
+        return listing(arguments)
+    if _is_list(annotation):
+        each = _allowed(arguments[0])
+        return "a list" + (f", each {each}" if each else "")
+    if isinstance(annotation, type) and issubclass(annotation, Enum):
+        return listing(member.value for member in annotation)
+    if annotation in (int, float):
+        return _range(limits) or "a number"
+    if any(_models_in(annotation)):
+        return "a table"
+    return "true or false" if annotation is bool else ""
+
+
+def _range(limits: Sequence[Any]) -> str:
+    words = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
+    ends = {
+        kind: getattr(limit, kind)
+        for kind in words
+        for limit in limits
+        if getattr(limit, kind, None) is not None
+    }
+    if ends.keys() == {"ge", "le"}:
+        return f"{ends['ge']} to {ends['le']}"
+    return " and ".join(f"{words[kind]} {end}" for kind, end in ends.items())
+
+
+def _is_list(annotation: Any) -> bool:
+    return get_origin(annotation) in (tuple, list, set, frozenset)
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)

@@ -1,0 +1,113 @@
+"""A system's rules, with the author's, our rulings, our additions and house rules told apart."""
+
+from collections.abc import Mapping, Sequence
+from copy import copy
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.markdown import Markdown
+from rich.rule import Rule
+from rich.text import Text
+from rich.theme import Theme
+
+from tiltyard.cli import fields
+from tiltyard.cli.pictures import columns, credit
+from tiltyard.cli.toml_text import value
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.text import read_text
+
+_MARKS = {"ruling": ("◆", "yellow"), "ours": ("✚", "magenta")}
+_HOUSE_RULE = "cyan"
+
+
+def rulebook(system: type[AnyGame], in_play: BaseModel | None = None) -> RenderableType:
+    """`in_play` holds one fight's house rules, to be shown beside the defaults."""
+    file = system.folder() / "rulebook.md"
+    text = read_text(file) if file.exists() else system.summary
+    changed = fields.changed_rules(in_play) if in_play else {}
+    return Group(
+        Rule(Text(system.title, "bold"), style="dim"),
+        credit(system),
+        "",
+        _legend(),
+        "",
+        _MarkedRules(text),
+        "",
+        Rule(Text("House rules, under [rules]", "bold"), style="dim"),
+        _field_table(fields.house_rules(system.setup_model), _HOUSE_RULE, changed),
+    )
+
+
+def field_reference(system: type[AnyGame]) -> RenderableType:
+    parts: list[RenderableType] = []
+    for section in fields.sections(system.setup_model):
+        title = Rule(Text(section.title, "bold"), style="dim")
+        parts += ["", title, _field_table(section.fields, "bold", {})]
+    return Group(*parts)
+
+
+def _legend() -> RenderableType:
+    def mark(kind: str) -> Text:
+        return Text(f"{_MARKS[kind][0]} {kind.title()}", f"bold {_MARKS[kind][1]}")
+
+    legend = columns("", "")
+    legend.add_row("no mark", "the author's rule, in our words")
+    legend.add_row(mark("ruling"), "our answer where the author is silent or unclear")
+    legend.add_row(mark("ours"), "our addition, off until an encounter asks for it")
+    legend.add_row(Text("house_rule", _HOUSE_RULE), "a number or switch that you can change")
+    return legend
+
+
+def _field_table(
+    rows: Sequence[fields.Field], style: str, changed: Mapping[str, Any]
+) -> RenderableType:
+    table = columns("Key", "Default", "Meaning")
+    table.columns[0].no_wrap, table.columns[1].max_width = True, 16
+    for field in rows:
+        default = "-" if field.default is None else value(field.default)
+        meaning = Text(field.description)
+        if field.allowed:
+            meaning.append(f" ({field.allowed})", "dim")
+        if field.key in changed:
+            meaning.append(f"\nIn this fight: {value(changed[field.key])}", f"bold {style}")
+        table.add_row(
+            Text(field.key, style), Text("required" if field.required else default), meaning
+        )
+    return table
+
+
+class _MarkedRules(Markdown):
+    """Markdown in which **Ruling:** and **Ours:** gain a sign, and colour all that they cover."""
+
+    inlines: ClassVar[set[str]] = {*Markdown.inlines, *_MARKS}  # type: ignore[misc]
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        for block in self.parsed:
+            if block.children:
+                block.children = _marked(block.children)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        styles = {f"markdown.{kind}": colour for kind, (_, colour) in _MARKS.items()}
+        styles |= {"markdown.code": _HOUSE_RULE, "markdown.h2": "bold underline"}
+        styles |= {"markdown.h3": "bold"}
+        with console.use_theme(Theme(styles)):
+            return list(super().__rich_console__(console, options))
+
+
+def _marked(tokens: Sequence[Any]) -> list[Any]:
+    """A paragraph's tokens, with a span opened at each mark and closed at the paragraph's end."""
+    marked: list[Any] = []
+    closers = []
+    for token in tokens:
+        kind = token.content.rstrip(":.").casefold()
+        if kind in _MARKS and marked and marked[-1].type == "strong_open":
+            opener, closer = copy(marked[-1]), copy(marked[-1])
+            opener.tag = closer.tag = kind
+            closer.type, closer.nesting = "strong_close", -1
+            marked.insert(-1, opener)
+            closers.append(closer)
+            token.content = f"{_MARKS[kind][0]}\xa0{token.content}"
+        marked.append(token)
+    return [*marked, *reversed(closers)]

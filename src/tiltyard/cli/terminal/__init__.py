@@ -1,0 +1,1 @@
+"""Playing a fight in the terminal. `session` runs it."""

@@ -1,0 +1,91 @@
+"""Advice that is worked out behind the prompt, so that a player never waits for it."""
+
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tiltyard.analysis.results import Odds
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.prompts import Action
+from tiltyard.engine.view import View
+from tiltyard.table.table import Table
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.advisor import Advisor
+
+
+class Counsel:
+    """A table's advisor. It starts on first use, so that solving never delays the first prompt."""
+
+    def __init__(self, table: Table) -> None:
+        self._encounter, self._max_states = table.fight.encounter, table.options.max_states
+        self._advisor: Advisor | None = None
+        self._starting = threading.Lock()
+
+    @property
+    def advisor(self) -> "Advisor":
+        with self._starting:
+            if self._advisor is None:
+                from tiltyard.analysis.advisor import Advisor
+
+                self._advisor = Advisor(self._encounter, self._max_states)
+            return self._advisor
+
+    @property
+    def ready(self) -> bool:
+        return self._advisor is not None and self._advisor.ready
+
+    def bot_action(self, table: Table, seat: int) -> Action:
+        fight = table.fight
+        return self.advisor.choose(
+            fight.view([seat]), seat, table.bots[seat], fight.bot_random(seat)
+        )
+
+    def close(self) -> None:
+        if self._advisor is not None:
+            self._advisor.close()
+
+
+class Advice:
+    """The figures for one choice, which arrive when they are ready."""
+
+    def __init__(self, counsel: Counsel, view: View, seat: int) -> None:
+        self.odds: Odds | None = None
+        self.failure = ""
+        self.on_arrival: Callable[[], None] = lambda: None
+        self._counsel, self._view, self._seat = counsel, view, seat
+        self._worker = threading.Thread(target=self._work, daemon=True)
+        self._dropped = False
+
+    @property
+    def arrived(self) -> bool:
+        return self.odds is not None or bool(self.failure)
+
+    def start(self) -> None:
+        if self._worker.ident is None:
+            self._worker.start()
+            if self._counsel.ready:
+                # In a solved fight this saves drawing the menu twice.
+                self._worker.join(0.03)
+
+    def wait(self) -> None:
+        self.start()
+        while self._worker.is_alive():
+            self._worker.join(0.1)  # In short spells, so that Ctrl-C is heard on Windows.
+
+    def drop(self) -> None:
+        """The choice has been made."""
+        self._dropped = True
+
+    def _work(self) -> None:
+        try:
+            advisor = self._counsel.advisor
+            while not advisor.wait(0.1):
+                if self._dropped:
+                    return
+            self.odds = advisor.advise(self._view, self._seat)
+        except Exception as error:
+            # A fight can go on without advice, whatever went wrong with it.
+            self.failure = str(error) if isinstance(error, InputError) else repr(error)
+        if not self._dropped:
+            self.on_arrival()

@@ -1,0 +1,42 @@
+"""What a player can look at without moving the fight on."""
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tiltyard.cli.pictures import columns, credit, heading, sheet_picture
+from tiltyard.cli.terminal.orders import KEYS, ORDERS
+from tiltyard.cli.terminal.spelling import meanings
+from tiltyard.engine.errors import listing
+from tiltyard.table.table import Table
+
+
+def opening(table: Table) -> RenderableType:
+    game = table.game
+    casts: dict[str | None, list[str]] = {None: []}
+    for seat, name in enumerate(game.names):
+        casts.setdefault(table.bots.get(seat), []).append(name)
+    people = "You take turns as" if table.options.hot_seat else "You play"
+    who = [
+        f"{people if policy is None else f'The {policy} bot plays'} {listing(names, 'and')}."
+        for policy, names in casts.items()
+        if names
+    ]
+    warnings = [Text(warning, "yellow") for warning in game.warnings()]
+    return Group(heading(table.fight.encounter), credit(type(game)), Text(" ".join(who)), *warnings)
+
+
+def help_page() -> RenderableType:
+    page = columns("", "")
+    for typed, meaning in [*KEYS.items(), ("", ""), *ORDERS.values()]:
+        page.add_row(Text(typed, "bold"), Text(meaning))
+    return Group("", page)
+
+
+def sheets(table: Table, name: str, chooser: int | None) -> RenderableType:
+    """Those of everybody whom `name` fits. With no name, the chooser's."""
+    game = table.game
+    if name:
+        seats = [table.fight.seat(one) for one in meanings(name, game.names) or [name]]
+    else:
+        seats = list(range(len(game.names))) if chooser is None else [chooser]
+    return Group("", *(sheet_picture(game, seat) for seat in seats))

@@ -1,0 +1,111 @@
+"""A fight's question as a screen, and a typed line as its answer."""
+
+from functools import partial
+
+from tiltyard.cli.odds_report import score_meaning
+from tiltyard.cli.pictures import board
+from tiltyard.cli.terminal.menu import Menu
+from tiltyard.cli.terminal.screen import Screen
+from tiltyard.cli.terminal.spelling import meanings
+from tiltyard.engine.errors import IllegalActionError, InputError, listing
+from tiltyard.engine.prompts import Choice, Plans, Roll
+from tiltyard.engine.script import parse_faces
+from tiltyard.engine.text import fold
+from tiltyard.table.table import Table
+
+
+class AmbiguousError(InputError):
+    """The line fits several actions. `draft` is the start of a better one."""
+
+    def __init__(self, message: str, draft: str) -> None:
+        super().__init__(message)
+        self.draft = draft
+
+
+def choice_screen(table: Table, choice: Choice) -> Screen:
+    game, seat = table.game, choice.seat
+    view, name = table.view_for(seat), game.names[seat]
+    return Screen(
+        label=name,
+        title=f"{name} {'plans' if isinstance(table.fight.question, Plans) else 'chooses'}",
+        hint="A number or an action · Tab completes · help, rules, undo, quit",
+        board=partial(board, game, view),
+        menu=_menu(table, choice),
+        seat=seat,
+        score_meaning=score_meaning(game, seat),
+    )
+
+
+def roll_screen(table: Table, roll: Roll) -> Screen:
+    roller = "The table" if roll.seat is None else table.game.names[roll.seat]
+    faces = "the face" if roll.dice.count == 1 else f"the {roll.dice.count} faces"
+    return Screen(
+        label=str(roll.dice),
+        title=f"{roller} rolls {roll.dice} {roll.purpose}",
+        hint=f"Type {faces}, or 'roll' to have them rolled for you · help, undo, quit",
+        board=partial(board, table.game, table.view_for()),
+    )
+
+
+def closing_screen(table: Table) -> Screen:
+    return Screen(
+        label="",
+        title=verdict(table),
+        hint="Enter leaves · a number, or undo, log, export",
+        board=partial(board, table.game, table.view_for()),
+        menu=Menu(["leave", "again"], describe=lambda row: _CLOSING[str(row)]),
+    )
+
+
+_CLOSING = {"leave": "the fight stays saved", "again": "the same encounter, with new dice"}
+
+
+def verdict(table: Table) -> str:
+    winner = table.fight.winner
+    return "Nobody wins" if winner is None else f"Victory for {winner}"
+
+
+def answer_roll(table: Table, line: str) -> None:
+    first, *rest = line.split()
+    if fold(line) == "roll":
+        table.fight.roll()
+    else:
+        table.fight.roll(parse_faces(" ".join(rest) if fold(first) == "roll" else line))
+
+
+def answer_choice(table: Table, screen: Screen, line: str) -> None:
+    fight, menu, seat = table.fight, screen.menu, screen.seat
+    name, colon, words = line.rpartition(":")
+    if colon:
+        seat = _persons_seat(table, name.strip())
+        menu = _menu(table, next((c for c in fight.pending if c.seat == seat), Choice(seat, ())))
+    assert seat is not None
+    meant = menu.meanings(words)
+    if len(meant) > 1:
+        typed = menu.spelt_out(words)
+        opened = typed != words.strip() or len(meant) > 5
+        question = f"{typed}: {len(meant)} ways. Which?" if opened else f"{listing(meant)}?"
+        whole_word = all(fold(text).startswith(f"{fold(typed)} ") for text in meant)
+        draft = f"{name}{colon} {typed}".lstrip() + " " * whole_word
+        raise AmbiguousError(question if opened else f"Do you mean {question}", draft)
+    if not meant and words.strip().isdecimal() and menu.actions:
+        raise IllegalActionError(f"the menu has no {words.strip()}. Give 1 to {len(menu.rows())}.")
+    if not meant and fold(words).partition(" ")[0] == "roll":
+        raise IllegalActionError(f"no dice are wanted now: {fight.awaited()}.")
+    fight.act(seat, meant[0] if meant else words.strip())
+
+
+def _menu(table: Table, choice: Choice) -> Menu:
+    game = table.game
+    describe = partial(game.describe, table.view_for(choice.seat), choice.seat)
+    return Menu(choice.actions, game.names, describe)
+
+
+def _persons_seat(table: Table, typed: str) -> int:
+    names = meanings(typed, table.game.names)
+    if len(names) > 1:
+        raise InputError(f"Do you mean {listing(names)}?")
+    seat = table.fight.seat(names[0] if names else typed)
+    if seat in table.bots:
+        raise IllegalActionError(f"{table.game.names[seat]} is played by a bot.")
+    return seat

@@ -1,0 +1,230 @@
+"""The loop of a fight in the terminal: dice roll, bots move, and people are asked."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from tiltyard.cli.output import console as new_console
+from tiltyard.cli.output import working, write_new
+from tiltyard.cli.pictures import board
+from tiltyard.cli.terminal import asides, questions
+from tiltyard.cli.terminal.advice import Advice, Counsel
+from tiltyard.cli.terminal.keeper import Keeper
+from tiltyard.cli.terminal.orders import ORDERS
+from tiltyard.cli.terminal.screen import Keyboard, Screen
+from tiltyard.cli.terminal.spelling import meanings
+from tiltyard.cli.terminal.story import Story
+from tiltyard.engine.errors import InputError, nearest
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.prompts import Choice, Plans, Roll
+from tiltyard.engine.script import write_script
+from tiltyard.engine.text import fold, match
+from tiltyard.table.store import Record, Store
+from tiltyard.table.table import Table
+
+MOST_UNATTENDED_ROUNDS = 200
+"""Bots may stall for ever, so a fight that asks nobody anything for this long is put aside."""
+
+_CLEAR_SCREEN_AND_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J"
+
+
+def has_terminal() -> bool:
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
+def sit_down(store: Store, record: Record) -> None:
+    """Play a fight, and as many rematches as are asked for."""
+    console = new_console()
+    keyboard = _keyboard(console)
+    table, counsel = record.table, Counsel(record.table)
+    try:
+        while Session(record, counsel, keyboard, console).run():
+            record = store.new(Table(Fight(table.fight.encounter), table.bots, table.options))
+    finally:
+        counsel.close()
+
+
+def _keyboard(console: Console) -> Keyboard:
+    if has_terminal() and console.is_terminal and not console.is_dumb_terminal:
+        from tiltyard.cli.terminal.live import LiveKeyboard
+
+        return LiveKeyboard(console)
+    from tiltyard.cli.terminal.plain import PlainKeyboard
+
+    return PlainKeyboard(console)
+
+
+class Session:
+    def __init__(
+        self, record: Record, counsel: Counsel, keyboard: Keyboard, console: Console
+    ) -> None:
+        self._table, self._fight = record.table, record.table.fight
+        self._counsel, self._keyboard, self._console = counsel, keyboard, console
+        self._keeper, self._story = Keeper(record, console), Story(console)
+        self._resumed = record.id is not None
+        self._attended = self._resumed
+        self._last_asked_in = self._fight.now.rounds
+        self._rematch = False
+
+    def run(self) -> bool:
+        """Play until the fight ends or the person leaves. True if they want another."""
+        self._console.print(asides.opening(self._table))
+        self._story.retell(self._table.view_for().log, rounds=2 if self._resumed else None)
+        with suppress(EOFError, KeyboardInterrupt):
+            if not self._resumed:
+                self._keeper.save()
+            while self._take_turn():
+                self._keeper.save()
+                self._story.catch_up(self._table.view_for().log)
+        self._console.print("", board(self._table.game, self._table.view_for()), "", sep="\n")
+        if self._fight.over:
+            self._console.print(Text(f"{questions.verdict(self._table)}.", "bold"))
+        self._keeper.say_goodbye()
+        return self._rematch
+
+    def _take_turn(self) -> bool:
+        """Get one answer, from whoever owes it. False if there is none to get."""
+        fight, table = self._fight, self._table
+        question = fight.question
+        persons = [choice for choice in fight.pending if choice.seat not in table.bots]
+        if fight.over:
+            if not (self._keyboard.live and self._attended):
+                return False
+            self._ask(questions.closing_screen(table))
+        elif persons:
+            self._ask_choice(persons[0])
+        elif isinstance(question, Roll) and table.options.typed_dice:
+            self._ask(questions.roll_screen(table, question))
+        elif fight.now.rounds > self._last_asked_in + MOST_UNATTENDED_ROUNDS:
+            self._console.print(f"Stopping: no end after {MOST_UNATTENDED_ROUNDS} rounds of bots.")
+            return False
+        elif isinstance(question, Roll):
+            fight.roll()
+        else:
+            seat = fight.pending[0].seat
+            with working(f"{table.game.names[seat]} is thinking"):
+                action = self._counsel.bot_action(table, seat)
+            fight.act(seat, action)
+        return True
+
+    def _ask_choice(self, choice: Choice) -> None:
+        table, fight = self._table, self._fight
+        sealing = table.options.hot_seat and isinstance(fight.question, Plans)
+        turn = fight.now.turn
+        self._ask(questions.choice_screen(table, choice))
+        following = [seat for seat, _ in fight.pending if seat not in table.bots]
+        if sealing and following and fight.now.turn == turn:
+            if self._console.is_terminal and not self._console.is_dumb_terminal:
+                self._console.file.write(_CLEAR_SCREEN_AND_SCROLLBACK)
+                self._story.retell(table.view_for().log, rounds=2)
+            name = table.game.names[following[0]]
+            self._console.print(Text(f"Plans stay sealed. Pass the keyboard to {name}.", "bold"))
+
+    def _ask(self, screen: Screen) -> None:
+        """Take lines until one of them changes the fight."""
+        self._attended, self._last_asked_in = True, self._fight.now.rounds
+        before = self._fight.now
+        self._follow_advice_switch(screen)
+        try:
+            while self._fight.now is before:
+                line = self._keyboard.ask(screen)
+                screen.notice = screen.draft = ""
+                try:
+                    self._take_line(screen, line)
+                except InputError as error:
+                    screen.notice = _as_sentence(str(error), line)
+                    screen.draft = getattr(error, "draft", "")
+        finally:
+            if screen.advice:
+                screen.advice.drop()
+
+    def _take_line(self, screen: Screen, line: str) -> None:
+        words = line.partition("#")[0].strip()
+        if order := _order_in(words, screen):
+            self._obey(order, line.partition(" ")[2].strip(), screen)
+        elif self._fight.over:
+            meant = screen.menu.meanings(words or "leave")
+            chosen = meant[0] if meant else match(words, [*screen.menu.actions, *ORDERS], "command")
+            self._rematch = chosen == "again"
+            raise EOFError
+        elif words and screen.seat is None:
+            questions.answer_roll(self._table, words)
+        elif words:
+            questions.answer_choice(self._table, screen, words)
+
+    def _obey(self, order: str, argument: str, screen: Screen) -> None:
+        table, show = self._table, self._console.print
+        if argument and "[" not in ORDERS[order].usage:
+            raise InputError(f"{order!r} takes nothing after it.")
+        match order:
+            case "help":
+                show(asides.help_page())
+            case "rules":
+                from tiltyard.cli.rulebook import rulebook
+
+                show("", rulebook(type(table.game), table.game.setup.rules), sep="\n")
+            case "sheet":
+                show(asides.sheets(table, argument, screen.seat))
+            case "log":
+                self._story.retell(table.view_for().log)
+            case "undo":
+                self._fight.undo(table.people)
+            case "advice":
+                self._switch_advice(argument, screen)
+            case "export":
+                self._export(argument)
+            case "quit":
+                raise EOFError
+
+    def _switch_advice(self, argument: str, screen: Screen) -> None:
+        self._table.options.advice = match(argument or "on", ["on", "off"], "setting") == "on"
+        self._keeper.save()
+        self._follow_advice_switch(screen)
+        screen.shown = False
+        if screen.advice and not self._keyboard.live:
+            screen.advice.wait()
+
+    def _follow_advice_switch(self, screen: Screen) -> None:
+        if screen.advice and not self._table.options.advice:
+            screen.advice.drop()
+            screen.advice = None
+        elif self._table.options.advice and screen.seat is not None and not screen.advice:
+            screen.advice = Advice(self._counsel, self._table.view_for(screen.seat), screen.seat)
+
+    def _export(self, file: str) -> None:
+        script = write_script(self._fight)
+        if file:
+            path = Path(file.strip("'\"")).expanduser()
+            write_new(script, path)
+            self._console.print(Text(f"Wrote {path}"), soft_wrap=True)
+        else:
+            self._console.file.write(script)
+
+
+def _order_in(line: str, screen: Screen) -> str | None:
+    """The order that a line gives, if any. An action of the same spelling wins, unless the line
+    starts with a slash."""
+    word = fold(line.partition(" ")[0])
+    if word.startswith("/"):
+        return next(iter(meanings(word[1:], list(ORDERS))), None) or match(word, ORDERS, "command")
+    word = {"?": "help", "exit": "quit"}.get(word, word)
+    actions = screen.menu.meanings(line)
+    if word in ORDERS:
+        return None if any(fold(text).split()[0] == word for text in actions) else word
+    if actions or not word.isalpha() or word == "roll":
+        return None
+    orders = meanings(word, list(ORDERS))
+    if len(orders) == 1 and word == fold(line):
+        return orders[0]
+    if (near := nearest(line, [*screen.menu.actions, *ORDERS])) in ORDERS:
+        raise InputError(f"there is no action or command {line!r} now. Did you mean {near!r}?")
+    return None
+
+
+def _as_sentence(message: str, line: str) -> str:
+    """With a capital, unless it starts with a name or path of the player's own."""
+    first = message.split()[0].rstrip(":")
+    return message if first in line.split() else message[0].upper() + message[1:]

@@ -1,0 +1,58 @@
+"""A fight, together with who plays it and how."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from pydantic import BaseModel
+
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.view import View
+
+
+class TableOptions(BaseModel):
+    advice: bool = True
+    typed_dice: bool = False
+    """People roll real dice and type the faces."""
+    hot_seat: bool = False
+    """Several people share the screen, so none may see another's plan."""
+    max_states: int | None = None
+
+
+@dataclass
+class Table:
+    fight: Fight
+    bots: dict[int, str] = field(default_factory=dict)
+    """The policy of each seat that no person plays."""
+    options: TableOptions = field(default_factory=TableOptions)
+
+    @property
+    def game(self) -> AnyGame:
+        return self.fight.encounter.game
+
+    @property
+    def people(self) -> list[int]:
+        return [seat for seat in range(len(self.game.names)) if seat not in self.bots]
+
+    def view_for(self, seat: int | None = None) -> View:
+        """What the screen may show while `seat` chooses, or while no person does."""
+        if not self.options.hot_seat:
+            return self.fight.view(self.people)
+        return self.fight.view(() if seat is None else [seat])
+
+
+def seat_bots(game: AnyGame, policies: Mapping[str, str], *, hot_seat: bool) -> dict[int, str]:
+    """Each bot's seat and policy, from policies by side or by combatant. The combatant's wins.
+
+    In hot-seat play, people take every other seat. Otherwise one person takes the first side
+    that has a seat left, and `best` the rest.
+    """
+    bots = {}
+    for seat, name in enumerate(game.names):
+        if policy := policies.get(name) or policies.get(game.sides[game.side_of[seat]]):
+            bots[seat] = policy
+    free = [seat for seat in range(len(game.names)) if seat not in bots]
+    if free and not hot_seat:
+        own_side = min(game.side_of[seat] for seat in free)
+        bots |= {seat: "best" for seat in free if game.side_of[seat] != own_side}
+    return bots
