@@ -53,9 +53,13 @@ class SerketRules(Game[SerketSetup, Battle]):
             tuple(seat for seat, its in enumerate(self.side_of) if its == side)
             for side in range(len(self.sides))
         )
-        # Neither depends on anybody's HP, so most states share theirs with many others.
-        self.choice = lru_cache(_REMEMBERED)(self._make_choice)
+        kinds = [(one.side, one.defense, one.attacks, one.resolution) for one in self.cast]
+        self.alike = tuple(map(kinds.index, kinds))
+        """For each seat, the first of its side that attacks and defends as it does."""
+        # None of these depends on anybody's HP, so most states share theirs with many others.
+        self._choice = lru_cache(_REMEMBERED)(self._make_choice)
         self._roll = lru_cache(_REMEMBERED)(self._make_roll)
+        self.forecast = lru_cache(_REMEMBERED)(self._make_forecast)
 
     def start(self, tell: Tell) -> Battle:
         resolve = tuple(one.resolve for one in self.cast)
@@ -70,7 +74,7 @@ class SerketRules(Game[SerketSetup, Battle]):
             return self._roll(turn, attack, struck)
         if turn == NOBODY:
             return self.order.victory(resolve, self.sides)
-        return self.choice(turn, resolve, backline)
+        return self._choice(turn, resolve, backline)
 
     def step(self, state: Battle, answer: Declare | Reading | str, tell: Tell) -> Battle:
         if isinstance(answer, Reading):
@@ -155,7 +159,7 @@ class SerketRules(Game[SerketSetup, Battle]):
     def defense(self, seat: int) -> tuple[int, int]:
         return self.rules.in_force(self.cast[seat].defense)
 
-    def forecast(self, seat: int, attack: int, target: int) -> Forecast:
+    def _make_forecast(self, seat: int, attack: int, target: int) -> Forecast:
         bonus = self.cast[seat].attacks[attack].bonus
         return forecast(self.resolution(seat), self.defense(target), bonus)
 

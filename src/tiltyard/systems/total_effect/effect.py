@@ -1,6 +1,6 @@
 """The roll that both games share: the Total picks a die, and that die is the damage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import lru_cache
@@ -16,13 +16,14 @@ TIERS = ("Low", "Mid", "High")
 _MOST_HANDFULS = 2_000
 _MOST_FLAT_DAMAGE = 100
 
-_READINGS: dict[str, Callable[[tuple[int, ...]], int]] = {
-    "lowest": min,
-    "middle": lambda faces: faces[(len(faces) - 1) // 2],
-    "highest": max,
-    "total": sum,
-    "spread": lambda faces: faces[-1] - faces[0],
+_READINGS: dict[str, Callable[[int], Sequence[int]]] = {
+    "lowest": lambda count: [0],
+    "middle": lambda count: [(count - 1) // 2],
+    "highest": lambda count: [count - 1],
+    "total": range,
+    "spread": lambda count: [0, count - 1],
 }
+"""Which of so many dice, in rising order, each reading uses."""
 
 
 def _known_reading(value: object) -> object:
@@ -71,6 +72,10 @@ class Resolution(Model):
     mid: Deals = Field("middle", description="What Mid deals, from the same choices as Low.")
     high: Deals = Field("highest", description="What High deals, from the same choices as Low.")
 
+    @property
+    def deals(self) -> tuple[str | int, ...]:
+        return self.low, self.mid, self.high
+
     @model_validator(mode="after")
     def _can_be_counted(self) -> Self:
         handfuls = comb(self.dice + self.sides - 1, self.dice)
@@ -97,9 +102,13 @@ class Effect(NamedTuple):
     bonus: int
     damage: int
 
+    def dice_used(self) -> Sequence[int]:
+        """Indexes into `faces`."""
+        return () if isinstance(self.deals, int) else _READINGS[self.deals](len(self.faces))
+
     def told(self) -> str:
         """Why the damage is what it is."""
-        band = totals(self.thresholds, self.tier)
+        band = _totals(self.thresholds, self.tier)
         what = {"total": "the Total", "spread": "the spread"}.get(str(self.deals))
         what = what or ("a flat" if isinstance(self.deals, int) else f"the {self.deals} die")
         amount = f" {self.amount}" if self.bonus or isinstance(self.deals, int) else ""
@@ -107,7 +116,7 @@ class Effect(NamedTuple):
         return f"Total {self.total} is {TIERS[self.tier]} ({band}), so {what}{amount}{bonus}"
 
 
-def totals(thresholds: tuple[int, int], tier: int) -> str:
+def _totals(thresholds: tuple[int, int], tier: int) -> str:
     """The Totals that make a tier, in words."""
     mid, high = thresholds
     between = f"{mid} to {high - 1}" if high - 1 > mid else f"exactly {mid}"
@@ -119,8 +128,12 @@ def effect_of(
 ) -> Effect:
     total = sum(faces)
     tier = (total >= thresholds[0]) + (total >= thresholds[1])
-    deals = (resolution.low, resolution.mid, resolution.high)[tier]
-    amount = deals if isinstance(deals, int) else _READINGS[deals](faces)
+    deals = resolution.deals[tier]
+    if isinstance(deals, int):
+        amount = deals
+    else:
+        used = [faces[index] for index in _READINGS[deals](len(faces))]
+        amount = used[1] - used[0] if deals == "spread" else sum(used)
     return Effect(faces, total, thresholds, tier, deals, amount, bonus, max(0, amount + bonus))
 
 
@@ -156,6 +169,11 @@ class Forecast(NamedTuple):
     damage: dict[int, Fraction]
     """The chance of each amount."""
     mean: float
+    capped_means: tuple[float, ...]
+    """For each limit up to the greatest damage, the mean if no more than that counts."""
+
+    def mean_up_to(self, limit: int) -> float:
+        return self.capped_means[limit] if limit < len(self.capped_means) else self.mean
 
     def at_least(self, damage: int) -> Fraction:
         return sum((p for amount, p in self.damage.items() if amount >= damage), Fraction())
@@ -174,7 +192,9 @@ def forecast(resolution: Resolution, thresholds: tuple[int, int], bonus: int) ->
         effect = effect_of(faces, resolution, thresholds, bonus)
         tiers[effect.tier] += chance
         damage[effect.damage] = damage.get(effect.damage, Fraction()) + chance
-    return Forecast(tuple(tiers), damage, float(sum(n * p for n, p in damage.items())))
+    chances = [(amount, float(chance)) for amount, chance in damage.items()]
+    means = tuple(sum(min(n, cap) * p for n, p in chances) for cap in range(max(damage) + 1))
+    return Forecast(tuple(tiers), damage, means[-1], means)
 
 
 @lru_cache(maxsize=64)

@@ -1,17 +1,56 @@
-"""Total//Effect, with its hooks bound."""
+"""Total//Effect's rules, with everything that shows them and plays them."""
 
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+from tiltyard.engine import Action, Style, View
+from tiltyard.systems.total_effect import hints
+from tiltyard.systems.total_effect.outlook import Outlook
 from tiltyard.systems.total_effect.rules import Row, TotalEffectRules
 from tiltyard.systems.total_effect.setup import TotalEffectSetup
+from tiltyard.systems.total_effect.styles import STYLES, Styles
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 
 class TotalEffect(TotalEffectRules):
     title = "Total//Effect"
     summary = "3d6 against the move's own thresholds, on a row of places with range bands."
-    credit = "Total//Effect and Valiant Horizon are by Binary Star Games."
+    credit = "Binary Star Games, as seen in Valiant Horizon"
     setup_model = TotalEffectSetup
     default_example = "ranger-and-brute"
+    styles = STYLES
+
+    @cached_property
+    def _outlook(self) -> Outlook:
+        return Outlook(self)
 
     def status(self, state: Row, seat: int) -> dict[str, Any]:
         return {"hp": state.hp[seat], "place": state.places[seat]}
+
+    def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
+        from tiltyard.systems.total_effect.pictures import row_of_places
+
+        return row_of_places(self, view, considering)
+
+    def draw_sheet(self, seat: int) -> "RenderableType":
+        from tiltyard.systems.total_effect.pictures import sheet
+
+        return sheet(self, seat)
+
+    def describe(self, view: View, seat: int, action: Action) -> str:
+        return hints.describe(self, view.state, seat, action)
+
+    def why_not(self, view: View, seat: int, text: str) -> str | None:
+        return hints.why_not(self, view.state, seat, text)
+
+    def warnings(self) -> list[str]:
+        return hints.warnings(self)
+
+    def style(self, name: str, number: int | None) -> Style:
+        styles = Styles(self, self._outlook)
+        return {"aggressive": styles.aggressive, "cautious": styles.cautious}[name]
+
+    def evaluate(self, state: Row, side: int) -> float:
+        return self._outlook.chance(state, side)

@@ -45,6 +45,7 @@ class TotalEffectRules(Game[TotalEffectSetup, Row]):
         self._steps = lru_cache(maxsize=None)(self._find_steps)
         self._uses = lru_cache(maxsize=None)(self._find_uses)
         self._roll = lru_cache(maxsize=None)(self._make_roll)
+        self.forecast = lru_cache(maxsize=None)(self._make_forecast)
         self.enemies = [
             tuple(seat for seat, other in enumerate(self.side_of) if other != side)
             for side in self.side_of
@@ -126,7 +127,7 @@ class TotalEffectRules(Game[TotalEffectSetup, Row]):
     def thresholds(self, seat: int, move: int) -> tuple[int, int]:
         return self.rules.in_force(self.cast[seat].moves[move].thresholds)
 
-    def forecast(self, seat: int, move: int) -> Forecast:
+    def _make_forecast(self, seat: int, move: int) -> Forecast:
         return forecast(self.rules, self.thresholds(seat, move), 0)
 
     def _make_roll(self, seat: int, move: int) -> Roll:

@@ -1,0 +1,59 @@
+"""A fight seen as a race: the arithmetic under both games' guesses at who is ahead.
+
+A side's *staying power* is how many rounds its members would last under the enemy's whole fire,
+each weighted by their share of the side's damage. By Lanchester's square law the side with more
+of it wins, and the dice blur that verdict into a logistic curve.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import exp, inf
+
+from tiltyard.engine import Machine, Roll
+from tiltyard.engine.events import ignore
+from tiltyard.engine.game import State
+from tiltyard.systems.total_effect.effect import Resolution, forecast
+
+FOR_EVER = 1_000.0
+"""Rounds: the lifetime of somebody whom nothing can hurt."""
+
+
+@lru_cache(maxsize=1024)
+def attacks_to_empty(
+    resolution: Resolution, thresholds: tuple[int, int], bonus: int, full: int
+) -> tuple[float, ...]:
+    """For each HP up to `full`, how many such attacks it takes on average to reach 0."""
+    chances = forecast(resolution, thresholds, bonus).damage
+    wounds = [(damage, float(chance)) for damage, chance in chances.items() if damage]
+    if not wounds:
+        return (inf,) * (full + 1)
+    hurts = sum(chance for _, chance in wounds)
+    needed = [0.0]
+    for hp in range(1, full + 1):
+        needed.append((1 + sum(p * needed[hp - n] for n, p in wounds if n < hp)) / hurts)
+    return tuple(needed)
+
+
+def chance_of(side: int, staying: Sequence[float | None], blur: float) -> float:
+    """A side's chance, from each side's staying power (None for those who are out)."""
+    own = staying[side]
+    if own is None:
+        return 0.0
+    odds = 0.0
+    for other in staying:
+        if other is not None:
+            lead = (other - own) / blur
+            # Capped so that a guess is never taken for a certainty.
+            odds += exp(20.0 if lead > 20.0 else -20.0 if lead < -20.0 else lead)
+    return 1 / odds
+
+
+def after_the_roll(
+    rules: Machine[State], state: State, side: int, guess: Callable[[State, int], float]
+) -> float:
+    """The mean guess over every way that the awaited dice can fall."""
+    roll = rules.prompt(state)
+    assert isinstance(roll, Roll)
+    outcomes = roll.dice.outcomes
+    mean = sum(float(p) * guess(rules.step(state, read, ignore), side) for read, p in outcomes)
+    return min(mean, 1.0)
