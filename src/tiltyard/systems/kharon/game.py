@@ -1,15 +1,23 @@
 """Kharon, as the engine sees it."""
 
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, cast
 
-from tiltyard.engine import Game, Over, Plans, Tell
+from tiltyard.engine import Action, Choice, Game, Over, Plans, Style, Tell, View
+from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.gear import STATS
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import SECRET, Fighter, Plan, State
+from tiltyard.systems.kharon.styles import STYLES, Temperament
+from tiltyard.systems.kharon.tactics import Tactics
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_SIMULATED_ROUNDS = 100
 
 
 class Kharon(Game[KharonSetup, State]):
@@ -18,10 +26,12 @@ class Kharon(Game[KharonSetup, State]):
     credit = "thecrunchcorner.blogspot.com, 2025"
     setup_model = KharonSetup
     default_example = "ashen-duel"
+    styles = STYLES
 
     def __init__(self, setup: KharonSetup) -> None:
         super().__init__(setup)
         self.rules = Rules(setup)
+        self._tactics = Tactics(self.rules, self.side_of)
 
     def start(self, tell: Tell) -> State:
         return self.rules.start(tell)
@@ -70,4 +80,43 @@ class Kharon(Game[KharonSetup, State]):
             **{stat: getattr(one, stat) for stat in STATS},
             **{key: getattr(sheet, key) for key in (*figures, "damage_resisted", "size", "burden")},
             "load": float(sheet.load),
+            "weapon": one.weapon.name if one.weapon else None,
+            "attacks": {
+                grip: {attack.verb: attack.figures() for attack in attacks}
+                for grip, attacks in zip(GRIPS, sheet.attacks, strict=True)
+            },
         }
+
+    def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
+        from tiltyard.systems.kharon.pictures import Battle
+
+        return Battle(self.rules, self.names, view, cast(Plan | None, considering))
+
+    def draw_sheet(self, seat: int) -> "RenderableType":
+        from tiltyard.systems.kharon.sheet_pictures import draw_sheet
+
+        return draw_sheet(self.setup.combatants[seat], self.rules.sheets[seat])
+
+    def describe(self, view: View, seat: int, action: Action) -> str:
+        return explanations.describe(self.rules, self.names, view.state, seat, cast(Plan, action))
+
+    def why_not(self, view: View, seat: int, text: str) -> str | None:
+        return explanations.why_not(self.rules, self.names, view.state, seat, text)
+
+    def warnings(self) -> list[str]:
+        return pitfalls.warnings(self.rules, self.names)
+
+    def style(self, name: str, number: int | None) -> Style:
+        return Temperament(self.rules, name)
+
+    def evaluate(self, state: State, side: int) -> float:
+        return self._tactics.evaluate(state, side)
+
+    def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
+        return self._tactics.candidates(state, choice)
+
+    def habits(self, state: State, choice: Choice) -> Mapping[Action, float]:
+        return self._tactics.habits(state, choice)
+
+    def round_limit(self) -> int:
+        return self.rules.house.max_rounds or _SIMULATED_ROUNDS

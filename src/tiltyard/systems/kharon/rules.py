@@ -105,14 +105,41 @@ class Rules:
         """The squares that an attack lights from here."""
         return self._lit(at, self.sheets[seat].size, facing, attack.zones, attack.reach)
 
+    def aim(self, seat: int, at: int, facing: int, attack: Ability, others: int) -> int:
+        """The squares that an attack begun here lights, after any advance."""
+        at = self.board.lunge(at, self.sheets[seat].size, facing, attack.steps, others)
+        return self.lit(seat, at, facing, attack)
+
     def threat(self, state: State, seat: int, plan: Plan) -> int:
         """The squares that a plan would light if it went off with everybody else standing still."""
-        fighter = state.fighters[seat]
-        attack = self.sheets[seat].abilities[fighter.grip].get(plan.verb)
+        fighter, sheet = state.fighters[seat], self.sheets[seat]
+        attack = sheet.abilities[fighter.grip].get(plan.verb)
         if not (attack and attack.zones):
             return 0
-        at = self.destination(seat, fighter, plan, self.taken(state))
-        return self.lit(seat, at, fighter.facing, attack)
+        others = self.taken(state) & ~self.board.footprint(fighter.at, sheet.size)
+        return self.aim(seat, fighter.at, fighter.facing, attack, others)
+
+    def blows_due(self, state: State) -> Iterator[tuple[int, Ability, int]]:
+        """Each wind-up that is seen to strike this round: its seat, its attack and its squares."""
+        for seat, fighter in enumerate(state.fighters):
+            if (
+                (plan := fighter.windup)
+                and fighter.due == 1
+                and (lit := self.threat(state, seat, plan))
+            ):
+                yield seat, self.sheets[seat].abilities[fighter.grip][plan.verb], lit
+
+    def caught(self, state: State, seat: int, lit: int) -> list[int]:
+        """Whom an attack on these squares would catch where they stand."""
+        return [
+            target
+            for target, fighter in enumerate(state.fighters)
+            if fighter.hp and self._catches(seat, lit, target, fighter.at)
+        ]
+
+    def _catches(self, seat: int, lit: int, target: int, at: int) -> bool:
+        squares = self.board.footprint(at, self.sheets[target].size)
+        return bool(lit & squares) and self.can_hurt(seat, target)
 
     def can_hurt(self, seat: int, target: int) -> bool:
         allies = self.sheets[seat].side == self.sheets[target].side
@@ -197,18 +224,13 @@ class Rules:
         """Nobody falls until every attack has been made, so all the damage lands together."""
         seat, attack = attacker.seat, attacker.doing
         lit = self.lit(seat, attacker.at, attacker.facing, attack)
-        caught = [
-            token
-            for token in tokens
-            if lit & self.board.footprint(token.at, token.sheet.size)
-            and self.can_hurt(seat, token.seat)
-        ]
+        caught = [token for token in tokens if self._catches(seat, lit, token.seat, token.at)]
         if not caught:
             tell(events.Whiffed(seat, attack.title))
         for target in caught:
             dodging = target.plan.verb == "dodge" and not target.due
             iframes = target.sheet.iframes if dodging else None
-            if iframes is not None and iframes >= attack.frames:
+            if iframes is not None and evades(iframes, attack):
                 tell(events.Dodged(target.seat, seat, attack.title, iframes, attack.frames))
                 continue
             backstab = self._backstab(attacker, target)
@@ -239,6 +261,10 @@ class Rules:
 def declares(fighter: Fighter) -> bool:
     """Whether a fighter is asked for a plan. An unseen wind-up is asked for, as a guess."""
     return fighter.hp > 0 and (fighter.windup is None or fighter.windup == SECRET)
+
+
+def evades(iframes: int, attack: Ability) -> bool:
+    return iframes >= attack.frames
 
 
 def _recover(token: _Token, tell: Tell) -> Fighter:

@@ -37,6 +37,16 @@ class Ability:
     damage: int = 0
     frames: int = 0
 
+    @property
+    def zone_names(self) -> list[str]:
+        return [name for name, zone in ZONES.items() if zone & self.zones]
+
+    def figures(self) -> dict[str, object]:
+        """An attack under the keys of an encounter file, with scaling counted in."""
+        keys = ("reach", "damage", "ap", "sp", "fp", "frames")
+        numbers = {key: getattr(self, key) for key in keys}
+        return {"zones": self.zone_names, **numbers, "advance": self.steps}
+
 
 @dataclass(frozen=True, slots=True)
 class Sheet:

@@ -1,0 +1,221 @@
+"""The battle as a terminal shows it: the map, its key, and everybody's figures."""
+
+from collections.abc import Iterator
+from string import ascii_letters, digits
+
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.table import Table
+from rich.text import Text
+
+from tiltyard.engine import Names, View
+from tiltyard.systems.kharon.board import AHEAD, OBSTACLE, WALL, column_name, squares_in
+from tiltyard.systems.kharon.events import counted
+from tiltyard.systems.kharon.rules import Rules
+from tiltyard.systems.kharon.sheet import GRIPS
+from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
+
+ARROWS = "↑→↓←"
+LIT = "bold black on yellow"
+
+_THREATENED = "bold white on red"
+_DESTINATION = "bold reverse"
+_SIDE_COLOURS = ("cyan", "magenta", "green", "bright_blue", "bright_white", "bright_red")
+_TERRAIN = {WALL: ("███", "bright_black"), OBSTACLE: (" o ", "bold")}
+_FLOOR = (" · ", "bright_black")
+_CELL, _MARGIN, _MOST_ROWS, _KEY_WIDTH, _BAR = 3, 4, 24, 34, 8
+
+_Cell = tuple[str, str]
+"""Three characters, and their style."""
+
+
+def initials(names: Names) -> list[str]:
+    """A character for each token: its number or its initial, or failing those any that is free."""
+    free = [mark for mark in ascii_letters.swapcase() + digits if mark != OBSTACLE]
+    marks = []
+    for name in names:
+        numbered = name[-2:-1] == " " and name[-1] in digits
+        wanted = [name[-1]] if numbered else []
+        wanted += [*name.upper(), *free]
+        mark = next((mark for mark in wanted if mark in free), "?")
+        marks.append(mark)
+        free = [other for other in free if other != mark]
+    return marks
+
+
+class Battle:
+    """Fits itself to the terminal: a map that is too large is cut to the part round the viewer."""
+
+    def __init__(self, rules: Rules, names: Names, view: View, considering: Plan | None) -> None:
+        self._rules, self._board, self._names = rules, rules.board, names
+        self._state: State = view.state
+        self._standing = [seat for seat, one in enumerate(self._state.fighters) if one.hp]
+        self._marks = initials(names)
+        self._sides = list(dict.fromkeys(sheet.side for sheet in rules.sheets))
+        planners = [seat for seat in view.waiting if seat in view.seats]
+        self._plan = considering if planners else None
+        watched = [seat for seat in self._standing if seat in view.seats]
+        self._viewer = next(iter([*planners, *watched, *self._standing]), None)
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        columns, rows = self._window((options.max_width - _MARGIN) // _CELL)
+        drawn, key = self._map(columns, rows), list(self._key(columns, rows))
+        if _MARGIN + _CELL * len(columns) + _KEY_WIDTH <= options.max_width:
+            beside = Table.grid(padding=(0, 3))
+            beside.add_column(no_wrap=True)
+            beside.add_row(drawn, Text("\n").join([Text(), *key]))
+            yield beside
+        else:
+            yield drawn
+            yield from key
+        yield Text()
+        yield self._roster()
+        yield from self._windups()
+
+    # The map.
+
+    def _window(self, most_columns: int) -> tuple[range, range]:
+        at = 0 if self._viewer is None else self._state.fighters[self._viewer].at
+        column, row = self._board.place(at)
+        columns = _span(column, max(most_columns, 1), self._board.width)
+        return columns, _span(row, _MOST_ROWS, self._board.height)
+
+    def _map(self, columns: range, rows: range) -> Text:
+        board, cells = self._board, self._cells()
+        heading = "".join(f"{column_name(column):>2} " for column in columns)
+        drawn = Text.assemble((" " * _MARGIN + heading, "dim"), no_wrap=True)
+        for row in rows:
+            drawn.append(f"\n{row + 1:>{_MARGIN - 1}} ", "dim")
+            for column in columns:
+                ground = _TERRAIN.get(board.rows[row][column], _FLOOR)
+                drawn.append(*cells.get(board.square(column, row), ground))
+        return drawn
+
+    def _cells(self) -> dict[int, _Cell]:
+        """Everything that is not terrain. What is drawn over a warning keeps it at its left."""
+        warned = self._countdowns()
+        cells = {square: (f" {_countdown(due)} ", _THREATENED) for square, due in warned.items()}
+        for square in squares_in(self._lit()):
+            cells[square] = (f"{_countdown(warned[square]) if square in warned else ' '}* ", LIT)
+        for square, arrow in self._ghost():
+            cells[square] = (f"{'!' if square in warned else '('}{arrow})", _DESTINATION)
+        for seat in self._standing:
+            fighter, own_style = self._state.fighters[seat], f"bold black on {self._colour(seat)}"
+            for square, arrow in self._token(seat, fighter.at, fighter.facing):
+                under, style = cells.get(square, ("", own_style))
+                warning = "*" if style == LIT else "!" if square in warned else " "
+                pointing = under[1] if style == _DESTINATION else arrow
+                cells[square] = (f"{warning}{self._marks[seat]}{pointing}", style)
+        return cells
+
+    def _token(self, seat: int, at: int, facing: int) -> Iterator[tuple[int, str]]:
+        """A token's squares, with an arrow on each along its front edge."""
+        board, (across, down) = self._board, AHEAD[facing]
+        squares = list(squares_in(board.footprint(at, self._rules.sheets[seat].size)))
+        places = set(map(board.place, squares))
+        for square in squares:
+            column, row = board.place(square)
+            yield square, " " if (column + across, row + down) in places else ARROWS[facing]
+
+    def _countdowns(self) -> dict[int, int]:
+        """For each threatened square, the rounds until the first blow."""
+        countdowns: dict[int, int] = {}
+        for seat, one in enumerate(self._state.fighters):
+            if one.windup:
+                for square in squares_in(self._rules.threat(self._state, seat, one.windup)):
+                    countdowns[square] = min(one.due, countdowns.get(square, one.due))
+        return countdowns
+
+    def _lit(self) -> int:
+        if self._plan is None or self._viewer is None:
+            return 0
+        return self._rules.threat(self._state, self._viewer, self._plan)
+
+    def _ghost(self) -> list[tuple[int, str]]:
+        """The token as the plan being considered would leave it, if that differs."""
+        plan, seat = self._plan, self._viewer
+        if plan is None or seat is None:
+            return []
+        fighter = self._state.fighters[seat]
+        to = self._rules.destination(seat, fighter, plan, self._rules.taken(self._state))
+        if plan.to == NOWHERE:
+            return list(self._token(seat, to, fighter.facing)) if to != fighter.at else []
+        return list(self._token(seat, to, plan.facing))
+
+    def _key(self, columns: range, rows: range) -> Iterator[Text]:
+        board = self._board
+        if self._lit():
+            yield Text.assemble((" * ", LIT), f" lit by {self._plan}")
+        if self._ghost():
+            yield Text.assemble(("( )", _DESTINATION), " where it ends")
+        for due in sorted({min(due, 10) for due in self._countdowns().values()}):
+            when = _when(due) if due < 10 else "later"
+            yield Text.assemble((f" {_countdown(due)} ", _THREATENED), f" struck {when}")
+        if any(OBSTACLE in row for row in board.rows):
+            yield Text.assemble(_TERRAIN[OBSTACLE], (" stops steps, not blows", "dim"))
+        if (len(columns), len(rows)) != (board.width, board.height):
+            first, last = (board.name(board.square(columns[end], rows[end])) for end in (0, -1))
+            yield Text(f"Showing {first} to {last}, of {board.extent}", "dim")
+
+    # The figures.
+
+    def _roster(self) -> Table:
+        roster = Table.grid(padding=(0, 1))
+        roster.add_column(no_wrap=True)
+        roster.add_column(max_width=24, overflow="fold")
+        for _ in range(5):
+            roster.add_column(no_wrap=True)
+        for seat, name in enumerate(self._names):
+            one, sheet, colour = (
+                self._state.fighters[seat],
+                self._rules.sheets[seat],
+                self._colour(seat),
+            )
+            who = Text.assemble((name, f"bold {colour}"), (f" {sheet.side}", "dim"))
+            if not one.hp:
+                roster.add_row("", who, Text("fallen", "dim"))
+                continue
+            filled = -(-_BAR * one.hp // sheet.hp)
+            roster.add_row(
+                Text(self._marks[seat] + ARROWS[one.facing], f"bold black on {colour}"),
+                who,
+                Text.assemble(("█" * filled, colour), ("░" * (_BAR - filled), "bright_black")),
+                _gauge("HP", one.hp, sheet.hp),
+                _gauge("SP", one.sp, sheet.sp),
+                Text.assemble(("FP ", "dim"), str(one.fp)),
+                Text(f"{self._board.name(one.at)} {GRIPS[one.grip]}"),
+            )
+        return roster
+
+    def _windups(self) -> Iterator[Text]:
+        for seat, one in enumerate(self._state.fighters):
+            if one.windup is None:
+                continue
+            mark, words = "?", " is committed to something unseen"
+            if one.windup != SECRET:
+                doing = self._rules.sheets[seat].abilities[one.grip][one.windup.verb]
+                mark, words = _countdown(one.due), f": {one.windup} goes off {_when(one.due)}"
+                if doing.zones:
+                    words += f" ({doing.damage} damage, {counted(doing.frames, 'frame')})"
+            name = (self._names[seat], f"bold {self._colour(seat)}")
+            yield Text.assemble((f" {mark} ", _THREATENED), " ", name, words)
+
+    def _colour(self, seat: int) -> str:
+        side = self._sides.index(self._rules.sheets[seat].side)
+        return _SIDE_COLOURS[side % len(_SIDE_COLOURS)]
+
+
+def _span(centre: int, most: int, length: int) -> range:
+    first = max(min(centre - most // 2, length - most), 0)
+    return range(first, min(first + most, length))
+
+
+def _gauge(unit: str, now: int, most: int) -> Text:
+    return Text.assemble((f"{unit} ", "dim"), (str(now), "bold"), (f"/{most}", "dim"))
+
+
+def _countdown(due: int) -> str:
+    return "!" if due == 1 else str(due) if due < 10 else "+"
+
+
+def _when(due: int) -> str:
+    return {1: "this round", 2: "next round"}.get(due, f"in {due - 1} rounds")
