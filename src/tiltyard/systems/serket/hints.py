@@ -5,7 +5,7 @@ from tiltyard.engine.errors import listing
 from tiltyard.engine.text import fold
 from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
 from tiltyard.systems.serket.setup import CHANGE_LINE, WAIT, Attack
-from tiltyard.systems.total_effect.orders import split_order, why_no_target
+from tiltyard.systems.total_effect.orders import enemy_called, split_order
 
 
 def describe(game: SerketRules, state: Battle, seat: int, action: Action) -> str:
@@ -43,9 +43,10 @@ def _why_not_attack(game: SerketRules, state: Battle, seat: int, attack: Attack,
         return f"{game.names[seat]} is in the backline, and {attack.name} is a melee attack."
     if attack.area == "all":
         return f"The attack {attack.name} strikes every enemy, so it names no target."
-    return why_no_target(game, seat, whom, state.resolve) or (
-        f"The target is in the backline, which a melee attack such as {attack.name} cannot reach."
-    )
+    target = enemy_called(game, seat, whom, state.resolve)
+    if isinstance(target, str):
+        return target
+    return f"{game.names[target]} is in the backline, and {attack.name} is a melee attack."
 
 
 def warnings(game: SerketRules) -> list[str]:

@@ -3,7 +3,7 @@
 from tiltyard.engine import Action
 from tiltyard.engine.errors import listing
 from tiltyard.engine.text import fold
-from tiltyard.systems.total_effect.orders import seat_called, split_order, why_no_target
+from tiltyard.systems.total_effect.orders import enemy_called, split_order
 from tiltyard.systems.total_effect.rules import Row, Step, TotalEffectRules, Use
 from tiltyard.systems.total_effect.setup import HOLD
 
@@ -46,10 +46,9 @@ def _why_not_step(game: TotalEffectRules, place: int, typed: str) -> str:
 
 
 def _why_not_move(game: TotalEffectRules, state: Row, seat: int, index: int, whom: str) -> str:
-    if reason := why_no_target(game, seat, whom, state.hp):
-        return reason
-    target, move = seat_called(game, whom), game.cast[seat].moves[index]
-    assert target is not None
+    target, move = enemy_called(game, seat, whom, state.hp), game.cast[seat].moves[index]
+    if isinstance(target, str):
+        return target
     band = game.rules.band(abs(state.places[target] - state.places[seat]))
     reach = listing(map(str.capitalize, move.ranges))
     where = band.capitalize() if band else "beyond Far"

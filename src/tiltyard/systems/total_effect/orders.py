@@ -16,15 +16,11 @@ def split_order(text: str, attacks: Sequence[str]) -> tuple[int, str] | None:
     return attacks.index(name), typed[len(fold(name)) :].strip()
 
 
-def seat_called(game: AnyGame, name: str) -> int | None:
-    return next((seat for seat, its in enumerate(game.names) if fold(its) == fold(name)), None)
-
-
-def why_no_target(game: AnyGame, seat: int, whom: str, standing: Sequence[int]) -> str | None:
-    """None if `whom` is an enemy who is still in the fight."""
-    target = seat_called(game, whom)
+def enemy_called(game: AnyGame, seat: int, whom: str, standing: Sequence[int]) -> int | str:
+    """The seat of a standing enemy, or else a sentence on why `whom` is not one."""
+    target = next((at for at, name in enumerate(game.names) if fold(name) == fold(whom)), None)
     if target is None:
         return "Nobody has that name." if whom else "It needs a target."
     if game.side_of[target] == game.side_of[seat]:
         return "Only enemies can be targeted."
-    return None if standing[target] else f"{game.names[target]} is already out."
+    return target if standing[target] else f"{game.names[target]} is already out."

@@ -1,0 +1,139 @@
+"""What players see and bots do in Serket and Total//Effect, which share most of the means."""
+
+import pytest
+from rich.cells import cell_len
+from rich.console import Console
+
+from tiltyard.engine import Over, registry
+from tiltyard.engine.encounter import Encounter, load
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.script import play_script
+
+EXAMPLES = [name for system in ("serket", "total-effect") for name in registry.examples(system)]
+OPENING = "Fighter: battleaxe Halberd 1 \n roll 1 5 4 \n roll 1 1 1"
+
+
+def drawn(picture):
+    console = Console(width=120, color_system=None)
+    with console.capture() as shown:
+        console.print(picture)
+    return [line.rstrip() for line in shown.get().splitlines()]
+
+
+def at_the_mages_turn(**settings):
+    fight = Fight(load("serket", settings), seed=0)
+    play_script(fight, OPENING)
+    return fight
+
+
+def moments(encounter, seed):
+    fight = Fight(encounter, seed)
+    while not fight.over and fight.now.rounds < 30:
+        yield fight
+        if fight.pending:
+            seat, actions = fight.question
+            fight.act(seat, fight.bot_random(seat).choice(actions))
+        else:
+            fight.roll()
+    yield fight
+
+
+def test_a_hint_gives_the_chances_against_each_of_those_struck():
+    fight = at_the_mages_turn()
+    hint = fight.encounter.game.describe(fight.view([1]), 1, fight.parse(1, "fireball Gunner"))
+    assert hint == (
+        "Gunner: Low 9% Mid 28% High 62%, expect 4.2; "
+        "Halberd 1 and Halberd 2: Low 26% Mid 37% High 38%, expect 3.7"
+    )
+
+
+def test_the_preview_marks_those_whom_the_attack_then_strikes():
+    for text in at_the_mages_turn().actions()["Black Mage"]:
+        fight = at_the_mages_turn()
+        game, before = fight.encounter.game, fight.combatants()
+        lines = drawn(game.draw(fight.view([1]), fight.parse(1, text)))
+        marked = {name for name in game.names if any(f"╔═ {name} " in line for line in lines)}
+        play_script(fight, f"Black Mage: {text} \n roll 2 2 2")
+        assert marked == {name for name, now in fight.combatants().items() if now != before[name]}
+
+
+def test_the_die_that_dealt_the_damage_is_marked_for_each_defense():
+    fight = at_the_mages_turn()
+    play_script(fight, "Black Mage: fireball Gunner \n roll 1 5 4")
+    first, second = drawn(fight.encounter.game.draw(fight.view()))[-2:]
+    assert first.startswith(" 1 [4] 5   Total 10, Mid: 4 to Halberd 1 and Halberd 2")
+    assert second.startswith(" 1  4 [5]  Total 10, High: 5 to Gunner")
+
+
+def test_a_crowd_with_awkward_names_fits_and_can_be_told_apart():
+    combatants = [
+        {"name": "[red]龍 Íñigo", "side": "[b]", "hp": 999, "resolve": 20, "defense": [100, 200]},
+        {"name": "Halberdier of the Northern Gate", "side": "b", "count": 10},
+    ]
+    fight = Fight(Encounter.from_dict({"system": "serket", "combatants": combatants}))
+    lines = drawn(fight.encounter.game.draw(fight.view()))
+    assert max(map(cell_len, lines)) <= 80
+    assert all(text in "\n".join(lines) for text in ("[red]龍 Íñigo", "[b]", "… 1 ", "… 10 "))
+    assert len({cell_len(line) for line in lines[1:9]}) == 1
+
+
+@pytest.mark.parametrize(
+    ("style", "expected"),
+    [("aggressive", "fireball Gunner"), ("focus-fire", "fireball Commander")],
+)
+def test_styles_pick_their_targets(style, expected):
+    fight = at_the_mages_turn(**{"Commander.hp": 1})
+    assert (
+        str(fight.encounter.game.style(style, None)(fight.view().state, fight.question)) == expected
+    )
+
+
+@pytest.mark.parametrize(("faces", "expected"), [("1 1 1", "shot Brute"), ("6 6 6", "change-line")])
+def test_the_cautious_shoot_the_most_dangerous_and_fall_back_when_hurt(faces, expected):
+    combatants = [
+        {"name": "Brute", "side": "a", "attacks": ["sabre"]},
+        {"name": "Page", "side": "a", "hp": 5},
+        {"name": "Gunner", "side": "b", "attacks": ["shot"], "count": 2},
+    ]
+    data = {"system": "serket", "rules": {"change_line": True}, "combatants": combatants}
+    fight = Fight(Encounter.from_dict(data))
+    play_script(fight, f"Brute: sabre Gunner 1 \n roll {faces}")
+    cautious = fight.encounter.game.style("cautious", None)
+    assert str(cautious(fight.view().state, fight.question)) == expected
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_every_hook_holds_through_a_whole_fight(example):
+    encounter = load(example)
+    game = encounter.game
+    assert not game.warnings()
+    assert Encounter.from_dict(encounter.to_dict()).to_dict() == encounter.to_dict()
+    assert game.names[0] in drawn(game.draw_sheet(0))[0]
+    for fight in moments(encounter, seed=1):
+        view = fight.view()
+        scores = [game.evaluate(view.state, side) for side in range(len(game.sides))]
+        assert sum(scores) == pytest.approx(1)
+        if isinstance(fight.question, Over):
+            assert scores[game.sides.index(fight.winner)] == 1
+        for choice in fight.pending:
+            assert all(game.describe(view, choice.seat, action) for action in choice.actions)
+            picks = {game.style(name, None)(view.state, choice) for name in game.styles}
+            assert picks | set(game.candidates(view.state, choice)) <= set(choice.actions)
+        considering = fight.question.actions[-1] if fight.pending else None
+        assert max(map(cell_len, drawn(game.draw(view, considering)))) <= 80
+
+
+@pytest.mark.parametrize(
+    ("example", "settings"),
+    [
+        ("high-stakes", {f"rules.{tier}": 0 for tier in ("low", "mid", "high")}),
+        ("tall-grass", {"Halberd.attacks": []}),
+        ("crossroads", {"rules.one_roll": False, "rules.row_closes": False}),
+        ("rope-bridge", {f"rules.{tier}": 0 for tier in ("low", "mid", "high")}),
+        ("rope-bridge", {"Ogre.moves": [], "rules.stride": 0}),
+    ],
+)
+def test_the_guess_is_a_chance_under_odd_rules(example, settings):
+    encounter = load(example, settings)
+    for fight in moments(encounter, seed=2):
+        assert 0 <= encounter.game.evaluate(fight.view().state, 0) <= 1
