@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from tiltyard.engine import registry
 from tiltyard.engine.complaints import complain
-from tiltyard.engine.content import tidy_keys
+from tiltyard.engine.content import Library, tidy_keys
 from tiltyard.engine.errors import InputError, suggest
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.settings import Draft
@@ -40,7 +40,19 @@ class Encounter:
             written["system"] = name = registry.system_name(written["system"])
         except InputError as error:
             raise InputError(f"{source}: {error}") from None
-        system, library = registry.system(name), registry.library(name)
+        return cls.of_system(registry.system(name), written, source, settings)
+
+    @classmethod
+    def of_system(
+        cls,
+        system: type[AnyGame],
+        data: Mapping[str, Any],
+        source: str = "the encounter",
+        settings: Mapping[str, Any] | None = None,
+    ) -> "Encounter":
+        """As `from_dict`, for a system that is at hand and need not be installed."""
+        written = tidy_keys(data, source)
+        library = Library(str(written.get("system")), system.folder())
 
         def validate(draft: Draft) -> Any:
             expanded = draft.expanded()
@@ -73,7 +85,8 @@ class Encounter:
 
     def changed(self, settings: Mapping[str, Any]) -> "Encounter":
         """A copy with some fields set anew, as in `{"Ash.hit_boxes": 4}`."""
-        return Encounter.from_dict(self._written or self.to_dict(), self.title, settings)
+        written = self._written or self.to_dict()
+        return Encounter.of_system(type(self.game), written, self.title, settings)
 
     def __repr__(self) -> str:
         return f"<Encounter {self.title!r} ({self.system})>"

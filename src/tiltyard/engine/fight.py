@@ -146,6 +146,8 @@ class Fight:
 
     def parse(self, seat: int, text: str) -> Action:
         """The legal action that `text` spells for this seat."""
+        if seat not in range(len(self._game.names)):
+            raise InputError(f"there is no seat {seat!r}. Give 0 to {len(self._game.names) - 1}.")
         name = self._game.names[seat]
         choice = next((choice for choice in self.pending if choice.seat == seat), None)
         if choice is None:
@@ -199,6 +201,9 @@ class Fight:
     def resume_from(self, moment: Moment, journal: Sequence[Entry], log: Sequence[Line]) -> None:
         """Carry on from a stored moment, with a past that can be read but not undone."""
         self._journal, self._log, self._moments = list(journal), list(log), [moment]
+        if not self.over:
+            # A corrected rule may have left only one action where there were several.
+            self._moments = [self._settle(moment, [], [])]
 
     def awaited(self) -> str:
         """What the fight is waiting for, as a clause."""

@@ -74,23 +74,28 @@ def checkpoint(fight: Fight) -> Checkpoint:
     )
 
 
-def restore(saved: Save) -> Fight:
+def restore(saved: Save, encounter: Encounter | None = None) -> Fight:
     """Replay the journal. If it no longer leads to the stored state, resume from that state."""
     if saved.format > FORMAT:
         raise InputError("this fight was saved by a newer Tiltyard. Upgrade to open it.")
-    fight = Fight(Encounter.from_dict(saved.encounter, "the saved fight"), saved.seed)
+    encounter = encounter or Encounter.from_dict(saved.encounter, "the saved fight")
+    fight = Fight(encounter, saved.seed)
     try:
         for entry in saved.journal:
             fight.apply(entry)
     except InputError:
-        faithful = False
-    else:
-        same_rules = saved.rules_version == fight.encounter.game.rules_version
-        same_story = same_rules or list(map(saved_line, fight.log)) == saved.log
-        faithful = same_story and checkpoint(fight) == saved.checkpoint
-    if not faithful:
-        log = [Line(**line.model_dump()) for line in saved.log]
-        fight.resume_from(_moment(fight, saved.checkpoint, len(log)), saved.journal, log)
+        return resume(saved, encounter)
+    same_rules = saved.rules_version == encounter.game.rules_version
+    same_story = same_rules or list(map(saved_line, fight.log)) == saved.log
+    faithful = same_story and checkpoint(fight) == saved.checkpoint
+    return fight if faithful else resume(saved, encounter)
+
+
+def resume(saved: Save, encounter: Encounter) -> Fight:
+    """Carry on from the stored state and log. What came before it cannot be undone."""
+    fight = Fight(encounter, saved.seed)
+    log = [Line(**line.model_dump()) for line in saved.log]
+    fight.resume_from(_moment(fight, saved.checkpoint, len(log)), saved.journal, log)
     return fight
 
 

@@ -39,7 +39,8 @@ def play_script(fight: Fight, text: str, source: str = "the script") -> None:
         else:
             break
     if faces or orders:
-        first = min([*faces, *orders], key=lambda item: item.line)
+        left_over: list[_Face | _Order] = [*faces, *orders]
+        first = min(left_over, key=lambda item: item.line)
         what = (
             f"the face {first.value}"
             if isinstance(first, _Face)

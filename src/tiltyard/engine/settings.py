@@ -1,5 +1,6 @@
 """An encounter before validation: its `count`s, and the changes that `--set` makes to it."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
@@ -63,15 +64,17 @@ class Draft:
             tidy = tidy_keys(value, origin)
             names = self._names()
             try:
-                table, path = self._target(key, names)
-                if len(path) > 1:
-                    table[path[0]] = self._written_out(table, path[0], resolved())
-                _assign(table, path, tidy)
+                tables, path = self._target(key, names)
+                for table in tables:
+                    if len(path) > 1:
+                        table[path[0]] = self._written_out(table, path[0], resolved())
+                    _assign(table, path, tidy)
             except InputError as error:
                 raise InputError(f"{origin}: {error}") from None
-            self._set_by[fold(str(table.get("name"))), fold(path[0])] = origin
-            for owner in self._owners(table):
-                self._set_by[tuple(map(fold, (*owner, path[0])))] = origin
+            for table in tables:
+                self._set_by[fold(str(table.get("name"))), fold(path[0])] = origin
+                for owner in self._owners(table):
+                    self._set_by[tuple(map(fold, (*owner, path[0])))] = origin
 
     def _members(self, group: Table) -> list[Table]:
         member = {key: value for key, value in group.items() if key != "count"}
@@ -87,7 +90,8 @@ class Draft:
 
     def _names(self) -> list[str]:
         groups = self.written["combatants"]
-        return [str(one.get("name")) for one in (*groups, *self.expanded()["combatants"])]
+        everyone = (*groups, *self.expanded()["combatants"])
+        return [*map(_stem, groups), *(str(one.get("name")) for one in everyone)]
 
     def _owners(self, table: Table) -> list[tuple[str, ...]]:
         if table is self.written:
@@ -96,11 +100,13 @@ class Draft:
             return [("rules",)]
         return [(str(one.get("name")),) for one in self._members(table)]
 
-    def _target(self, key: str, names: list[str]) -> tuple[Table, list[str]]:
-        """The table that a key is about, and the path within it."""
+    def _target(self, key: str, names: list[str]) -> tuple[list[Table], list[str]]:
+        """The tables that a key is about, and the path within each."""
         parts = key.split(".")
         if len(parts) == 1:
-            return self.written, [tidy_key(key)]
+            if tidy_key(key) in ("system", "combatants"):
+                raise InputError("only the file can say that. Write NAME.FIELD or rules.RULE.")
+            return [self.written], [tidy_key(key)]
         # A name may hold full stops, so the longest that fits wins.
         folded = set(map(fold, names))
         fits = [cut for cut in range(1, len(parts)) if fold(".".join(parts[:cut])) in folded]
@@ -108,22 +114,26 @@ class Draft:
         owner = match(".".join(parts[:cut]), [*names, "rules"], "combatant called")
         path = [tidy_key(part) for part in parts[cut:]]
         if owner != "rules":
-            return self._combatant(owner), path
+            return self._combatants(owner, path[0]), path
         if not isinstance(self.written.setdefault("rules", {}), dict):
             raise InputError("the encounter's rules are not a table.")
-        return self.written["rules"], path
+        return [self.written["rules"]], path
 
-    def _combatant(self, name: str) -> Table:
+    def _combatants(self, name: str, field: str) -> list[Table]:
+        """The one combatant with this name, or else the whole group."""
         groups: list[Table] = self.written["combatants"]
         for index, group in enumerate(groups):
-            if str(group.get("name")) == name:
-                return group
             members = self._members(group)
-            for member in members:
-                if member.get("name") == name:
-                    groups[index : index + 1] = members
-                    return member
-        raise InputError(f"there is no combatant called {name!r}.")
+            for member in (one for one in members if fold(str(one.get("name"))) == fold(name)):
+                if len(members) == 1:
+                    return [group]
+                groups[index : index + 1] = members
+                return [member]
+        if whole := [group for group in groups if fold(str(group.get("name"))) == fold(name)]:
+            return whole
+        if field in ("count", "name"):
+            raise InputError(f"the members of {name!r} are listed singly, so it has no {field}.")
+        return [group for group in groups if fold(_stem(group)) == fold(name)]
 
     def _written_out(self, table: Table, field: str, resolved: Table) -> Any:
         if table is self.written.get("rules"):
@@ -132,6 +142,11 @@ class Draft:
             name = fold(str(self._members(table)[0]["name"]))
             whole = next(one for one in resolved["combatants"] if fold(one["name"]) == name)
         return whole[match(field, whole, "field called")]
+
+
+def _stem(combatant: Table) -> str:
+    """A name without its number, by which a group is still known once it has been split up."""
+    return re.sub(r" \d+$", "", str(combatant.get("name")))
 
 
 def _assign(container: Any, path: Sequence[str], value: Any) -> None:
