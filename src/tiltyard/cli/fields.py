@@ -101,9 +101,7 @@ def _allowed(annotation: Any, limits: Sequence[Any] = ()) -> str:
         return listing(member.value for member in annotation)
     if annotation in (int, float):
         return _range(limits) or "a number"
-    if any(_models_in(annotation)):
-        return "a table"
-    return "true or false" if annotation is bool else ""
+    return "a table" if any(_models_in(annotation)) else ""
 
 
 def _range(limits: Sequence[Any]) -> str:

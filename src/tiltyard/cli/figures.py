@@ -21,6 +21,14 @@ def percent(chance: float, digits: int = 1, *, exact: bool = True) -> str:
     return f"{100 * chance:.{digits}f}%"
 
 
+def score_figure(score: float, method: str, digits: int = 1) -> str:
+    """An action's score. A search's opinion is only good to whole points, and gets a tilde."""
+    if method == "exact":
+        return percent(score, digits)
+    figure = percent(score, 0, exact=False)
+    return f"~{figure}" if figure[0].isdigit() else figure
+
+
 def bar(share: float, width: int, style: str = "cyan") -> Text:
     whole, part = divmod(round(min(max(share, 0), 1) * width * 8), 8)
     filled = "█" * whole + _EIGHTHS[part].strip()

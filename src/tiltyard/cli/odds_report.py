@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tiltyard.analysis.results import Odds
-from tiltyard.cli.figures import bar, counted, percent
+from tiltyard.cli.figures import bar, counted, percent, score_figure
 from tiltyard.cli.pictures import columns, heading
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.game import AnyGame
@@ -69,7 +69,7 @@ def _actions(game: AnyGame, odds: Odds) -> Iterator[RenderableType]:
         table.add_row(
             Text(scored.action),
             bar(scored.score, _BAR_WIDTH, "green" if best else "cyan"),
-            percent(scored.score, 2 if odds.method == "exact" else 0, exact=odds.method == "exact"),
+            score_figure(scored.score, odds.method, 2),
             Text("★ best" if best else "", "green"),
         )
     yield table

@@ -57,7 +57,11 @@ HotSeat = Annotated[
 ]
 Dice = Annotated[
     Literal["rolled", "typed"] | None,
-    Option("--dice", help="With 'typed', you roll real dice and type their faces."),
+    Option(
+        "--dice",
+        metavar="rolled|typed",
+        help="With 'typed', you roll real dice and type their faces.",
+    ),
 ]
 Advice = Annotated[
     bool | None,

@@ -1,7 +1,7 @@
 """A system's rules, with the author's, our rulings, our additions and house rules told apart."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
+from itertools import pairwise
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
@@ -84,9 +84,7 @@ class _MarkedRules(Markdown):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        for block in self.parsed:
-            if block.children:
-                block.children = _marked(block.children)
+        _mark_up(self.parsed)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         styles = {f"markdown.{kind}": colour for kind, (_, colour) in _MARKS.items()}
@@ -96,18 +94,31 @@ class _MarkedRules(Markdown):
             return list(super().__rich_console__(console, options))
 
 
-def _marked(tokens: Sequence[Any]) -> list[Any]:
-    """A paragraph's tokens, with a span opened at each mark and closed at the paragraph's end."""
-    marked: list[Any] = []
-    closers = []
-    for token in tokens:
-        kind = token.content.rstrip(":.").casefold()
-        if kind in _MARKS and marked and marked[-1].type == "strong_open":
-            opener, closer = copy(marked[-1]), copy(marked[-1])
-            opener.tag = closer.tag = kind
-            closer.type, closer.nesting = "strong_close", -1
-            marked.insert(-1, opener)
-            closers.append(closer)
-            token.content = f"{_MARKS[kind][0]}\xa0{token.content}"
-        marked.append(token)
-    return [*marked, *reversed(closers)]
+def _mark_up(blocks: Sequence[Any]) -> None:
+    """A mark covers the rest of its paragraph or cell, and any list that it introduces."""
+    introducing: str | None = None
+    covering: list[str | None] = [None]
+    for block in blocks:
+        if block.type.endswith("list_open"):
+            covering.append(introducing or covering[-1])
+        elif block.type.endswith("list_close"):
+            covering.pop()
+        elif block.children:
+            kind = _cover(block.children, covering[-1])
+            introducing = kind if block.content.rstrip("*").endswith(":") else None
+
+
+def _cover(tokens: list[Any], inherited: str | None) -> str | None:
+    """Put a span round the marked end of one paragraph, and return its kind."""
+    start, kind = 0, inherited
+    for place, (before, token) in enumerate(pairwise(tokens)):
+        word = token.content.rstrip(":.").casefold()
+        if before.type == "strong_open" and word in _MARKS:
+            token.content = f"{_MARKS[word][0]}\xa0{token.content}"
+            if kind is None:
+                start, kind = place, word
+    if kind:
+        like = tokens[0].copy
+        tokens.insert(start, like(type="span_open", tag=kind, nesting=1, content="", children=None))
+        tokens.append(like(type="span_close", tag=kind, nesting=-1, content="", children=None))
+    return kind

@@ -17,7 +17,9 @@ def opening(table: Table) -> RenderableType:
         casts.setdefault(table.bots.get(seat), []).append(name)
     people = "You take turns as" if table.options.hot_seat else "You play"
     who = [
-        f"{people if policy is None else f'The {policy} bot plays'} {listing(names, 'and')}."
+        f"The computer plays {listing(names, 'and')} (policy: {policy})."
+        if policy
+        else f"{people} {listing(names, 'and')}."
         for policy, names in casts.items()
         if names
     ]

@@ -22,6 +22,10 @@ class Row(NamedTuple):
     def is_group(self) -> bool:
         return len(self.members) > 1
 
+    @property
+    def label(self) -> str:
+        return f"{self.text} …" if self.is_group else self.text
+
 
 class Menu:
     def __init__(
@@ -39,8 +43,7 @@ class Menu:
         """What to show while this much has been typed."""
         if not typed.strip() or self._numbered(typed):
             return self._top
-        numbers = {row.text: row.number for row in self._top if not row.is_group}
-        return [Row(text, (text,), numbers.get(text)) for text in completions(typed, self.actions)]
+        return [Row(text, (text,)) for text in completions(typed, self.actions)]
 
     def meanings(self, typed: str) -> list[str]:
         """The actions that a finished line could mean: a row's number, or its words."""

@@ -9,11 +9,12 @@ from rich.text import Text
 
 from tiltyard.cli.terminal.menu import Row
 from tiltyard.cli.terminal.orders import ORDERS
-from tiltyard.cli.terminal.screen import Screen
+from tiltyard.cli.terminal.screen import POINTER, Screen
 from tiltyard.cli.terminal.spelling import completions
 from tiltyard.engine.text import fold
 
 _LEAST_MENU_LINES = 5
+_MOST_MENU_LINES = 14
 _STORY_LINES = 4
 """Left for the latest lines of the story, if the menu can spare them."""
 
@@ -65,8 +66,8 @@ class Panel:
         heading = self._lines(screen.heading(), width)
         room = height - len(heading) - len(self.below(width)) - 3
         # Sized by the board without a preview, so that the menu keeps still.
-        menu_room = room - len(self._board(None, width))
-        menu_room = max(menu_room - _STORY_LINES, min(menu_room, 13), _LEAST_MENU_LINES)
+        spare = room - len(self._board(None, width)) - _STORY_LINES
+        menu_room = min(max(spare, _LEAST_MENU_LINES), _MOST_MENU_LINES)
         menu = self._menu(marked, width, menu_room)
         return ["", *self._cropped(board, room - len(menu), width), "", *heading, *menu]
 
@@ -114,12 +115,13 @@ class Panel:
             if len(lines) > room:
                 lines = self._lines(table(rows, width, marked, wrap=False), width)
             return lines
-        place = rows.index(marked) if marked else 0
-        start = max(0, min(place - (room - 1) // 2, len(rows) - room + 1))
-        shown = rows[start : start + room - 1]
-        more = f"      {start + 1}–{start + len(shown)} of {len(rows)}: ↓ for more, or type"
-        lines = self._lines(table(shown, width, marked, wrap=False), width)
-        return [*lines, *self._lines(Text(more, "dim"), width)]
+        lines = self._lines(self._screen.grid(rows, width, marked), width)
+        if len(lines) <= room:
+            return lines
+        place = next((number for number, line in enumerate(lines) if POINTER in line), 0)
+        top = max(0, min(place - (room - 1) // 2, len(lines) - room + 1))
+        more = Text(f"     {len(rows)} in all: type to narrow them, or ↓ to scroll", "dim")
+        return [*lines[top : top + room - 1], *self._lines(more, width)]
 
     def _cropped(self, board: Sequence[str], room: int, width: int) -> Sequence[str]:
         """As much of a tall board as fits, and by default the part that the preview changes."""

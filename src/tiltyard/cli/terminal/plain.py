@@ -2,7 +2,6 @@
 
 import sys
 
-from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
@@ -51,7 +50,7 @@ class PlainKeyboard:
         rows = screen.menu.rows(screen.draft)
         self._console.print(screen.heading())
         if len(rows) > _MOST_DESCRIBED and screen.draft:
-            self._console.print(Columns([Text(row.text) for row in rows], padding=(0, 3)))
+            self._console.print(screen.grid(rows, self._console.width))
         elif rows:
             self._console.print(screen.table(rows, self._console.width))
         if screen.advice and not screen.advice.arrived:

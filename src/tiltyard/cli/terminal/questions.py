@@ -13,9 +13,12 @@ from tiltyard.engine.script import parse_faces
 from tiltyard.engine.text import fold
 from tiltyard.table.table import Table
 
+_MOST_NAMED = 4
+_CLOSING = {"leave": "back to the shell", "again": "a new fight in the same encounter"}
+
 
 class AmbiguousError(InputError):
-    """The line fits several actions. `draft` is the start of a better one."""
+    """The line fits too many actions to name. `draft` is the start of a better one."""
 
     def __init__(self, message: str, draft: str) -> None:
         super().__init__(message)
@@ -57,9 +60,6 @@ def closing_screen(table: Table) -> Screen:
     )
 
 
-_CLOSING = {"leave": "the fight stays saved", "again": "the same encounter, with new dice"}
-
-
 def verdict(table: Table) -> str:
     winner = table.fight.winner
     return "Nobody wins" if winner is None else f"Victory for {winner}"
@@ -83,11 +83,11 @@ def answer_choice(table: Table, screen: Screen, line: str) -> None:
     meant = menu.meanings(words)
     if len(meant) > 1:
         typed = menu.spelt_out(words)
-        opened = typed != words.strip() or len(meant) > 5
-        question = f"{typed}: {len(meant)} ways. Which?" if opened else f"{listing(meant)}?"
+        if typed == words.strip() and len(meant) <= _MOST_NAMED:
+            raise InputError(f"Do you mean {listing(meant)}?")
         whole_word = all(fold(text).startswith(f"{fold(typed)} ") for text in meant)
         draft = f"{name}{colon} {typed}".lstrip() + " " * whole_word
-        raise AmbiguousError(question if opened else f"Do you mean {question}", draft)
+        raise AmbiguousError(f"{typed!r} fits {len(meant)} actions. Which one?", draft)
     if not meant and words.strip().isdecimal() and menu.actions:
         raise IllegalActionError(f"the menu has no {words.strip()}. Give 1 to {len(menu.rows())}.")
     if not meant and fold(words).partition(" ")[0] == "roll":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from math import ceil
 from typing import Protocol
 
 from rich.cells import cell_len
@@ -9,13 +10,15 @@ from rich.console import RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from tiltyard.analysis.results import Odds
-from tiltyard.cli.figures import bar, percent
+from tiltyard.analysis.results import Odds, ScoredAction
+from tiltyard.cli.figures import bar, score_figure
 from tiltyard.cli.terminal.advice import Advice
 from tiltyard.cli.terminal.menu import Menu, Row
 from tiltyard.engine.prompts import Action
 
+POINTER = "▸"
 _BAR_WIDTH = 10
+_FIGURE_WIDTH = len("100.0% ★ best")
 
 
 @dataclass
@@ -54,50 +57,65 @@ class Screen:
     def table(
         self, rows: Sequence[Row], width: int, marked: Row | None = None, *, wrap: bool = True
     ) -> Table:
-        """Some rows of the menu. Without `wrap`, each takes one line."""
-        scores = {one.action: one.score for one in self.odds.actions} if self.odds else {}
-        labels = [f"{row.text} …" if row.is_group else row.text for row in rows]
-        remarks = [self._remark(row, scores) for row in rows]
-        longest = max(map(cell_len, labels), default=0)
-        # The figures' room is kept from the start, so that nothing moves when they arrive.
-        spare = width - longest - max(map(cell_len, remarks), default=0) - 24
+        """Rows of the menu with their remarks. Without `wrap`, each takes one line."""
+        remarks = [self._remark(row) for row in rows]
+        longest = min(max((cell_len(row.label) for row in rows), default=0), width // 2)
+        spare = width - longest - max(map(cell_len, remarks), default=0) - _FIGURE_WIDTH - 11
+        with_bar = spare > _BAR_WIDTH
         table = Table.grid(padding=(0, 2), expand=True)
         table.add_column(justify="right", width=4, no_wrap=True)
-        table.add_column(width=min(longest, width // 2), no_wrap=not wrap)
+        table.add_column(width=longest, no_wrap=not wrap)
         if self.advice:
-            table.add_column(no_wrap=True, width=13 + (_BAR_WIDTH + 1) * (spare > _BAR_WIDTH))
+            # The figures' room is kept from the start, so that nothing moves when they arrive.
+            table.add_column(no_wrap=True, width=_FIGURE_WIDTH + (_BAR_WIDTH + 1) * with_bar)
         table.add_column(ratio=1, no_wrap=not wrap)
-        for row, label, remark in zip(rows, labels, remarks, strict=True):
-            pointer = "▸ " if row == marked else ""
-            cells = [
-                Text(f"{pointer}{row.number or ' '}", "cyan"),
-                Text.assemble((label, "bold reverse" if row == marked else "bold")),
-                *([self._figure(row, scores, spare > _BAR_WIDTH)] if self.advice else []),
-                Text(remark, "dim"),
-            ]
-            table.add_row(*cells)
+        for row, remark in zip(rows, remarks, strict=True):
+            figure = [self._figure(row, with_bar, "★ best")] if self.advice else []
+            table.add_row(*_key_and_label(row, marked), *figure, Text(remark, "dim"))
         return table
 
-    def _remark(self, row: Row, scores: dict[str, float]) -> str:
+    def grid(self, rows: Sequence[Row], width: int, marked: Row | None = None) -> Text:
+        """Rows of the menu in columns, without their remarks."""
+        longest = max(cell_len(row.label) for row in rows)
+        cells = []
+        for row in rows:
+            key, label = _key_and_label(row, marked)
+            key.align("right", 4)
+            label.align("left", longest)
+            figure = self._figure(row, False, "★")
+            figure.align("left", 8 if self.advice else 0)
+            cells.append(Text.assemble(key, "  ", label, figure))
+        depth = ceil(len(cells) / max(1, width // cells[0].cell_len))
+        lines = [Text().join(cells[line::depth]) for line in range(depth)]
+        return Text("\n", no_wrap=True).join(lines)
+
+    def _scored(self, row: Row) -> ScoredAction | None:
+        """The best of a row's actions."""
+        scored = self.odds.actions if self.odds else ()
+        return next((one for one in scored if one.action in row.members), None)
+
+    def _remark(self, row: Row) -> str:
         if not row.is_group:
             return self.menu.describe(row.text)
-        best = next((action for action in scores if action in row.members), None)
-        return f"{len(row.members)} ways" + (f", led by {best}" if best else "")
+        scored = self._scored(row)
+        return f"{len(row.members)} ways" + (f", led by {scored.action}" if scored else "")
 
-    def _figure(self, row: Row, scores: dict[str, float], with_bar: bool) -> Text:
-        known = [scores[action] for action in row.members if action in scores]
-        if not (self.odds and known):
+    def _figure(self, row: Row, with_bar: bool, mark: str) -> Text:
+        scored = self._scored(row)
+        if not (self.odds and scored):
             return Text("     …" if self.advice and not self.advice.arrived else "", "dim")
-        exact, best = self.odds.method == "exact", self.odds.actions[0].action in row.members
-        colour = "green" if best else "cyan"
-        figure = percent(max(known), 1 if exact else 0, exact=exact)
-        if not exact and figure[0].isdigit():
-            figure = f"~{figure}"
+        best = scored is self.odds.actions[0]
         return Text.assemble(
-            (f"{figure:>6} ", "bold green" if best else ""),
-            bar(max(known), _BAR_WIDTH, colour) + " " if with_bar else "",
-            ("★ best" if best else "", colour),
+            (f"{score_figure(scored.score, self.odds.method):>6} ", "bold green" if best else ""),
+            bar(scored.score, _BAR_WIDTH, "green" if best else "cyan") + " " if with_bar else "",
+            (mark if best else "", "green"),
         )
+
+
+def _key_and_label(row: Row, marked: Row | None) -> tuple[Text, Text]:
+    key = f"{POINTER if row == marked else ''} {row.number or ''}".strip()
+    label = Text.assemble((row.label, "bold reverse" if row == marked else "bold"))
+    return Text(key, "cyan"), label
 
 
 class Keyboard(Protocol):

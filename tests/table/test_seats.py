@@ -1,0 +1,22 @@
+from types import SimpleNamespace
+
+import pytest
+
+from tiltyard.table.table import seat_bots
+
+GAME = SimpleNamespace(names=("Ann", "Bo", "Cy", "Di"), sides=("a", "b", "c"), side_of=(0, 0, 1, 2))
+
+
+@pytest.mark.parametrize(
+    ("policies", "hot_seat", "bots"),
+    [
+        ({}, False, {2: "best", 3: "best"}),
+        ({}, True, {}),
+        ({"c": "fast"}, True, {3: "fast"}),
+        ({"Bo": "fast"}, False, {1: "fast", 2: "best", 3: "best"}),
+        ({"a": "fast", "Ann": "random"}, False, {0: "random", 1: "fast", 3: "best"}),
+        (dict.fromkeys("abc", "fast"), False, dict.fromkeys(range(4), "fast")),
+    ],
+)
+def test_who_plays_whom(policies, hot_seat, bots):
+    assert seat_bots(GAME, policies, hot_seat=hot_seat) == bots
