@@ -129,14 +129,18 @@ class Searcher:
         def look(depth: int) -> list[Mix]:
             return tree.round(tree.root, planners, depth).solve(lambda: tree.meter.used >= 1)
 
-        return _deepen(tree, look)
+        # Each outcome is a round like this one, in which every plan meets a few replies.
+        return _deepen(tree, look, growth=2 * sum(len(planner.actions) for planner in planners))
 
 
-def _deepen(tree: Tree, look: Callable[[int], Finding]) -> tuple[Finding, int]:
-    """What the deepest look that the budget allows has found, and its depth."""
+def _deepen(tree: Tree, look: Callable[[int], Finding], growth: float = 2) -> tuple[Finding, int]:
+    """What the deepest look that the budget allows has found, and its depth.
+
+    `growth` is how many times dearer than the first the second look is likely to be.
+    """
     meter = tree.meter
     finding = look(1)
-    cost, growth = meter.used, min(len(tree), 30) / 4
+    cost = meter.used
     meter.strict = True
     for depth in range(2, _DEEPEST + 1):
         used, size = meter.used, len(tree)

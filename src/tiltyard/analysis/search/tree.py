@@ -23,7 +23,7 @@ _DELAY = 1e-7
 # What other work costs, where a step of the rules costs 1.
 _REVISIT = 0.1
 _SCENE_POINT = 0.1
-_PLANS_PER_SEAT = 3
+_PLANS_PER_SEAT = 5
 
 _INNER_SWEEPS = 8
 

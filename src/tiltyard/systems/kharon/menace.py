@@ -75,7 +75,9 @@ class Menace:
             if cover := len([body for body in room if body & lit]) / len(room):
                 in_zone = bool(lit & theirs)
                 if attack.ap == 1:
-                    chance = _IF_IN_ZONE * in_zone + _PER_COVER * cover + _IF_CORNERED * (cover == 1)
+                    chance = (
+                        _IF_IN_ZONE * in_zone + _PER_COVER * cover + _IF_CORNERED * (cover == 1)
+                    )
                 else:
                     chance = _IF_SLOW * cover**3 / (attack.ap - 1)
                 shots.append(Shot(attack, rules.harm(attack.damage, foe), chance, in_zone))

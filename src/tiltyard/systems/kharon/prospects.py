@@ -33,7 +33,9 @@ class Prospects:
         seats = range(len(side_of))
         self._blows = [_usual_blow(sheet) for sheet in rules.sheets]
         self._blow_taken = [
-            rules.harm(max(self._blows[foe] for foe in seats if side_of[foe] != side_of[seat]), seat)
+            rules.harm(
+                max(self._blows[foe] for foe in seats if side_of[foe] != side_of[seat]), seat
+            )
             or 1
             for seat in seats
         ]

@@ -50,7 +50,9 @@ class Tactics:
     def _write_shortlist(self, state: State, seat: int, legal: Sequence[Action]) -> Shortlist:
         fighters, menace = state.fighters, self._menace
         me, side = fighters[seat], self._side_of[seat]
-        foes = [other for other, one in enumerate(fighters) if one.hp and self._side_of[other] != side]
+        foes = [
+            other for other, one in enumerate(fighters) if one.hp and self._side_of[other] != side
+        ]
         foe = menace.nearest_foe(fighters, seat, foes)
         danger = self._danger(state, seat, foes)
         steps = self._footwork(state, seat, foes, foe, cast(Sequence[Plan], legal))
@@ -135,5 +137,7 @@ def _obvious(shots: Sequence[Shot], sp: int) -> Plan | None:
     affordable = [shot for shot in open_ if shot.attack.sp <= sp]
     if not affordable:
         return WAIT if open_ else None
-    verb = max(affordable, key=lambda shot: (shot.harm / shot.attack.ap, -shot.attack.ap)).attack.verb
+    verb = max(
+        affordable, key=lambda shot: (shot.harm / shot.attack.ap, -shot.attack.ap)
+    ).attack.verb
     return Plan(verb, verb)
