@@ -44,6 +44,8 @@ def hit_boxes(encounter):
         ("count = 3", "count = 0", "count: it must be a whole number from 1"),
         ("count = 3", "count = 200", "the limit is 200 combatants"),
         ("count = 3", "count = = 3", "not valid TOML.*line 9"),
+        ("count = 3", "count =\u00a03", "line 9.*is a no-break space"),
+        ('"Ash"', "“Ash”", "line 4.*is a left double quotation mark"),
         ('"foes"', '"foe"', "Did you mean 'foes'"),
         ('side = "foes"', "", "'side' is required"),
         ('"foes"', '"harbingers"', "at least two sides"),

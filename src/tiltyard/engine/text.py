@@ -59,9 +59,20 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except ValueError as error:
-        raise InputError(f"{source}: is not valid TOML: {error}.") from None
+        hint = _lookalike(text, str(error))
+        raise InputError(f"{source}: is not valid TOML: {error}.{hint}") from None
     except RecursionError:
         raise InputError(f"{source}: its brackets are nested too deeply.") from None
+
+
+def _lookalike(text: str, error: str) -> str:
+    """Word processors swap in curly quotes and odd spaces, which are hard to spot by eye."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not (character.isascii() or character.isalnum()):
+            name = unicodedata.name(character, repr(character)).lower()
+            return f" That character is a {name}: type a plain one in its place."
+    return ""
 
 
 def _similar_file(path: Path) -> str:
