@@ -104,6 +104,10 @@ class Game(Machine[State], Generic[SetupModel, State]):
         """What is legal in this encounter, but probably not what its writer wants."""
         return []
 
+    def plays_itself(self, seat: int) -> bool:
+        """Whether the rules make all of this seat's choices, so that nobody need sit there."""
+        return False
+
     def seen_by(self, state: State, seats: Collection[int]) -> State:
         """A playable state built from only what these seats may know. Sealed plans need no hook."""
         return state

@@ -66,6 +66,9 @@ class Bleak(ConfrontationRules):
     def warnings(self) -> list[str]:
         return list(words.warnings(self))
 
+    def plays_itself(self, seat: int) -> bool:
+        return seat in self.foes
+
     def style(self, name: str, number: int | None) -> Style:
         return styles.style(name, number)
 
