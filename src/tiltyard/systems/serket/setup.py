@@ -16,25 +16,31 @@ CHANGE_LINE = "change-line"
 
 class Rules(SharedRules):
     collapse: Literal["own-side", "both-sides"] = Field(
-        "own-side", description="Whose backline moves up when a frontline is empty."
+        default="own-side", description="Whose backline moves up when a frontline is empty."
     )
     change_line: bool = Field(
-        False, description="Ours. true: `change-line` is an action, but not for a lone frontliner."
+        default=False,
+        description="Ours. true: `change-line` is an action, but not for a lone frontliner.",
     )
     row_closes: bool = Field(
-        True, description="false: the fallen leave a gap in the frontline that stops a splash."
+        default=True,
+        description="false: the fallen leave a gap in the frontline that stops a splash.",
     )
     splash_reach: int = Field(
-        1, ge=0, le=20, description="How many neighbours on each side of its target a splash hits."
+        default=1,
+        ge=0,
+        le=20,
+        description="How many neighbours on each side of its target a splash hits.",
     )
     melee_from_backline: bool = Field(
-        False, description="true: a melee attack can be made from the backline too."
+        default=False, description="true: a melee attack can be made from the backline too."
     )
     one_roll: bool = Field(
-        True, description="false: an attack is rolled anew for each combatant that it strikes."
+        default=True,
+        description="false: an attack is rolled anew for each combatant that it strikes.",
     )
     damage_carries: bool = Field(
-        False, description="true: damage beyond 0 HP comes off the refilled Health."
+        default=False, description="true: damage beyond 0 HP comes off the refilled Health."
     )
 
 
@@ -102,7 +108,7 @@ class Character(Traits, Combatant):
 
 
 class SerketSetup(Setup):
-    rules: Rules = Field(default_factory=lambda: Rules.model_validate({}))
+    rules: Rules = Field(default_factory=Rules)
     combatants: tuple[Character, ...]
 
     @model_validator(mode="after")

@@ -62,15 +62,19 @@ Deals = Annotated[
 class Resolution(Model):
     """Which dice an attack rolls, and what each tier deals."""
 
-    dice: int = Field(3, ge=1, le=8, description="How many dice an attack rolls.")
-    sides: int = Field(6, ge=2, le=100, description="How many sides each die has.")
+    dice: int = Field(default=3, ge=1, le=8, description="How many dice an attack rolls.")
+    sides: int = Field(default=6, ge=2, le=100, description="How many sides each die has.")
     low: Deals = Field(
-        "lowest",
+        default="lowest",
         description="What Low deals: the lowest, middle or highest die, their total, "
         "their spread (highest less lowest), or a fixed number.",
     )
-    mid: Deals = Field("middle", description="What Mid deals, from the same choices as Low.")
-    high: Deals = Field("highest", description="What High deals, from the same choices as Low.")
+    mid: Deals = Field(
+        default="middle", description="What Mid deals, from the same choices as Low."
+    )
+    high: Deals = Field(
+        default="highest", description="What High deals, from the same choices as Low."
+    )
 
     @property
     def deals(self) -> tuple[str | int, ...]:

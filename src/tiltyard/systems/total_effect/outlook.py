@@ -11,14 +11,14 @@ from tiltyard.systems.total_effect.race import FOR_EVER, after_the_roll, attacks
 from tiltyard.systems.total_effect.rules import Row, TotalEffectRules
 from tiltyard.systems.total_effect.turns import NOBODY
 
-_OUTMANOEUVRED = 0.5
+_OUTMANOEUVRED = 0.2
 """How often the enemy, and not the attacker, gets to pick the distance."""
-_INITIATIVE = 1.0
+_INITIATIVE = 1.1
 """The worth, in rounds of staying power, of attacking a whole round sooner."""
-_APPROACH = 0.5
+_APPROACH = 0.15
 """The same for a round's damage that is lost to being out of position."""
-_BLUR = 0.1
-_BLUR_FLOOR = 0.05
+_BLUR = 0.085
+_BLUR_FLOOR = 0.01
 """The variance that each attack still to come adds to the race, and the least that it has."""
 _LEAST_THREAT = 0.01
 

@@ -97,7 +97,11 @@ class TotalEffectRules(Game[TotalEffectSetup, Row]):
         if place != places[turn]:
             tell(Stepped(turn, places[turn], place))
             places = (*places[:turn], place, *places[turn + 1 :])
-        if self.uses_from(state, turn, place):
+        uses = self.uses_from(state, turn, place)
+        if len(uses) == 1 and self.rules.must_attack:
+            # Nothing is left to choose, so the solver and the search are spared a state.
+            return Row(hp, places, turn, True, uses[0].move, uses[0].target)
+        if uses:
             return Row(hp, places, turn, True)
         tell(OutOfRange(turn))
         return Row(hp, places, self.order.after(turn, hp, tell))

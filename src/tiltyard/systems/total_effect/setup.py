@@ -16,10 +16,10 @@ class SharedRules(Resolution, HouseRules):
     """The house rules of the dice and the turn order, which The Serket Hack has too."""
 
     first_threshold: Literal["mid", "low"] = Field(
-        "mid", description="What a Total of exactly the first threshold deals."
+        default="mid", description="What a Total of exactly the first threshold deals."
     )
     turn_order: Ordering = Field(
-        "alternating",
+        default="alternating",
         description="alternating: the first of each side, then the second of each; "
         "by-side: one whole side, then the next; listed: as in the encounter.",
     )
@@ -31,12 +31,14 @@ class SharedRules(Resolution, HouseRules):
 
 
 class Rules(SharedRules):
-    places: int = Field(5, ge=2, le=30, description="How many places the row has.")
-    near: int = Field(1, ge=1, le=29, description="The most places away that count as Near.")
-    far: int = Field(2, ge=1, le=29, description="The most places away that count as Far.")
-    stride: int = Field(1, ge=0, le=29, description="The most places that one step covers.")
+    places: int = Field(default=5, ge=2, le=30, description="How many places the row has.")
+    near: int = Field(
+        default=1, ge=1, le=29, description="The most places away that count as Near."
+    )
+    far: int = Field(default=2, ge=1, le=29, description="The most places away that count as Far.")
+    stride: int = Field(default=1, ge=0, le=29, description="The most places that one step covers.")
     must_attack: bool = Field(
-        True, description="false: a combatant with an enemy in range may `hold` instead."
+        default=True, description="false: a combatant with an enemy in range may `hold` instead."
     )
 
     @model_validator(mode="after")
@@ -60,7 +62,7 @@ class Move(Model):
 
 
 class Character(Combatant):
-    hp: int = Field(12, ge=1, le=999, description="Health. At 0 the combatant is out.")
+    hp: int = Field(default=12, ge=1, le=999, description="Health. At 0 the combatant is out.")
     place: int = Field(ge=1, description="Where in the row they begin, counting from 1.")
     moves: tuple[Annotated[Move, named("moves")], ...] = Field(
         max_length=12, description="Their attacks: tables, or names of moves."
@@ -68,7 +70,7 @@ class Character(Combatant):
 
 
 class TotalEffectSetup(Setup):
-    rules: Rules = Field(default_factory=lambda: Rules.model_validate({}))
+    rules: Rules = Field(default_factory=Rules)
     combatants: tuple[Character, ...]
 
     @model_validator(mode="after")

@@ -6,7 +6,7 @@ from tiltyard.systems.total_effect.rules import Row, Step, TotalEffectRules, Use
 
 STYLES = {
     "aggressive": "Steps to where its attack is strongest, or towards it.",
-    "cautious": "Attacks from wherever it will be hurt least, and waits at a safe distance.",
+    "cautious": "Attacks from wherever it will be hurt least, or else keeps out of reach.",
 }
 
 
