@@ -1,0 +1,74 @@
+"""Random play, through the bare rules or through a `Fight`, and the error that a check raises."""
+
+import random
+from collections.abc import Iterator
+from typing import Any
+
+from tiltyard.engine.dice import Dice
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.events import ignore
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.game import AnyGame, Machine
+from tiltyard.engine.position import Position, advance, begin
+from tiltyard.engine.prompts import Choice, Over, Question, Roll, choices_in
+from tiltyard.engine.script import write_script
+
+_MOST_STEPS = 200
+_MOST_ANSWERS = 40
+"""Fewer, because the checks that use a `Fight` replay all of it after every answer."""
+
+
+class ConformanceError(AssertionError):
+    """A system breaks a promise that play, saves or the solver rely on."""
+
+
+def fault_at(position: Position, problem: str) -> ConformanceError:
+    return ConformanceError(f"{problem}\nThe state was {position.local_state!r}.")
+
+
+def fault_in(fight: Fight, problem: str) -> ConformanceError:
+    return ConformanceError(f"{problem}\nThis script leads there:\n{write_script(fight)}")
+
+
+def rules_at(game: AnyGame, position: Position) -> Machine[Any]:
+    return position.scene.rules if position.scene else game
+
+
+def random_faces(dice: Dice, rng: random.Random) -> list[int]:
+    return [rng.randint(1, dice.sides) for _ in range(dice.count)]
+
+
+def random_answer(question: Question, rng: random.Random) -> Any:
+    if isinstance(question, Roll):
+        return question.dice.read(random_faces(question.dice, rng))
+    actions = tuple(rng.choice(choice.actions) for choice in choices_in(question))
+    return actions[0] if isinstance(question, Choice) else actions
+
+
+def positions(game: AnyGame, rng: random.Random) -> Iterator[Position]:
+    """Every position of one random fight, even those whose choice a player is never asked."""
+    position = begin(game, ignore)
+    for _ in range(_MOST_STEPS):
+        yield position
+        if isinstance(position.question, Over):
+            return
+        position = advance(game, position, random_answer(position.question, rng), ignore)
+
+
+def answer_at_random(fight: Fight, rng: random.Random) -> None:
+    if isinstance(fight.question, Roll):
+        fight.roll(random_faces(fight.question.dice, rng))
+    else:
+        seat, actions = rng.choice(fight.pending)
+        fight.act(seat, rng.choice(actions))
+
+
+def moments(encounter: Encounter, rng: random.Random) -> Iterator[Fight]:
+    """One random fight: at its start, and again after each answer."""
+    fight = Fight(encounter, rng.getrandbits(32))
+    yield fight
+    for _ in range(_MOST_ANSWERS):
+        if fight.over:
+            return
+        answer_at_random(fight, rng)
+        yield fight

@@ -1,0 +1,170 @@
+import random
+from fractions import Fraction
+from typing import ClassVar, NamedTuple
+
+import pytest
+from engine.toys import Race, Show, Track, toy
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tiltyard import conformance
+from tiltyard.engine import Choice, Dice, Over, Roll, registry
+from tiltyard.engine.encounter import load
+
+EXAMPLES = [name for system in registry.system_names() for name in registry.examples(system)]
+QUICK_CHECKS = [
+    check for check in conformance.CHECKS if check is not conformance.sampling_agrees_with_solver
+]
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+@pytest.mark.parametrize("check", QUICK_CHECKS)
+@settings(max_examples=2)
+@given(seed=st.integers(0, 2**32))
+def test_every_example_conforms(check, example, seed):
+    check(load(example), random.Random(seed))
+
+
+@pytest.mark.parametrize("system", registry.system_names())
+def test_sampling_agrees_with_the_solver(system):
+    solved = [
+        conformance.sampling_agrees_with_solver(
+            load(example), random.Random(1), fights=150, max_states=10_000
+        )
+        for example in registry.examples(system)
+    ]
+    # No Kharon example is small enough to solve.
+    assert any(solved) or system == "kharon"
+
+
+def test_example_names_are_unique():
+    names = [*EXAMPLES, *registry.system_names()]
+    assert len(names) == len(set(names))
+
+
+def unless(holds_for, prompt):
+    """A race whose prompt is replaced in some states."""
+
+    class Broken(Race):
+        def prompt(self, state):
+            return prompt(state) if holds_for(state) else super().prompt(state)
+
+    return Broken
+
+
+def asking(prompt):
+    return unless(lambda state: state.seat == 1, lambda state: prompt)
+
+
+def rolling(dice):
+    return unless(lambda state: state.running, lambda state: Roll(state.seat, dice, "to run"))
+
+
+class LostFace(Dice):
+    outcomes = tuple((face, Fraction(1, 6)) for face in range(1, 6))
+
+
+class FlatPair(Dice):
+    outcomes = tuple((total, Fraction(1, 11)) for total in range(2, 13))
+
+
+class ListState(Race):
+    def start(self, tell):
+        return Track([0, 0])
+
+
+class RollsForItself(Race):
+    secret_dice = random.Random(0)
+
+    def step(self, state, answer, tell):
+        return super().step(state, self.secret_dice.randrange(1000), tell)
+
+
+class ScoreOutsideState(Race):
+    steps = 0
+
+    def step(self, state, answer, tell):
+        self.steps += 1
+        return super().step(state, answer, tell)
+
+    def status(self, state, seat):
+        return {"steps": self.steps}
+
+
+class Creeping(Race):
+    def canonical(self, state):
+        return state._replace(places=tuple(place + 1 for place in state.places))
+
+
+class ForgetsTheRun(Race):
+    def canonical(self, state):
+        return state._replace(running=False)
+
+
+class ForgetsWhoLeads(Race):
+    def canonical(self, state):
+        over = max(state.places) >= self.setup.rules.goal
+        return state if over else state._replace(places=tuple(sorted(state.places)))
+
+
+class Cheat(Race):
+    styles: ClassVar = {"flying": "Leave the ground."}
+
+    def style(self, name, number):
+        return lambda state, choice: "fly"
+
+
+class SetInStatus(Race):
+    def status(self, state, seat):
+        return {"places": set(state.places)}
+
+
+class GuessesInPercent(Race):
+    def evaluate(self, state, side):
+        return 50
+
+
+class LooseTrack(NamedTuple):
+    places: object
+    seat: int = 0
+    running: bool = False
+
+
+class VagueState(Race):
+    def start(self, tell):
+        return LooseTrack((0, 0))
+
+
+@pytest.mark.parametrize("system", [Race, Show])
+@pytest.mark.parametrize("check", conformance.CHECKS)
+def test_sound_toys_pass(check, system):
+    check(toy(system), random.Random(0))
+
+
+@pytest.mark.parametrize(
+    ("check", "system", "complaint"),
+    [
+        ("live_states_have_prompts", asking(None), "prompt gave None"),
+        ("live_states_have_prompts", asking(Choice(1, ())), "Bob must choose, but has no action"),
+        ("live_states_have_prompts", asking(Choice(2, ("walk",))), "seat 2, where nobody sits"),
+        ("live_states_have_prompts", asking(Over("Bob", "")), "not a side"),
+        ("steps_are_pure", ListState, "cannot be hashed"),
+        ("steps_are_pure", RollsForItself, "two different results"),
+        ("weights_match_readings", rolling(LostFace(1)), "sum to 5/6"),
+        ("weights_match_readings", rolling(FlatPair(2)), "1/11 for 2, but .* 1/36"),
+        ("actions_round_trip", asking(Choice(1, (1, "1"))), "both written '1'"),
+        ("actions_round_trip", asking(Choice(1, ("lane #2",))), "cannot hold"),
+        ("canonical_is_idempotent", Creeping, "and then changed"),
+        ("canonical_is_idempotent", ForgetsTheRun, "asks something else"),
+        ("styles_are_legal", Cheat, "flying chose 'fly', which (Ann|Bob) may not"),
+        ("fight_can_be_shown", SetInStatus, "status must give JSON"),
+        ("fight_can_be_shown", GuessesInPercent, "evaluate gave 50"),
+        ("undo_restores", ScoreOutsideState, "did not put back the combatants' figures"),
+        ("saved_twin_stays_equal", VagueState, "resuming from the stored state, changed the state"),
+        ("exported_script_replays", RollsForItself, "exported script"),
+        ("sampling_agrees_with_solver", ForgetsWhoLeads, "the solver has team 0 winning"),
+    ],
+)
+def test_each_check_catches_a_broken_system(check, system, complaint):
+    with pytest.raises(conformance.ConformanceError, match=complaint):
+        getattr(conformance, check)(toy(system), random.Random(0))
