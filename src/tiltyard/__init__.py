@@ -1,1 +1,46 @@
-"""Tiltyard: play, solve and balance tabletop combat systems."""
+"""Tiltyard: play, solve and balance tabletop combat systems.
+
+These names are the public API, with those of `tiltyard.engine` for writing a system.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.advisor import Advisor as Advisor
+    from tiltyard.analysis.odds import odds as odds
+    from tiltyard.analysis.results import Odds as Odds
+    from tiltyard.analysis.simulation import simulate as simulate
+    from tiltyard.engine.encounter import Encounter as Encounter
+    from tiltyard.engine.encounter import load as load
+    from tiltyard.engine.errors import InputError as InputError
+    from tiltyard.engine.fight import Fight as Fight
+    from tiltyard.engine.registry import system_names as system_names
+    from tiltyard.engine.script import play_script as play_script
+    from tiltyard.engine.script import write_script as write_script
+
+# Imported on first use, so that the command starts at once.
+_HOMES = {
+    "Advisor": "analysis.advisor",
+    "Encounter": "engine.encounter",
+    "Fight": "engine.fight",
+    "InputError": "engine.errors",
+    "Odds": "analysis.results",
+    "load": "engine.encounter",
+    "odds": "analysis.odds",
+    "play_script": "engine.script",
+    "simulate": "analysis.simulation",
+    "system_names": "engine.registry",
+    "write_script": "engine.script",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tiltyard' has no attribute {name!r}")
+    return getattr(import_module(f"tiltyard.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,5 +1,6 @@
 """What an analysis reports."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -9,6 +10,14 @@ class ScoredAction:
     action: str
     score: float
     """The chooser's chance of winning, plus the worth to them of a fight that nobody wins."""
+
+
+def ranked(scores: Mapping[Hashable, float], pick: Hashable = None) -> tuple[ScoredAction, ...]:
+    """Best first. `pick` is the action that best play takes, which leads among its equals."""
+    order = sorted(scores, key=lambda action: (action != pick, -scores[action]))
+    ceiling = 1.0 if pick is None else scores[pick]
+    # An equal may lie above the pick by rounding alone.
+    return tuple(ScoredAction(str(action), min(scores[action], ceiling)) for action in order)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from hashlib import blake2b
+from random import Random
 from typing import Any
 
 from tiltyard.engine.errors import IllegalRollError
@@ -38,6 +39,10 @@ class Dice:
 
     def read(self, faces: Sequence[int]) -> Hashable:
         return self._read(tuple(sorted(faces)))
+
+    def sample(self, rng: Random) -> Hashable:
+        """The reading of one throw, for fights whose faces nobody sees."""
+        return self.read([1 + int(rng.random() * self.sides) for _ in range(self.count)])
 
     def check_face(self, face: object) -> None:
         if type(face) is not int or not 1 <= face <= self.sides:

@@ -14,9 +14,9 @@ from tiltyard.engine.errors import (
     listing,
     suggest,
 )
-from tiltyard.engine.events import NEW_ROUND, Event, Line, Staged, ignore
+from tiltyard.engine.events import NEW_ROUND, Event, Line, Staged
 from tiltyard.engine.journal import Acted, Entry, Noted, Rolled
-from tiltyard.engine.position import Position, advance, begin, position_at
+from tiltyard.engine.position import Position, advance, begin, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
 from tiltyard.engine.text import fold, match
 from tiltyard.engine.view import View
@@ -98,13 +98,9 @@ class Fight:
 
     def view(self, seats: Collection[int] = ()) -> View:
         """The fight as these seats may see it. Every picture, hint and bot starts from here."""
-        position = self.now.position
-        seen = self._game.seen_by(position.state, seats)
-        if seen is not position.state:
-            position = position_at(self._game, seen, ignore, position.inner)
         return View(
             seats=frozenset(seats),
-            position=position,
+            position=seen_from(self._game, self.now.position, seats),
             rounds=self.now.rounds,
             waiting=tuple(choice.seat for choice in self.pending),
             plans={seat: self.now.sealed[seat] for seat in seats if seat in self.now.sealed},

@@ -1,9 +1,9 @@
 """Walking a game with its scenes entered and left, so that callers see only plain questions."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from typing import Any, NamedTuple, cast
 
-from tiltyard.engine.events import Staged, Tell
+from tiltyard.engine.events import Staged, Tell, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, Plans, Question, Result, Roll, Scene
 
@@ -41,6 +41,12 @@ def advance(game: AnyGame, position: Position, answer: Any, tell: Tell) -> Posit
         return position_at(game, game.step(state, answer, tell), tell)
     inner = scene.rules.step(inner, answer, lambda event: tell(Staged(event, scene.cast)))
     return _within(game, state, scene, inner, tell)
+
+
+def seen_from(game: AnyGame, position: Position, seats: Collection[int]) -> Position:
+    """The position as these seats may know it."""
+    seen = game.seen_by(position.state, seats)
+    return position if seen is position.state else position_at(game, seen, ignore, position.inner)
 
 
 def _within(game: AnyGame, state: Hashable, scene: Scene, inner: Hashable, tell: Tell) -> Position:

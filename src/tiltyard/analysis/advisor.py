@@ -1,0 +1,109 @@
+"""Advice and bot moves for a fight in progress, solved in the background so that play goes on."""
+
+import threading
+from random import Random
+from typing import TYPE_CHECKING
+
+from tiltyard.analysis.bots import Bots
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.policies import BEST, names_by_side, policy
+from tiltyard.analysis.results import Odds, ranked
+from tiltyard.analysis.search import LIVE, STEADY, Searcher
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.events import ignore
+from tiltyard.engine.position import Position, begin, position_at
+from tiltyard.engine.prompts import Action, Choice, choices_in
+from tiltyard.engine.view import View
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.exact.solution import Solution
+
+
+class Advisor:
+    """Starts solving an encounter at once. It works from views, so it can leak no secret."""
+
+    def __init__(self, encounter: Encounter, max_states: int | None = None) -> None:
+        self._game = game = encounter.game
+        self._max_states = Allowance(max_states).max_states
+        self._policies = (BEST,) * len(game.sides)
+        self._solution: Solution | None = None
+        self._why_unsolved = ""
+        self._failure: Exception | None = None
+        self._closed, self._done = threading.Event(), threading.Event()
+        # A node budget, so that a seed replays the same fight on any machine.
+        self._bots = Bots(game, STEADY, self._solved)
+        threading.Thread(target=self._solve_in_background, daemon=True).start()
+
+    @property
+    def ready(self) -> bool:
+        """Whether the solver has finished, or has given up."""
+        return self._done.is_set()
+
+    def wait(self, timeout: float | None = None) -> bool:
+        return self._done.wait(timeout)
+
+    def close(self) -> None:
+        """Stop the solver. If it had not finished, advice is estimated from now on."""
+        self._closed.set()
+
+    def advise(self, view: View, seat: int | None = None) -> Odds:
+        """The odds under best play, with a score for each of the seat's actions.
+
+        In a fight that cannot be solved, the scores are the search bot's, and `win` is empty.
+        """
+        position = view.position
+        if solution := self._solved(position):
+            return solution.odds(position, view.rounds)
+        chooses = seat is not None and seat in view.waiting
+        scores = {}
+        if seat is not None and chooses:
+            scores = Searcher(self._game, LIVE).scores(position, seat, Random(0))
+        return Odds(
+            method="estimate",
+            win={},
+            no_winner=0.0,
+            rounds=None,
+            error=1.0,
+            policies=names_by_side(self._game, self._policies),
+            chooser=self._game.names[seat] if seat is not None and chooses else None,
+            actions=ranked(scores),
+            note=self._why_unsolved,
+        )
+
+    def choose(self, view: View, seat: int, policy_name: str, rng: Random) -> Action:
+        """The move that a bot with this policy makes."""
+        chosen = policy(self._game, policy_name)
+        return self._bots.choose(view.position, self._choice(view, seat), chosen, rng)
+
+    def _choice(self, view: View, seat: int) -> Choice:
+        for choice in choices_in(view.position.question):
+            if choice.seat == seat:
+                return choice
+        raise InputError(f"{self._game.names[seat]} has nothing to choose now.")
+
+    def _solved(self, position: Position) -> "Solution | None":
+        self.wait()
+        if self._failure:
+            raise self._failure
+        if self._solution and not self._solution.reaches(position):
+            # A save from before a rule was corrected can lie off every path from the start.
+            self._solve(position_at(self._game, position.state, ignore))
+        return self._solution
+
+    def _solve_in_background(self) -> None:
+        try:
+            self._solve(begin(self._game, ignore))
+        except Exception as failure:
+            self._failure = failure
+        finally:
+            self._done.set()
+
+    def _solve(self, root: Position) -> None:
+        from tiltyard.analysis.exact.solve import solve
+
+        allowance = Allowance(self._max_states, self._closed.is_set)
+        try:
+            self._solution = solve(self._game, self._policies, [root], allowance)
+        except UnsolvableError as why:
+            self._solution, self._why_unsolved = None, why.explanation

@@ -1,0 +1,34 @@
+"""Turning a policy into a move."""
+
+from collections.abc import Callable
+from random import Random
+from typing import TYPE_CHECKING
+
+from tiltyard.analysis.policies import Policy
+from tiltyard.analysis.search import FAST, Budget, Searcher
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Action, Choice
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.exact.solution import Solution
+
+
+class Bots:
+    def __init__(
+        self, game: AnyGame, budget: Budget, solved: Callable[[Position], "Solution | None"]
+    ) -> None:
+        """`best` plays from the solution that `solved` gives, or else searches within `budget`."""
+        self._solved = solved
+        self._searchers = {"best": Searcher(game, budget), "fast": Searcher(game, FAST)}
+
+    def choose(self, position: Position, choice: Choice, policy: Policy, rng: Random) -> Action:
+        """`position` is as the chooser sees it."""
+        actions = policy.considers(position.local_state, choice)
+        if len(actions) == 1:
+            return actions[0]
+        if policy.picks == "evenly":
+            return actions[int(rng.random() * len(actions))]
+        if policy.picks == "best" and (solution := self._solved(position)):
+            return solution.best_action(position)
+        return self._searchers[policy.picks].choose(position, choice.seat, rng)

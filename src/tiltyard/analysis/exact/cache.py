@@ -1,0 +1,101 @@
+"""Solutions kept on disk, as plain arrays that cannot run code. Any fault is merely a miss."""
+
+import inspect
+import json
+import os
+import tempfile
+from collections.abc import Hashable, Iterable
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard.analysis.exact.solver import Tables
+from tiltyard.engine.folders import cache_folder
+from tiltyard.engine.game import AnyGame, Game
+
+MAX_CACHE_BYTES = 500_000_000
+
+
+class StoredIndex:
+    """Finds a state's node by a 128-bit digest of its text."""
+
+    def __init__(self, digests: NDArray[np.bytes_]) -> None:
+        self._digests, self._order = digests, np.argsort(digests)
+
+    def get(self, key: Hashable, /) -> int | None:
+        wanted = _digests([key])
+        place = min(self._digests.searchsorted(wanted, sorter=self._order)[0], len(self._order) - 1)
+        node = int(self._order[place])
+        return node if self._digests[node] == wanted[0] else None
+
+
+def entry_for(game: AnyGame, *conditions: object) -> Path | None:
+    """Where this solution belongs, if the source of its rules can be read."""
+    try:
+        source = _source_digest(type(game))
+    except (OSError, TypeError):
+        return None
+    setup = json.dumps(game.setup.model_dump(mode="json", exclude={"title"}))
+    name = blake2b(repr((source, setup, conditions)).encode(), digest_size=16).hexdigest()
+    return cache_folder() / "solutions" / f"{name}.npz"
+
+
+def read(entry: Path) -> tuple[StoredIndex, Tables] | None:
+    try:
+        # The archive's checksums catch damage, which surfaces as many kinds of error.
+        with entry.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            found = StoredIndex(arrays["digests"]), Tables(*(arrays[f] for f in Tables._fields))
+    except Exception:
+        return None
+    with suppress(OSError):
+        entry.touch()
+    return found
+
+
+def write(entry: Path, states: Iterable[Hashable], tables: Tables) -> None:
+    """`states` come in the order of their nodes."""
+    with suppress(OSError):
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        handle, name = tempfile.mkstemp(dir=entry.parent)
+        try:
+            with os.fdopen(handle, "wb") as file:
+                np.savez(file, allow_pickle=False, digests=_digests(states), **tables._asdict())
+            Path(name).replace(entry)
+        finally:
+            Path(name).unlink(missing_ok=True)
+        _drop_least_used(entry.parent)
+
+
+def _drop_least_used(folder: Path) -> None:
+    total = 0
+    for file in sorted(folder.iterdir(), key=lambda file: -file.stat().st_mtime):
+        total += file.stat().st_size
+        if total > MAX_CACHE_BYTES:
+            file.unlink()
+
+
+def _digests(keys: Iterable[Hashable]) -> NDArray[np.bytes_]:
+    digests = (blake2b(repr(key).encode(), digest_size=16).digest() for key in keys)
+    return np.frombuffer(b"".join(digests), dtype="S16")
+
+
+@cache
+def _source_digest(system: type[AnyGame]) -> str:
+    """Of the solver, the engine, and the code that the system could be built from."""
+    files = {*Path(__file__).parents[1].rglob("*.py"), *Game.folder().glob("*.py")}
+    for ancestor in system.__mro__:
+        if issubclass(ancestor, Game) and ancestor is not Game:
+            files.update(_code_beside(Path(inspect.getfile(ancestor))))
+    return blake2b(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
+
+
+def _code_beside(module: Path) -> Iterable[Path]:
+    """Every module of the outermost package that holds this one; a lone file stands alone."""
+    root = module
+    while (root.parent / "__init__.py").exists():
+        root = root.parent
+    return [module] if root == module else root.rglob("*.py")

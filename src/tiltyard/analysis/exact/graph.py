@@ -1,0 +1,165 @@
+"""Every state that a fight can reach, walked once into flat arrays."""
+
+from array import array
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.exact.scenes import SceneLibrary
+from tiltyard.analysis.exact.shapes import Shape
+from tiltyard.analysis.policies import Policy
+from tiltyard.engine.events import NEW_ROUND, Event
+from tiltyard.engine.game import AnyGame, Machine
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Choice, Over, Roll, Scene
+
+Ints = NDArray[np.integer[Any]]
+
+_STATES_BETWEEN_CHECKS = 128
+_DECISIONS_PER_STEP = 8
+"""Solving this many of a scene's decisions takes about as long as one step through the rules."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The first nodes of every graph: a win for each side in turn, then one for nobody."""
+
+    winner: str | None
+
+
+@dataclass(frozen=True)
+class MidScene:
+    """A root that lies part of the way through a scene."""
+
+    state: Hashable
+    inner: Hashable
+
+
+@dataclass(frozen=True)
+class Graph:
+    nodes: dict[Hashable, int]
+    endings: int
+    shapes: list[Shape]
+    shape_of: Ints
+    """By node; an ending's is meaningless."""
+    first_edge: Ints
+    """Node n has the edges from `first_edge[n]` up to `first_edge[n + 1]`, one for each exit."""
+    targets: Ints
+    rounds: Ints
+    """How many rounds begin along each edge."""
+
+
+def merger(game: AnyGame, policies: Sequence[Policy]) -> Callable[[Hashable], Hashable] | None:
+    """The function that merges equivalent states, if there is one and it is safe."""
+    merges = type(game).canonical is not Machine.canonical
+    return game.canonical if merges and not any(p.order_matters for p in policies) else None
+
+
+def walk(
+    game: AnyGame,
+    policies: Sequence[Policy],
+    roots: Sequence[Position],
+    scenes: SceneLibrary,
+    allowance: Allowance,
+) -> Graph:
+    merge = merger(game, policies)
+    endings = [Ending(side) for side in (*game.sides, None)]
+    starts = [
+        MidScene(root.state, root.inner)
+        if root.scene and root.inner != root.scene.start
+        else (merge(root.state) if merge else root.state)
+        for root in roots
+    ]
+    queue: list[Hashable] = list(dict.fromkeys([*endings, *starts]))
+    nodes = {key: number for number, key in enumerate(queue)}
+    asker = _Asker(game, policies, scenes, allowance)
+    shape_of, first_edge = array("i", [0] * len(endings)), array("q", [0] * (len(endings) + 1))
+    targets, rounds = array("i"), array("H")
+    step, number_of = game.step, nodes.setdefault
+
+    def tell(event: Event) -> None:
+        if event is NEW_ROUND:
+            rounds[-1] += 1
+
+    node, paid_for = len(endings), 0
+    while node < len(queue):
+        state, shape, answers = asker.ask(queue[node])
+        for answer in answers:
+            rounds.append(0)
+            if type(answer) is Ending:
+                after: Hashable = answer
+            else:
+                after = step(state, answer, tell)
+                if merge:
+                    after = merge(after)
+            target = number_of(after, len(queue))
+            if target == len(queue):
+                queue.append(after)
+            targets.append(target)
+        shape_of.append(shape)
+        first_edge.append(len(targets))
+        node += 1
+        if node % _STATES_BETWEEN_CHECKS == 0 or node == len(queue):
+            allowance.spend(len(targets) - paid_for, len(queue) - len(endings))
+            paid_for = len(targets)
+    arrays = map(np.asarray, (shape_of, first_edge, targets, rounds))
+    return Graph(nodes, len(endings), asker.shapes, *arrays)
+
+
+class _Asker:
+    """Turns a node's prompt into a shape, and the answer that each of its exits stands for."""
+
+    def __init__(
+        self, game: AnyGame, policies: Sequence[Policy], scenes: SceneLibrary, allowance: Allowance
+    ) -> None:
+        self._game, self._policies = game, policies
+        self._scenes, self._allowance = scenes, allowance
+        self.shapes = [Shape.of_chances([1.0])]
+        self._known: dict[Hashable, tuple[int, Sequence[Hashable]]] = {}
+
+    def ask(self, key: Hashable) -> tuple[Hashable, int, Sequence[Hashable]]:
+        state = key.state if type(key) is MidScene else key
+        prompt = self._game.prompt(state)
+        if type(prompt) is Roll:
+            return state, *(self._known.get(prompt.dice) or self._roll(prompt))
+        if type(prompt) is Choice:
+            return state, *self._choice(state, prompt)
+        if type(prompt) is Scene:
+            return state, *self._scene(prompt, key.inner if type(key) is MidScene else prompt.start)
+        if type(prompt) is Over:
+            return state, 0, (Ending(prompt.winner),)
+        raise UnsolvableError("its plans are made in secret and at the same time")
+
+    def _roll(self, roll: Roll) -> tuple[int, Sequence[Hashable]]:
+        readings, chances = zip(*roll.dice.outcomes, strict=True)
+        # Dice with like chances share a shape, and are solved together.
+        if chances not in self._known:
+            self._learn(chances, Shape.of_chances([float(chance) for chance in chances]))
+        self._known[roll.dice] = self._known[chances][0], readings
+        return self._known[roll.dice]
+
+    def _choice(self, state: Hashable, choice: Choice) -> tuple[int, Sequence[Hashable]]:
+        side = self._game.side_of[choice.seat]
+        actions = self._policies[side].considers(state, choice)
+        if (count := len(actions)) == 1:
+            return 0, actions
+        if (key := ("choice", side, count)) not in self._known:
+            best = self._policies[side].picks == "best"
+            shape = Shape.of_choice(side, count) if best else Shape.of_chances([1 / count] * count)
+            self._learn(key, shape)
+        return self._known[key][0], actions
+
+    def _scene(self, scene: Scene, inner: Hashable) -> tuple[int, Sequence[Hashable]]:
+        shape, results, _ = self._scenes.compiled(scene, inner)
+        if shape not in self._known:
+            self._learn(shape, shape)
+        self._allowance.spend(shape.decisions // _DECISIONS_PER_STEP)
+        return self._known[shape][0], results
+
+    def _learn(self, key: Hashable, shape: Shape) -> None:
+        self._known[key] = len(self.shapes), ()
+        self.shapes.append(shape)

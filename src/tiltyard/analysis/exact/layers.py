@@ -1,0 +1,112 @@
+"""A graph cut into layers, each of which leads only to itself and to those before it."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
+
+from tiltyard.analysis.exact.graph import Graph, Ints
+from tiltyard.analysis.exact.shapes import Aim, Floats, Mask, Picks, Shape, Swept
+
+_MOST_OPTIONS_IN_A_BLOCK = 200_000
+"""Keeps a sweep's working arrays small enough for the processor's cache."""
+
+
+class Block(NamedTuple):
+    """Nodes of one shape."""
+
+    shape: Shape
+    nodes: Ints
+    targets: Ints
+    """By exit and node, as is `rounds`."""
+    rounds: Ints
+
+
+Strategy = tuple[Picks, ...]
+"""Everybody's picks throughout a layer, by block."""
+
+
+class Layer:
+    def __init__(self, graph: Graph, nodes: Ints, depth: Ints, place: Ints) -> None:
+        """`nodes` are sorted by shape, and `place` is each node's index in its own layer."""
+        self.nodes = nodes
+        self.blocks: list[Block] = []
+        edges, sources = [], []
+        for shape, members in _by_shape(graph, nodes):
+            exits = graph.first_edge[members] + np.arange(shape.exits)[:, None]
+            self.blocks.append(Block(shape, members, graph.targets[exits], graph.rounds[exits]))
+            edges.append(exits.ravel())
+            sources.append(np.tile(place[members], shape.exits))
+        self.edges, self.sources = np.concatenate(edges), np.concatenate(sources)
+        self.targets, self.rounds = graph.targets[self.edges], graph.rounds[self.edges]
+        self.inside: Mask = depth[self.targets] == depth[nodes[0]]
+        self.target_places = place[self.targets]
+        self.has_loops = bool(self.inside.any())
+        self.deciders = {int(side) for block in self.blocks for side in set(block.shape.sides)}
+
+    def first_strategy(self) -> Strategy:
+        return tuple(
+            np.zeros((block.shape.decisions, len(block.nodes)), np.int16) for block in self.blocks
+        )
+
+    def sweep(
+        self,
+        values: Floats,
+        strategy: Strategy,
+        aim: Aim | None = None,
+        allowed: Sequence[Mask] | None = None,
+        count_rounds: bool = False,
+    ) -> Iterator[Swept]:
+        """One step back from `values`, a block at a time."""
+        for index, (block, picks) in enumerate(zip(self.blocks, strategy, strict=True)):
+            ahead = values[block.targets]
+            if count_rounds:
+                ahead += block.rounds
+            yield block.shape.sweep(ahead, picks, aim, None if allowed is None else allowed[index])
+
+
+def layers(graph: Graph) -> Iterator[Layer]:
+    """Strongly connected components, last first, with all those of equal depth together."""
+    depth = _depths(graph)
+    order = np.lexsort((graph.shape_of, depth))
+    bounds = np.searchsorted(depth[order], np.arange(depth.max() + 2))
+    place = np.empty_like(order)
+    place[order] = np.arange(len(order)) - bounds[depth[order]]
+    # Depth 0 holds the endings. A loop that leads to none would be there too, so it starts at 1.
+    for start, stop in pairwise(bounds[1:]):
+        if start < stop:
+            yield Layer(graph, order[start:stop], depth, place)
+
+
+def _depths(graph: Graph) -> Ints:
+    size = len(graph.shape_of)
+    sources = np.repeat(np.arange(size, dtype=np.int32), np.diff(graph.first_edge))
+    links = csr_array((np.ones(len(sources), bool), (sources, graph.targets)), shape=(size, size))
+    count, component = connected_components(links, connection="strong")
+    tails, heads = component[sources], component[graph.targets]
+    between = tails != heads
+    led_from = csr_array(
+        (np.ones(between.sum(), bool), (heads[between], tails[between])), shape=(count, count)
+    )
+    unplaced = np.bincount(led_from.indices, minlength=count)
+    depth = np.zeros(count, np.int32)
+    level, ready = 1, np.flatnonzero(unplaced == 0)
+    while len(ready):
+        depth[ready] = level
+        earlier, links_placed = np.unique(led_from[ready].indices, return_counts=True)
+        unplaced[earlier] -= links_placed
+        level, ready = level + 1, earlier[unplaced[earlier] == 0]
+    by_node = depth[component]
+    by_node[: graph.endings] = 0
+    return by_node
+
+
+def _by_shape(graph: Graph, nodes: Ints) -> Iterator[tuple[Shape, Ints]]:
+    for members in np.split(nodes, np.flatnonzero(np.diff(graph.shape_of[nodes])) + 1):
+        shape = graph.shapes[graph.shape_of[members[0]]]
+        most = max(_MOST_OPTIONS_IN_A_BLOCK // max(shape.decisions * shape.width, 1), 1)
+        for start in range(0, len(members), most):
+            yield shape, members[start : start + most]

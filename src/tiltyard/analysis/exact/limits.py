@@ -1,0 +1,36 @@
+"""How much work the solver may do. Counted, not timed, so that every machine agrees."""
+
+from collections.abc import Callable
+
+from tiltyard.engine.errors import InputError
+
+DEFAULT_MAX_STATES = 300_000
+STEPS_PER_STATE = 4
+"""The budget also caps the steps between states, which are what the time goes on."""
+
+
+class UnsolvableError(Exception):
+    """The fight has no exact solution within the budget. The message completes "because"."""
+
+    @property
+    def explanation(self) -> str:
+        return f"This fight is not solved exactly, because {self}."
+
+
+class Allowance:
+    def __init__(self, max_states: int | None, cancelled: Callable[[], bool] = bool) -> None:
+        if max_states is not None and max_states < 0:
+            raise InputError(f"the solver's budget cannot be {max_states} states. Give 0 or more.")
+        self.max_states = DEFAULT_MAX_STATES if max_states is None else max_states
+        self._cancelled = cancelled
+        self._steps = 0
+
+    def spend(self, steps: int, states: int = 0) -> None:
+        """Count more steps, with `states` found so far."""
+        self._steps += steps
+        if states > self.max_states or self._steps > STEPS_PER_STATE * self.max_states:
+            raise UnsolvableError(
+                f"it is beyond the solver's budget of {self.max_states:,} states (--max-states)"
+            )
+        if self._cancelled():
+            raise UnsolvableError("the solver was stopped")

@@ -1,0 +1,98 @@
+"""Solving a graph layer by layer, with a certificate for the result."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard.analysis.exact.chain import Chain
+from tiltyard.analysis.exact.graph import Graph, Ints
+from tiltyard.analysis.exact.layers import Layer, layers
+from tiltyard.analysis.exact.limits import Allowance
+from tiltyard.analysis.exact.shapes import Floats, Picks
+from tiltyard.analysis.exact.strategy import (
+    NOISE,
+    best_reply,
+    count_rounds_left,
+    equilibrium,
+    soonest,
+)
+
+_EXPLOITABLE = 1e-10
+
+
+class Tables(NamedTuple):
+    """A solved graph, as nothing but arrays."""
+
+    first_edge: Ints
+    targets: Ints
+    rounds: Ints
+    chances: Floats
+    """Of each edge, under the policies."""
+    first_pick: Ints
+    picks: Picks
+    """Node n's decisions start at `first_pick[n]`."""
+    outlooks: Floats
+    """By node: a row for the chance of each ending, then one for the sum of chance times rounds."""
+    error: Floats
+    """One number, which bounds the error of every score."""
+
+
+def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> Tables:
+    """`no_winner_worth` is the first side's. Only the first two sides may have decisions."""
+    size, endings = len(graph.shape_of), graph.endings
+    decisions = np.array([shape.decisions for shape in graph.shapes])[graph.shape_of]
+    first_pick = np.concatenate([[0], np.cumsum(decisions)])
+    picks = np.zeros(first_pick[-1], np.int16)
+    chances = np.zeros(len(graph.targets))
+    outlooks = np.eye(endings + 1, size)
+    outlooks[-1] = 0
+    ends = outlooks.sum(axis=0)
+    play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth])
+    anyone_decides = bool(len(picks))
+    steps = np.zeros(size)
+    for layer in layers(graph):
+        allowance.spend(0)
+        chain = play.settle(layer) if anyone_decides else Chain(layer, layer.first_strategy())
+        for row in outlooks[:-1]:
+            chain.solve(row)
+        ends[layer.nodes] = outlooks[:-1, layer.nodes].sum(axis=0)
+        chain.solve(outlooks[-1], layer.rounds * ends[layer.targets])
+        chain.solve(steps, np.ones(len(layer.edges)))
+        chances[layer.edges] = chain.chances
+        for block, chosen in zip(layer.blocks, chain.strategy, strict=True):
+            picks[first_pick[block.nodes] + np.arange(len(chosen))[:, None]] = chosen
+    # Every decision on the way may hide a gain below the noise, and every step may round.
+    deepest = max(len(shape.levels) for shape in graph.shapes)
+    error = np.array(min(play.gap + NOISE * (1 + deepest) * (1 + steps.max()), 1.0))
+    return Tables(
+        graph.first_edge, graph.targets, graph.rounds, chances, first_pick, picks, outlooks, error
+    )
+
+
+class _BestPlay:
+    def __init__(self, size: int, wins: Sequence[float]) -> None:
+        self._values = np.zeros(size)
+        self._values[: len(wins)] = wins
+        self._rounds_left = np.zeros(size)
+        # What each side's strategy guarantees against any reply. The truth lies between.
+        self._floor, self._ceiling = self._values.copy(), self._values.copy()
+        self.gap = 0.0
+
+    def settle(self, layer: Layer) -> Chain:
+        safe = equilibrium(layer, self._values)
+        chain = soonest(safe, self._values, self._rounds_left)
+        gap = self._certify(chain)
+        if chain is not safe and gap > self.gap + _EXPLOITABLE:
+            # The quickest way relied on an opponent who would do better to stall instead.
+            chain = safe
+            count_rounds_left(chain, self._rounds_left)
+            gap = self._certify(chain)
+        self.gap = max(self.gap, gap)
+        return chain
+
+    def _certify(self, chain: Chain) -> float:
+        best_reply(chain, self._floor, sides=[1])
+        best_reply(chain, self._ceiling, sides=[0])
+        nodes = chain.layer.nodes
+        return float(abs(self._ceiling[nodes] - self._floor[nodes]).max())

@@ -1,0 +1,62 @@
+"""The odds of a fight: exact where it can be solved, and otherwise a labelled estimate."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from random import Random
+
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.exact.solution import Solution
+from tiltyard.analysis.exact.solve import solve
+from tiltyard.analysis.policies import BEST, FAST
+from tiltyard.analysis.results import Odds, ranked
+from tiltyard.analysis.situation import Situation
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.events import ignore
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.position import advance
+from tiltyard.engine.prompts import Choice
+
+
+def odds(
+    subject: Encounter | Fight,
+    *,
+    policies: Mapping[str, str] | None = None,
+    max_states: int | None = None,
+    on_estimate: Callable[[str], None] | None = None,
+) -> Odds:
+    """The odds from the start of an encounter, or from where a fight stands.
+
+    `policies` names a policy by side; a side left out plays `best`. If the fight cannot be solved
+    within `max_states`, `on_estimate` is told why before the sampling begins.
+    """
+    situation = Situation.of(subject, policies, max_states)
+    try:
+        return solution_for(situation).odds(situation.position, situation.rounds)
+    except UnsolvableError as why:
+        note = why.explanation
+    if on_estimate:
+        on_estimate(note)
+    return replace(_estimate(situation), note=note)
+
+
+def solution_for(situation: Situation) -> Solution:
+    game, position = situation.game, situation.position
+    roots = [position]
+    if isinstance(position.question, Choice):
+        # A policy may never take some actions, and each needs a score all the same.
+        roots += [advance(game, position, action, ignore) for action in position.question.actions]
+    return solve(game, situation.policies, roots, Allowance(situation.max_states))
+
+
+def _estimate(situation: Situation) -> Odds:
+    from tiltyard.analysis.sampling.playouts import quick_tally
+    from tiltyard.analysis.search import STEADY, Searcher
+
+    # The full search bot is too slow to play hundreds of fights while somebody waits.
+    quick = tuple(FAST if policy == BEST else policy for policy in situation.policies)
+    situation = replace(situation, policies=quick)
+    estimate = quick_tally(situation).odds(situation, situation.game.round_limit())
+    if (seat := situation.chooser) is None:
+        return estimate
+    scores = Searcher(situation.game, STEADY).scores(situation.position, seat, Random(0))
+    return replace(estimate, chooser=situation.game.names[seat], actions=ranked(scores))

@@ -1,0 +1,78 @@
+"""Named ways to play a side."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.prompts import Action, Choice
+from tiltyard.engine.text import fold, match
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Which actions a side considers, and how it picks among them."""
+
+    name: str
+    picks: Literal["best", "fast", "evenly"]
+    narrow: Callable[[Any, Choice], Sequence[Action]] | None = None
+    order_matters: bool = False
+    """It may go by listed order, so states that differ only in that cannot be merged."""
+
+    def considers(self, state: Any, choice: Choice) -> Sequence[Action]:
+        if self.narrow is None or len(choice.actions) == 1:
+            return choice.actions
+        return self.narrow(state, choice)
+
+
+BEST = Policy("best", "best")
+FAST = Policy("fast", "fast")
+RANDOM = Policy("random", "evenly")
+
+_FOR_EVERY_SYSTEM = {
+    BEST: "Exact best play where the fight can be solved, otherwise the search bot.",
+    FAST: "The search bot at about a millisecond a move, for bulk simulation.",
+    RANDOM: "Any legal action, all equally likely.",
+}
+
+
+def policy_names(system: type[AnyGame]) -> dict[str, str]:
+    """The name and description of every policy that a system offers."""
+    return {**{one.name: text for one, text in _FOR_EVERY_SYSTEM.items()}, **system.styles}
+
+
+def policy(game: AnyGame, name: str) -> Policy:
+    for general in _FOR_EVERY_SYSTEM:
+        if fold(name) == general.name:
+            return general
+    for listed in game.styles:
+        stem, numbered = listed.removesuffix("N"), listed.endswith("N")
+        pattern = re.escape(fold(stem)) + (r" ?(\d{1,6})" if numbered else "")
+        if found := re.fullmatch(pattern, fold(name)):
+            return _from_style(game, listed, int(found[1]) if numbered else None)
+        if fold(name) == fold(listed):
+            raise InputError(f"the policy {listed} needs a number for its N, as in {stem}10.")
+    raise InputError(
+        f"{game.title} has no policy called {name!r}. {suggest(name, policy_names(type(game)))}"
+    )
+
+
+def by_side(game: AnyGame, named: Mapping[str, str] | None) -> tuple[Policy, ...]:
+    """A policy for each of `game.sides`: the one named, or else `best`."""
+    chosen = {
+        match(side, game.sides, "side called"): policy(game, name)
+        for side, name in (named or {}).items()
+    }
+    return tuple(chosen.get(side, BEST) for side in game.sides)
+
+
+def names_by_side(game: AnyGame, policies: Sequence[Policy]) -> dict[str, str]:
+    return {side: one.name for side, one in zip(game.sides, policies, strict=True)}
+
+
+def _from_style(game: AnyGame, listed: str, number: int | None) -> Policy:
+    style = game.style(listed, number)
+    name = listed if number is None else f"{listed.removesuffix('N')}{number}"
+    return Policy(name, "evenly", lambda state, choice: (style(state, choice),), order_matters=True)

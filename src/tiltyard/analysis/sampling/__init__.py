@@ -1,0 +1,1 @@
+"""Sampling fights: through the rules, or far faster through a solution."""

@@ -1,0 +1,125 @@
+"""Sampling a solved fight: a whole round is one draw, and many fights advance at once."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+from scipy.sparse.csgraph import breadth_first_order
+
+from tiltyard.analysis.exact.shapes import Mask
+from tiltyard.analysis.exact.solution import Solution
+from tiltyard.analysis.exact.solver import Tables
+from tiltyard.analysis.sampling.tally import Tally
+from tiltyard.analysis.sampling.workers import in_order, split
+from tiltyard.analysis.situation import Situation
+from tiltyard.engine.dice import seeded_number
+
+_FIGHTS_IN_A_BATCH = 100_000
+_MOST_FUSED_STEPS = 24
+_MOST_FUSED_JUMPS = 2_000_000
+_MOST_GUIDE_CELLS = 2**22
+
+
+def fused_tallies(
+    solution: Solution, situation: Situation, fights: int, seed: int, jobs: int
+) -> Iterator[Tally]:
+    sampler = _Sampler(solution.tables, solution.start_node(situation.position))
+
+    def play(numbers: range) -> Tally:
+        rng = np.random.default_rng(seeded_number(seed, numbers.start))
+        return sampler.play(len(numbers), situation.rounds, rng)
+
+    # NumPy lets go of the interpreter while it works, so threads fill the cores.
+    with ThreadPoolExecutor(jobs) as pool:
+        yield from in_order(pool, play, split(fights, _FIGHTS_IN_A_BATCH), jobs)
+
+
+class _Sampler:
+    """The fight as jumps between stops. The first stops are the endings, then one for stalls."""
+
+    def __init__(self, tables: Tables, start: int) -> None:
+        size, self._endings = tables.outlooks.shape[1], len(tables.outlooks) - 1
+        live: Mask = tables.outlooks[:-1].any(axis=0)
+        live[: self._endings] = False
+        stops, jumps = _fuse(tables, start, live)
+        stop_of = np.full(size, self._endings)
+        stop_of[: self._endings] = np.arange(self._endings)
+        stop_of[stops] = self._endings + 1 + np.arange(len(stops))
+        self._start = int(stop_of[start])
+        self._rounds, nodes = np.divmod(jumps.indices.astype(np.intp), size)
+        self._landing = stop_of[nodes]
+        self._index(jumps)
+
+    def _index(self, jumps: csr_array) -> None:
+        """Chen's guide table: for each slice of a draw's range, the first jump that it can pick."""
+        stops, counts = len(jumps.indptr) - 1, np.diff(jumps.indptr)
+        row = np.repeat(np.arange(stops), counts)
+        total = np.cumsum(jumps.data)
+        self._below = np.minimum(total - np.concatenate([[0], total])[jumps.indptr[row]], 1)
+        self._below[jumps.indptr[1:] - 1] = 1
+        self._cells = 256
+        while self._cells > 1 and self._cells * stops > _MOST_GUIDE_CELLS:
+            self._cells //= 2
+        self._below *= self._cells
+        guide = np.searchsorted(
+            row * self._cells + np.ceil(self._below), np.arange(stops * self._cells), side="right"
+        )
+        unused = np.zeros((self._endings + 1) * self._cells, np.intp)
+        self._guide = np.concatenate([unused, guide])
+
+    def play(self, fights: int, rounds_before: int, rng: np.random.Generator) -> Tally:
+        at, rounds = np.full(fights, self._start), np.full(fights, rounds_before)
+        results, lengths = [], []
+        while len(at):
+            done = at <= self._endings
+            if done.any():
+                results.append(at[done])
+                lengths.append(rounds[done])
+                going = np.flatnonzero(~done)
+                at, rounds = at.take(going), rounds.take(going)
+            draw = rng.random(len(at))
+            draw *= self._cells
+            jump = self._guide.take(at * self._cells + draw.astype(np.intp))
+            short = np.flatnonzero(draw >= self._below.take(jump))
+            while len(short):
+                jump[short] += 1
+                short = short[draw[short] >= self._below[jump[short]]]
+            at = self._landing.take(jump)
+            rounds += self._rounds.take(jump)
+        result = np.concatenate(results)
+        ended = np.concatenate(lengths)[result < self._endings]
+        *endings, stalled = np.bincount(result, minlength=self._endings + 1).tolist()
+        return Tally(tuple(endings), stalled, int(ended.sum()), int(ended @ ended))
+
+
+def _fuse(tables: Tables, start: int, live: Mask) -> tuple[np.ndarray, csr_array]:
+    """The stops, and their jumps: column `rounds * nodes + node` is the chance of landing so."""
+    size = len(live)
+    sources = np.repeat(np.arange(size), np.diff(tables.first_edge))
+    taken = (tables.chances > 0) & live[sources]
+    sources, targets = sources[taken], tables.targets[taken].astype(np.intp)
+    chances, rounds = tables.chances[taken], tables.rounds[taken].astype(np.intp)
+    columns = size * (1 + rounds.max(initial=0))
+    steps = csr_array((chances, (sources, rounds * size + targets)), shape=(size, columns))
+    links = csr_array((chances, (sources, targets)), shape=(size, size))
+    reached = np.zeros(size, bool)
+    reached[breadth_first_order(links, start, return_predecessors=False)] = True
+    reached &= live
+
+    # A fight stops only where a round begins, so a jump never passes the start of one.
+    passed = reached.copy()
+    passed[targets[rounds > 0]] = passed[start] = False
+    stops = np.flatnonzero(reached & ~passed)
+    onwards = diags_array(passed.astype(float), shape=(columns, size), format="csr")
+    landed = diags_array(np.concatenate([~passed, np.ones(columns - size)]), format="csr")
+    jumps = steps[stops]
+    for _ in range(_MOST_FUSED_STEPS):
+        moving = jumps @ onwards
+        if moving.nnz == 0:
+            return stops, jumps
+        if jumps.nnz > _MOST_FUSED_JUMPS:
+            break
+        jumps = jumps @ landed + moving @ steps
+    stops = np.flatnonzero(reached)
+    return stops, steps[stops]
