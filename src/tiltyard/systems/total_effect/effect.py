@@ -66,15 +66,10 @@ class Resolution(Model):
     sides: int = Field(default=6, ge=2, le=100, description="How many sides each die has.")
     low: Deals = Field(
         default="lowest",
-        description="What Low deals: the lowest, middle or highest die, their total, "
-        "their spread (highest less lowest), or a fixed number.",
+        description="What Low deals. The spread is the highest die less the lowest.",
     )
-    mid: Deals = Field(
-        default="middle", description="What Mid deals, from the same choices as Low."
-    )
-    high: Deals = Field(
-        default="highest", description="What High deals, from the same choices as Low."
-    )
+    mid: Deals = Field(default="middle", description="What Mid deals.")
+    high: Deals = Field(default="highest", description="What High deals.")
 
     @property
     def deals(self) -> tuple[str | int, ...]:
