@@ -52,7 +52,9 @@ def test_odds_for_people_show_the_figures_of_the_json(run):
 
 def test_an_estimate_is_labelled_and_explained_on_standard_error(run):
     policies = ["--policy", "red=random", "--policy", "blue=aggressive"]
-    result = run("odds", "duel.toml", "--max-states", 1, *policies)
+    result = run(
+        "odds", "duel.toml", "--max-states", 1, *policies, "--set", "rules.warmed_up_poise=1"
+    )
     assert "Estimate" in result.out
     assert "aggressive" in result.out
     assert "Exact" not in result.out

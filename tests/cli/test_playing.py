@@ -32,7 +32,7 @@ def test_numbers_abbreviations_and_script_lines_all_answer(run):
         ("lock-on Dam", "Did you mean 'lock-on Dan'?"),
         ("3", "Give 1 to 2"),
         ("roll 3", "No dice are wanted now"),
-        ("Dan: hit", "Dan is played by a bot"),
+        ("Dan: hit", "Dan has nothing to choose now"),
         ("Asj: hit", "Did you mean 'Ash'?"),
         ("unod", "Did you mean 'undo'?"),
         ("undo", "nothing to undo"),
@@ -111,6 +111,11 @@ def test_a_sealed_plan_leaves_no_trace_for_the_next_player(run):
     assert sitting("wait") == sitting("move b1 south") == sitting("heavy")
 
 
+def test_nobody_can_plan_for_a_bot(run):
+    out = run("play", "yard.toml", "--no-advice", "--bot", "east=random", typed=["Os: wait"]).out
+    assert "Oswin is played by a bot" in out
+
+
 def test_bots_that_never_finish_are_stopped(run, monkeypatch):
     monkeypatch.setattr(session, "MOST_UNATTENDED_ROUNDS", 1)
     tough = ("--set", "Ash.hit_boxes=50", "--set", "Dan.hit_boxes=50")
@@ -140,3 +145,10 @@ def test_the_second_terminal_on_a_fight_branches_off(run, monkeypatch):
     monkeypatch.setattr(session.Session, "_take_line", after_somebody_else)
     assert "Yours goes on as fight 2" in run("resume", typed=["2"]).out
     assert (script(run, 1), script(run, 2)) == (["Ash: lock-on Dan"], ["Ash: lock-on Daniel"])
+
+
+def test_by_default_best_plays_the_other_side_to_the_end(run):
+    out = run("play", "duel.toml", "--seed", 1, "--no-advice", typed=["strike"] * 100).out
+    assert "You play Íñigo. A bot (best) plays 龍." in out
+    assert "▸ 龍: " in out
+    assert "Victory for" in out

@@ -4,7 +4,12 @@ import pytest
 
 from tiltyard.table.table import seat_bots
 
-GAME = SimpleNamespace(names=("Ann", "Bo", "Cy", "Di"), sides=("a", "b", "c"), side_of=(0, 0, 1, 2))
+GAME = SimpleNamespace(
+    names=("Ann", "Bo", "Cy", "Di"),
+    sides=("a", "b", "c"),
+    side_of=(0, 0, 1, 2),
+    plays_itself=lambda seat: False,
+)
 
 
 @pytest.mark.parametrize(
@@ -20,3 +25,8 @@ GAME = SimpleNamespace(names=("Ann", "Bo", "Cy", "Di"), sides=("a", "b", "c"), s
 )
 def test_who_plays_whom(policies, hot_seat, bots):
     assert seat_bots(GAME, policies, hot_seat=hot_seat) == bots
+
+
+def test_nobody_is_seated_on_a_side_that_plays_itself():
+    game = SimpleNamespace(**{**vars(GAME), "plays_itself": lambda seat: seat < 2})
+    assert seat_bots(game, {}, hot_seat=False) == {3: "best"}

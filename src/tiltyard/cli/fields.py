@@ -91,7 +91,7 @@ def _allowed(annotation: Any, limits: Sequence[Any] = ()) -> str:
         return _allowed(inner.annotation, [*inner.metadata, *limits])
     if origin in (Union, UnionType):
         options = (_allowed(one, limits) for one in arguments if one is not NoneType)
-        return listing(dict.fromkeys(filter(None, options)))
+        return ", or ".join(dict.fromkeys(filter(None, options)))
     if origin is Literal:
         return listing(arguments)
     if _is_list(annotation):

@@ -2,7 +2,6 @@
 
 from rich.text import Text
 
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _ROUNDING_NOISE = 1e-13
 """A sum of a few floats can miss 0 or 1 by this much without the fight being in any doubt."""
 
@@ -30,9 +29,9 @@ def score_figure(score: float, method: str, digits: int = 1) -> str:
 
 
 def bar(share: float, width: int, style: str = "cyan") -> Text:
-    whole, part = divmod(round(min(max(share, 0), 1) * width * 8), 8)
-    filled = "█" * whole + _EIGHTHS[part].strip()
-    return Text.assemble((filled, style), ("·" * (width - len(filled)), "dim"))
+    # Not the full block, which would run into the bar above.
+    filled = round(min(max(share, 0), 1) * width)
+    return Text.assemble(("▆" * filled, style), ("·" * (width - filled), "dim"))
 
 
 def counted(number: int, noun: str) -> str:

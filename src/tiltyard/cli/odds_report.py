@@ -1,6 +1,7 @@
 """Odds, drawn for a person."""
 
 from collections.abc import Iterator
+from math import ceil, log10
 
 from rich.console import Group, RenderableType
 from rich.text import Text
@@ -16,7 +17,7 @@ _MOST_ACTIONS = 12
 
 
 def odds_report(encounter: Encounter, odds: Odds) -> RenderableType:
-    parts: list[RenderableType] = [heading(encounter), "", _outcomes(odds), ""]
+    parts: list[RenderableType] = [heading(encounter), "", _outcomes(encounter.game, odds), ""]
     if odds.actions:
         parts += [*_actions(encounter.game, odds), ""]
     return Group(*parts, *_small_print(odds))
@@ -40,15 +41,18 @@ def _chance(odds: Odds, chance: float) -> str:
     return percent(chance, 2 if odds.error < 0.001 else 1, exact=False)
 
 
-def _outcomes(odds: Odds) -> RenderableType:
+def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
     table = columns("Winner", "Played by", "", ">Chance", "95% interval" if odds.intervals else "")
+    choosing = {
+        game.sides[side] for seat, side in enumerate(game.side_of) if not game.plays_itself(seat)
+    }
     for side, chance in odds.win.items():
         ends = [
             percent(end, 2 if odds.error < 0.001 else 1) for end in odds.intervals.get(side, ())
         ]
         table.add_row(
             Text(side, "bold"),
-            Text(odds.policies.get(side, "")),
+            Text(odds.policies.get(side, "") if side in choosing else "the rules"),
             bar(chance, _BAR_WIDTH),
             Text(_chance(odds, chance), "bold"),
             Text(" to ".join(ends), "dim"),
@@ -84,11 +88,11 @@ def _small_print(odds: Odds) -> Iterator[Text]:
         spread = f" ± {odds.rounds_error:.2f}" if odds.rounds_error else ""
         yield Text(f"A fight that ends lasts {odds.rounds:.2f}{spread} rounds on average.")
     if odds.method == "exact":
-        bound = f", to within {odds.error:.1e}" if odds.error else ""
+        bound = f", to within {10.0 ** ceil(log10(odds.error)):.0e}" if odds.error else ""
         yield Text.assemble(("Exact", "bold green"), f" for the policies shown{bound}.")
         return
     source = f" from {counted(odds.fights, 'fight')}" if odds.fights else ""
-    margin = f"±{100 * odds.error:.2g} points at 95% confidence"
+    margin = f"±{100 * odds.error:.2g} points at 95%"
     yield Text.assemble(("Estimate", "bold yellow"), f"{source} by the policies shown, {margin}.")
     if odds.round_limit:
         yield Text(f"A fight still going after {odds.round_limit} rounds has no winner.", "dim")

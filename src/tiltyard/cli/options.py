@@ -96,6 +96,7 @@ def read_policies(
     combatants_too: bool = False,
 ) -> dict[str, str]:
     """Policies' names by side (or combatant), both checked and in their proper spelling."""
+    from tiltyard.analysis.policies import policy
     from tiltyard.engine.errors import InputError
     from tiltyard.engine.text import match
 
@@ -104,8 +105,6 @@ def read_policies(
     what = "side or combatant called" if combatants_too else "side called"
     policies = {}
     for text in map(_as_typed, texts or ()):
-        from tiltyard.analysis.policies import policy
-
         owner, equals, name = text.rpartition("=")
         try:
             if not equals:

@@ -65,8 +65,7 @@ def _field_table(
     table = columns("Key", "Default", "Meaning")
     table.columns[0].no_wrap, table.columns[1].max_width = True, 16
     for field in rows:
-        default = "-" if field.default is None else value(field.default)
-        meaning = Text(field.description)
+        default, meaning = _brief(field.default), _described(field.description)
         if field.allowed:
             meaning.append(f" ({field.allowed})", "dim")
         if field.key in changed:
@@ -75,6 +74,22 @@ def _field_table(
             Text(field.key, style), Text("required" if field.required else default), meaning
         )
     return table
+
+
+def _brief(default: Any) -> str:
+    """A default short enough for a narrow column: a table goes by its name."""
+    if isinstance(default, list):
+        return f"[{', '.join(map(_brief, default))}]"
+    if isinstance(default, dict) and "name" in default:
+        return str(default["name"])
+    return "-" if default is None else value(default)
+
+
+def _described(description: str) -> Text:
+    for kind, (sign, colour) in _MARKS.items():
+        if description.casefold().startswith((f"{kind}:", f"{kind}.")):
+            return Text.assemble((f"{sign}\xa0{description}", colour))
+    return Text(description)
 
 
 class _MarkedRules(Markdown):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
+from tiltyard.analysis.policies import BEST
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.view import View
@@ -23,7 +24,7 @@ class TableOptions(BaseModel):
 class Table:
     fight: Fight
     bots: dict[int, str] = field(default_factory=dict)
-    """The policy of each seat that no person plays."""
+    """The policy of each seat that a bot plays."""
     options: TableOptions = field(default_factory=TableOptions)
 
     @property
@@ -32,7 +33,7 @@ class Table:
 
     @property
     def people(self) -> list[int]:
-        return [seat for seat in range(len(self.game.names)) if seat not in self.bots]
+        return [seat for seat in _playable(self.game) if seat not in self.bots]
 
     def view_for(self, seat: int | None = None) -> View:
         """What the screen may show while `seat` chooses, or while no person does."""
@@ -48,11 +49,15 @@ def seat_bots(game: AnyGame, policies: Mapping[str, str], *, hot_seat: bool) -> 
     that has a seat left, and `best` the rest.
     """
     bots = {}
-    for seat, name in enumerate(game.names):
-        if policy := policies.get(name) or policies.get(game.sides[game.side_of[seat]]):
+    for seat in _playable(game):
+        if policy := policies.get(game.names[seat]) or policies.get(game.sides[game.side_of[seat]]):
             bots[seat] = policy
-    free = [seat for seat in range(len(game.names)) if seat not in bots]
+    free = [seat for seat in _playable(game) if seat not in bots]
     if free and not hot_seat:
         own_side = min(game.side_of[seat] for seat in free)
-        bots |= {seat: "best" for seat in free if game.side_of[seat] != own_side}
+        bots |= {seat: BEST.name for seat in free if game.side_of[seat] != own_side}
     return bots
+
+
+def _playable(game: AnyGame) -> list[int]:
+    return [seat for seat in range(len(game.names)) if not game.plays_itself(seat)]

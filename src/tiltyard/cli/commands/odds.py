@@ -1,5 +1,7 @@
 """`tiltyard odds`."""
 
+from dataclasses import replace
+
 from tiltyard.cli import options
 from tiltyard.cli.output import console, print_json, say, working
 
@@ -28,4 +30,5 @@ def odds(
     else:
         from tiltyard.cli.odds_report import odds_report
 
-        console().print(odds_report(loaded, result))
+        # The note has been said already.
+        console().print(odds_report(loaded, replace(result, note="")))

@@ -21,6 +21,8 @@ class Counsel:
         self._encounter, self._max_states = table.fight.encounter, table.options.max_states
         self._advisor: Advisor | None = None
         self._starting = threading.Lock()
+        self._head_start = threading.Timer(0.5, lambda: self.advisor)
+        self._head_start.daemon = True
 
     @property
     def advisor(self) -> "Advisor":
@@ -35,6 +37,11 @@ class Counsel:
     def ready(self) -> bool:
         return self._advisor is not None and self._advisor.ready
 
+    def start_soon(self) -> None:
+        """Solve for the bots while a person thinks, once the prompt has had time to appear."""
+        if self._head_start.ident is None:
+            self._head_start.start()
+
     def bot_action(self, table: Table, seat: int) -> Action:
         fight = table.fight
         return self.advisor.choose(
@@ -42,6 +49,7 @@ class Counsel:
         )
 
     def close(self) -> None:
+        self._head_start.cancel()
         if self._advisor is not None:
             self._advisor.close()
 

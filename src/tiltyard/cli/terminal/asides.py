@@ -14,10 +14,11 @@ def opening(table: Table) -> RenderableType:
     game = table.game
     casts: dict[str | None, list[str]] = {None: []}
     for seat, name in enumerate(game.names):
-        casts.setdefault(table.bots.get(seat), []).append(name)
+        if not game.plays_itself(seat):
+            casts.setdefault(table.bots.get(seat), []).append(name)
     people = "You take turns as" if table.options.hot_seat else "You play"
     who = [
-        f"The computer plays {listing(names, 'and')} (policy: {policy})."
+        f"A bot ({policy}) plays {listing(names, 'and')}."
         if policy
         else f"{people} {listing(names, 'and')}."
         for policy, names in casts.items()

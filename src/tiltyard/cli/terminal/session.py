@@ -7,6 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
+from tiltyard.analysis.policies import BEST
 from tiltyard.cli.output import console as new_console
 from tiltyard.cli.output import working, write_new
 from tiltyard.cli.pictures import board
@@ -105,7 +106,9 @@ class Session:
             fight.roll()
         else:
             seat = fight.pending[0].seat
-            with working(f"{table.game.names[seat]} is thinking"):
+            solving = table.bots[seat] == BEST.name and not self._counsel.ready
+            doing = "is studying the whole fight first" if solving else "is thinking"
+            with working(f"{table.game.names[seat]} {doing}"):
                 action = self._counsel.bot_action(table, seat)
             fight.act(seat, action)
         return True
@@ -128,6 +131,8 @@ class Session:
         self._attended, self._last_asked_in = True, self._fight.now.rounds
         before = self._fight.now
         self._follow_advice_switch(screen)
+        if BEST.name in self._table.bots.values():
+            self._counsel.start_soon()
         try:
             while self._fight.now is before:
                 line = self._keyboard.ask(screen)
