@@ -29,11 +29,7 @@ def heading(encounter: Encounter) -> Text:
 
 
 def credit(system: type[AnyGame]) -> Text:
-    """The author's name, which goes wherever their rules do."""
-    words = system.credit.strip()
-    if words and "unofficial" not in words.casefold():
-        words = f"{words.rstrip('.')}. This version is unofficial."
-    return Text(words, "dim")
+    return Text(system.attribution(), "dim")
 
 
 def board(game: AnyGame, view: View, considering: Action | None = None) -> RenderableType:

@@ -4,7 +4,7 @@ import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from tiltyard.engine.events import Tell
 from tiltyard.engine.prompts import Action, Choice, Prompt
@@ -20,6 +20,14 @@ SetupModel = TypeVar("SetupModel", bound=Setup)
 
 Style = Callable[[Any, Choice], Action]
 """A fixed way to play. It is given the state; inside a scene, the scene's state alone."""
+
+
+class Emblem(NamedTuple):
+    """A system's arms. Their tincture is also the accent of its pages."""
+
+    tincture: Literal["gules", "azure", "vert", "or", "purpure", "teal"]
+    charge: str
+    """An SVG path within a square of 40, filled by the even-odd rule."""
 
 
 class Machine(ABC, Generic[State]):
@@ -47,12 +55,14 @@ class Machine(ABC, Generic[State]):
 class Game(Machine[State], Generic[SetupModel, State]):
     """A system's rules, bound to one encounter.
 
-    Beside its module a system may keep `rulebook.md`, `examples/*.toml` and `content/*.toml`.
+    Beside its module a system may keep `rulebook.md`, `examples/*.toml`, `content/*.toml`,
+    and `board.css` for what `draw_html` draws.
     """
 
     title: ClassVar[str]
     summary: ClassVar[str] = ""
     credit: ClassVar[str] = ""
+    emblem: ClassVar[Emblem | None] = None
     setup_model: ClassVar[type[Setup]] = Setup
     default_example: ClassVar[str] = ""
     rules_version: ClassVar[int] = 1
@@ -75,6 +85,14 @@ class Game(Machine[State], Generic[SetupModel, State]):
     def folder(cls) -> Path:
         return Path(inspect.getfile(cls)).parent
 
+    @classmethod
+    def attribution(cls) -> str:
+        """The author's name, which goes wherever their rules do."""
+        words = cls.credit.strip()
+        if words and "unofficial" not in words.casefold():
+            return f"{words.rstrip('.')}. This version is unofficial."
+        return words
+
     # Hooks for showing a fight.
 
     def status(self, state: State, seat: int) -> dict[str, Any]:
@@ -87,6 +105,10 @@ class Game(Machine[State], Generic[SetupModel, State]):
 
     def draw(self, view: "View", considering: Action | None = None) -> "RenderableType | None":
         """The fight as a terminal shows it, with a preview of the action being considered."""
+        return None
+
+    def draw_html(self, view: "View") -> str | None:
+        """The fight as a browser shows it: HTML with names escaped. See `engine/markup.py`."""
         return None
 
     def draw_sheet(self, seat: int) -> "RenderableType | None":

@@ -1,0 +1,30 @@
+"""Chances and counts as words. What is not certain never looks it."""
+
+_ROUNDING_NOISE = 1e-13
+"""A sum of a few floats can miss 0 or 1 by this much without the fight being in any doubt."""
+
+
+def percent(chance: float, digits: int = 1, *, exact: bool = True) -> str:
+    """Such as "61.8%". Only a certainty is "100%" or "0%", and an estimate is never one."""
+    if exact and chance <= _ROUNDING_NOISE:
+        return "0%"
+    if exact and chance >= 1 - _ROUNDING_NOISE:
+        return "100%"
+    step = 10.0**-digits
+    if 100 * chance < step:
+        return f"<{step:.{digits}f}%"
+    if 100 * chance > 100 - step:
+        return f">{100 - step:.{digits}f}%"
+    return f"{100 * chance:.{digits}f}%"
+
+
+def score_figure(score: float, method: str, digits: int = 1) -> str:
+    """An action's score. A search's opinion is only good to whole points, and gets a tilde."""
+    if method == "exact":
+        return percent(score, digits)
+    figure = percent(score, 0, exact=False)
+    return f"~{figure}" if figure[0].isdigit() else figure
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,29 @@
+"""Turning templates into pages. Everything that a template is given is escaped."""
+
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader
+
+from tiltyard.engine.figures import counted, percent, score_figure
+
+templates = Environment(
+    loader=PackageLoader("tiltyard.web"),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+templates.filters.update(percent=percent, score=score_figure, counted=counted)
+
+
+def fragment(template: str, **context: Any) -> str:
+    return templates.get_template(template).render(context)
+
+
+def page(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
+    """Templates also get `root`, which starts every address, and `path`, which follows it."""
+    root = request.scope.get("root_path", "").rstrip("/")
+    path = request.url.path.removeprefix(root) or "/"
+    return HTMLResponse(fragment(template, root=root, path=path, **context), status)
