@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Style, View
 from tiltyard.systems.bleak import styles, words
-from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
+from tiltyard.systems.bleak.corrections import CorrectableRules
+from tiltyard.systems.bleak.rules import Confrontation
 from tiltyard.systems.bleak.setup import BleakSetup
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-class Bleak(ConfrontationRules):
+class Bleak(CorrectableRules):
     title = "Bleak"
     summary = "Blackjack with six-sided dice, against Foes that play themselves."
     credit = (

@@ -90,11 +90,11 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
             hit_boxes = _fill(hit_boxes, harbinger, outcome.harbinger_fills, tell)
         for seat, bar in ((harbinger, outcome.harbinger_barred), (foe, outcome.foe_barred)):
             if bar != barred[seat]:
-                barred = _put(barred, seat, bar)
+                barred = put(barred, seat, bar)
             if bar and hit_boxes[seat]:
                 tell(events.Barred(seat))
         if foe not in self.shared_foes:
-            faced = _put(faced, foe, True)
+            faced = put(faced, foe, True)
         return self._next_turn(hit_boxes, barred, faced, harbinger, tell)
 
     # Group play.
@@ -128,8 +128,8 @@ def _fill(hit_boxes: tuple[int, ...], seat: int, boxes: int, tell: Tell) -> tupl
         return hit_boxes
     left = max(hit_boxes[seat] - boxes, 0)
     tell(events.Filled(seat, hit_boxes[seat] - left, left))
-    return _put(hit_boxes, seat, left)
+    return put(hit_boxes, seat, left)
 
 
-def _put(items: tuple[Item, ...], seat: int, item: Item) -> tuple[Item, ...]:
+def put(items: tuple[Item, ...], seat: int, item: Item) -> tuple[Item, ...]:
     return (*items[:seat], item, *items[seat + 1 :])

@@ -40,6 +40,7 @@ def guess(game: ConfrontationRules, state: Confrontation) -> float:
     if not (ours and theirs):
         return float(ours > 0 or not (theirs or game.rules.foes_win_if_all_fall))
     # The last Strike on each combatant tends to be wasted in part, so bodies count for a little.
-    ours_worth = 1.15 * ours + 0.3 * sum(state.hit_boxes[seat] > 0 for seat in game.harbingers)
-    theirs_worth = theirs + 0.3 * sum(state.hit_boxes[seat] > 0 for seat in game.foes)
-    return 0.5 + 0.5 * erf((ours_worth - theirs_worth) / sqrt(3.5 * (ours + theirs)))
+    # The weights are fitted to solved fights under the default rules, without a bulwark.
+    ours_worth = 1.25 * ours + 0.5 * sum(state.hit_boxes[seat] > 0 for seat in game.harbingers)
+    theirs_worth = theirs + 0.4 * sum(state.hit_boxes[seat] > 0 for seat in game.foes)
+    return 0.5 + 0.5 * erf((ours_worth - theirs_worth) / sqrt(2.9 * (ours + theirs)))

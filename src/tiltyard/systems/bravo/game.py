@@ -4,14 +4,15 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Style, View
 from tiltyard.systems.bravo import styles, words
-from tiltyard.systems.bravo.rules import Duel, DuelRules
+from tiltyard.systems.bravo.corrections import CorrectableRules
+from tiltyard.systems.bravo.rules import Duel
 from tiltyard.systems.bravo.setup import BravoSetup
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-class Bravo(DuelRules):
+class Bravo(CorrectableRules):
     title = "Bravo Combat"
     summary = "A duel of position: press, retreat or strike."
     credit = '"V", key-of-geo.blogspot.com, 2023'
@@ -45,5 +46,5 @@ class Bravo(DuelRules):
         return {"aggressive": styles.aggressive, "cautious": styles.cautious}[name]
 
     def evaluate(self, state: Duel, side: int) -> float:
-        chance = styles.guess(state, self.starting_dice)
+        chance = styles.guess(self, state)
         return 1 - chance if side else chance

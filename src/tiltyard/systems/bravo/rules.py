@@ -88,7 +88,7 @@ class DuelRules(Game[BravoSetup, Duel]):
             return Duel("act", state.fight_dice, state.poise, answer, answer)
         if stage == "guard":
             tell(events.TookGuard(state.seat, answer, warmed_up=False))
-            return self._take_guard(_put(state.poise, state.seat, answer), state.seat + 1, tell)
+            return self._take_guard(put(state.poise, state.seat, answer), state.seat + 1, tell)
         tell(events.FateChosen(state.seat, answer))
         return state._replace(stage="over")
 
@@ -101,7 +101,7 @@ class DuelRules(Game[BravoSetup, Duel]):
         for seat in range(next_seat, 2):
             if not self.setup.combatants[seat].warmed_up:
                 return Duel("guard", self.starting_dice, poise, seat)
-            poise = _put(poise, seat, self.rules.warmed_up_poise)
+            poise = put(poise, seat, self.rules.warmed_up_poise)
             tell(events.TookGuard(seat, poise[seat], warmed_up=True))
         return self._begin_round(self.starting_dice, poise, tell)
 
@@ -141,13 +141,13 @@ class DuelRules(Game[BravoSetup, Duel]):
         before = poise[1 - seat]
         after = max(before - successes * self.rules.press_takes, self.rules.poise_floor)
         tell(events.Pressed(seat, successes, self.press_at_most(state, seat), before, after))
-        return self._end_turn(state, fight_dice, _put(poise, 1 - seat, after), tell)
+        return self._end_turn(state, fight_dice, put(poise, 1 - seat, after), tell)
 
     def _retreat(self, state: Duel, highest: int, tell: Tell) -> Duel:
         _, fight_dice, poise, seat, first, _ = state
         before, may_press = poise[seat], highest >= self.rules.free_press_on
         if highest > before:
-            poise = _put(poise, seat, highest)
+            poise = put(poise, seat, highest)
         tell(events.Retreated(seat, highest, before, poise[seat], may_press))
         if may_press:
             return Duel("free-press", fight_dice, poise, seat, first)
@@ -159,16 +159,16 @@ class DuelRules(Game[BravoSetup, Duel]):
         if not lands:
             after = max(poise[seat] - self.rules.miss_costs, self.rules.poise_floor)
             tell(events.Missed(seat, needed, poise[seat], after))
-            return self._end_turn(state, fight_dice, _put(poise, seat, after), tell)
+            return self._end_turn(state, fight_dice, put(poise, seat, after), tell)
         left = max(fight_dice[1 - seat] - self.rules.strike_takes, 0)
         tell(events.Struck(seat, needed, fight_dice[1 - seat] - left, left))
-        fight_dice = _put(fight_dice, 1 - seat, left)
+        fight_dice = put(fight_dice, 1 - seat, left)
         if not left:
             return Duel("victory", fight_dice, poise, seat)
         return self._end_turn(state, fight_dice, poise, tell)
 
 
-def _put(pair: Pair, seat: int, value: int) -> Pair:
+def put(pair: Pair, seat: int, value: int) -> Pair:
     return (pair[0], value) if seat else (value, pair[1])
 
 

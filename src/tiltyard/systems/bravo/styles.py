@@ -3,7 +3,7 @@
 from math import exp, log
 
 from tiltyard.engine import Action, Choice
-from tiltyard.systems.bravo.rules import PRESSES, Duel
+from tiltyard.systems.bravo.rules import PRESSES, Duel, DuelRules
 
 STYLES = {
     "aggressive": "Strike whenever the opponent's Poise is 3 or less, and otherwise press.",
@@ -31,12 +31,16 @@ def _hardest_press(choice: Choice) -> Action:
     return presses[-1] if presses else choice.actions[0]
 
 
-def guess(state: Duel, starting_dice: tuple[int, int]) -> float:
-    """The first bravo's chance of winning, roughly."""
+def guess(game: DuelRules, state: Duel) -> float:
+    """The first bravo's chance of winning, roughly. The weights are fitted to solved duels."""
     (dice, their_dice), (poise, their_poise) = state.fight_dice, state.poise
     if not (dice and their_dice):
         return float(dice > 0)
-    lead = 2.5 * log(dice / their_dice) + 1.5 * log(starting_dice[0] / starting_dice[1])
+    lead = 1.1 * (dice - their_dice) + 0.8 * log(game.starting_dice[0] / game.starting_dice[1])
     if state.stage != "guard":
-        lead += 0.2 * (poise - their_poise)
+        # Lost Poise, and the turn, matter more the fewer dice there are to lose.
+        top = game.rules.die_sides
+        lead += 0.54 * ((top - their_poise) / their_dice - (top - poise) / dice)
+    if state.stage not in ("guard", "toss"):
+        lead += (-2 if state.seat else 2) / (dice + their_dice)
     return 1 / (1 + exp(-lead))
