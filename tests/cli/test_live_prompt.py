@@ -25,7 +25,7 @@ from tiltyard.engine.script import play_script
 from tiltyard.table.store import Store
 from tiltyard.table.table import Table, TableOptions
 
-ENTER, TAB, UP, DOWN, CTRL_C, CTRL_D = "\r", "\t", "\x1b[A", "\x1b[B", "\x03", "\x04"
+ENTER, TAB, UP, DOWN, CTRL_C = "\r", "\t", "\x1b[A", "\x1b[B", "\x03"
 
 
 class Terminal(io.StringIO):
@@ -145,6 +145,16 @@ def test_the_board_previews_the_action_being_typed():
     panel.type("hea")
     assert preview in "\n".join(panel.above(100, 50))
     assert not table.fight.journal
+
+
+def test_the_board_stands_aside_for_help_until_the_next_key():
+    table = table_for("gate.toml")
+    screen = choice_screen(table, table.fight.pending[0])
+    screen.reading = True
+    panel = Panel(screen, Console(file=io.StringIO()))
+    assert "3/3" not in "".join(panel.above(80, 24))
+    panel.step(1)
+    assert "3/3" in "".join(panel.above(80, 24))
 
 
 @pytest.mark.parametrize("system", registry.system_names())

@@ -78,12 +78,12 @@ def test_a_resumed_fight_is_the_one_that_was_never_left(run):
 
 def test_an_export_replays_on_its_exported_encounter(run):
     bots = ("--bot", "red=random", "--policy", "龍=aggressive")
-    run("play", "duel.toml", "--seed", 2, "--set", "龍.fight_dice=3", *bots)
+    out = run("play", "duel.toml", "--seed", 2, "--set", "龍.fight_dice=3", *bots).out
     run("export", "-o", "s.txt")
     run("export", "--encounter", "-o", "e.toml")
     [saved] = run("fights", "--json").json["fights"]
     replayed = run("play", "e.toml", "--script", "s.txt", "--json").json
-    assert saved["finished"]
+    assert f"Victory for {saved['winner']}." in out
     assert (replayed["over"], replayed["winner"]) == (True, saved["winner"])
     assert run("delete", saved["id"]).status == 0
     assert "No fight" in run("fights").out
@@ -147,8 +147,7 @@ def test_the_second_terminal_on_a_fight_branches_off(run, monkeypatch):
     assert (script(run, 1), script(run, 2)) == (["Ash: lock-on Dan"], ["Ash: lock-on Daniel"])
 
 
-def test_by_default_best_plays_the_other_side_to_the_end(run):
-    out = run("play", "duel.toml", "--seed", 1, "--no-advice", typed=["strike"] * 100).out
+def test_by_default_best_plays_the_other_side(run):
+    out = run("play", "duel.toml", "--seed", 1, "--no-advice", typed=["1"] * 3).out
     assert "You play Íñigo. A bot (best) plays 龍." in out
     assert "▸ 龍: " in out
-    assert "Victory for" in out

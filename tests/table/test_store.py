@@ -137,6 +137,18 @@ def test_a_full_disk_loses_nothing_once_there_is_room(store):
     assert same(reopened(record.id).fight, record.table.fight)
 
 
+def test_a_read_only_store_can_be_read_and_says_that_it_cannot_be_written(monkeypatch):
+    with Store() as store:
+        fight = saved(store).table.fight
+    # Real permissions do not bind an administrator, who may be running these tests.
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    with Store() as store:
+        record = store.open(1)
+        assert same(record.table.fight, fight)
+        with pytest.raises(StoreError, match="cannot be written"):
+            record.save()
+
+
 def test_a_log_worded_by_an_older_version_is_replaced_whole(store):
     record = saved(store, settings=ENDLESS)
     for _ in range(9):

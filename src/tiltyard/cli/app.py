@@ -60,7 +60,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
             app(arguments, prog_name="tiltyard")
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            say(f"Error: {error}")
         # Python flushes once more as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
@@ -75,6 +77,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def _accept_any_text() -> None:
     """Files and pipes get UTF-8, as does a locale that names no encoding. Nothing ever raises."""
+    # A stream that was closed before the start is None.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             keep = stream.isatty() and codecs.lookup(stream.encoding).name != "ascii"

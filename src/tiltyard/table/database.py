@@ -1,5 +1,6 @@
 """The SQLite file under the store: its schema, its transactions and its failures."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -44,6 +45,7 @@ _MIGRATIONS = (
     ),
 )
 SCHEMA_VERSION = len(_MIGRATIONS)
+_AS_IT_STANDS = "mode=ro&immutable=1"
 
 
 class StoreError(InputError):
@@ -56,6 +58,7 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
+        self._why_read_only = ""
         self._lock = threading.Lock()
 
     @contextmanager
@@ -70,7 +73,7 @@ class Database:
             except (sqlite3.Error, OSError) as error:
                 # The next attempt starts afresh, in case the disk has been mended by then.
                 self.close()
-                cause = getattr(error, "strerror", None) or error
+                cause = self._why_read_only or getattr(error, "strerror", None) or error
                 verb = "written" if write else "read"
                 raise StoreError(f"{self.path}: cannot be {verb} ({cause}).") from None
 
@@ -81,16 +84,22 @@ class Database:
             self._connection = None
 
     def _connect(self) -> sqlite3.Connection:
+        self._why_read_only = ""
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        # Even to read a WAL database, SQLite makes files beside it, which a full or read-only
+        # disk forbids. With nothing in its log the file is whole, and can be read as it stands.
+        if self._is_whole() and not os.access(self.path, os.W_OK):
+            return self._open(_AS_IT_STANDS)
         try:
             return self._open("mode=rwc")
         except sqlite3.OperationalError as error:
-            # Even to read, SQLite wants to make files beside a WAL database. With no log there
-            # the file is whole, and can be read as it stands.
-            has_log = Path(f"{self.path}-wal").exists()
-            if has_log or _is_busy(error) or not self.path.is_file():
+            if _is_busy(error) or not self._is_whole():
                 raise
-            return self._open("mode=ro&immutable=1")
+            self._why_read_only = str(error)
+            return self._open(_AS_IT_STANDS)
+
+    def _is_whole(self) -> bool:
+        return _size(self.path) > 0 and _size(Path(f"{self.path}-wal")) == 0
 
     def _open(self, mode: str) -> sqlite3.Connection:
         address = f"{self.path.absolute().as_uri()}?{mode}"
@@ -131,3 +140,10 @@ class Database:
 
 def _is_busy(error: sqlite3.Error) -> bool:
     return error.sqlite_errorname.startswith("SQLITE_BUSY")
+
+
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0

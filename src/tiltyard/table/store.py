@@ -131,7 +131,7 @@ class Record:
 
     def _insert(self, connection: Connection) -> int:
         fight = self.table.fight
-        encounter = fight.encounter
+        encounter = fight.opening
         cursor = connection.execute(
             "INSERT INTO fights VALUES (NULL, ?, ?, ?, ?, ?, ?)",
             [

@@ -69,6 +69,8 @@ class Panel:
         spare = room - len(self._board(None, width)) - _STORY_LINES
         menu_room = min(max(spare, _LEAST_MENU_LINES), _MOST_MENU_LINES)
         menu = self._menu(marked, width, menu_room)
+        if screen.reading and not self._typed and self._picked is self._scroll is None:
+            return ["", *heading, *menu]
         return ["", *self._cropped(board, room - len(menu), width), "", *heading, *menu]
 
     def below(self, width: int) -> list[str]:

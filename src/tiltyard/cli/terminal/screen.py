@@ -38,6 +38,8 @@ class Screen:
     draft: str = ""
     """The start of an answer that has yet to be narrowed down."""
     shown: bool = False
+    reading: bool = False
+    """Something was just printed to be read, so the board stands aside until the next key."""
 
     @property
     def odds(self) -> Odds | None:

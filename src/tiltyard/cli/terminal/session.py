@@ -164,6 +164,7 @@ class Session:
         table, show = self._table, self._console.print
         if argument and "[" not in ORDERS[order].usage:
             raise InputError(f"{order!r} takes nothing after it.")
+        screen.reading = order in ("help", "rules", "sheet", "log", "export")
         match order:
             case "help":
                 show(asides.help_page())

@@ -1,0 +1,93 @@
+"""What one viewer is told of a table."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from tiltyard.analysis.results import ScoredAction
+from tiltyard.engine.saves import SavedLine
+from tiltyard.table.table import TableOptions
+
+
+class Viewer(BaseModel):
+    role: Literal["host", "guest", "spectator"]
+    person: int | None = Field(description="0 for the host, null for somebody who has not joined.")
+    name: str
+    seats: list[int]
+
+
+class Person(BaseModel):
+    id: int
+    name: str
+    online: bool
+
+
+class Seat(BaseModel):
+    seat: int
+    name: str
+    side: str
+    played_by: Literal["person", "bot", "open", "rules"]
+    person: int | None
+    bot: str | None = Field(description="The bot's policy.")
+    waiting: bool = Field(description="The fight waits for this seat to choose.")
+    sealed: bool = Field(description="It has sealed a plan.")
+    status: dict[str, Any] = Field(description="Its changing figures, as this viewer knows them.")
+
+
+class LegalAction(BaseModel):
+    action: str
+    description: str
+
+
+class Advice(BaseModel):
+    method: Literal["exact", "estimate"]
+    actions: tuple[ScoredAction, ...] = Field(description="Best first.")
+    win: dict[str, float] = Field(description="By side. Empty in an estimate.")
+    note: str = Field(description="Why this is an estimate, or why there is none.")
+
+
+class ChoicePrompt(BaseModel):
+    id: str
+    seat: int
+    simultaneous: bool = Field(description="The answer is a plan, sealed until all are in.")
+    actions: list[LegalAction]
+    advice: Advice | None = Field(None, description="Null while it is worked out, or if it is off.")
+
+
+class RollPrompt(BaseModel):
+    id: str
+    seat: int | None
+    count: int
+    sides: int
+    purpose: str
+
+
+class SealedPlan(BaseModel):
+    id: str = Field(description="The prompt that it answered, by which it can be withdrawn.")
+    seat: int
+    action: str
+
+
+class Snapshot(BaseModel):
+    table: str
+    version: int = Field(description="Rises with every saved change.")
+    moment: str = Field(description="Names the present question. Never used for another.")
+    fight: int
+    earlier_fights: list[int]
+    system: str
+    title: str
+    rounds: int
+    over: bool
+    winner: str | None
+    awaited: str = Field(description="What the fight waits for, as a clause.")
+    trouble: str = Field(description="Why the bots have stopped, if they have.")
+    options: TableOptions
+    you: Viewer
+    people: list[Person]
+    seats: list[Seat]
+    prompts: list[ChoicePrompt] = Field(description="The choices that you have to make.")
+    roll: RollPrompt | None = Field(description="Real dice whose faces you may give.")
+    plans: list[SealedPlan] = Field(description="Your own sealed plans.")
+    can_undo: bool
+    log_start: int = Field(description="How many earlier lines `log` leaves out.")
+    log: list[SavedLine]
