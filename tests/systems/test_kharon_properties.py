@@ -246,3 +246,27 @@ def test_undo_and_saving_lose_nothing(data, seed):
     assert restore(saved).now.position == fight.now.position
     unreplayable = saved.model_copy(update={"journal": []})
     assert restore(unreplayable).now.position == fight.now.position
+
+
+odd_rules = st.fixed_dictionaries(
+    {key: st.integers(0, 3) for key in ("move_distance", "run_distance", "max_dodge_distance")}
+    | {key: st.integers(1, 2) for key in ("move_ap", "dodge_ap", "grip_ap", "wait_ap")}
+    | {"public_windups": st.booleans(), "stamina_cap": st.sampled_from([0, 3, 40])}
+)
+
+
+@settings(max_examples=30)
+@given(encounters(), odd_rules, st.sampled_from(["aggressive", "cautious"]))
+def test_styles_plan_legally_and_refusals_have_reasons_under_any_house_rules(data, rules, style):
+    fight = fight_of(data | {"rules": data["rules"] | rules})
+    game = fight.encounter.game
+    decide = game.style(style, None)
+    for _ in range(ROUNDS):
+        for choice in fight.pending:
+            view = fight.view([choice.seat])
+            plan = decide(view.state, choice)
+            assert plan in choice.actions
+            assert " AP" in game.describe(view, choice.seat, plan)
+            for text in {"light", "run b2 east", "dodge b2 east"} - set(map(str, choice.actions)):
+                assert game.why_not(view, choice.seat, text).startswith(game.names[choice.seat])
+            fight.act(choice.seat, plan)
