@@ -13,9 +13,9 @@ from rich.theme import Theme
 
 from tiltyard.cli import fields
 from tiltyard.cli.pictures import columns, credit
-from tiltyard.cli.toml_text import value
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.text import read_text
+from tiltyard.engine.toml_text import value
 
 _MARKS = {"ruling": ("◆", "yellow"), "ours": ("✚", "magenta")}
 _HOUSE_RULE = "cyan"

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from tiltyard.cli import fields
 from tiltyard.cli.pictures import credit
-from tiltyard.cli.toml_text import assignment
 from tiltyard.engine import registry
 from tiltyard.engine.text import parse_toml, read_text
+from tiltyard.engine.toml_text import assignment
 
 _WIDTH = 98
 

@@ -8,6 +8,7 @@ import random
 from collections.abc import Callable
 
 from tiltyard.conformance.agreement import sampling_agrees_with_solver
+from tiltyard.conformance.corrections import corrections_leave_a_sound_fight
 from tiltyard.conformance.hooks import (
     canonical_is_idempotent,
     fight_can_be_shown,
@@ -40,6 +41,7 @@ CHECKS: tuple[Check, ...] = (
     undo_restores,
     saved_twin_stays_equal,
     exported_script_replays,
+    corrections_leave_a_sound_fight,
     sampling_agrees_with_solver,
 )
 """In the order to run them: each relies on what those before it have shown."""
@@ -50,6 +52,7 @@ __all__ = [
     "ConformanceError",
     "actions_round_trip",
     "canonical_is_idempotent",
+    "corrections_leave_a_sound_fight",
     "exported_script_replays",
     "fight_can_be_shown",
     "live_states_have_prompts",

@@ -6,7 +6,15 @@ import random
 from collections.abc import Sequence
 from typing import TypeVar
 
-from tiltyard.conformance.walks import fault_at, fault_in, moments, positions, rules_at
+from tiltyard.conformance.walks import (
+    Player,
+    answer_at_random,
+    fault_at,
+    fault_in,
+    moments,
+    positions,
+    rules_at,
+)
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, choices_in
@@ -70,12 +78,15 @@ def styles_are_legal(encounter: Encounter, rng: random.Random) -> None:
                 raise fault_at(position, problem)
 
 
-def fight_can_be_shown(encounter: Encounter, rng: random.Random) -> None:
+def fight_can_be_shown(
+    encounter: Encounter, rng: random.Random, play: Player = answer_at_random
+) -> None:
     """Pictures and menus can be made at every moment, figures are JSON, and guesses are scores."""
     from rich.console import Console
 
-    game, console = encounter.game, Console(file=io.StringIO(), width=80)
-    for fight in moments(encounter, rng):
+    console = Console(file=io.StringIO(), width=80)
+    for fight in moments(encounter, rng, play):
+        game = fight.encounter.game
         _check_figures(fight)
         view = fight.view(seats=[choice.seat for choice in fight.pending[:1]])
         considering = None

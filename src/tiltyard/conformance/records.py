@@ -7,6 +7,7 @@ from pydantic_core import PydanticSerializationError
 
 from tiltyard.conformance.walks import (
     ConformanceError,
+    Player,
     answer_at_random,
     fault_at,
     fault_in,
@@ -42,13 +43,15 @@ def actions_round_trip(encounter: Encounter, rng: random.Random) -> None:
                 spelt[text] = action
 
 
-def undo_restores(encounter: Encounter, rng: random.Random) -> None:
+def undo_restores(
+    encounter: Encounter, rng: random.Random, play: Player = answer_at_random
+) -> None:
     """An answer that is taken back leaves no trace but a note in the log."""
-    for fight in moments(encounter, rng):
+    for fight in moments(encounter, rng, play):
         if fight.over:
             return
         before = _snapshot(fight)
-        answer_at_random(fight, rng)
+        play(fight, rng)
         fight.undo()
         if differs := _difference(before, _snapshot(fight)):
             raise fault_in(
@@ -56,7 +59,9 @@ def undo_restores(encounter: Encounter, rng: random.Random) -> None:
             )
 
 
-def saved_twin_stays_equal(encounter: Encounter, rng: random.Random) -> None:
+def saved_twin_stays_equal(
+    encounter: Encounter, rng: random.Random, play: Player = answer_at_random
+) -> None:
     """Copies that are saved and restored after every answer match a fight that never is.
 
     One copy replays its journal. The other must resume from its stored state, as it would after
@@ -64,7 +69,7 @@ def saved_twin_stays_equal(encounter: Encounter, rng: random.Random) -> None:
     """
     twins: dict[bool, Fight] = {}
     reloaded = _reloaded(encounter)
-    for fight in moments(encounter, rng):
+    for fight in moments(encounter, rng, play):
         for resumes in (False, True):
             twin = twins.get(resumes, fight)
             try:
@@ -95,9 +100,11 @@ def _through_json(fight: Fight, encounter: Encounter, resumes: bool) -> Fight:
     return (saves.resume if resumes else saves.restore)(saved, encounter)
 
 
-def exported_script_replays(encounter: Encounter, rng: random.Random) -> None:
+def exported_script_replays(
+    encounter: Encounter, rng: random.Random, play: Player = answer_at_random
+) -> None:
     """A fight's script leads a new fight to the same place, short of any secret."""
-    *_, fight = moments(encounter, rng)
+    *_, fight = moments(encounter, rng, play)
     public, replayed = Fight(encounter), Fight(encounter)
     try:
         for entry in fight.public_journal():

@@ -1,7 +1,7 @@
 """Random play, through the bare rules or through a `Fight`, and the error that a check raises."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tiltyard.engine.dice import Dice
@@ -63,12 +63,18 @@ def answer_at_random(fight: Fight, rng: random.Random) -> None:
         fight.act(seat, rng.choice(actions))
 
 
-def moments(encounter: Encounter, rng: random.Random) -> Iterator[Fight]:
+Player = Callable[[Fight, random.Random], None]
+"""Adds one entry to a fight's journal."""
+
+
+def moments(
+    encounter: Encounter, rng: random.Random, play: Player = answer_at_random
+) -> Iterator[Fight]:
     """One random fight: at its start, and again after each answer."""
     fight = Fight(encounter, rng.getrandbits(32))
     yield fight
     for _ in range(_MOST_ANSWERS):
         if fight.over:
             return
-        answer_at_random(fight, rng)
+        play(fight, rng)
         yield fight

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 
 from tiltyard.engine import registry
 from tiltyard.engine.complaints import complain
@@ -14,6 +14,7 @@ from tiltyard.engine.content import Library, tidy_keys
 from tiltyard.engine.errors import InputError, suggest
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.settings import Draft
+from tiltyard.engine.setup import Combatant
 from tiltyard.engine.text import fold, parse_toml, read_text
 
 
@@ -87,6 +88,26 @@ class Encounter:
         """A copy with some fields set anew, as in `{"Ash.hit_boxes": 4}`."""
         written = self._written or self.to_dict()
         return Encounter.of_system(type(self.game), written, self.title, settings)
+
+    def read_combatant(self, table: Mapping[str, Any], source: str) -> Combatant:
+        """One combatant of this system, checked by itself and with named content looked up."""
+        listing: Any = self.game.setup_model.model_fields["combatants"].annotation
+        model, data = create_model("Alone", combatants=listing), [tidy_keys(table, source)]
+        if "count" in data[0]:
+            raise InputError(f"{source}: it cannot have a count. Give one at a time.")
+        library = Library(self.system, self.game.folder())
+        try:
+            alone = model.model_validate({"combatants": data}, context=library)
+        except ValidationError as error:
+            raise complain(error, model, {"combatants": data}, lambda _: source) from None
+        combatant: Combatant = dict(alone)["combatants"][0]
+        return combatant
+
+    def with_combatant(self, combatant: Combatant, source: str) -> "Encounter":
+        """A copy with one more seat, after all the others."""
+        data = self.to_dict()
+        data["combatants"].append(combatant.model_dump(mode="json", exclude_none=True))
+        return Encounter.of_system(type(self.game), data, source)
 
     def __repr__(self) -> str:
         return f"<Encounter {self.title!r} ({self.system})>"

@@ -56,7 +56,7 @@ class Line:
     """One sentence of a fight's log."""
 
     kind: str
-    """"round", "roll", "choice", "note", "over", or the class name of a system's event."""
+    """"round", "roll", "choice", "note", "correction", "over", or an event's class name."""
     text: str
     seat: int | None = None
     faces: tuple[int, ...] = ()

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from tiltyard.engine import corrections
 from tiltyard.engine.dice import seeded_faces, seeded_number
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import (
@@ -15,7 +16,16 @@ from tiltyard.engine.errors import (
     suggest,
 )
 from tiltyard.engine.events import NEW_ROUND, Event, Line, Staged
-from tiltyard.engine.journal import Acted, Entry, Noted, Rolled
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.journal import (
+    Acted,
+    Corrected,
+    Entry,
+    Noted,
+    Rolled,
+    last_action,
+    without_cancelled_plans,
+)
 from tiltyard.engine.position import Position, advance, begin, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
 from tiltyard.engine.text import fold, match
@@ -35,20 +45,35 @@ class Moment(NamedTuple):
     """How many questions have been settled. Sealing one plan of several does not move it."""
     dice_rolled: int = 0
     log_length: int = 0
+    newcomers: int = 0
+    """How many combatants a game master has added."""
+
+    @property
+    def pending(self) -> tuple[Choice, ...]:
+        return tuple(
+            choice
+            for choice in choices_in(self.position.question)
+            if len(choice.actions) > 1 and choice.seat not in self.sealed
+        )
+
+    def plans(self) -> tuple[Action, ...]:
+        """The answer to `Plans`, once nobody is `pending`."""
+        choices = choices_in(self.position.question)
+        return tuple(self.sealed.get(seat, actions[0]) for seat, actions in choices)
 
 
 class Fight:
     """One fight. A refused answer raises `InputError` and changes nothing."""
 
     def __init__(self, encounter: Encounter, seed: int | None = None) -> None:
-        self.encounter = encounter
+        self.opening = encounter
+        """The encounter as it began, from which the journal replays."""
         self.seed = secrets.randbits(63) if seed is None else seed
-        self._game = encounter.game
+        self._encounters = {0: encounter}  # By the number of newcomers.
         self._journal: list[Entry] = []
         self._log: list[Line] = []
         events: list[Event] = []
-        position = begin(self._game, events.append)
-        # One moment before each entry that can still be undone, and then the present.
+        position = begin(encounter.game, events.append)
         self._moments = [self._settle(Moment(position, {}), [], events)]
 
     # Looking.
@@ -57,6 +82,20 @@ class Fight:
     def now(self) -> Moment:
         """The whole truth, secrets included. Show players a `view` instead."""
         return self._moments[-1]
+
+    @property
+    def moments(self) -> Sequence[Moment]:
+        """The moment before each entry that can still be undone, and then `now`."""
+        return self._moments
+
+    @property
+    def encounter(self) -> Encounter:
+        """With everybody who has joined. Adding one, or undoing that, makes it another object."""
+        return self.encounter_at(self.now)
+
+    @property
+    def _game(self) -> AnyGame:
+        return self.encounter.game
 
     @property
     def question(self) -> Question:
@@ -81,11 +120,7 @@ class Fight:
     @property
     def pending(self) -> tuple[Choice, ...]:
         """The choices that still wait for an answer."""
-        return tuple(
-            choice
-            for choice in choices_in(self.question)
-            if len(choice.actions) > 1 and choice.seat not in self.now.sealed
-        )
+        return self.now.pending
 
     def actions(self) -> dict[str, list[str]]:
         """The legal actions of everybody who has yet to choose, by name."""
@@ -96,24 +131,31 @@ class Fight:
         state = self.now.position.state
         return {name: self._game.status(state, seat) for seat, name in enumerate(self._game.names)}
 
-    def view(self, seats: Collection[int] = ()) -> View:
+    def view(self, seats: Collection[int] = (), at: Moment | None = None) -> View:
         """The fight as these seats may see it. Every picture, hint and bot starts from here."""
+        moment = at or self.now
         return View(
             seats=frozenset(seats),
-            position=seen_from(self._game, self.now.position, seats),
-            rounds=self.now.rounds,
-            waiting=tuple(choice.seat for choice in self.pending),
-            plans={seat: self.now.sealed[seat] for seat in seats if seat in self.now.sealed},
-            log=tuple(self._log),
+            position=seen_from(self.encounter_at(moment).game, moment.position, seats),
+            rounds=moment.rounds,
+            waiting=tuple(choice.seat for choice in moment.pending),
+            plans={seat: moment.sealed[seat] for seat in seats if seat in moment.sealed},
+            log=tuple(self._log[: moment.log_length]),
         )
+
+    def encounter_at(self, moment: Moment) -> Encounter:
+        return self._encounters[moment.newcomers]
+
+    def public_past(self) -> dict[int, Moment]:
+        """The moments up to the last at which nobody held a secret, by entries made before each."""
+        moments = list(enumerate(self._moments, self._earliest))
+        while moments and not self.over and self._holds_secret(moments[-1][1]):
+            moments.pop()
+        return dict(moments)
 
     def public_journal(self) -> Sequence[Entry]:
         """The journal up to the last moment at which nobody held a secret."""
-        for undone, moment in enumerate(reversed(self._moments)):
-            state = moment.position.state
-            if self.over or not (moment.sealed or self._game.seen_by(state, ()) != state):
-                return self._journal[: len(self._journal) - undone]
-        return ()
+        return without_cancelled_plans(self._journal[: max(self.public_past(), default=0)])
 
     def bot_random(self, seat: int) -> random.Random:
         """Randomness for a bot's present choice, which reveals nothing of dice or plans."""
@@ -133,12 +175,47 @@ class Fight:
             line = Line("choice", f"{self._game.names[seat]}: {action}", seat)
             self._answer(entry, self.now, action, [line])
             return
-        sealed = {**self.now.sealed, seat: action}
-        if len(self.pending) > 1:
-            self._record(entry, self.now._replace(sealed=sealed))
-            return
-        plans = tuple(sealed.get(seat, actions[0]) for seat, actions in choices_in(question))
-        self._answer(entry, self.now._replace(sealed={}), plans, [])
+        sealed = self.now._replace(sealed={**self.now.sealed, seat: action})
+        if sealed.pending:
+            self._record(entry, sealed)
+        else:
+            self._answer(entry, self.now._replace(sealed={}), sealed.plans(), [])
+
+    def withdraw(self, who: str | int) -> None:
+        """Take back a sealed plan, and no other. It leaves the journal as if never made."""
+        seat = self.seat(who) if isinstance(who, str) else who
+        if seat not in self.now.sealed:
+            raise IllegalActionError(f"there is no sealed plan to withdraw: {self.awaited()}.")
+        index = last_action(self._journal, seat)
+        after = index + 1 - self._earliest
+        first = max(after, 0)
+        for at, moment in enumerate(self._moments[first:], first):
+            others = {other: plan for other, plan in moment.sealed.items() if other != seat}
+            self._moments[at] = moment._replace(sealed=others)
+        del self._journal[index]
+        if after > 0:
+            del self._moments[after]
+
+    def correct(self, text: str) -> None:
+        """Make a game master's correction, given as its line in a script."""
+        if self.over:
+            raise InputError("the fight is over. Undo its end before correcting it.")
+        now, events = self.now, list[Event]()
+        made = corrections.work_out(self.encounter, now.position.state, text, events.append)
+        position = corrections.position_after(made, now.position, events.append)
+        game = made.encounter.game
+        kept = corrections.plans_kept(now.sealed, now.position, position)
+        unsealed = tuple(sorted(now.sealed.keys() - kept.keys()))
+        newcomers = len(game.names) - len(self.opening.game.names)
+        self._encounters[newcomers] = made.encounter
+        moment = now._replace(position=position, sealed=kept, newcomers=newcomers)
+        events += map(corrections.Unsealed, unsealed)
+        if kept and not moment.pending:
+            position = advance(game, position, moment.plans(), events.append)
+            moment = moment._replace(position=position, sealed={})
+        line = Line("correction", f"The game master {made.told}.", made.seat)
+        moment = self._settle(moment._replace(turn=now.turn + 1), [line], events)
+        self._record(Corrected(made.text, unsealed), moment)
 
     def parse(self, seat: int, text: str) -> Action:
         """The legal action that `text` spells for this seat."""
@@ -170,13 +247,15 @@ class Fight:
                 self.act(seat, action)
             case Rolled(faces, typed):
                 self._roll(faces, typed)
+            case Corrected(text):
+                self.correct(text)
             case Noted(text):
                 self._log.append(Line("note", text))
                 self._record(entry, self.now._replace(log_length=len(self._log)))
 
     def undo(self, seats: Collection[int] | None = None) -> None:
-        """Take back the last typed roll or action (of these seats), and all that followed it."""
-        earliest = len(self._journal) - len(self._moments) + 1
+        """Take back the last correction, typed roll or action (of these seats), and all since."""
+        earliest = self._earliest
         for index in reversed(range(earliest, len(self._journal))):
             entry = self._journal[index]
             if isinstance(entry, Acted) and (seats is None or entry.seat in seats):
@@ -184,6 +263,8 @@ class Fight:
                 what = f"{self._game.names[entry.seat]}'s last choice"
             elif isinstance(entry, Rolled) and entry.typed:
                 what = f"the roll of {' '.join(map(str, entry.faces))}"
+            elif isinstance(entry, Corrected):
+                what = "the game master's last correction"
             else:
                 continue
             notes = [later for later in self._journal[index:] if isinstance(later, Noted)]
@@ -194,8 +275,11 @@ class Fight:
             return
         raise InputError("there is nothing to undo.")
 
-    def resume_from(self, moment: Moment, journal: Sequence[Entry], log: Sequence[Line]) -> None:
+    def resume_from(
+        self, moment: Moment, journal: Sequence[Entry], log: Sequence[Line], encounter: Encounter
+    ) -> None:
         """Carry on from a stored moment, with a past that can be read but not undone."""
+        self._encounters[moment.newcomers] = encounter
         self._journal, self._log, self._moments = list(journal), list(log), [moment]
         if not self.over:
             # A corrected rule may have left only one action where there were several.
@@ -209,6 +293,15 @@ class Fight:
         if isinstance(question, Roll):
             return f"the fight waits for a roll of {question.dice} {question.purpose}"
         return f"the fight waits for {listing(self.actions(), 'and')} to choose"
+
+    @property
+    def _earliest(self) -> int:
+        """The index of the first entry that can be undone."""
+        return len(self._journal) - len(self._moments) + 1
+
+    def _holds_secret(self, moment: Moment) -> bool:
+        state = moment.position.state
+        return bool(moment.sealed) or self.encounter_at(moment).game.seen_by(state, ()) != state
 
     def _roll(self, faces: Sequence[int] | None, typed: bool) -> None:
         roll, now = self.question, self.now
@@ -235,7 +328,7 @@ class Fight:
 
     def _settle(self, moment: Moment, lines: list[Line], events: list[Event]) -> Moment:
         """Take every choice that has only one action, and write the log."""
-        position, rounds = moment.position, moment.rounds
+        position, rounds, game = moment.position, moment.rounds, self.encounter_at(moment).game
         for _ in range(_MOST_FORCED_STEPS):
             question = position.question
             choices = choices_in(question)
@@ -243,7 +336,7 @@ class Fight:
                 break
             forced = tuple(choice.actions[0] for choice in choices)
             answer = forced if isinstance(question, Plans) else forced[0]
-            position = advance(self._game, position, answer, events.append)
+            position = advance(game, position, answer, events.append)
         else:
             position = position._replace(question=Over(None, "Nobody can change anything more."))
         for event in events:
@@ -252,7 +345,7 @@ class Fight:
                 lines.append(Line("round", f"Round {rounds}"))
             else:
                 detail = event.event if isinstance(event, Staged) else event
-                text = event.told(self._game.names)
+                text = event.told(game.names)
                 lines.append(Line(type(detail).__name__, text, detail=detail))
         if isinstance(position.question, Over):
             lines.append(Line("over", position.question.why))

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
+from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Tell
 from tiltyard.engine.prompts import Action, Choice, Prompt
-from tiltyard.engine.setup import Setup
+from tiltyard.engine.setup import Combatant, Setup
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -69,6 +70,10 @@ class Game(Machine[State], Generic[SetupModel, State]):
     """Raise it when a rule is corrected."""
     styles: ClassVar[Mapping[str, str]] = {}
     """The name and description of each `style`. A closing `N` in a name stands for a number."""
+    whereabouts: ClassVar[tuple[str, ...]] = ()
+    """The `correctable` fields that a game master's move sets, in the order they are written."""
+    takes_newcomers: ClassVar[bool] = False
+    """Whether it has the `joined` hook."""
 
     def __init__(self, setup: SetupModel) -> None:
         self.setup = setup
@@ -133,6 +138,36 @@ class Game(Machine[State], Generic[SetupModel, State]):
     def seen_by(self, state: State, seats: Collection[int]) -> State:
         """A playable state built from only what these seats may know. Sealed plans need no hook."""
         return state
+
+    # Hooks for a game master's corrections. Each may refuse with an `InputError`.
+
+    def is_out(self, state: State, seat: int) -> bool:
+        """Whether a combatant has left the fight, and so cannot be corrected."""
+        return False
+
+    def correctable(self, state: State, seat: int) -> dict[str, Any]:
+        """The figures of `status` that can be set now. None of them may betray a secret."""
+        return {}
+
+    def allowed(self, seat: int, field: str) -> Sequence[Any] | None:
+        """What such a figure may be set to: a `range`, some choices, or None for any word."""
+        return None
+
+    def corrected(self, state: State, seat: int, changes: Mapping[str, Any], tell: Tell) -> State:
+        """The state with `allowed` values set, and with all that the rules make of them."""
+        raise InputError(f"{self.title} does not let a game master change a value.")
+
+    def without(self, state: State, seat: int, tell: Tell) -> State:
+        """The state with a combatant out. Its seat stays, and nobody else loses a turn."""
+        raise InputError(f"{self.title} does not let a game master remove a combatant.")
+
+    def listed(self, newcomer: Combatant) -> Combatant:
+        """A newcomer as the enlarged encounter lists it, had it been there from the start."""
+        return newcomer
+
+    def joined(self, state: State, newcomer: Combatant, tell: Tell) -> State:
+        """Asked of the enlarged game: a state of the smaller one, with the last seat filled."""
+        raise InputError(f"{self.title} does not let a game master add a combatant.")
 
     # Hooks for bots and the solver.
 

@@ -1,5 +1,6 @@
 """The entries of a fight's journal. With its encounter and seed, they are the whole fight."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,4 +30,32 @@ class Noted:
     kind: Literal["noted"] = "noted"
 
 
-Entry = Acted | Rolled | Noted
+@dataclass(frozen=True)
+class Corrected:
+    """A game master's correction."""
+
+    text: str
+    """Its line in a script."""
+    unsealed: tuple[int, ...] = ()
+    """The seats whose sealed plans it cancelled. Those plans stay secret for good."""
+    kind: Literal["corrected"] = "corrected"
+
+
+Entry = Acted | Rolled | Noted | Corrected
+
+
+def last_action(journal: Sequence[Entry], seat: int) -> int:
+    """The index of a seat's latest action."""
+    for index in reversed(range(len(journal))):
+        if isinstance(entry := journal[index], Acted) and entry.seat == seat:
+            return index
+    raise LookupError(seat)
+
+
+def without_cancelled_plans(journal: Sequence[Entry]) -> list[Entry]:
+    kept: list[Entry] = []
+    for entry in journal:
+        for seat in entry.unsealed if isinstance(entry, Corrected) else ():
+            del kept[last_action(kept, seat)]
+        kept.append(entry)
+    return kept

@@ -10,6 +10,7 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Line, ignore
 from tiltyard.engine.fight import Fight, Moment
+from tiltyard.engine.game import AnyGame
 from tiltyard.engine.journal import Entry
 from tiltyard.engine.position import position_at
 from tiltyard.engine.prompts import Scene, choices_in
@@ -34,6 +35,8 @@ class Checkpoint(BaseModel):
     rounds: int
     turn: int
     dice_rolled: int
+    enlarged: dict[str, Any] | None = None
+    """The encounter as it now stands, if anybody has joined it."""
 
 
 class Save(BaseModel):
@@ -50,7 +53,7 @@ class Save(BaseModel):
 def save(fight: Fight) -> Save:
     return Save(
         rules_version=fight.encounter.game.rules_version,
-        encounter=fight.encounter.to_dict(),
+        encounter=fight.opening.to_dict(),
         seed=fight.seed,
         journal=list(fight.journal),
         log=[saved_line(line) for line in fight.log],
@@ -71,6 +74,7 @@ def checkpoint(fight: Fight) -> Checkpoint:
         rounds=now.rounds,
         turn=now.turn,
         dice_rolled=now.dice_rolled,
+        enlarged=fight.encounter.to_dict() if now.newcomers else None,
     )
 
 
@@ -95,12 +99,15 @@ def resume(saved: Save, encounter: Encounter) -> Fight:
     """Carry on from the stored state and log. What came before it cannot be undone."""
     fight = Fight(encounter, saved.seed)
     log = [Line(**line.model_dump()) for line in saved.log]
-    fight.resume_from(_moment(fight, saved.checkpoint, len(log)), saved.journal, log)
+    if enlarged := saved.checkpoint.enlarged:
+        encounter = Encounter.of_system(type(encounter.game), enlarged, "the saved fight")
+    newcomers = len(encounter.game.names) - len(fight.opening.game.names)
+    moment = _moment(encounter.game, saved.checkpoint, len(log))._replace(newcomers=newcomers)
+    fight.resume_from(moment, saved.journal, log, encounter)
     return fight
 
 
-def _moment(fight: Fight, stored: Checkpoint, log_length: int) -> Moment:
-    game = fight.encounter.game
+def _moment(game: AnyGame, stored: Checkpoint, log_length: int) -> Moment:
     state = _decode(stored.state, like=game.start(ignore))
     scene = game.prompt(state)
     inner = _decode(stored.scene_state, like=scene.start) if isinstance(scene, Scene) else None

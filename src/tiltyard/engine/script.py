@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from tiltyard.engine.corrections import is_correction
 from tiltyard.engine.errors import IllegalRollError, InputError
 from tiltyard.engine.fight import Fight
-from tiltyard.engine.journal import Acted, Noted, Rolled
+from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
 from tiltyard.engine.prompts import Roll
 from tiltyard.engine.text import fold
 
@@ -23,9 +24,26 @@ class _Order(NamedTuple):
     action: str
 
 
+class _Passage(NamedTuple):
+    """The answers between two corrections. All are used before the one that ends it is made."""
+
+    faces: deque[_Face]
+    orders: deque[_Order]
+    correction: str = ""
+    line: int = 0
+
+
 def play_script(fight: Fight, text: str, source: str = "the script") -> None:
     """Answer from the script until the fight wants something that has run out."""
-    faces, orders = _parse(text, source)
+    for passage in _parse(text, source):
+        _play(fight, passage, source)
+        if passage.correction:
+            with _at(source, passage.line):
+                fight.correct(passage.correction)
+
+
+def _play(fight: Fight, passage: _Passage, source: str) -> None:
+    faces, orders = passage.faces, passage.orders
     while not fight.over:
         question = fight.question
         if isinstance(question, Roll):
@@ -46,8 +64,9 @@ def play_script(fight: Fight, text: str, source: str = "the script") -> None:
             if isinstance(first, _Face)
             else repr(f"{first.name}: {first.action}")
         )
+        when = f" before the correction on line {passage.line}" if passage.correction else ""
         with _at(source, first.line):
-            raise InputError(f"{what} is left over: {fight.awaited()}.")
+            raise InputError(f"{what} is left over{when}: {fight.awaited()}.")
 
 
 def write_script(fight: Fight) -> str:
@@ -60,6 +79,8 @@ def write_script(fight: Fight) -> str:
                 lines.append(f"{encounter.game.names[seat]}: {action}")
             case Rolled(faces):
                 lines.append(f"roll {' '.join(map(str, faces))}")
+            case Corrected(text):
+                lines.append(text)
             case Noted(text):
                 lines.append(f"# {text}")
     return "\n".join(lines) + "\n"
@@ -76,20 +97,24 @@ def parse_faces(text: str) -> list[int]:
     return [int(word) for word in words]
 
 
-def _parse(text: str, source: str) -> tuple[deque[_Face], deque[_Order]]:
+def _parse(text: str, source: str) -> list[_Passage]:
+    passages = []
     faces: deque[_Face] = deque()
     orders: deque[_Order] = deque()
     for number, whole_line in enumerate(text.split("\n"), start=1):
         line = whole_line.partition("#")[0].strip()
         name, colon, action = line.partition(":")
         with _at(source, number):
-            if colon:
+            if is_correction(whole_line):
+                passages.append(_Passage(faces, orders, whole_line, number))
+                faces, orders = deque(), deque()
+            elif colon:
                 orders.append(_Order(number, name.strip(), action.strip()))
             elif line and fold(line.split()[0]) == "roll":
                 faces.extend(_Face(number, face) for face in parse_faces(line[len("roll") :]))
             elif line:
                 raise InputError(f"{line!r} is neither 'roll FACES' nor 'NAME: ACTION'.")
-    return faces, orders
+    return [*passages, _Passage(faces, orders)]
 
 
 def _take(faces: deque[_Face], roll: Roll, source: str) -> list[int]:

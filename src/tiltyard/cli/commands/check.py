@@ -12,8 +12,8 @@ def check(
 ) -> None:
     """Find the mistakes in an encounter, and in a script for it."""
     from tiltyard.cli.fields import changed_rules
-    from tiltyard.cli.toml_text import value
     from tiltyard.engine.errors import listing
+    from tiltyard.engine.toml_text import value
 
     loaded = options.open_encounter(encounter, settings)
     fight, game = options.start_fight(loaded, script), loaded.game

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
-from tiltyard.engine import Action, Choice, Game, Over, Plans, Style, Tell, View
+from tiltyard.engine import Action, Choice, Over, Plans, Style, Tell, View
 from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS
+from tiltyard.systems.kharon.corrections import CorrectableGame
 from tiltyard.systems.kharon.gear import STATS
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonSetup
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 _SIMULATED_ROUNDS = 100
 
 
-class Kharon(Game[KharonSetup, State]):
+class Kharon(CorrectableGame):
     title = "Kharon"
     summary = "Sealed plans, facing and commitment on a battle map, with no dice."
     credit = "thecrunchcorner.blogspot.com, 2025"

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Choice, Style, View
 from tiltyard.systems.serket import hints
+from tiltyard.systems.serket.corrections import CorrectableRules
 from tiltyard.systems.serket.outlook import Outlook
-from tiltyard.systems.serket.rules import Battle, SerketRules
+from tiltyard.systems.serket.rules import Battle
 from tiltyard.systems.serket.setup import SerketSetup
 from tiltyard.systems.serket.styles import STYLES, Styles
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 _MOST_CANDIDATES = 8
 
 
-class Serket(SerketRules):
+class Serket(CorrectableRules):
     title = "The Serket Hack"
     summary = "3d6 against the target's Defense, between frontlines and backlines."
     credit = "fluoriteguillotine.com, 2025, building on Total//Effect by Binary Star Games"

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Style, View
 from tiltyard.systems.total_effect import hints
+from tiltyard.systems.total_effect.corrections import CorrectableRules
 from tiltyard.systems.total_effect.outlook import Outlook
-from tiltyard.systems.total_effect.rules import Row, TotalEffectRules
+from tiltyard.systems.total_effect.rules import Row
 from tiltyard.systems.total_effect.setup import TotalEffectSetup
 from tiltyard.systems.total_effect.styles import STYLES, Styles
 
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
-class TotalEffect(TotalEffectRules):
+class TotalEffect(CorrectableRules):
     title = "Total//Effect"
     summary = "3d6 against the move's own thresholds, on a row of places with range bands."
     credit = "Binary Star Games, as seen in Valiant Horizon"

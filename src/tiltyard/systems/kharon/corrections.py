@@ -1,0 +1,81 @@
+"""What follows from a game master's correction in Kharon."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
+
+from tiltyard.engine import Combatant, Game, InputError, Tell
+from tiltyard.engine.events import ignore
+from tiltyard.systems.kharon.board import FACINGS
+from tiltyard.systems.kharon.rules import Rules
+from tiltyard.systems.kharon.setup import KharonCombatant, KharonSetup
+from tiltyard.systems.kharon.sheet import GRIPS
+from tiltyard.systems.kharon.state import FALLEN, State
+
+_CHOICES = {"facing": FACINGS, "grip": GRIPS}
+
+
+class CorrectableGame(Game[KharonSetup, State]):
+    whereabouts = ("at", "facing")
+    takes_newcomers = True
+    rules: Rules
+
+    def is_out(self, state: State, seat: int) -> bool:
+        return not state.fighters[seat].hp
+
+    def correctable(self, state: State, seat: int) -> dict[str, Any]:
+        """A wind-up needs its grip. What is left after paying for a secret one would betray it."""
+        if self.is_out(state, seat):
+            return {}
+        fields = ["hp", "sp", "fp", "at", "facing", "grip"]
+        if state.fighters[seat].windup:
+            fields = fields[:-1] if self.rules.house.public_windups else ["hp", "at", "facing"]
+        status = self.status(state, seat)
+        return {field: status[field] for field in fields}
+
+    def allowed(self, seat: int, field: str) -> Sequence[Any] | None:
+        if field in ("hp", "sp", "fp"):
+            return range(getattr(self.rules.sheets[seat], field) + 1)
+        return _CHOICES.get(field)
+
+    def corrected(self, state: State, seat: int, changes: Mapping[str, Any], tell: Tell) -> State:
+        values = {
+            field: _CHOICES[field].index(value) if field in _CHOICES else value
+            for field, value in changes.items()
+        }
+        if "at" in changes:
+            values["at"] = self._free_square(state, seat, changes["at"])
+        fighters = list(state.fighters)
+        fighters[seat] = FALLEN if changes.get("hp") == 0 else fighters[seat]._replace(**values)
+        return State(tuple(fighters), state.rounds)
+
+    def without(self, state: State, seat: int, tell: Tell) -> State:
+        return self.corrected(state, seat, {"hp": 0}, tell)
+
+    def listed(self, newcomer: Combatant) -> Combatant:
+        """A newcomer may enter where somebody began, but an encounter cannot list both there."""
+        one, board = cast(KharonCombatant, newcomer), self.rules.board
+        taken, wanted = self.rules.taken(self.start(ignore)), board.find(one.at)
+        if wanted is None or board.fault(wanted, one.size):
+            return one
+        for at in (wanted, *range(board.width * board.height)):
+            if not (board.fault(at, one.size) or board.footprint(at, one.size) & taken):
+                return one.model_copy(update={"at": board.name(at)})
+        return one
+
+    def joined(self, state: State, newcomer: Combatant, tell: Tell) -> State:
+        larger = State((*state.fighters, self.start(ignore).fighters[-1]), state.rounds)
+        entrance = {"at": cast(KharonCombatant, newcomer).at}
+        return self.corrected(larger, len(state.fighters), entrance, tell)
+
+    def _free_square(self, state: State, seat: int, name: str) -> int:
+        board, sheets = self.rules.board, self.rules.sheets
+        refusal = f"{self.names[seat]} cannot stand at {name!r}"
+        if (at := board.find(name)) is None:
+            raise InputError(f"{refusal}: the map's squares run from {board.extent}.")
+        if fault := board.fault(at, sheets[seat].size):
+            raise InputError(f"{refusal}: {fault}.")
+        squares = board.footprint(at, sheets[seat].size)
+        for other, one in enumerate(state.fighters):
+            if other != seat and one.hp and squares & board.footprint(one.at, sheets[other].size):
+                raise InputError(f"{refusal}: {self.names[other]} is in the way.")
+        return at
