@@ -151,3 +151,21 @@ def test_by_default_best_plays_the_other_side(run):
     out = run("play", "duel.toml", "--seed", 1, "--no-advice", typed=["1"] * 3).out
     assert "You play Íñigo. A bot (best) plays 龍." in out
     assert "▸ 龍: " in out
+
+
+def test_a_newcomer_is_advised_on_saved_and_undone(run):
+    added = 'gm add { name = "Rat", side = "foes" }'
+    out = run("play", "gate.toml", typed=["advice", added, "advice"]).out
+    assert re.search(r"lock-on Rat +[\d.]+%", out)
+    assert "Rat" not in run("export", "--encounter").out
+    before, _, after = run("resume", typed=["undo", "advice"]).out.partition("↶ Undo")
+    assert "lock-on Rat" in before
+    assert "Rat" not in after
+    assert "★ best" in after
+
+
+def test_a_newcomer_goes_to_the_bot_of_its_side(run):
+    added = 'gm add { name = "Pike", side = "east", at = "e1" }'
+    run("play", "yard.toml", "--no-advice", "--bot", "east=random", typed=[added])
+    with Store() as store:
+        assert store.open(1).table.bots == {1: "random", 2: "random"}

@@ -35,6 +35,21 @@ class Table:
     def people(self) -> list[int]:
         return [seat for seat in _playable(self.game) if seat not in self.bots]
 
+    def correct(self, text: str) -> None:
+        """Make a game master's correction. A newcomer is played as the first of its side is."""
+        newcomer = len(self.game.names)
+        self.fight.correct(text)
+        side_of = self.game.side_of
+        if len(side_of) > newcomer:
+            self.bots.pop(newcomer, None)  # Left by an earlier newcomer who was undone.
+            first = side_of.index(side_of[newcomer])
+            policy = BEST.name if first == newcomer else self.bots.get(first)
+            if policy:
+                self.bots[newcomer] = policy
+
+    def rematch(self) -> "Table":
+        return Table(Fight(self.fight.opening), dict(self.bots), self.options.model_copy())
+
     def view_for(self, seat: int | None = None) -> View:
         """What the screen may show while `seat` chooses, or while no person does."""
         if not self.options.hot_seat:

@@ -18,7 +18,8 @@ class Counsel:
     """A table's advisor. It starts on first use, so that solving never delays the first prompt."""
 
     def __init__(self, table: Table) -> None:
-        self._encounter, self._max_states = table.fight.encounter, table.options.max_states
+        self.table = table
+        self._encounter = table.fight.encounter
         self._advisor: Advisor | None = None
         self._starting = threading.Lock()
         self._head_start = threading.Timer(0.5, lambda: self.advisor)
@@ -27,10 +28,15 @@ class Counsel:
     @property
     def advisor(self) -> "Advisor":
         with self._starting:
+            # A correction that adds a combatant, or its undoing, makes it another fight.
+            if self._advisor is not None and self._encounter is not self.table.fight.encounter:
+                self._advisor.close()
+                self._advisor = None
             if self._advisor is None:
                 from tiltyard.analysis.advisor import Advisor
 
-                self._advisor = Advisor(self._encounter, self._max_states)
+                self._encounter = self.table.fight.encounter
+                self._advisor = Advisor(self._encounter, self.table.options.max_states)
             return self._advisor
 
     @property
@@ -42,8 +48,8 @@ class Counsel:
         if self._head_start.ident is None:
             self._head_start.start()
 
-    def bot_action(self, table: Table, seat: int) -> Action:
-        fight = table.fight
+    def bot_action(self, seat: int) -> Action:
+        table, fight = self.table, self.table.fight
         return self.advisor.choose(
             fight.view([seat]), seat, table.bots[seat], fight.bot_random(seat)
         )

@@ -23,6 +23,7 @@ KEYS = {
     "2": "take the menu's second row",
     "a few letters": "any abbreviation that fits one action: 'm d3 e' for 'move d3 east'",
     "NAME: ACTION": "a line of a script",
+    "gm …": "a game master's correction; 'gm' alone lists the forms",
     "Tab, ↑, ↓": "complete, and step through the menu with a preview",
     "Esc": "clear the line",
 }

@@ -18,13 +18,12 @@ from tiltyard.cli.terminal.orders import ORDERS
 from tiltyard.cli.terminal.screen import Keyboard, Screen
 from tiltyard.cli.terminal.spelling import meanings
 from tiltyard.cli.terminal.story import Story
+from tiltyard.engine.corrections import is_correction
 from tiltyard.engine.errors import InputError, nearest
-from tiltyard.engine.fight import Fight
 from tiltyard.engine.prompts import Choice, Plans, Roll
 from tiltyard.engine.script import write_script
 from tiltyard.engine.text import fold, match
 from tiltyard.table.store import Record, Store
-from tiltyard.table.table import Table
 
 MOST_UNATTENDED_ROUNDS = 200
 """Bots may stall for ever, so a fight that asks nobody anything for this long is put aside."""
@@ -40,10 +39,11 @@ def sit_down(store: Store, record: Record) -> None:
     """Play a fight, and as many rematches as are asked for."""
     console = new_console()
     keyboard = _keyboard(console)
-    table, counsel = record.table, Counsel(record.table)
+    counsel = Counsel(record.table)
     try:
         while Session(record, counsel, keyboard, console).run():
-            record = store.new(Table(Fight(table.fight.encounter), table.bots, table.options))
+            counsel.table = record.table.rematch()
+            record = store.new(counsel.table)
     finally:
         counsel.close()
 
@@ -109,7 +109,7 @@ class Session:
             solving = table.bots[seat] == BEST.name and not self._counsel.ready
             doing = "is studying the whole fight first" if solving else "is thinking"
             with working(f"{table.game.names[seat]} {doing}"):
-                action = self._counsel.bot_action(table, seat)
+                action = self._counsel.bot_action(seat)
             fight.act(seat, action)
         return True
 
@@ -148,7 +148,9 @@ class Session:
 
     def _take_line(self, screen: Screen, line: str) -> None:
         words = line.partition("#")[0].strip()
-        if order := _order_in(words, screen):
+        if is_correction(line) and not screen.menu.meanings(words):
+            self._table.correct(line)
+        elif order := _order_in(words, screen):
             self._obey(order, line.partition(" ")[2].strip(), screen)
         elif self._fight.over:
             meant = screen.menu.meanings(words or "leave")

@@ -49,6 +49,8 @@ class Story:
                 return Text(f"▸ {line.text}", "bold cyan")
             case "note":
                 return Text(f"↶ {line.text}", "italic magenta")
+            case "correction":
+                return Text(f"✎ {line.text}", "italic magenta")
             case "roll":
                 words = Text(f"{line.text.rpartition(':')[0]} ", "dim")
                 text = Text(" ").join(
