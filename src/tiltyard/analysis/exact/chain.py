@@ -36,7 +36,7 @@ class Chain:
         found = np.bincount(layer.sources, gains, len(layer.nodes)).astype(np.float64)
         if layer.has_loops:
             found[self._stalled] = stalled
-            found += self._to_core @ self._factors.solve(found[self._core])
+            found += np.asarray(self._to_core @ self._factors.solve(found[self._core]))
         values[layer.nodes] = found
 
     def _factorise(self) -> None:

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 from tiltyard.analysis.exact.graph import Graph, Ints
 from tiltyard.analysis.exact.shapes import Aim, Floats, Mask, Picks, Shape, Swept
 
-_MOST_OPTIONS_IN_A_BLOCK = 200_000
+_MOST_DECISIONS_IN_A_BLOCK = 200_000
 """Keeps a sweep's working arrays small enough for the processor's cache."""
 
 
@@ -27,6 +27,9 @@ class Block(NamedTuple):
 
 Strategy = tuple[Picks, ...]
 """Everybody's picks throughout a layer, by block."""
+
+Options = Sequence[Sequence[Mask]]
+"""Some of a layer's options, by block."""
 
 
 class Layer:
@@ -57,7 +60,7 @@ class Layer:
         values: Floats,
         strategy: Strategy,
         aim: Aim | None = None,
-        allowed: Sequence[Mask] | None = None,
+        allowed: Options | None = None,
         count_rounds: bool = False,
     ) -> Iterator[Swept]:
         """One step back from `values`, a block at a time."""
@@ -107,6 +110,6 @@ def _depths(graph: Graph) -> Ints:
 def _by_shape(graph: Graph, nodes: Ints) -> Iterator[tuple[Shape, Ints]]:
     for members in np.split(nodes, np.flatnonzero(np.diff(graph.shape_of[nodes])) + 1):
         shape = graph.shapes[graph.shape_of[members[0]]]
-        most = max(_MOST_OPTIONS_IN_A_BLOCK // max(shape.decisions * shape.width, 1), 1)
+        most = max(_MOST_DECISIONS_IN_A_BLOCK // max(shape.decisions, 1), 1)
         for start in range(0, len(members), most):
             yield shape, members[start : start + most]

@@ -43,14 +43,21 @@ class Swept(NamedTuple):
     slots: Floats
     """Each slot's value, by node."""
     picks: Picks
-    options: Floats
-    """Each option's value, by decision, option and node."""
+    gains: list[Floats]
+    """For each level, how far each option lies above the pick: by option, decision and node.
+
+    Kept only by a sweep without an aim.
+    """
 
 
 class _Level(NamedTuple):
+    """Decisions of one height, none of which can lead to another."""
+
     decisions: slice
+    width: int
+    """The most options that any of them has."""
     weights: Any
-    """A row for each option of these decisions, and a column for each earlier slot."""
+    """A row for each option of each decision, and a column for each earlier slot."""
     transposed: Any
 
 
@@ -59,15 +66,13 @@ class Shape:
         """`decisions` come in order of height."""
         self.exits, self.decisions = exits, len(decisions)
         self.sides = np.array([decision.side for decision in decisions], dtype=np.intp)
-        self.width = max((len(decision.options) for decision in decisions), default=1)
         self.entry = np.zeros(exits + len(decisions))
         self.entry[list(entry)] = list(entry.values())
         self.levels: list[_Level] = []
         first = 0
         for _, peers in groupby(decisions, key=lambda decision: decision.height):
             level = list(peers)
-            weights = self._weights(level, exits + first)
-            self.levels.append(_Level(slice(first, first + len(level)), weights, weights.T))
+            self.levels.append(_level(level, first, exits))
             first += len(level)
 
     @classmethod
@@ -81,59 +86,72 @@ class Shape:
         )
 
     def sweep(
-        self, exit_values: Floats, picks: Picks, aim: Aim | None = None, allowed: Mask | None = None
+        self,
+        exit_values: Floats,
+        picks: Picks,
+        aim: Aim | None = None,
+        allowed: Sequence[Mask] | None = None,
     ) -> Swept:
-        """Carry values back from the exits, changing picks on the way to suit `aim`."""
+        """Carry values back from the exits, changing picks on the way to suit `aim`.
+
+        `allowed` marks the options that may be changed to, laid out as `Swept.gains` is.
+        """
         nodes = exit_values.shape[1]
-        slots = np.empty((len(self.entry), nodes))
-        slots[: self.exits] = exit_values
-        options = np.empty((self.decisions, self.width, nodes))
-        picks = picks.copy()
-        for rows, weights, _ in self.levels:
+        swept = Swept(np.empty((len(self.entry), nodes)), picks.copy(), [])
+        swept.slots[: self.exits] = exit_values
+        for height, (rows, width, weights, _) in enumerate(self.levels):
             known = self.exits + rows.start
-            values = options[rows] = (weights @ slots[:known]).reshape(-1, self.width, nodes)
-            held = picked(values, picks[rows])
-            if aim is not None and (signs := aim.signs[self.sides[rows]]).any():
-                gains = (values - held[:, None]) * signs[:, None, None]
+            options = (weights @ swept.slots[:known]).reshape(width, -1, nodes)
+            chosen = swept.picks[rows]
+            held = _picked(options, chosen)
+            if aim is None:
+                swept.gains.append(options - held)
+            elif (signs := aim.signs[self.sides[rows]]).any():
+                gains = options - held
+                gains *= signs[:, None]
                 if allowed is not None:
-                    gains *= allowed[rows]
-                better = gains.max(axis=1) > aim.tolerance * np.maximum(abs(held), 1)
+                    gains *= allowed[height]
+                better = gains.max(axis=0) > aim.tolerance * np.maximum(abs(held), 1)
                 if better.any():
-                    picks[rows][better] = gains.argmax(axis=1)[better]
-                    held = picked(values, picks[rows])
-            slots[known : self.exits + rows.stop] = held
-        return Swept(slots, picks, options)
+                    chosen[better] = gains[:, better].argmax(axis=0)
+                    held = _picked(options, chosen)
+            swept.slots[known : self.exits + rows.stop] = held
+        return swept
 
     def exit_chances(self, picks: Picks) -> Floats:
         """The chance of leaving by each exit, by node."""
         nodes = picks.shape[1]
         flow = np.repeat(self.entry[:, None], nodes, axis=1)
-        for rows, _, transposed in reversed(self.levels):
+        for rows, width, _, transposed in reversed(self.levels):
             known = self.exits + rows.start
-            taken = picks[rows, None] == np.arange(self.width)[:, None]
-            arriving = flow[known : self.exits + rows.stop, None]
+            taken = picks[rows] == np.arange(width, dtype=picks.dtype)[:, None, None]
+            arriving = flow[known : self.exits + rows.stop]
             flow[:known] += transposed @ (taken * arriving).reshape(-1, nodes)
         return flow[: self.exits]
 
-    def _weights(self, level: Sequence[Decision], slots: int) -> Any:
-        # A decision with too few options repeats its first, which no argmax ever prefers.
-        mixes = [
-            decision.options[option if option < len(decision.options) else 0]
-            for decision in level
-            for option in range(self.width)
-        ]
-        weights = csr_array(
-            (
-                np.array([chance for mix in mixes for chance in mix.values()]),
-                np.array([slot for mix in mixes for slot in mix]),
-                np.cumsum([0, *map(len, mixes)]),
-            ),
-            shape=(len(mixes), slots),
-        )
-        return weights.toarray() if len(mixes) * slots <= _LARGEST_DENSE else weights
+
+def _level(decisions: Sequence[Decision], first: int, exits: int) -> _Level:
+    width = max(len(decision.options) for decision in decisions)
+    # A decision with too few options repeats its first, which no argmax ever prefers.
+    mixes = [
+        decision.options[option if option < len(decision.options) else 0]
+        for option in range(width)
+        for decision in decisions
+    ]
+    sparse = csr_array(
+        (
+            np.array([chance for mix in mixes for chance in mix.values()]),
+            np.array([slot for mix in mixes for slot in mix]),
+            np.cumsum([0, *map(len, mixes)]),
+        ),
+        shape=(len(mixes), exits + first),
+    )
+    weights = sparse.toarray() if len(mixes) * (exits + first) <= _LARGEST_DENSE else sparse
+    return _Level(slice(first, first + len(decisions)), width, weights, weights.T)
 
 
-def picked(options: Floats, picks: Picks) -> Floats:
-    """The value of each picked option."""
-    decisions, _, nodes = options.shape
-    return options[np.arange(decisions)[:, None], picks, np.arange(nodes)]
+def _picked(options: Floats, picks: Picks) -> Floats:
+    held: Floats = options[0]
+    for option in range(1, len(options)):
+        held = np.where(picks == option, options[option], held)
+    return held

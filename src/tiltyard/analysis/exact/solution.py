@@ -83,7 +83,7 @@ class Solution:
         picks = np.repeat(self._picks(node)[:, None], len(ahead), axis=1)
         slots = scene.shape.sweep(ahead.T, picks).slots
         mix = self._slots_next(position, scene)
-        return np.array(list(mix.values())) @ slots[list(mix)]
+        return np.asarray(list(mix.values()) @ slots[list(mix)])
 
     def best_action(self, position: Position) -> Action:
         """For a side whose policy is `best`."""
@@ -96,8 +96,12 @@ class Solution:
             # The node may be a merged twin whose actions differ, so go by where they lead.
             edges = self._edges(node)
             wanted = self.tables.targets[edges][self.tables.chances[edges].argmax()]
-            after = (self.game.step(position.state, action, ignore) for action in actions)
-            return actions[[self._node(state) for state in after].index(wanted)]
+            for action in actions:
+                if self._find(self.game.step(position.state, action, ignore)) == wanted:
+                    return action
+            # The twins' futures are alike, but were not merged with each other.
+            side = self.game.side_of[choice.seat]
+            return max(actions, key=lambda action: self._score_of(position, action, side))
         if not self._scenes.decides(position.scene, position.inner):
             return actions[0]
         scene = scene or self._scenes.compiled(position.scene, position.inner)
@@ -110,12 +114,12 @@ class Solution:
 
     def _scored_actions(self, position: Position, choice: Choice) -> tuple[ScoredAction, ...]:
         side = self.game.side_of[choice.seat]
-        scores = {
-            action: self.score(advance(self.game, position, action, ignore), side)
-            for action in choice.actions
-        }
+        scores = {action: self._score_of(position, action, side) for action in choice.actions}
         best = self.best_action(position) if self.policies[side].picks == "best" else None
         return ranked(scores, best)
+
+    def _score_of(self, position: Position, action: Action, side: int) -> float:
+        return self.score(advance(self.game, position, action, ignore), side)
 
     def _locate(self, position: Position) -> tuple[int, CompiledScene | None]:
         """The position's node, and its scene if the position lies further in than the node."""
@@ -128,9 +132,11 @@ class Solution:
             return root, None
         return self._node(state), self._scenes.compiled(scene, scene.start)
 
+    def _find(self, state: Hashable) -> int | None:
+        return self._nodes.get(self._merge(state) if self._merge else state)
+
     def _node(self, state: Hashable) -> int:
-        node = self._nodes.get(self._merge(state) if self._merge else state)
-        if node is None:
+        if (node := self._find(state)) is None:
             raise NotReachedError(state)
         return node
 

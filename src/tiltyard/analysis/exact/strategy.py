@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tiltyard.analysis.exact.chain import Chain
-from tiltyard.analysis.exact.layers import Layer, Strategy
-from tiltyard.analysis.exact.shapes import Aim, Floats, Mask, Picks, picked
+from tiltyard.analysis.exact.layers import Layer, Options, Strategy
+from tiltyard.analysis.exact.shapes import Aim, Floats, Mask, Picks
 
 NOISE = 1e-13
 """A gain smaller than this may be rounding, and changes no pick."""
@@ -80,7 +80,7 @@ def _improved(
     chain: Chain,
     values: Floats,
     aim: Aim,
-    allowed: Sequence[Mask] | None = None,
+    allowed: Options | None = None,
     count_rounds: bool = False,
 ) -> Strategy | None:
     sweeps = chain.layer.sweep(values, chain.strategy, aim, allowed, count_rounds)
@@ -125,9 +125,9 @@ def _only_where(chain: Chain, picks: Sequence[Picks], side: int, nodes: Mask) ->
     )
 
 
-def _equal_options(chain: Chain, values: Floats) -> list[Mask]:
+def _equal_options(chain: Chain, values: Floats) -> Options:
     return [
-        abs(swept.options - picked(swept.options, swept.picks)[:, None]) <= TIE
+        [abs(gains) <= TIE for gains in swept.gains]
         for swept in chain.layer.sweep(values, chain.strategy)
     ]
 

@@ -40,7 +40,7 @@ class _Sampler:
 
     def __init__(self, tables: Tables, start: int) -> None:
         size, self._endings = tables.outlooks.shape[1], len(tables.outlooks) - 1
-        live: Mask = tables.outlooks[:-1].any(axis=0)
+        live: Mask = tables.outlooks[:-1].sum(axis=0) > 0
         live[: self._endings] = False
         stops, jumps = _fuse(tables, start, live)
         stop_of = np.full(size, self._endings)

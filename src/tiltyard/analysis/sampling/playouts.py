@@ -1,7 +1,7 @@
 """Sampling through the rules, which works for any fight."""
 
 import secrets
-from collections.abc import Hashable, Iterator
+from collections.abc import Generator, Hashable
 from contextlib import closing
 from functools import cached_property, partial
 from random import Random
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tiltyard.analysis.bots import Bots
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
-from tiltyard.analysis.policies import BEST, Policy, policy
+from tiltyard.analysis.policies import BEST, policy
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.sampling.workers import in_processes, job_count, split
 from tiltyard.analysis.search import STEADY
@@ -21,15 +21,15 @@ from tiltyard.engine.position import Position, advance, position_at, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll
 
 if TYPE_CHECKING:
-    from collections.abc import Generator
-
     from tiltyard.analysis.exact.solution import Solution
 
 _MOST_STEPS_IN_A_ROUND = 200
 """On average. This stops an endless fight in a system that counts no rounds."""
-_FIGHTS_IN_A_BATCH = {"best": 1, "fast": 4, "evenly": 100}
+_EFFORT = {"evenly": 1, "fast": 20, "best": 1000}
+"""Roughly what a move costs, by how it is picked."""
+_QUICK_EFFORT = 100_000
 _QUICK_FIGHTS = range(16, 4000)
-_QUICK_MOVES = {"fast": 6_000, "evenly": 100_000}
+_QUICK_BATCH = 4
 
 
 class _Job(NamedTuple):
@@ -47,8 +47,13 @@ class _Job(NamedTuple):
 
 
 def playout_tallies(
-    situation: Situation, fights: int, seed: int, jobs: int, solving: bool = False
-) -> "Generator[Tally]":
+    situation: Situation,
+    fights: int,
+    seed: int,
+    jobs: int,
+    solving: bool = False,
+    batch_size: int | None = None,
+) -> Generator[Tally, None, None]:
     """With `solving`, `best` plays exactly if best against best can be solved."""
     position = situation.position
     names = tuple(policy.name for policy in situation.policies)
@@ -63,20 +68,21 @@ def playout_tallies(
         solving,
         seed,
     )
-    size = min(_FIGHTS_IN_A_BATCH[policy.picks] for policy in situation.policies)
-    # A worker takes about as long to start as a few batches take to play.
-    jobs = min(jobs, max(fights // (4 * size), 1))
-    yield from in_processes(partial(_play_batch, job), split(fights, size), jobs)
+    # Each fight has a seed of its own, so the size of a batch changes no result.
+    size = batch_size or min(1 + fights // (50 * jobs), 200)
+    yield from in_processes(partial(_play_batch, job), split(fights, size), min(jobs, fights))
 
 
 def quick_tally(situation: Situation) -> Tally:
     """A few seconds' worth of fights. Work is counted in moves, so every machine plays the same."""
-    moves = min(_QUICK_MOVES[policy.picks] for policy in situation.policies)
+    batches = playout_tallies(
+        situation, _QUICK_FIGHTS.stop, seed=0, jobs=job_count(None), batch_size=_QUICK_BATCH
+    )
     total = Tally.empty(situation.game)
-    with closing(playout_tallies(situation, _QUICK_FIGHTS.stop, 0, job_count(None))) as batches:
+    with closing(batches):
         for batch in batches:
             total += batch
-            if total.moves >= moves and total.fights >= _QUICK_FIGHTS.start:
+            if total.effort >= _QUICK_EFFORT and total.fights >= _QUICK_FIGHTS.start:
                 break
     return total
 
@@ -89,7 +95,7 @@ def _play_batch(job: _Job, numbers: range) -> Tally:
     if (player := _latest.get(job.token)) is None:
         _latest.clear()
         player = _latest[job.token] = _Player(job)
-    tallies: Iterator[Tally] = (player.play(Random(seeded_number(job.seed, n))) for n in numbers)
+    tallies = (player.play(Random(seeded_number(job.seed, n))) for n in numbers)
     return sum(tallies, Tally.empty(job.encounter.game))
 
 
@@ -98,31 +104,34 @@ class _Player:
         self._job, self._game = job, job.encounter.game
         self._start = position_at(self._game, job.state, ignore, job.inner)
         by_side = [policy(self._game, name) for name in job.policy_names]
-        self._policies: list[Policy] = [by_side[side] for side in self._game.side_of]
+        self._policies = [by_side[side] for side in self._game.side_of]
         self._bots = Bots(self._game, STEADY, lambda position: self._solution)
 
     def play(self, rng: Random) -> Tally:
         game, position, limit = self._game, self._start, self._game.round_limit()
-        counter, moves = RoundCounter(self._job.rounds), 0
+        counter, effort = RoundCounter(self._job.rounds), 0
         last_round = limit + max(self._job.rounds - 1, 0)
         for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
             question = position.question
             answer: Hashable
             if isinstance(question, Over):
                 endings = tuple(int(question.winner == side) for side in (*game.sides, None))
-                return Tally(endings, 0, counter.rounds, counter.rounds**2, moves)
+                return Tally(endings, 0, counter.rounds, counter.rounds**2, effort)
             if counter.rounds > last_round:
                 break
             if isinstance(question, Roll):
                 answer = question.dice.sample(rng)
             elif isinstance(question, Plans):
                 answer = tuple(self._choose(position, choice, rng) for choice in question.choices)
-                moves += len(answer)
+                effort += sum(map(self._effort, question.choices))
             else:
                 answer = self._choose(position, question, rng)
-                moves += 1
+                effort += self._effort(question)
             position = advance(game, position, answer, counter.tell)
-        return Tally(Tally.empty(game).endings, unfinished=1, moves=moves)
+        return Tally(Tally.empty(game).endings, unfinished=1, effort=effort)
+
+    def _effort(self, choice: Choice) -> int:
+        return _EFFORT[self._policies[choice.seat].picks] if len(choice.actions) > 1 else 0
 
     def _choose(self, position: Position, choice: Choice, rng: Random) -> Action:
         seen = seen_from(self._game, position, (choice.seat,))

@@ -22,7 +22,8 @@ class Tally:
     rounds: int = 0
     """Summed over the fights that ended, as is `squared_rounds`."""
     squared_rounds: int = 0
-    moves: int = 0
+    effort: int = 0
+    """A count of the bots' work."""
 
     @classmethod
     def empty(cls, game: AnyGame) -> "Tally":
@@ -38,7 +39,7 @@ class Tally:
             self.unfinished + other.unfinished,
             self.rounds + other.rounds,
             self.squared_rounds + other.squared_rounds,
-            self.moves + other.moves,
+            self.effort + other.effort,
         )
 
     def odds(self, situation: Situation, round_limit: int | None) -> Odds:
