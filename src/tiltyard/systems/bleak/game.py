@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Style, View
+from tiltyard.engine import Action, Emblem, Style, View
 from tiltyard.systems.bleak import styles, words
 from tiltyard.systems.bleak.corrections import CorrectableRules
 from tiltyard.systems.bleak.rules import Confrontation
@@ -19,6 +19,12 @@ class Bleak(CorrectableRules):
         'Gabriel Caetano Barbosa, "bleak - surviving a foe with blackjack mechanics", '
         "thegiftofgabes.itch.io/bleak, published under the "
         "Anti-Capitalist Attribution Cooperative License"
+    )
+    emblem = Emblem(
+        "purpure",
+        "M20 1C10 1 4 8 4 17c0 5 2 9 6 11v8h5v-5h2v6h6v-6h2v5h5v-8c4-2 6-6 6-11C36 8 30 1 20 "
+        "1zM8.5 17a4.5 4.5 0 1 0 9 0 4.5 4.5 0 1 0-9 0zM22.5 17a4.5 4.5 0 1 0 9 0 4.5 4.5 0 1 0-9"
+        " 0zM20 21l3 6h-6z",
     )
     setup_model = BleakSetup
     default_example = "two-at-the-gate"
@@ -57,6 +63,11 @@ class Bleak(CorrectableRules):
         from tiltyard.systems.bleak import pictures
 
         return pictures.draw(self, view, considering)
+
+    def draw_html(self, view: View) -> str:
+        from tiltyard.systems.bleak import page
+
+        return page.draw(self, view)
 
     def describe(self, view: View, seat: int, action: Action) -> str:
         return words.describe(self, view, str(action))

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Style, View
+from tiltyard.engine import Action, Emblem, Style, View
 from tiltyard.systems.bravo import styles, words
 from tiltyard.systems.bravo.corrections import CorrectableRules
 from tiltyard.systems.bravo.rules import Duel
@@ -16,6 +16,13 @@ class Bravo(CorrectableRules):
     title = "Bravo Combat"
     summary = "A duel of position: press, retreat or strike."
     credit = '"V", key-of-geo.blogspot.com, 2023'
+    emblem = Emblem(
+        "gules",
+        "M36.7 0.421 34.2 6.22 14.8 27.8 18.5 31.1 16.5 33.3 12.3 29.6 9 33.3 8.85 35.9 4.61 36.1"
+        " 4.39 31.9 6.92 31.4 10.3 27.7 6.1 24 8.11 21.7 11.8 25.1 31.2 3.54zM3.27 0.421 8.77 "
+        "3.54 28.2 25.1 31.9 21.7 33.9 24 29.7 27.7 33.1 31.4 35.6 31.9 35.4 36.1 31.2 35.9 31 "
+        "33.3 27.7 29.6 23.5 33.3 21.5 31.1 25.2 27.8 5.8 6.22z",
+    )
     setup_model = BravoSetup
     default_example = "rooftop-duel"
     styles = styles.STYLES
@@ -32,6 +39,11 @@ class Bravo(CorrectableRules):
         from tiltyard.systems.bravo import pictures
 
         return pictures.draw(self, view)
+
+    def draw_html(self, view: View) -> str:
+        from tiltyard.systems.bravo import page
+
+        return page.draw(self, view)
 
     def describe(self, view: View, seat: int, action: Action) -> str:
         return words.describe(self, view.state, str(action))

@@ -6,6 +6,7 @@ from rich.text import Text
 
 from tiltyard.engine import View, drawing
 from tiltyard.systems.bravo.rules import Duel, DuelRules
+from tiltyard.systems.bravo.words import poise_figure, standing
 
 _HALF_WIDTH = 37
 _COLOURS = ("cyan", "magenta")
@@ -26,15 +27,7 @@ def _name(game: DuelRules, view: View, seat: int) -> RenderableType:
     state: Duel = view.state
     marker = "▶ " if state.seat == seat and state.stage not in ("toss", "over") else ""
     name = Text(marker + game.names[seat], f"bold {_COLOURS[seat]}")
-    return name.append(f"  {_standing(state, seat)}", "not bold dim")
-
-
-def _standing(state: Duel, seat: int) -> str:
-    if state.stage in ("victory", "over"):
-        return "victorious" if state.fight_dice[seat] else "defeated"
-    if state.stage in ("guard", "toss"):
-        return ""
-    return "acts first this round" if seat == state.first else "acts second"
+    return name.append(f"  {standing(state, seat)}", "not bold dim")
 
 
 def _figures(game: DuelRules, view: View, seat: int) -> RenderableType:
@@ -46,7 +39,7 @@ def _figures(game: DuelRules, view: View, seat: int) -> RenderableType:
     most = max(game.rules.die_sides, game.rules.warmed_up_poise)
     cell = 2 if most <= 10 else 1
     gauge = Text.assemble(("█" * cell * poise, colour), ("·" * cell * (most - poise), "dim"))
-    figure = "?" if state.stage == "guard" and seat >= state.seat else str(poise)
+    figure = poise_figure(state, seat)
     return Group(Text.assemble("FD    ", dice), Text.assemble("Poise ", gauge, f" {figure}"))
 
 

@@ -24,6 +24,19 @@ def describe(game: DuelRules, state: Duel, action: str) -> str:
     return "end the turn without pressing" if action == "decline" else ""
 
 
+def standing(state: Duel, seat: int) -> str:
+    if state.stage in ("victory", "over"):
+        return "victorious" if state.fight_dice[seat] else "defeated"
+    if state.stage in ("guard", "toss"):
+        return ""
+    return "acts first this round" if seat == state.first else "acts second"
+
+
+def poise_figure(state: Duel, seat: int) -> str:
+    """A question mark until it has been rolled."""
+    return "?" if state.stage == "guard" and seat >= state.seat else str(state.poise[seat])
+
+
 def why_not(game: DuelRules, state: Duel, text: str) -> str | None:
     action, seat = fold(text), state.seat
     name, dice, poise = game.names[seat], state.fight_dice[seat], state.poise[seat]

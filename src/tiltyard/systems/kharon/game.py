@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
-from tiltyard.engine import Action, Choice, Over, Plans, Style, Tell, View
+from tiltyard.engine import Action, Choice, Emblem, Over, Plans, Style, Tell, View
 from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.corrections import CorrectableGame
@@ -25,6 +25,12 @@ class Kharon(CorrectableGame):
     title = "Kharon"
     summary = "Sealed plans, facing and commitment on a battle map, with no dice."
     credit = "thecrunchcorner.blogspot.com, 2025"
+    emblem = Emblem(
+        "azure",
+        "M0 14c3 7 7 9 20 9s17-2 20-9c0 12-6 16-20 16S0 26 0 14zM13 22l2-12c-2-7 7-9 6-1l6 "
+        "2v2l-5-1 1 10zM29-1h2l-3 23h-2zM5 33q4 3 7.5 0t7.5 0 7.5 0 7.5 0v3q-4 3-7.5 0t-7.5 0-7.5"
+        " 0-7.5 0z",
+    )
     setup_model = KharonSetup
     default_example = "ashen-duel"
     styles = STYLES
@@ -92,6 +98,11 @@ class Kharon(CorrectableGame):
         from tiltyard.systems.kharon.pictures import Battle
 
         return Battle(self.rules, self.names, view, cast(Plan | None, considering))
+
+    def draw_html(self, view: View) -> str:
+        from tiltyard.systems.kharon import page
+
+        return page.draw(self, self.rules, view)
 
     def draw_sheet(self, seat: int) -> "RenderableType":
         from tiltyard.systems.kharon.sheet_pictures import draw_sheet

@@ -1,7 +1,6 @@
 """The battle as a terminal shows it: the map, its key, and everybody's figures."""
 
 from collections.abc import Iterator
-from string import ascii_letters, digits
 
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
@@ -10,6 +9,7 @@ from rich.text import Text
 from tiltyard.engine import Names, View
 from tiltyard.systems.kharon.board import AHEAD, OBSTACLE, WALL, column_name, squares_in
 from tiltyard.systems.kharon.events import counted
+from tiltyard.systems.kharon.marks import countdowns, initials, when_due
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
@@ -26,20 +26,6 @@ _CELL, _MARGIN, _MOST_ROWS, _KEY_WIDTH, _BAR = 3, 4, 24, 34, 8
 
 _Cell = tuple[str, str]
 """Three characters, and their style."""
-
-
-def initials(names: Names) -> list[str]:
-    """A character for each token: its number or its initial, or failing those any that is free."""
-    free = [mark for mark in ascii_letters.swapcase() + digits if mark != OBSTACLE]
-    marks = []
-    for name in names:
-        numbered = name[-2:-1] == " " and name[-1] in digits
-        wanted = [name[-1]] if numbered else []
-        wanted += [*name.upper(), *free]
-        mark = next((mark for mark in wanted if mark in free), "?")
-        marks.append(mark)
-        free = [other for other in free if other != mark]
-    return marks
 
 
 class Battle:
@@ -92,7 +78,7 @@ class Battle:
 
     def _cells(self) -> dict[int, _Cell]:
         """Everything that is not terrain. What is drawn over a warning keeps it at its left."""
-        warned = self._countdowns()
+        warned = countdowns(self._rules, self._state)
         cells = {square: (f" {_countdown(due)} ", _THREATENED) for square, due in warned.items()}
         for square in squares_in(self._lit()):
             cells[square] = (f"{_countdown(warned[square]) if square in warned else ' '}* ", LIT)
@@ -116,15 +102,6 @@ class Battle:
             column, row = board.place(square)
             yield square, " " if (column + across, row + down) in places else ARROWS[facing]
 
-    def _countdowns(self) -> dict[int, int]:
-        """For each threatened square, the rounds until the first blow."""
-        countdowns: dict[int, int] = {}
-        for seat, one in enumerate(self._state.fighters):
-            if one.windup:
-                for square in squares_in(self._rules.threat(self._state, seat, one.windup)):
-                    countdowns[square] = min(one.due, countdowns.get(square, one.due))
-        return countdowns
-
     def _lit(self) -> int:
         if self._plan is None or self._viewer is None:
             return 0
@@ -147,8 +124,8 @@ class Battle:
             yield Text.assemble((" * ", LIT), f" lit by {self._plan}")
         if self._ghost():
             yield Text.assemble(("( )", _DESTINATION), " where it ends")
-        for due in sorted({min(due, 10) for due in self._countdowns().values()}):
-            when = _when(due) if due < 10 else "later"
+        for due in sorted({min(due, 10) for due in countdowns(self._rules, self._state).values()}):
+            when = when_due(due) if due < 10 else "later"
             yield Text.assemble((f" {_countdown(due)} ", _THREATENED), f" struck {when}")
         if any(OBSTACLE in row for row in board.rows):
             yield Text.assemble(_TERRAIN[OBSTACLE], (" stops steps, not blows", "dim"))
@@ -193,7 +170,7 @@ class Battle:
             mark, words = "?", " is committed to something unseen"
             if one.windup != SECRET:
                 doing = self._rules.sheets[seat].abilities[one.grip][one.windup.verb]
-                mark, words = _countdown(one.due), f": {one.windup} goes off {_when(one.due)}"
+                mark, words = _countdown(one.due), f": {one.windup} goes off {when_due(one.due)}"
                 if doing.zones:
                     words += f" ({doing.damage} damage, {counted(doing.frames, 'frame')})"
             name = (self._names[seat], f"bold {self._colour(seat)}")
@@ -215,7 +192,3 @@ def _gauge(unit: str, now: int, most: int) -> Text:
 
 def _countdown(due: int) -> str:
     return "!" if due == 1 else str(due) if due < 10 else "+"
-
-
-def _when(due: int) -> str:
-    return {1: "this round", 2: "next round"}.get(due, f"in {due - 1} rounds")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Choice, Style, View
+from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.systems.serket import hints
 from tiltyard.systems.serket.corrections import CorrectableRules
 from tiltyard.systems.serket.outlook import Outlook
@@ -22,6 +22,14 @@ class Serket(CorrectableRules):
     title = "The Serket Hack"
     summary = "3d6 against the target's Defense, between frontlines and backlines."
     credit = "fluoriteguillotine.com, 2025, building on Total//Effect by Binary Star Games"
+    emblem = Emblem(
+        "or",
+        "M20 8c4 0 6 4 6 9s-3 9-6 9-6-4-6-9 2-9 6-9zM14 12C6 12 2 6 6-1l2 6 4-5c1 4 0 6-2 7l5 "
+        "2zM26 12c8 0 12-6 8-13l-2 6-4-5c-1 4 0 6 2 7l-5 2zM13 15l-10-1v2l10 1zM13 19l-9 3 1 2 "
+        "9-3zM27 15l10-1v2l-10 1zM27 19l9 3-1 2-9-3zM17 29.5a3 3 0 1 0 6 0 3 3 0 1 0-6 0zM16 36a3"
+        " 3 0 1 0 6 0 3 3 0 1 0-6 0zM10.9 38.5a2.6 2.6 0 1 0 5.2 0 2.6 2.6 0 1 0-5.2 0zM10 "
+        "38c-5-2-4-8 2-11-2 4 1 6 0 8z",
+    )
     setup_model = SerketSetup
     default_example = "halberd-line"
     styles = STYLES
@@ -43,6 +51,11 @@ class Serket(CorrectableRules):
         from tiltyard.systems.serket.pictures import battlefield
 
         return battlefield(self, view, considering)
+
+    def draw_html(self, view: View) -> str:
+        from tiltyard.systems.serket import page
+
+        return page.draw(self, view)
 
     def draw_sheet(self, seat: int) -> "RenderableType":
         from tiltyard.systems.serket.pictures import sheet

@@ -24,6 +24,20 @@ def describe(game: SerketRules, state: Battle, seat: int, action: Action) -> str
     return "; ".join(f"{listing(names, 'and')}: {words}" for words, names in by_outlook.items())
 
 
+def drawn_lines(game: SerketRules, state: Battle, side: int) -> list[tuple[str, list[int]]]:
+    """A side's lines from top to bottom. The first side is drawn below the others, facing them."""
+    seats = game.members[side]
+    # Where the row does not close up, the fallen keep their places in it.
+    front = [
+        seat
+        for seat in seats
+        if seat not in state.backline and (state.resolve[seat] or not game.rules.row_closes)
+    ]
+    back = [seat for seat in seats if seat in state.backline and state.resolve[seat]]
+    lines = [("back", back), ("front", front)] if side else [("front", front), ("back", back)]
+    return [(label, row) for label, row in lines if row]
+
+
 def why_not(game: SerketRules, state: Battle, seat: int, text: str) -> str | None:
     name, attacks = game.names[seat], game.cast[seat].attacks
     if fold(text) == WAIT:

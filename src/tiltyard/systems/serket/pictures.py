@@ -7,6 +7,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tiltyard.engine import Action, View
+from tiltyard.systems.serket.hints import drawn_lines
 from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
 from tiltyard.systems.total_effect.effect import TIERS, percent
 from tiltyard.systems.total_effect.turns import NOBODY
@@ -45,15 +46,8 @@ def _side(game: SerketRules, state: Battle, side: int, aim: Declare | None) -> l
     out = [game.names[seat] for seat in seats if not state.resolve[seat]]
     title = Text(game.sides[side], f"bold {side_colour(side)}")
     title.append(f"  out: {', '.join(out)}" if out else "", "not bold dim")
-    # Where the row does not close up, the fallen keep their places in it.
-    front = [
-        seat
-        for seat in seats
-        if seat not in state.backline and (state.resolve[seat] or not game.rules.row_closes)
-    ]
-    back = [seat for seat in seats if seat in state.backline and state.resolve[seat]]
-    lines = [("back", back), ("front", front)] if side else [("front", front), ("back", back)]
-    return [title, *(_line(game, state, label, row, aim) for label, row in lines if row)]
+    lines = drawn_lines(game, state, side)
+    return [title, *(_line(game, state, label, row, aim) for label, row in lines)]
 
 
 def _line(

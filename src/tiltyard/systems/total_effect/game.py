@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Style, View
+from tiltyard.engine import Action, Emblem, Style, View
 from tiltyard.systems.total_effect import hints
 from tiltyard.systems.total_effect.corrections import CorrectableRules
 from tiltyard.systems.total_effect.outlook import Outlook
@@ -19,6 +19,11 @@ class TotalEffect(CorrectableRules):
     title = "Total//Effect"
     summary = "3d6 against the move's own thresholds, on a row of places with range bands."
     credit = "Binary Star Games, as seen in Valiant Horizon"
+    emblem = Emblem(
+        "teal",
+        "M14 1h7l-7 24H7zM26 1h7l-7 24h-7zM5 32a4 4 0 1 0 8 0 4 4 0 1 0-8 0zM16 37a4 4 0 1 0 8 0 "
+        "4 4 0 1 0-8 0zM27 32a4 4 0 1 0 8 0 4 4 0 1 0-8 0z",
+    )
     setup_model = TotalEffectSetup
     default_example = "ranger-and-brute"
     styles = STYLES
@@ -34,6 +39,11 @@ class TotalEffect(CorrectableRules):
         from tiltyard.systems.total_effect.pictures import row_of_places
 
         return row_of_places(self, view, considering)
+
+    def draw_html(self, view: View) -> str:
+        from tiltyard.systems.total_effect import page
+
+        return page.draw(self, view)
 
     def draw_sheet(self, seat: int) -> "RenderableType":
         from tiltyard.systems.total_effect.pictures import sheet

@@ -9,10 +9,9 @@ from tiltyard.engine import View
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.systems.total_effect.effect import TIERS, Effect, Forecast, percent
-from tiltyard.systems.total_effect.events import Struck
+from tiltyard.systems.total_effect.readings import latest_readings
 
 _SIDE_COLOURS = ("cyan", "magenta", "green", "blue")
-_MOST_READINGS = 4
 
 
 def side_colour(side: int) -> str:
@@ -31,23 +30,14 @@ def health_bar(hp: int, full: int, width: int, at_risk: float = 0) -> Text:
 
 def last_roll(game: AnyGame, view: View) -> list[Text]:
     """The latest dice, with the one that dealt the damage in brackets, for each who read them."""
-    hits: list[Struck] = []
-    for line in reversed(view.log):
-        if isinstance(line.detail, Struck):
-            hits.insert(0, line.detail)
-        elif line.kind == "roll":
-            break
-    readers: dict[Effect, list[str]] = {}
-    for hit in hits:
-        readers.setdefault(hit.effect, []).append(game.names[hit.target])
     return [
         Text.assemble(
             _faces(effect),
             f"  Total {effect.total}, {TIERS[effect.tier]}: ",
             (f"{effect.damage} to {listing(names, 'and')}", "bold"),
-            (f" ({game.names[hits[0].seat]}'s {hits[0].attack})", "dim"),
+            (f" ({game.names[hit.seat]}'s {hit.attack})", "dim"),
         )
-        for effect, names in list(readers.items())[:_MOST_READINGS]
+        for hit, effect, names in latest_readings(game, view)
     ]
 
 

@@ -1,0 +1,96 @@
+"""Boards for a browser. Import it late: it imports Jinja.
+
+A board has no script of its own. It talks to the page through these attributes:
+
+`data-action="A"`   Tapping this takes the action A.
+`data-preview="A"`  Shown only while A is being considered. Put several actions on separate lines.
+`data-fresh="N"`    Given the class `fresh`, to be animated, as line N of the log arrives.
+`data-word="W"`     Tapping this adds W to an action that is being spelled out word by word.
+`data-after="A B"`  Shown only once these words are spelled. `*` stands for any word.
+`data-opening="W"`  The word that is spelled to begin with.
+`data-beside`       Moved to the `transform` of the word that was tapped last.
+`data-pan="BOX"`    An SVG that pans and zooms, starting from this view box.
+`data-zoom="F"`     A button that zooms it by this factor; 0 shows it all.
+
+An element that keeps its `id` keeps its place in the page, so CSS transitions move it.
+"""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.prompts import Choice, choices_in
+from tiltyard.engine.view import View
+
+_SIDE_COLOURS = 6
+_MOST_MARKS = 12
+_PIPS = {
+    1: "M20 20h0",
+    2: "M11 11h0M29 29h0",
+    3: "M11 11h0M20 20h0M29 29h0",
+    4: "M11 11h0M29 11h0M11 29h0M29 29h0",
+    5: "M11 11h0M29 11h0M20 20h0M11 29h0M29 29h0",
+    6: "M11 10h0M29 10h0M11 20h0M29 20h0M11 30h0M29 30h0",
+}
+
+
+@lru_cache(maxsize=256)
+def die(face: int, sides: int, chosen: bool = False) -> Markup:
+    """Pips on a d6, and a numeral on any other."""
+    shown = f'<text x="20" y="27">{face:d}</text>'
+    if sides == 6:
+        shown = f'<path d="{_PIPS[face]}"/>'
+    kind, label = ("die chosen", f"{face:d}, chosen") if chosen else ("die", f"{face:d}")
+    return Markup(
+        f'<svg class="{kind}" viewBox="0 0 40 40" role="img" aria-label="{label}">{shown}</svg>'
+    )
+
+
+@lru_cache(maxsize=256)
+def tally(left: int, whole: int, label: str) -> Markup:
+    """A mark for each of `whole`, unless they are too many to count by eye, then the figures."""
+    marks = "<i></i>" * left + '<i class="lost"></i>' * (whole - left)
+    return Markup('<span class="tally">{}<span><b>{}</b>/{} {}</span></span>').format(
+        Markup(marks if max(left, whole) <= _MOST_MARKS else ""), left, whole, label
+    )
+
+
+@lru_cache(maxsize=1024)
+def gauge(left: int, whole: int, label: str) -> Markup:
+    return Markup(
+        '<span class="gauge"><span>{}</span><span class="trough"><i style="width:{:.1%}"></i>'
+        "</span><span><b>{}</b>/{}</span></span>"
+    ).format(label, min(left / whole, 1) if whole else 0, left, whole)
+
+
+def side_class(side: int) -> str:
+    return f"side-{side % _SIDE_COLOURS}"
+
+
+def own_choice(view: View) -> Choice | None:
+    """The choice that a board offers: the first that the viewer has yet to make."""
+    open_seats = view.seats.intersection(view.waiting)
+    return next((one for one in choices_in(view.position.question) if one.seat in open_seats), None)
+
+
+def render(template: Path, game: AnyGame, **context: Any) -> str:
+    """Fill a Jinja template, escaping all that it is given. It can use `game` and the above."""
+    return _environment(template.parent).get_template(template.name).render(context, game=game)
+
+
+@cache
+def _environment(folder: Path) -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(folder),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.globals.update(die=die, tally=tally, gauge=gauge, side_class=side_class)
+    return environment

@@ -1,0 +1,83 @@
+"""What any picture of a confrontation shows: the tracks of a Round, and notes on each combatant."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from tiltyard.engine import Line, Roll, View
+from tiltyard.systems.bleak import events
+from tiltyard.systems.bleak.round import CLASH, SPECTRE_HIT, SPECTRE_SPLIT, Round
+from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
+from tiltyard.systems.bleak.setup import Foe
+
+
+class Track(NamedTuple):
+    title: str
+    poise: int
+    faces: Sequence[int]
+    owner: Literal["harbinger", "foe", "spectre"]
+    acting: bool = False
+
+
+def notes(game: ConfrontationRules, state: Confrontation, seat: int) -> list[str]:
+    if not state.hit_boxes[seat]:
+        return ["out"]
+    combatant = game.setup.combatants[seat]
+    if isinstance(combatant, Foe):
+        notes = {"Boss": combatant.boss, "faced this cycle": state.faced[seat]}
+    else:
+        notes = {combatant.loadout: combatant.loadout != "none"}
+    notes["barred from Criticals"] = state.barred[seat]
+    return [note for note, applies in notes.items() if applies]
+
+
+def tracks_in(game: ConfrontationRules, view: View) -> list[Track]:
+    """The Harbinger's, the Foe's and any Spectre's, in the Round under way or just ended."""
+    lines = view.this_round()
+    if view.position.scene:
+        (harbinger, foe), round_ = view.position.scene.cast, view.scene_state
+    elif ended := _ended_round(lines):
+        (harbinger, foe), round_ = ended
+    else:
+        return []
+    own_faces, spectre_faces, foe_faces = _faces(lines, foe, split=round_.move == "summon")
+    move = "" if round_.move == "no-move" else f" · {round_.move.replace('-', ' ').title()}"
+    own_acts = round_.stage in ("turn", "hit") and not round_.spectre_acts
+    tracks = [
+        Track(game.names[harbinger] + move, round_.poise, own_faces, "harbinger", own_acts),
+        Track(game.names[foe], round_.foe_poise, foe_faces, "foe"),
+    ]
+    if round_.move == "summon":
+        spectre = Track("Spectre", round_.spectre_poise, spectre_faces, "spectre")
+        tracks.append(spectre._replace(acting=round_.spectre_acts))
+    return tracks
+
+
+def _ended_round(lines: Sequence[Line]) -> tuple[events.LockedOn, Round] | None:
+    """The state keeps nothing of a Round that is over, but its events do."""
+    casts = [line.detail for line in lines if isinstance(line.detail, events.LockedOn)]
+    shown = [line.detail for line in lines if isinstance(line.detail, events.Showdown)]
+    if not (casts and shown):
+        return None
+    own, *spectre = shown
+    round_ = Round("over", poise=own.poise, foe_poise=own.foe_poise)
+    if spectre:
+        round_ = round_._replace(move="summon", spectre_poise=spectre[0].poise)
+    return casts[0], round_
+
+
+def _faces(lines: Sequence[Line], foe: int, split: bool) -> tuple[list[int], list[int], list[int]]:
+    own: list[int] = []
+    spectre: list[int] = []
+    foes: list[int] = []
+    for line in (line for line in lines if line.faces):
+        if not isinstance(line.detail, Roll):
+            # A log read back from a save does not say which track a die went to.
+            return [], [], []
+        if line.seat == foe:
+            foes += line.faces
+        elif split and line.detail.purpose == CLASH:
+            own, spectre = [line.faces[0]], [line.faces[1]]
+        else:
+            track = spectre if line.detail.purpose in (SPECTRE_SPLIT, SPECTRE_HIT) else own
+            track += line.faces
+    return own, spectre, foes

@@ -1,0 +1,159 @@
+"""The battle as a browser shows it: a map to plan on, the last round's blows, and the figures."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple, cast
+
+from markupsafe import Markup
+
+from tiltyard.engine import Line, View, markup
+from tiltyard.engine.game import AnyGame
+from tiltyard.systems.kharon import events
+from tiltyard.systems.kharon.board import AHEAD, FACINGS, Board, squares_in
+from tiltyard.systems.kharon.marks import countdowns, initials, when_due
+from tiltyard.systems.kharon.rules import Rules
+from tiltyard.systems.kharon.sheet import HANDS
+from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
+from tiltyard.systems.kharon.terrain import MARGIN, SQUARE, corner, ground, outline
+
+_TEMPLATE = Path(__file__).with_name("board.html")
+_MOST_IN_FIRST_VIEW = 15
+_initials = lru_cache(maxsize=128)(initials)
+
+
+class _Pose(NamedTuple):
+    """Where a token is drawn, as CSS transforms."""
+
+    place: str
+    turn: str
+
+
+class _Intent(NamedTuple):
+    """What a plan would do if nobody else moved."""
+
+    plan: Plan
+    lit: str
+    ends: _Pose | None
+
+
+def draw(game: AnyGame, rules: Rules, view: View) -> str:
+    state: State = view.state
+    board, choice = rules.board, markup.own_choice(view)
+    plans = cast(Sequence[Plan], choice.actions if choice else ())
+    standing = [seat for seat, one in enumerate(state.fighters) if one.hp]
+    watched = next((seat for seat in standing if seat in view.seats), None)
+    last_line, resolved = _last_resolved(view)
+    return markup.render(
+        _TEMPLATE,
+        game,
+        view=view,
+        fighters=state.fighters,
+        sheets=rules.sheets,
+        board=board,
+        whole=_view_box(0, 0, board.width, board.height),
+        first_view=_first_view(board, 0 if watched is None else state.fighters[watched].at),
+        ground=ground(board),
+        marks=_initials(game.names),
+        poses={seat: _pose(rules, seat, *state.fighters[seat][3:5]) for seat in standing},
+        threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],
+        planner=choice.seat if choice else None,
+        attacks=list(_attacks(rules, state, choice.seat, plans)) if choice else [],
+        footwork=_footwork(board, plans),
+        sealed={seat: _intent(rules, state, seat, cast(Plan, p)) for seat, p in view.plans.items()},
+        last_line=last_line,
+        blows=list(_blows(rules, state, resolved)),
+        wounds=_wounds(resolved),
+        when_due=when_due,
+        secret=SECRET,
+        facings=FACINGS,
+        hands=HANDS,
+    )
+
+
+def _view_box(left: int, top: int, columns: int, rows: int) -> str:
+    across, down = columns * SQUARE + 2 * MARGIN, rows * SQUARE + 2 * MARGIN
+    return f"{left * SQUARE - MARGIN} {top * SQUARE - MARGIN} {across} {down}"
+
+
+def _first_view(board: Board, at: int) -> str:
+    """A large map opens on the part round the viewer."""
+    share = min(_MOST_IN_FIRST_VIEW / max(board.width, board.height), 1)
+    columns, rows = round(board.width * share), round(board.height * share)
+    column, row = board.place(at)
+    return _view_box(column - columns // 2, row - rows // 2, columns, rows)
+
+
+def _pose(rules: Rules, seat: int, at: int, facing: int) -> _Pose:
+    size, (x, y), (across, down) = rules.sheets[seat].size, corner(rules.board, at), AHEAD[facing]
+    middle = size * SQUARE // 2
+    # A browser turns a matrix by the shorter way round, which it does not do for an angle.
+    turn = f"matrix({-down},{across},{-across},{-down},0,0)"
+    return _Pose(f"translate({x + middle}px,{y + middle}px) scale({size})", turn)
+
+
+def _intent(rules: Rules, state: State, seat: int, plan: Plan) -> _Intent:
+    fighter = state.fighters[seat]
+    to = rules.destination(seat, fighter, plan, rules.taken(state))
+    facing = fighter.facing if plan.to == NOWHERE else plan.facing
+    moves = (to, facing) != (fighter.at, fighter.facing)
+    lit = outline(rules.board, squares_in(rules.threat(state, seat, plan)))
+    return _Intent(plan, lit, _pose(rules, seat, to, facing) if moves else None)
+
+
+def _attacks(rules: Rules, state: State, seat: int, plans: Sequence[Plan]) -> Iterator[_Intent]:
+    intents = (_intent(rules, state, seat, plan) for plan in plans if plan.to == NOWHERE)
+    return (intent for intent in intents if intent.lit or intent.ends)
+
+
+def _footwork(board: Board, plans: Sequence[Plan]) -> dict[str, Markup]:
+    """For each way of moving, a button on every square that it can reach."""
+    buttons: dict[str, list[str]] = {}
+    for verb, _, to, facing in plans:
+        if to != NOWHERE and not facing:
+            buttons.setdefault(verb, []).append(_square_button(board, to))
+    return {verb: Markup("".join(squares)) for verb, squares in buttons.items()}
+
+
+@lru_cache(maxsize=20_000)
+def _square_button(board: Board, square: int) -> str:
+    (x, y), name = corner(board, square), board.name(square)
+    return (
+        f'<use href="#reach" transform="translate({x} {y})" data-word="{name}" '
+        f'role="button" aria-label="{name}" tabindex="-1"/>'
+    )
+
+
+def _last_resolved(view: View) -> tuple[int, Sequence[Line]]:
+    """The lines of the round that was resolved last, and the place of the last of them."""
+    end = len(view.log)
+    if view.waiting:
+        end -= len(view.this_round()) + 1
+    start = next((at for at in reversed(range(end)) if view.log[at].kind == "round"), 0)
+    return end - 1, view.log[start:end]
+
+
+def _blows(rules: Rules, state: State, lines: Sequence[Line]) -> Iterator[str]:
+    """The squares that each attack lit. Nobody has moved since."""
+    struck = set()
+    for line in lines:
+        if isinstance(line.detail, events.Hit | events.Whiffed):
+            struck.add((line.detail.seat, line.detail.attack))
+        elif isinstance(line.detail, events.Dodged):
+            struck.add((line.detail.attacker, line.detail.attack))
+    for seat, title in sorted(struck):
+        one = state.fighters[seat]
+        for attack in rules.sheets[seat].attacks[one.grip]:
+            if one.hp and attack.title == title:
+                yield outline(rules.board, squares_in(rules.lit(seat, one.at, one.facing, attack)))
+
+
+def _wounds(lines: Sequence[Line]) -> dict[int, int]:
+    """The damage that each target took: 0 for one who only rolled through a blow."""
+    wounds: dict[int, int] = {}
+    for event in (line.detail for line in lines):
+        if isinstance(event, events.Hit):
+            wounds[event.target] = wounds.get(event.target, 0) + event.damage
+        elif isinstance(event, events.Dodged):
+            wounds.setdefault(event.seat, 0)
+    return wounds
