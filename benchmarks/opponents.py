@@ -188,7 +188,7 @@ def kharon_crowd(duels: int) -> Iterator[Figure]:
 
 
 def score_lost(
-    encounter: Encounter, advisor: "tiltyard.Advisor", bot: Player, side: int, seed: int
+    encounter: Encounter, advisor: tiltyard.Advisor, bot: Player, side: int, seed: int
 ) -> float:
     """What a side's choices throw away in one fight against best play, by the exact solver."""
     losses = []
@@ -214,18 +214,22 @@ def serket_accuracy(duels: int) -> Iterator[Figure]:
     for battle in SOLVED_BATTLES:
         encounter = tiltyard.load(battle)
         advisor = tiltyard.Advisor(encounter)
-        for budget in (STEADY, FAST):
-            bot = search_bot(encounter, budget, Record())
+        bots = {
+            "steady": search_bot(encounter, STEADY, Record()),
+            "fast": search_bot(encounter, FAST, Record()),
+            "random": simple_bot(encounter, "random"),
+        }
+        for name, bot in bots.items():
             by_side = [
                 [score_lost(encounter, advisor, bot, side, seed) for seed in range(duels // 2)]
                 for side in (0, 1)
             ]
             worse = max(by_side, key=fmean)
-            if budget is STEADY:
+            if name == "steady":
                 label = f"Serket: score lost in {battle}, worse side"
                 yield Figure(label, percent(worse), "≤ 2%", fmean(worse) <= 0.02)
             else:
-                yield Figure("  fast", percent(worse))
+                yield Figure(f"  {name}", percent(worse))
         advisor.close()
 
 
@@ -244,7 +248,9 @@ def fast_moves(duels: int) -> Iterator[Figure]:
         players = [search_bot(encounter, FAST, record)] * len(encounter.game.sides)
         for seed in range(duels):
             play(encounter, players, seed, ROUND_LIMIT)
-        yield Figure(f"fast: mean move in {system}", f"{1000 * fmean(record.seconds):.2f} ms")
+        yield Figure(
+            f"fast: mean move over many fights, {system}", f"{1000 * fmean(record.seconds):.2f} ms"
+        )
 
 
 PARTS = {

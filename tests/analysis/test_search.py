@@ -150,6 +150,23 @@ def test_a_plan_that_is_no_candidate_is_scored_but_not_played():
     assert scores(game) == pytest.approx({"rock": 0.5, "paper": 0.75, "scissors": 0}, abs=1e-5)
 
 
+def test_a_plan_that_is_very_nearly_the_best_is_sometimes_played():
+    table = {"start": plans([("good", "close", "poor"), ("wait",)], lambda plan, _: plan)}
+    table |= {"good": chance(50, 100), "close": chance(49, 100), "poor": chance(40, 100)}
+    mix = strategy(Toy(table))
+    assert set(mix) == {"good", "close"}
+    assert mix["good"] > 3 * mix["close"]
+
+
+def test_plans_are_searched_beyond_the_round():
+    table = biased_hands()
+    table["hands"], table["fair"] = table["start"], chance(4)
+    table["start"] = plans([("hands", "fair"), ("wait",)], lambda plan, _: plan)
+    game = Toy(table, guesses={"hands": 0.9})
+    assert strategy(game, budget=Budget(nodes=1)) == {"hands": 1}
+    assert strategy(game) == {"fair": 1}
+
+
 def test_allies_find_plans_that_fit_together():
     doors = ("left", "right")
     table = {"start": plans([doors, doors, doors], lambda a, b, _: "a" if a != b else "b")}

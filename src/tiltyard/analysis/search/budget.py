@@ -32,7 +32,7 @@ class Budget:
 
 
 FAST = Budget.FAST = Budget(nodes=120)
-STEADY = Budget.STEADY = Budget(nodes=4_000)
+STEADY = Budget.STEADY = Budget(nodes=2_500)
 LIVE = Budget.LIVE = Budget(nodes=40_000, seconds=0.5)
 
 

@@ -14,8 +14,16 @@ Payoff = Callable[[tuple[Action, ...], int], float]
 """A side's score after everybody's plans."""
 
 _GAIN_WORTH_HAVING = 1e-9
+_SETTLED = 1e-6
 _MOST_SWEEPS = 300
 _SAMPLES = 12
+
+_TOO_CLOSE_TO_CALL = 0.05
+"""A loss of score that a guess cannot be trusted to see, as a share of what is still in doubt."""
+_FORCE_OF_HABIT = 100
+"""How much more a seat will risk to follow a habit of its own. It breaks stand-offs."""
+_WHIM = 0.3
+"""The weight of a plan that ties with the best, beside 1 for the whole of the best strategy."""
 
 
 class Planner(NamedTuple):
@@ -62,6 +70,23 @@ class Round:
             scores = self.scores(self._free[0], self._planners[self._free[0]].actions, mixes)
             mixes[self._free[0]] = {max(scores, key=scores.__getitem__): 1.0}
         return mixes
+
+    def varied(self, mixes: Sequence[Mix]) -> list[Mix]:
+        """With a little chance for each unused plan that is very nearly as good.
+
+        Otherwise two bots would fight the same fight every time, or the same few rounds for ever.
+        """
+        varied = list(mixes)
+        for i in () if self.is_crowd else self._free:
+            scores = self.scores(i, self._planners[i].actions, mixes)
+            best = max(scores.values())
+            if (margin := _TOO_CLOSE_TO_CALL * min(best, 1 - best)) > _SETTLED:
+                habits, whims = self._planners[i].habits, {}
+                for action, score in scores.items():
+                    allowed = margin * (1 + _FORCE_OF_HABIT * habits.get(action, 0) ** 2)
+                    whims[action] = _WHIM * max(0, 1 - (best - score) / allowed)
+                varied[i] = _shares({**whims, **mixes[i]})
+        return varied
 
     def value(self, mixes: Sequence[Mix], side: int) -> float:
         return sum(chance * self._payoff(plans, side) for plans, chance in _outcomes(mixes))

@@ -45,27 +45,29 @@ class Searcher:
         if len(choice.actions) == 1:
             return {choice.actions[0]: 1.0}
         if isinstance(position.question, Choice):
-            scores = self._turn_scores(position, choice)
-            best = max(scores) - _EQUAL
-            return {next(a for a, s in zip(choice.actions, scores, strict=True) if s >= best): 1.0}
+            worthwhile = (
+                choice.actions if position.scene else self.game.candidates(position.state, choice)
+            )
+            scores = self._turn_scores(position, seat, worthwhile)
+            best = max(scores.values()) - _EQUAL
+            return {next(action for action, score in scores.items() if score >= best): 1.0}
         if position.scene:
             return self._round_in_scene(position, seat).solve(lambda: False)[index]
-        return self._plans(position.state)[0][index]
+        return self._plans(position.state)[index]
 
     def scores(self, position: Position, seat: int, rng: Random) -> dict[Action, float]:
         """The seat's estimated score, from 0 to 1, for every legal action."""
         index, choice = self._choice_of(position, seat)
         if isinstance(position.question, Choice):
-            scores = dict(zip(choice.actions, self._turn_scores(position, choice), strict=True))
+            scores = self._turn_scores(position, seat, choice.actions)
         elif position.scene:
             round_ = self._round_in_scene(position, seat)
             scores = round_.scores(index, choice.actions, round_.solve(lambda: False))
         else:
-            assert isinstance(position.question, Plans)
-            mixes, depth = self._plans(position.state)
-            tree = self._tree(position.state, len(mixes))
-            round_ = tree.round(tree.root, tree.planners(tree.root, position.question), depth)
-            scores = round_.scores(index, choice.actions, mixes)
+            mixes = self._plans(position.state)
+            scores = self._study_plans(
+                position.state, lambda round_, _: round_.scores(index, choice.actions, mixes)
+            )
         return {action: min(1.0, max(0.0, score)) for action, score in scores.items()}
 
     def _choice_of(self, position: Position, seat: int) -> tuple[int, Choice]:
@@ -77,11 +79,13 @@ class Searcher:
     def _tree(self, state: Hashable, seats: int = 1) -> Tree:
         return Tree(self.game, state, Meter(self.budget, seats), self._graph)
 
-    def _turn_scores(self, position: Position, choice: Choice) -> Sequence[float]:
+    def _turn_scores(
+        self, position: Position, seat: int, actions: Sequence[Action]
+    ) -> dict[Action, float]:
         if position.scene is None:
-            return self._turn(position.state)
-        score = self._scorer(position, position.scene, choice.seat)
-        return [score(action) for action in choice.actions]
+            return self._turn(position.state, self.game.side_of[seat], tuple(actions))
+        score = self._scorer(position, position.scene, seat)
+        return {action: score(action) for action in actions}
 
     def _scorer(self, position: Position, scene: Scene, seat: int) -> Callable[[Hashable], float]:
         """The seat's score for each answer to the question that the scene is asking."""
@@ -101,57 +105,55 @@ class Searcher:
         ]
         return Round(planners, lambda plans, foe: 1 - score(plans) if foe else score(plans), True)
 
-    def _search_turn(self, state: Hashable) -> list[float]:
+    def _search_turn(
+        self, state: Hashable, side: int, actions: tuple[Action, ...]
+    ) -> dict[Action, float]:
         tree = self._tree(state)
-        assert isinstance(tree.root.prompt, Choice)
-        seat, actions = tree.root.prompt
-        side = self.game.side_of[seat]
-        scores, _ = _deepen(
-            tree, lambda depth: [tree.score(tree.root, action, depth, side) for action in actions]
+        return _deepen(
+            tree, lambda depth: {a: tree.score(tree.root, a, depth, side) for a in actions}
         )
-        return scores
 
     def _search_scene(
         self, state: Hashable, graph: SceneGraph, cast: tuple[int, ...], side: int
     ) -> list[float]:
         tree = self._tree(state)
-        scores, _ = _deepen(
-            tree, lambda depth: tree.scene_scores(tree.root, graph, cast, depth, side)
-        )
-        return scores
+        return _deepen(tree, lambda depth: tree.scene_scores(tree.root, graph, cast, depth, side))
 
-    def _search_plans(self, state: Hashable) -> tuple[list[Mix], int]:
+    def _search_plans(self, state: Hashable) -> list[Mix]:
+        return self._study_plans(
+            state, lambda round_, meter: round_.varied(round_.solve(lambda: meter.used >= 1))
+        )
+
+    def _study_plans(self, state: Hashable, study: Callable[[Round, Meter], Finding]) -> Finding:
         plans = self.game.prompt(state)
         assert isinstance(plans, Plans)
         tree = self._tree(state, len(plans.choices))
         planners = tree.planners(tree.root, plans)
-
-        def look(depth: int) -> list[Mix]:
-            return tree.round(tree.root, planners, depth).solve(lambda: tree.meter.used >= 1)
-
         # Each outcome is a round like this one, in which every plan meets a few replies.
-        return _deepen(tree, look, growth=2 * sum(len(planner.actions) for planner in planners))
+        growth = 2 * sum(len(planner.actions) for planner in planners)
+        return _deepen(
+            tree, lambda depth: study(tree.round(tree.root, planners, depth), tree.meter), growth
+        )
 
 
-def _deepen(tree: Tree, look: Callable[[int], Finding], growth: float = 2) -> tuple[Finding, int]:
-    """What the deepest look that the budget allows has found, and its depth.
+def _deepen(tree: Tree, look: Callable[[int], Finding], growth: float = 2) -> Finding:
+    """What the deepest look that the budget allows has found.
 
     `growth` is how many times dearer than the first the second look is likely to be.
     """
     meter = tree.meter
     finding = look(1)
-    cost = meter.used
-    meter.strict = True
+    cost, meter.strict = meter.used, True
     for depth in range(2, _DEEPEST + 1):
         used, size = meter.used, len(tree)
         if used + cost * growth > 1:
-            return finding, depth - 1
+            break
         try:
             earlier, finding = finding, look(depth)
         except OverBudgetError:
-            return finding, depth - 1
+            break
         if len(tree) == size and finding == earlier:
             break
-        # Guess low: a pass that is abandoned costs only time.
+        # Guess low: a look that is abandoned costs only time.
         cost, growth = meter.used - used, (meter.used - used) / max(cost, _EQUAL) / 2
-    return finding, depth
+    return finding

@@ -1,5 +1,6 @@
 """How dangerous one fighter is to another from a square: the geometry under the bot's guesses."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from tiltyard.systems.kharon.routes import gap
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import Ability
 from tiltyard.systems.kharon.state import Fighter
-from tiltyard.systems.kharon.zones import FRONT, quadrants
+from tiltyard.systems.kharon.zones import FRONT, nearest_square, quadrants
 
 _REMEMBERED = 50_000
 
@@ -29,6 +30,10 @@ class Shot(NamedTuple):
     """A guess, for a foe who is free to move."""
     in_zone: bool
     """Whether it catches a foe who stands still."""
+
+    @property
+    def promise(self) -> float:
+        return self.harm * self.chance
 
 
 class Menace:
@@ -61,41 +66,44 @@ class Menace:
     def _shots(
         self, seat: int, at: int, facing: int, grip: int, foe: int, foe_at: int
     ) -> tuple[Shot, ...]:
-        """The most promising first, whatever they cost."""
-        rules, distance = self._rules, self.gap(seat, at, foe, foe_at)[0]
-        stride, sheet = rules.house.move_distance, rules.sheets[seat]
-        mine = rules.board.footprint(at, sheet.size)
+        attacks = self._rules.sheets[seat].attacks[grip]
+        shots = (self._shot(seat, at, facing, attack, foe, foe_at) for attack in attacks)
+        return tuple(filter(None, shots))
+
+    def _shot(
+        self, seat: int, at: int, facing: int, attack: Ability, foe: int, foe_at: int
+    ) -> Shot | None:
+        rules, stride = self._rules, self._rules.house.move_distance
+        if self.gap(seat, at, foe, foe_at)[0] > attack.reach + attack.steps + stride:
+            return None
+        mine = rules.board.footprint(at, rules.sheets[seat].size)
         theirs = rules.board.footprint(foe_at, rules.sheets[foe].size)
-        shots = []
-        for attack in sheet.attacks[grip]:
-            if distance > attack.reach + attack.steps + stride:
-                continue
-            lit = rules.aim(seat, at, facing, attack, theirs)
-            room = self.room(foe, foe_at, stride if attack.ap == 1 else 2 * stride, mine)
-            if cover := len([body for body in room if body & lit]) / len(room):
-                in_zone = bool(lit & theirs)
-                if attack.ap == 1:
-                    chance = (
-                        _IF_IN_ZONE * in_zone + _PER_COVER * cover + _IF_CORNERED * (cover == 1)
-                    )
-                else:
-                    chance = _IF_SLOW * cover**3 / (attack.ap - 1)
-                shots.append(Shot(attack, rules.harm(attack.damage, foe), chance, in_zone))
-        return tuple(sorted(shots, key=lambda shot: -shot.harm * shot.chance))
+        lit = rules.aim(seat, at, facing, attack, theirs)
+        room = self.room(foe, foe_at, stride if attack.ap == 1 else 2 * stride, mine)
+        cover = len([body for body in room if body & lit]) / len(room)
+        if not cover:
+            return None
+        in_zone = bool(lit & theirs)
+        if attack.ap == 1:
+            chance = _IF_IN_ZONE * in_zone + _PER_COVER * cover + _IF_CORNERED * (cover == 1)
+        else:
+            chance = _IF_SLOW * cover**3 / (attack.ap - 1)
+        return Shot(attack, rules.harm(attack.damage, foe), chance, in_zone)
 
     def _stance(self, seat: int, at: int, grip: int, foe: int, foe_at: int) -> tuple[float, int]:
-        """The harm to expect from a square by the best facing there, and that facing."""
+        """The harm to expect of the staple attack from a square, and the best facing for it."""
         board, sheet = self._rules.board, self._rules.sheets[seat]
-        useful = FRONT
-        for attack in sheet.attacks[grip]:
-            if not attack.zones & FRONT:
-                useful |= attack.zones
-        stances = []
+        attack = staple(sheet.attacks[grip])
+        useful = FRONT if attack is None or attack.zones & FRONT else FRONT | attack.zones
+        mark, stances = nearest_square(board, foe_at, self._rules.sheets[foe].size, at), []
         for facing in range(len(FACINGS)):
-            if (bearing := quadrants(board, at, sheet.size, facing, foe_at)) & useful:
-                shots = self.shots(seat, at, facing, grip, foe, foe_at)
-                # Arts and spells run out, so they count for less.
-                harms = (shot.harm * shot.chance / (2 if shot.attack.fp else 1) for shot in shots)
-                stances.append((max(harms, default=0.0), bool(bearing & FRONT), facing))
+            if (bearing := quadrants(board, at, sheet.size, facing, mark)) & useful:
+                shot = self._shot(seat, at, facing, attack, foe, foe_at) if attack else None
+                stances.append((shot.promise if shot else 0.0, bool(bearing & FRONT), facing))
         harm, _, facing = max(stances)
         return harm, facing
+
+
+def staple(attacks: Iterable[Ability]) -> Ability | None:
+    """The attack to count on: the hardest among the quickest of those that cost no FP."""
+    return min(attacks, key=lambda each: (each.fp > 0, each.ap, -each.damage), default=None)

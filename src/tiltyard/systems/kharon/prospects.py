@@ -5,25 +5,32 @@ marked down for the blows that threaten it, which is what makes footwork worth a
 """
 
 from functools import lru_cache
+from itertools import chain
 from math import sqrt
 
-from tiltyard.systems.kharon.menace import Menace
+from tiltyard.systems.kharon.menace import Menace, staple
 from tiltyard.systems.kharon.rules import Rules, declares, evades
 from tiltyard.systems.kharon.sheet import Sheet
 from tiltyard.systems.kharon.state import SECRET, Fighter, State
 
 _SHARPNESS = 2.0
-_PER_SP = 0.3
-_PER_FP = 0.06
-_WRONG_GRIP = 0.8
-_PER_SQUARE_APART = 0.015
+_DOUBT = 0.05
+_DOUBT_PER_SQUARE = 0.01
 _FAR = 12
+
+# The share of hitting power that is lost.
+_WITHOUT_SP = 0.3
+_WITHOUT_FP = 0.06
+_IN_A_USELESS_GRIP = 0.2
+_PER_SQUARE_APART = 0.015
 
 # The chance that a blow lands, by the best answer that its target has.
 _IF_HELPLESS = 0.9
 _IF_IT_COSTS_SP = 0.2
 _IF_A_STEP_WILL_DO = 0.1
+
 _IF_BUSY_ESCAPING = 0.25
+"""What is left of the threat from a fighter who must get out of a blow's way."""
 
 
 class Prospects:
@@ -61,8 +68,12 @@ class Prospects:
         for seat in standing:
             healths[side_of[seat]] += self._health(seat, fighters[seat].hp) * spared[seat]
         strengths = [(h * p) ** _SHARPNESS for h, p in zip(healths, powers, strict=True)]
+        if not strengths[side]:
+            return 0.0
         # A lead is worth less from afar, so whoever has it closes in.
-        return 0.5 + (strengths[side] / sum(strengths) - 0.5) * (0.95 - 0.01 * closest)
+        doubt = _DOUBT + _DOUBT_PER_SQUARE * closest
+        even = 1 / (len(strengths) - strengths.count(0))
+        return (1 - doubt) * strengths[side] / sum(strengths) + doubt * even
 
     def _threat(self, seat: int, me: Fighter, foe: int, them: Fighter) -> float:
         """The share of a foe's health that a free fighter's best attack can expect to take."""
@@ -122,14 +133,13 @@ class Prospects:
 
     def _hitting_power(self, seat: int, sp: int, fp: int, grip: int) -> float:
         sheet = self._rules.sheets[seat]
-        fresh = 1 - _PER_SP + _PER_SP * sqrt((sp + 1) / (sheet.sp + 1))
-        focused = 1 - _PER_FP + _PER_FP * (fp + 1) / (sheet.fp + 1)
+        fresh = 1 - _WITHOUT_SP + _WITHOUT_SP * sqrt((sp + 1) / (sheet.sp + 1))
+        focused = 1 - _WITHOUT_FP + _WITHOUT_FP * (fp + 1) / (sheet.fp + 1)
         armed = any(attack.fp <= fp for attack in sheet.attacks[grip])
-        return self._blows[seat] * fresh * focused * (1 if armed else _WRONG_GRIP)
+        return self._blows[seat] * fresh * focused * (1 if armed else 1 - _IN_A_USELESS_GRIP)
 
 
 def _usual_blow(sheet: Sheet) -> int:
-    """The damage a round of the best attack among the quickest that cost no FP."""
-    attacks = [attack for held in sheet.attacks for attack in held]
-    best = min(attacks, key=lambda each: (each.fp > 0, each.ap, -each.damage), default=None)
-    return max(best.damage // best.ap, 1) if best else 1
+    """Damage a round."""
+    attack = staple(chain(*sheet.attacks))
+    return max(attack.damage // attack.ap, 1) if attack else 1

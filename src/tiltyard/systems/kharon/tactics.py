@@ -1,14 +1,14 @@
 """What the search bot needs to know of Kharon: which plans are worth a thought, and what to expect.
 
 Out of a hundred legal plans it keeps about twenty: the attacks that might land, one facing for each
-step, and the best few runs and dodges. Far from any foe it keeps only ways to close in.
+step, and the best few runs and dodges. Out of everybody's reach it keeps only ways to close in.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import zip_longest
-from typing import NamedTuple, cast
+from typing import cast
 
 from tiltyard.engine import Action, Choice
 from tiltyard.systems.kharon.menace import Menace, Shot
@@ -17,127 +17,146 @@ from tiltyard.systems.kharon.routes import Routes
 from tiltyard.systems.kharon.rules import Rules, declares
 from tiltyard.systems.kharon.state import GRIP, NOWHERE, SECRET, WAIT, Plan, State
 
-_HABIT = 0.4
-"""How often a fighter is expected to do the obvious thing. Two who expected none would circle."""
+# How often a fighter is expected to do the obvious thing, and to stand still. Two who each
+# expected perfect footwork of the other would never think an attack worth its SP.
+_OBVIOUS = 0.35
+_STILL = 0.1
 
-_PER_STEP_AWAY = 0.1
+_HARM_PER_STEP = 0.1
+"""What it is worth to be a step nearer, in expected damage."""
 _KEPT = {"move": 9, "run": 2, "dodge": 1}
 """How many of each are kept among the safe squares, and again among the exposed."""
-
-
-class Shortlist(NamedTuple):
-    plans: Sequence[Plan]
-    obvious: Plan
+_REMEMBERED_SHORTLISTS = 256
 
 
 class Tactics:
     def __init__(self, rules: Rules, side_of: tuple[int, ...]) -> None:
-        self._rules, self._side_of = rules, side_of
-        self._menace, self._routes = Menace(rules), Routes(rules.board)
-        self._shortlist = lru_cache(256)(self._write_shortlist)
-        self.evaluate = Prospects(rules, self._menace, side_of).score
+        self.rules, self.side_of = rules, side_of
+        self.menace, self.routes = Menace(rules), Routes(rules.board)
+        self.evaluate = Prospects(rules, self.menace, side_of).score
+        self._shortlist = lru_cache(_REMEMBERED_SHORTLISTS)(self._write_shortlist)
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
         if state.fighters[choice.seat].windup == SECRET:
             return choice.actions
-        return self._shortlist(state, choice.seat, choice.actions).plans
+        return self._shortlist(state, choice)
 
     def habits(self, state: State, choice: Choice) -> Mapping[Action, float]:
         if state.fighters[choice.seat].windup == SECRET:
             return {}
-        return {self._shortlist(state, choice.seat, choice.actions).obvious: _HABIT}
+        obvious = self._shortlist(state, choice)[0]
+        return {WAIT: _OBVIOUS + _STILL} if obvious == WAIT else {obvious: _OBVIOUS, WAIT: _STILL}
 
-    def _write_shortlist(self, state: State, seat: int, legal: Sequence[Action]) -> Shortlist:
-        fighters, menace = state.fighters, self._menace
-        me, side = fighters[seat], self._side_of[seat]
-        foes = [
-            other for other, one in enumerate(fighters) if one.hp and self._side_of[other] != side
+    def _write_shortlist(self, state: State, choice: Choice) -> list[Plan]:
+        return list(dict.fromkeys(_Options(self, state, choice).shortlist()))
+
+
+class _Options:
+    """One fighter's plans for one round."""
+
+    def __init__(self, tactics: Tactics, state: State, choice: Choice) -> None:
+        self._rules, self._menace, self._state = tactics.rules, tactics.menace, state
+        self._seat, self._me = choice.seat, state.fighters[choice.seat]
+        self._sheet = self._rules.sheets[choice.seat]
+        self._legal = cast(Sequence[Plan], choice.actions)
+        self._foes = [
+            seat
+            for seat, fighter in enumerate(state.fighters)
+            if fighter.hp and tactics.side_of[seat] != tactics.side_of[choice.seat]
         ]
-        foe = menace.nearest_foe(fighters, seat, foes)
-        danger = self._danger(state, seat, foes)
-        steps = self._footwork(state, seat, foes, foe, cast(Sequence[Plan], legal))
-        shots = self._shots(state, seat, foes)
-        affordable = [shot for shot in shots if shot.attack.sp <= me.sp]
-        attacks = [Plan(shot.attack.verb, shot.attack.verb) for shot in affordable]
-        obvious = _obvious(shots, me.sp) or steps["move"][0]
-        if not (danger or shots):
-            rest = [WAIT] if me.sp < self._rules.sheets[seat].sp / 2 else []
-            plans = [obvious, *steps["run"][:1], *steps["move"][1:3], *rest, GRIP]
-            return Shortlist(plans, obvious)
-        size, footprint = self._rules.sheets[seat].size, self._rules.board.footprint
-        safe: dict[str, list[Plan]] = defaultdict(list)
-        exposed: dict[str, list[Plan]] = defaultdict(list)
-        for verb, kept in _KEPT.items():
-            for plan in steps[verb]:
-                group = (exposed if footprint(plan.to, size) & danger else safe)[verb]
-                if len(group) < kept:
-                    group.append(plan)
+        foe = self._menace.nearest_foe(state.fighters, choice.seat, self._foes)
+        self._foe = foe, state.fighters[foe].at
+        bodies = tuple((state.fighters[s].at, self._rules.sheets[s].size) for s in self._foes)
+        self._steps_away = tactics.routes.steps_to_strike(self._sheet.size, 1, bodies)
+
+    def shortlist(self) -> list[Plan]:
+        """The obvious plan comes first."""
+        steps, shots, danger = self._footwork(), self._shots(), self._danger()
+        if not (shots or danger):
+            return self._approaches(steps)
+        safe, exposed = self._split(steps, danger)
+        affordable = [shot for shot in shots if shot.attack.sp <= self._me.sp]
         # A short search keeps only the head of the list, so that holds one plan of each kind.
         kinds = (
-            attacks,
+            [_declared(shot) for shot in affordable],
             safe["move"] or safe["run"],
             exposed["move"],
-            [WAIT, GRIP],
+            [WAIT, GRIP] if self._me.sp < self._sheet.sp else [GRIP],
             safe["run"] + exposed["run"],
             exposed["dodge"] + safe["dodge"],
         )
         mixed = [plan for rank in zip_longest(*kinds) for plan in rank if plan]
-        return Shortlist(list(dict.fromkeys([obvious, *mixed])), obvious)
+        if openings := [shot for shot in affordable if shot.in_zone]:
+            hardest = max(openings, key=lambda shot: (shot.harm / shot.attack.ap, -shot.attack.ap))
+            return [_declared(hardest), *mixed]
+        return [WAIT if any(shot.in_zone for shot in shots) else steps["move"][0], *mixed]
 
-    def _shots(self, state: State, seat: int, foes: list[int]) -> list[Shot]:
+    def _approaches(self, steps: Mapping[str, list[Plan]]) -> list[Plan]:
+        """Only what brings a fight nearer, since the way round a wall looks like a retreat."""
+        me, away = self._me, self._steps_away.get
+        first, *moves = steps["move"]
+        nearer = [plan for plan in moves if away(plan.to, 0) < away(me.at, 0)]
+        plans = [first, *steps["run"][:1], *nearer[:2]]
+        if me.sp < self._sheet.sp / 2:
+            plans.append(WAIT)
+        held, other = (
+            self._menace.stance(self._seat, first.to, grip, *self._foe)[0]
+            for grip in (me.grip, 1 - me.grip)
+        )
+        return [*plans, GRIP] if other > held else plans
+
+    def _shots(self) -> list[Shot]:
         """Each attack that FP allow and that might catch a foe, the most promising first."""
-        me, menace = state.fighters[seat], self._menace
+        me, fighters, shots_at = self._me, self._state.fighters, self._menace.shots
         shots = [
             shot
-            for foe in foes
-            for shot in menace.shots(seat, me.at, me.facing, me.grip, foe, state.fighters[foe].at)
+            for foe in self._foes
+            for shot in shots_at(self._seat, me.at, me.facing, me.grip, foe, fighters[foe].at)
             if shot.attack.fp <= me.fp
         ]
-        return sorted(shots, key=lambda shot: -shot.harm * shot.chance)
+        return sorted(shots, key=lambda shot: -shot.promise)
 
-    def _danger(self, state: State, seat: int, foes: list[int]) -> int:
-        """The squares close by that a wind-up or a foe's quick attack may light."""
-        rules, me = self._rules, state.fighters[seat]
-        size, danger = rules.sheets[seat].size, 0
-        mine = rules.board.footprint(me.at, size)
-        for other, them in enumerate(state.fighters):
-            if other in foes and declares(them):
-                shots = self._menace.shots(other, them.at, them.facing, them.grip, seat, me.at)
+    def _danger(self) -> int:
+        """The squares that a wind-up or a foe's quick attack may light, if any is a step away."""
+        rules, at, danger = self._rules, self._me.at, 0
+        mine = rules.board.footprint(at, self._sheet.size)
+        for seat, them in enumerate(self._state.fighters):
+            if seat in self._foes and declares(them):
+                shots = self._menace.shots(seat, them.at, them.facing, them.grip, self._seat, at)
                 for attack, *_ in shots:
                     sudden = attack.ap == 1 or them.windup == SECRET
                     if sudden and attack.sp <= them.sp and attack.fp <= them.fp:
-                        danger |= rules.aim(other, them.at, them.facing, attack, mine)
-            elif them.windup and rules.can_hurt(other, seat):
-                danger |= rules.threat(state, other, them.windup)
-        return danger & rules.board.around(me.at, size, rules.house.move_distance)
+                        danger |= rules.aim(seat, them.at, them.facing, attack, mine)
+            elif them.windup and rules.can_hurt(seat, self._seat):
+                danger |= rules.threat(self._state, seat, them.windup)
+        close_by = rules.board.around(at, self._sheet.size, rules.house.move_distance)
+        return danger if danger & close_by else 0
 
-    def _footwork(
-        self, state: State, seat: int, foes: list[int], foe: int, legal: Sequence[Plan]
-    ) -> dict[str, list[Plan]]:
+    def _footwork(self) -> dict[str, list[Plan]]:
         """For each verb, one plan for each square, those that press the foe hardest first."""
-        fighters, sheets, menace = state.fighters, self._rules.sheets, self._menace
-        grip, foe_at = fighters[seat].grip, fighters[foe].at
-        bodies = tuple((fighters[other].at, sheets[other].size) for other in foes)
-        on_foot = self._routes.steps_to_strike(sheets[seat].size, 1, bodies)
+        seat, menace = self._seat, self._menace
         ranks, facings = {}, {NOWHERE: -1}
-        for to in {plan.to for plan in legal} - {NOWHERE}:
-            harm, facings[to] = menace.stance(seat, to, grip, foe, foe_at)
-            offsets = menace.gap(seat, to, foe, foe_at)
-            ranks[to] = (_PER_STEP_AWAY * on_foot.get(to, offsets[0]) - harm, offsets)
+        for to in {plan.to for plan in self._legal} - {NOWHERE}:
+            harm, facings[to] = menace.stance(seat, to, self._me.grip, *self._foe)
+            offsets = menace.gap(seat, to, *self._foe)
+            ranks[to] = _HARM_PER_STEP * self._steps_away.get(to, offsets[0]) - harm, offsets
         steps: dict[str, list[Plan]] = defaultdict(list)
-        facing_right = [plan for plan in legal if plan.facing == facings[plan.to]]
-        for plan in sorted(facing_right, key=lambda plan: ranks[plan.to]):
+        well_faced = [plan for plan in self._legal if plan.facing == facings[plan.to]]
+        for plan in sorted(well_faced, key=lambda plan: ranks[plan.to]):
             steps[plan.verb].append(plan)
         return steps
 
+    def _split(
+        self, steps: Mapping[str, list[Plan]], danger: int
+    ) -> tuple[dict[str, list[Plan]], dict[str, list[Plan]]]:
+        """The best plans of each verb that end out of danger, and the best that end in it."""
+        safe, exposed, footprint = {}, {}, self._rules.board.footprint
+        for verb, kept in _KEPT.items():
+            lit = {plan for plan in steps[verb] if footprint(plan.to, self._sheet.size) & danger}
+            safe[verb] = [plan for plan in steps[verb] if plan not in lit][:kept]
+            exposed[verb] = [plan for plan in steps[verb] if plan in lit][:kept]
+        return safe, exposed
 
-def _obvious(shots: Sequence[Shot], sp: int) -> Plan | None:
-    """Strike a foe who stands in a zone as hard as SP allow, or else rest until they do."""
-    open_ = [shot for shot in shots if shot.in_zone]
-    affordable = [shot for shot in open_ if shot.attack.sp <= sp]
-    if not affordable:
-        return WAIT if open_ else None
-    verb = max(
-        affordable, key=lambda shot: (shot.harm / shot.attack.ap, -shot.attack.ap)
-    ).attack.verb
-    return Plan(verb, verb)
+
+def _declared(shot: Shot) -> Plan:
+    return Plan(shot.attack.verb, shot.attack.verb)

@@ -1,0 +1,160 @@
+"""The search bot on the shipped systems, and Kharon's tactics on positions with one right idea."""
+
+from random import Random
+
+import pytest
+
+from tiltyard.analysis.policies import policy
+from tiltyard.analysis.search import FAST, STEADY, Budget, Searcher
+from tiltyard.engine import Roll, registry
+from tiltyard.engine.encounter import Encounter, load
+from tiltyard.engine.fight import Fight
+
+YARD = "\n".join(["......."] * 7)
+SWEEP = ["front", "left", "right"]
+SWORD = {
+    "light_1h": {"zones": SWEEP, "reach": 2, "damage": 4, "sp": 4},
+    "heavy_1h": {"zones": SWEEP, "reach": 2, "damage": 20, "ap": 2, "sp": 6, "frames": 3},
+}
+
+
+def play(fight, bot, rounds, rivals=None):
+    """`rivals` is a policy for every side but the first."""
+    while not fight.over and fight.now.rounds <= rounds:
+        if isinstance(fight.question, Roll):
+            fight.roll()
+            continue
+        choice = fight.pending[0]
+        position, rng = fight.view([choice.seat]).position, fight.bot_random(choice.seat)
+        if rivals and bot.game.side_of[choice.seat]:
+            fight.act(choice.seat, rng.choice(rivals.considers(position.local_state, choice)))
+        else:
+            fight.act(choice.seat, bot.choose(position, choice.seat, rng))
+    return fight
+
+
+def kharon(ash=(), rival=(), others=(), ground=YARD, **rules):
+    fighters = [
+        {"name": "Ash", "side": "a", "at": "c4", "facing": "east", **dict(ash)},
+        {"name": "Rival", "side": "b", "at": "e4", "facing": "west", **dict(rival)},
+        *others,
+    ]
+    fighters = [{"weapon": SWORD, **fighter} for fighter in fighters]
+    written = {"system": "kharon", "map": ground, "rules": rules, "combatants": fighters}
+    return Fight(Encounter.from_dict(written), seed=1)
+
+
+def mix_of(fight, seat=0, budget=STEADY):
+    return Searcher(fight.encounter.game, budget).strategy(fight.view([seat]).position, seat)
+
+
+@pytest.mark.parametrize("system", registry.system_names())
+def test_what_it_met_before_does_not_change_a_search(system):
+    encounter = load(system)
+    veteran = Searcher(encounter.game, FAST)
+    play(Fight(encounter, seed=1), veteran, rounds=4)
+    fight = play(Fight(encounter, seed=2), veteran, rounds=1)
+    while isinstance(fight.question, Roll):
+        fight.roll()
+    seat, actions = fight.pending[0]
+    position = fight.view([seat]).position
+    scores = veteran.scores(position, seat, Random(0))
+    assert scores == Searcher(load(system).game, FAST).scores(position, seat, Random(0))
+    assert list(scores) == list(actions)
+    assert all(0 <= score <= 1 for score in scores.values())
+
+
+def test_a_limit_in_seconds_stops_a_search_that_could_go_on():
+    fight = Fight(load("serket"), seed=1)
+    assert sum(mix_of(fight, budget=Budget(seconds=0.01)).values()) == 1
+
+
+@pytest.mark.parametrize("example", registry.examples("kharon"))
+def test_kharon_bots_come_to_blows_in_every_example(example):
+    encounter = load(example)
+    fight = play(Fight(encounter, seed=0), Searcher(encounter.game, FAST), rounds=15)
+    assert any(line.kind == "Hit" for line in fight.log)
+
+
+@pytest.mark.parametrize("rival", ["random", "aggressive"])
+def test_it_wins_most_kharon_duels(rival):
+    encounter = kharon({"at": "b4"}, {"at": "f4"}).encounter
+    bot, rivals = Searcher(encounter.game, STEADY), policy(encounter.game, rival)
+    winners = [play(Fight(encounter, seed), bot, 100, rivals).winner for seed in range(8)]
+    assert winners.count("a") >= 6
+
+
+@pytest.mark.parametrize("budget", [FAST, STEADY])
+@pytest.mark.parametrize("public", [True, False])
+def test_it_gets_out_of_the_way_of_a_killing_blow(budget, public):
+    fight = kharon(public_windups=public)
+    fight.act("Ash", "wait")
+    fight.act("Rival", "heavy")
+    for plan in mix_of(fight, budget=budget):
+        fight.act("Ash", plan)
+        assert fight.combatants()["Ash"]["hp"] == 15
+        fight.undo()
+
+
+def test_it_finishes_a_foe_who_is_committed():
+    slow = {"heavy_1h": {**SWORD["heavy_1h"], "ap": 3}}
+    fight = kharon(rival={"hp": 4, "weapon": slow})
+    fight.act("Ash", "wait")
+    fight.act("Rival", "heavy")
+    assert [str(plan) for plan in mix_of(fight)] == ["light"]
+
+
+def test_it_does_not_kill_a_friend_to_scratch_a_foe():
+    friend = {"name": "Friend", "side": "a", "at": "c3", "hp": 4, "weapon": {}}
+    fight = kharon(rival={"hp": 90, "weapon": {}}, others=[friend], move_ap=3, run_ap=3, dodge_ap=3)
+    assert sum(p for plan, p in mix_of(fight).items() if plan.verb in ("light", "heavy")) < 0.05
+
+
+def test_it_walks_round_a_wall_to_reach_a_foe():
+    ground = "\n".join(["...#..."] * 6 + ["......."])
+    fight = kharon({"at": "c1"}, {"at": "e1"}, ground=ground)
+    bot = Searcher(fight.encounter.game, FAST)
+    while not fight.over and fight.now.rounds < 40:
+        for seat, _ in fight.pending:
+            rng = fight.bot_random(seat)
+            fight.act(seat, "wait" if seat else bot.choose(fight.view([0]).position, 0, rng))
+    assert fight.winner == "a"
+
+
+def test_it_turns_to_the_near_side_of_a_large_foe():
+    thrust = {"light_1h": {"zones": ["front"], "damage": 4}}
+    ash, giant = {"at": "c5", "facing": "west", "weapon": thrust}, {"at": "d3", "size": 3}
+    fight = kharon(ash, {**giant, "weapon": {}})
+    plans = fight.encounter.game.candidates(fight.now.position.state, fight.pending[0])
+    assert "move c5 east" in map(str, plans)
+
+
+def test_a_sealed_plan_or_an_unseen_windup_does_not_change_its_mix():
+    weapon = {**SWORD, "art": {"zones": ["rear"], "damage": 1, "ap": 3, "sp": 9, "fp": 9}}
+    seen = []
+    for secret in ("heavy", "art"):
+        fight = kharon(rival={"weapon": weapon}, public_windups=False)
+        fight.act("Rival", secret)
+        sealed = mix_of(fight)
+        fight.act("Ash", "wait")
+        seen.append((sealed, mix_of(fight)))
+    assert seen[0] == seen[1]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"move_distance": 0, "run_distance": 0},
+        {"move_ap": 2, "run_ap": 3, "dodge_ap": 2, "wait_ap": 2, "public_windups": False},
+        {"move_distance": 3, "max_rounds": 3},
+        {"stamina_cap": 0, "min_damage": 0, "resistance_per_point": 0.1},
+        {"ash": {"weapon": {}}, "rival": {"gear_weight": 99}},
+        {"ground": "\n".join(["...#..."] * 7)},
+        {"others": [{"name": "Third", "side": "c", "at": "a1", "size": 2}]},
+    ],
+    ids=str,
+)
+def test_it_plays_on_under_odd_kharon_rules(changes):
+    fight = kharon(**changes)
+    play(fight, Searcher(fight.encounter.game, FAST), rounds=12)
+    assert fight.over or fight.now.rounds > 12
