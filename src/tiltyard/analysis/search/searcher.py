@@ -53,7 +53,7 @@ class Searcher:
             return {next(action for action, score in scores.items() if score >= best): 1.0}
         if position.scene:
             return self._round_in_scene(position, seat).solve(lambda: False)[index]
-        return self._plans(position.state)[index]
+        return self._plans(position.state)[0][index]
 
     def scores(self, position: Position, seat: int, rng: Random) -> dict[Action, float]:
         """The seat's estimated score, from 0 to 1, for every legal action."""
@@ -64,8 +64,8 @@ class Searcher:
             round_ = self._round_in_scene(position, seat)
             scores = round_.scores(index, choice.actions, round_.solve(lambda: False))
         else:
-            mixes = self._plans(position.state)
-            scores = self._study_plans(
+            mixes, _ = self._plans(position.state)
+            scores, _ = self._study_plans(
                 position.state, lambda round_, _: round_.scores(index, choice.actions, mixes)
             )
         return {action: min(1.0, max(0.0, score)) for action, score in scores.items()}
@@ -109,22 +109,28 @@ class Searcher:
         self, state: Hashable, side: int, actions: tuple[Action, ...]
     ) -> dict[Action, float]:
         tree = self._tree(state)
-        return _deepen(
+        scores, _ = _deepen(
             tree, lambda depth: {a: tree.score(tree.root, a, depth, side) for a in actions}
         )
+        return scores
 
     def _search_scene(
         self, state: Hashable, graph: SceneGraph, cast: tuple[int, ...], side: int
     ) -> list[float]:
         tree = self._tree(state)
-        return _deepen(tree, lambda depth: tree.scene_scores(tree.root, graph, cast, depth, side))
+        scores, _ = _deepen(
+            tree, lambda depth: tree.scene_scores(tree.root, graph, cast, depth, side)
+        )
+        return scores
 
-    def _search_plans(self, state: Hashable) -> list[Mix]:
+    def _search_plans(self, state: Hashable) -> tuple[list[Mix], int]:
         return self._study_plans(
             state, lambda round_, meter: round_.varied(round_.solve(lambda: meter.used >= 1))
         )
 
-    def _study_plans(self, state: Hashable, study: Callable[[Round, Meter], Finding]) -> Finding:
+    def _study_plans(
+        self, state: Hashable, study: Callable[[Round, Meter], Finding]
+    ) -> tuple[Finding, int]:
         plans = self.game.prompt(state)
         assert isinstance(plans, Plans)
         tree = self._tree(state, len(plans.choices))
@@ -136,8 +142,8 @@ class Searcher:
         )
 
 
-def _deepen(tree: Tree, look: Callable[[int], Finding], growth: float = 2) -> Finding:
-    """What the deepest look that the budget allows has found.
+def _deepen(tree: Tree, look: Callable[[int], Finding], growth: float = 2) -> tuple[Finding, int]:
+    """What the deepest look that the budget allows has found, and its depth.
 
     `growth` is how many times dearer than the first the second look is likely to be.
     """
@@ -147,13 +153,13 @@ def _deepen(tree: Tree, look: Callable[[int], Finding], growth: float = 2) -> Fi
     for depth in range(2, _DEEPEST + 1):
         used, size = meter.used, len(tree)
         if used + cost * growth > 1:
-            break
+            return finding, depth - 1
         try:
             earlier, finding = finding, look(depth)
         except OverBudgetError:
-            break
+            return finding, depth - 1
         if len(tree) == size and finding == earlier:
             break
         # Guess low: a look that is abandoned costs only time.
         cost, growth = meter.used - used, (meter.used - used) / max(cost, _EQUAL) / 2
-    return finding
+    return finding, depth

@@ -53,6 +53,8 @@ class Prospects:
         fighters, side_of, menace = state.fighters, self._side_of, self._menace
         standing = [seat for seat, fighter in enumerate(fighters) if fighter.hp]
         foes = [[seat for seat in standing if side_of[seat] != own] for own in self._sides]
+        if not all(foes):
+            return float(not foes[side]) if standing else 0.5
         spared, escaping = self._after_windups(state, standing)
         powers, closest = [0.0] * len(foes), _FAR
         for seat in standing:
