@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from tiltyard.analysis.advisor import Advisor as Advisor
     from tiltyard.analysis.odds import odds as odds
     from tiltyard.analysis.results import Odds as Odds
+    from tiltyard.analysis.review import Review as Review
+    from tiltyard.analysis.review import review as review
     from tiltyard.analysis.simulation import simulate as simulate
     from tiltyard.engine.encounter import Encounter as Encounter
     from tiltyard.engine.encounter import load as load
@@ -26,9 +28,11 @@ _HOMES = {
     "Fight": "engine.fight",
     "InputError": "engine.errors",
     "Odds": "analysis.results",
+    "Review": "analysis.review",
     "load": "engine.encounter",
     "odds": "analysis.odds",
     "play_script": "engine.script",
+    "review": "analysis.review",
     "simulate": "analysis.simulation",
     "system_names": "engine.registry",
     "write_script": "engine.script",

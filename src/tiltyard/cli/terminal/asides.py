@@ -3,10 +3,12 @@
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from tiltyard.cli.output import working
 from tiltyard.cli.pictures import columns, credit, heading, sheet_picture
 from tiltyard.cli.terminal.orders import KEYS, ORDERS
 from tiltyard.cli.terminal.spelling import meanings
 from tiltyard.engine.errors import listing
+from tiltyard.engine.text import match
 from tiltyard.table.table import Table
 
 
@@ -28,11 +30,32 @@ def opening(table: Table) -> RenderableType:
     return Group(heading(table.fight.encounter), credit(type(game)), Text(" ".join(who)), *warnings)
 
 
+def page(order: str, table: Table, argument: str, seat: int | None, width: int) -> RenderableType:
+    """What one of the orders that only look has to show."""
+    if order == "rules":
+        from tiltyard.cli.rulebook import rulebook
+
+        return Group("", rulebook(type(table.game), table.game.setup.rules))
+    if order == "review":
+        return Group("", review_page(table, argument, width))
+    return sheets(table, argument, seat) if order == "sheet" else help_page()
+
+
 def help_page() -> RenderableType:
     page = columns("", "")
     for typed, meaning in [*KEYS.items(), ("", ""), *ORDERS.values()]:
         page.add_row(Text(typed, "bold"), Text(meaning))
     return Group("", page)
+
+
+def review_page(table: Table, extent: str, width: int) -> RenderableType:
+    from tiltyard.analysis.review import review
+    from tiltyard.cli.review import review_report
+
+    every_step = bool(extent and match(extent, ["all"], "kind of review called"))
+    with working("Reviewing the fight"):
+        result = review(table.fight, max_states=table.options.max_states)
+    return review_report(table.fight.encounter, result, width, every_step=every_step)
 
 
 def sheets(table: Table, name: str, chooser: int | None) -> RenderableType:

@@ -15,6 +15,7 @@ ORDERS = {
     "log": Order("log", "tell the fight again from the start"),
     "undo": Order("undo", "take back the last choice or typed roll; the dice will not change"),
     "advice": Order("advice [on|off]", "show or hide the figure beside each choice"),
+    "review": Order("review [all]", "grade the choices so far, and tell luck from skill"),
     "export": Order("export [FILE]", "print the fight as a script, or write it to a new file"),
     "quit": Order("quit", "leave; the fight is saved as it goes"),
 }

@@ -14,7 +14,11 @@ from tiltyard.engine.text import fold
 from tiltyard.table.table import Table
 
 _MOST_NAMED = 4
-_CLOSING = {"leave": "back to the shell", "again": "a new fight in the same encounter"}
+_CLOSING = {
+    "leave": "back to the shell",
+    "again": "a new fight in the same encounter",
+    "review": "the odds as they went, and what each choice cost",
+}
 
 
 class AmbiguousError(InputError):
@@ -56,7 +60,7 @@ def closing_screen(table: Table) -> Screen:
         title=verdict(table),
         hint="Enter leaves · a number, or undo, log, export",
         board=partial(board, table.game, table.view_for()),
-        menu=Menu(["leave", "again"], describe=lambda row: _CLOSING[str(row)]),
+        menu=Menu(list(_CLOSING), describe=lambda row: _CLOSING[str(row)]),
     )
 
 

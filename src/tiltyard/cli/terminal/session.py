@@ -153,29 +153,26 @@ class Session:
         elif order := _order_in(words, screen):
             self._obey(order, line.partition(" ")[2].strip(), screen)
         elif self._fight.over:
-            meant = screen.menu.meanings(words or "leave")
-            chosen = meant[0] if meant else match(words, [*screen.menu.actions, *ORDERS], "command")
-            self._rematch = chosen == "again"
-            raise EOFError
+            self._close(screen, words or "leave")
         elif words and screen.seat is None:
             questions.answer_roll(self._table, words)
         elif words:
             questions.answer_choice(self._table, screen, words)
 
+    def _close(self, screen: Screen, words: str) -> None:
+        meant = screen.menu.meanings(words)
+        chosen = meant[0] if meant else match(words, [*screen.menu.actions, *ORDERS], "command")
+        self._rematch = chosen == "again"
+        self._obey("review" if chosen == "review" else "quit", "", screen)
+
     def _obey(self, order: str, argument: str, screen: Screen) -> None:
         table, show = self._table, self._console.print
         if argument and "[" not in ORDERS[order].usage:
             raise InputError(f"{order!r} takes nothing after it.")
-        screen.reading = order in ("help", "rules", "sheet", "log", "export")
+        screen.reading = order in ("help", "rules", "sheet", "log", "review", "export")
         match order:
-            case "help":
-                show(asides.help_page())
-            case "rules":
-                from tiltyard.cli.rulebook import rulebook
-
-                show("", rulebook(type(table.game), table.game.setup.rules), sep="\n")
-            case "sheet":
-                show(asides.sheets(table, argument, screen.seat))
+            case "help" | "rules" | "sheet" | "review":
+                show(asides.page(order, table, argument, screen.seat, self._console.width))
             case "log":
                 self._story.retell(table.view_for().log)
             case "undo":

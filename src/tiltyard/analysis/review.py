@@ -1,0 +1,210 @@
+"""A fight looked back on: what each choice lost, and what each roll brought."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import pairwise
+from math import fsum
+from typing import Any, Literal
+
+from tiltyard.analysis.judge import Judge
+from tiltyard.analysis.search import Budget
+from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.fight import Fight, Moment
+from tiltyard.engine.figures import score_figure
+from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
+from tiltyard.engine.prompts import Over, Plans, Roll
+
+GRADES = {"best": 0.0, "good": 0.02, "inaccuracy": 0.05, "mistake": 0.15, "blunder": 1.0}
+"""The most score that a choice of each grade has lost."""
+
+_NODES = 60_000
+"""What the search may spend on a whole fight that cannot be solved."""
+_FEWEST_NODES, _MOST_NODES = 100, 2_500
+"""On one move."""
+
+Kind = Literal["choice", "roll", "plans", "correction"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    index: int
+    """The key in `Fight.public_past()` of the moment that it led to."""
+    round: int
+    kind: Kind
+    """Each sealed plan is a "choice". How they all came out together is "plans"."""
+    who: str | None
+    side: str | None
+    what: str
+    before: float
+    after: float
+    """The score of the side that the review follows."""
+    best: str | None = None
+    lost: float | None = None
+    """What a choice cost its own side."""
+    grade: str | None = None
+
+    @property
+    def change(self) -> float:
+        return self.after - self.before
+
+    @property
+    def luck(self) -> float | None:
+        return self.change if self.kind in ("roll", "plans") else None
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {**asdict(self), "luck": self.luck}
+        return {key: value for key, value in fields.items() if value is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """All in the score of `side`, so that start + luck + skill + corrections = end."""
+
+    method: Literal["exact", "estimate"]
+    side: str
+    start: float
+    end: float
+    luck: float
+    skill: dict[str, float]
+    """By the side that chose. A rival's mistakes count upwards."""
+    corrections: float
+    steps: tuple[Step, ...]
+    note: str = ""
+    """Why it is an estimate, and what it leaves out."""
+
+    @property
+    def summary(self) -> str:
+        """How much was dice, and how much decisions."""
+        guessed = any(step.kind == "plans" for step in self.steps)
+        chance = "guesswork" if guessed else "dice"
+        weights = {
+            chance: abs(self.luck),
+            "decisions": sum(map(abs, self.skill.values())),
+            "corrections": abs(self.corrections),
+        }
+        start, end = (score_figure(score, self.method) for score in (self.start, self.end))
+        if (whole := sum(weights.values())) < 1e-9:
+            return f"Nothing has moved the score of {self.side} from {start}."
+        shares = [
+            f"{weight / whole:.0%} {cause}"
+            for cause, weight in weights.items()
+            if weight or cause != "corrections"
+        ]
+        about = "" if self.method == "exact" else "roughly "
+        return (
+            f"The score of {self.side} went from {start} to {end}: {about}{listing(shares, 'and')}."
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        steps = [step.to_dict() for step in self.steps]
+        return {**vars(self), "summary": self.summary, "steps": steps}
+
+
+def review(fight: Fight, *, max_states: int | None = None) -> Review:
+    """Judge a fight, for its first-listed side, as far as it holds no secret."""
+    past = fight.public_past()
+    if not past:
+        raise InputError("there is nothing to review yet, because a plan is still secret.")
+    nodes = min(max(_NODES // len(past), _FEWEST_NODES), _MOST_NODES)
+    judge = Judge(Budget(nodes=nodes), max_states)
+    walk = _Walk(fight, judge, past)
+    start, steps = walk.score, tuple(walk.steps())
+    choices = [step for step in steps if step.kind == "choice"]
+    sides = fight.encounter_at(past[max(past)]).game.sides
+    notes = [judge.why_unsolved]
+    if min(past):
+        notes.append("It begins where the fight was resumed under changed rules.")
+    if max(past) < len(fight.journal):
+        notes.append("It stops short of what is still secret.")
+    return Review(
+        method="estimate" if judge.why_unsolved else "exact",
+        side=sides[0],
+        start=start,
+        end=walk.score,
+        luck=fsum(step.luck or 0.0 for step in steps),
+        skill={side: _total([one for one in choices if one.side == side]) for side in sides},
+        corrections=_total([step for step in steps if step.kind == "correction"]),
+        steps=steps,
+        note=" ".join(filter(None, notes)),
+    )
+
+
+def _total(steps: Sequence[Step]) -> float:
+    return fsum(step.change for step in steps)
+
+
+class _Walk:
+    """Follows the score from one moment to the next."""
+
+    def __init__(self, fight: Fight, judge: Judge, past: dict[int, Moment]) -> None:
+        self._fight, self._judge, self._past = fight, judge, past
+        self.score = self._score_at(past[min(past)])
+
+    def steps(self) -> Iterator[Step]:
+        # By identity, since a cancelled plan may equal one that was carried out.
+        public = set(map(id, self._fight.public_journal()))
+        for (earlier, before), (index, after) in pairwise(self._past.items()):
+            entry = self._fight.journal[earlier]
+            if isinstance(entry, Noted) or id(entry) not in public:
+                continue
+            if isinstance(entry, Acted):
+                yield from self._choice(index, entry, before, after)
+            elif isinstance(entry, Rolled):
+                yield self._roll(index, entry, before, after)
+            elif isinstance(entry, Corrected):
+                yield self._correction(index, before, after)
+
+    def _choice(self, index: int, entry: Acted, before: Moment, after: Moment) -> Iterator[Step]:
+        game, seat = self._fight.encounter_at(before).game, entry.seat
+        played = next(one for one in dict(before.pending)[seat] if str(one) == entry.action)
+        best, lost = self._judge.verdict(game, before.position, seat, played)
+        sealed = isinstance(before.position.question, Plans)
+        ends = isinstance(after.position.question, Over)
+        if sealed or (self._judge.why_unsolved and not ends):
+            # A search changes its mind as it sees further. That is no fault of the chooser's.
+            score = self.score + (lost / (len(game.sides) - 1) if game.side_of[seat] else -lost)
+        else:
+            score = self._score_at(after)
+        grade = next((grade for grade, most in GRADES.items() if lost <= most), "blunder")
+        yield self._step(
+            index, "choice", seat, entry.action, score, best=str(best), lost=lost, grade=grade
+        )
+        if sealed and after.turn > before.turn:
+            yield self._step(index, "plans", None, "the plans are revealed", self._score_at(after))
+
+    def _roll(self, index: int, entry: Rolled, before: Moment, after: Moment) -> Step:
+        roll = before.position.question
+        assert isinstance(roll, Roll)
+        what = f"rolls {' '.join(map(str, entry.faces))} {roll.purpose}"
+        return self._step(index, "roll", roll.seat, what, self._score_at(after))
+
+    def _correction(self, index: int, before: Moment, after: Moment) -> Step:
+        told = self._fight.log[before.log_length].text.rstrip(".")
+        return self._step(index, "correction", None, told, self._score_at(after))
+
+    def _step(
+        self, index: int, kind: Kind, seat: int | None, what: str, score: float, **verdict: Any
+    ) -> Step:
+        game = self._fight.encounter_at(self._past[index]).game
+        before, self.score = self.score, min(max(score, 0.0), 1.0)
+        return Step(
+            index=index,
+            round=self._round_of(index, kind),
+            kind=kind,
+            who=None if seat is None else game.names[seat],
+            side=None if seat is None else game.sides[game.side_of[seat]],
+            what=what,
+            before=before,
+            after=self.score,
+            **verdict,
+        )
+
+    def _round_of(self, index: int, kind: Kind) -> int:
+        """A choice that opens a round at once, as a Lock On does, belongs to that round."""
+        before = self._past[index - 1]
+        told = self._fight.log[before.log_length : self._past[index].log_length]
+        opens = kind == "choice" and [line.kind for line in told[:2]] == ["choice", "round"]
+        return before.rounds + opens
+
+    def _score_at(self, moment: Moment) -> float:
+        return self._judge.score(self._fight.encounter_at(moment).game, moment.position)

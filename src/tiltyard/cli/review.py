@@ -1,0 +1,111 @@
+"""A review as a terminal shows it: the graph, the sum, and the moments that mattered."""
+
+from collections.abc import Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tiltyard.analysis.review import Review, Step
+from tiltyard.cli.odds_report import score_meaning
+from tiltyard.cli.pictures import columns, heading
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.figures import counted, score_figure
+
+_ROWS = 8
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_AXIS = {_ROWS - 1: "100% ┐", _ROWS // 2 - 1: " 50% ┤", 0: "  0% ┘"}
+_PLAIN_AXIS = "     │"
+_GRADE_STYLES = {"best": "green", "inaccuracy": "yellow", "mistake": "red", "blunder": "bold red"}
+_MOST_SWINGS, _MOST_FAULTS = 4, 6
+
+
+def review_report(
+    encounter: Encounter, review: Review, width: int, *, every_step: bool = False
+) -> RenderableType:
+    label = "Exact" if review.method == "exact" else "Estimate, from the search bot"
+    meaning = f"{review.side}: {score_meaning(encounter.game, 0)}"
+    parts: list[RenderableType] = [
+        heading(encounter),
+        Text(f"{label}. {review.note}".strip(), "dim"),
+    ]
+    if review.steps:
+        parts += ["", Text(meaning, "bold"), graph(review, width), "", _account(review)]
+    parts += ["", Text(review.summary, "bold")]
+    if steps := review.steps if every_step else _turning_points(review.steps):
+        title = (
+            "Every step"
+            if every_step
+            else f"Turning points, of {counted(len(review.steps), 'step')}"
+        )
+        parts += ["", Text(title, "bold"), _steps(steps, review.method)]
+    return Group(*parts)
+
+
+def graph(review: Review, width: int) -> Text:
+    """A column for the start and for each step, stretched or thinned to fit."""
+    scores = [review.start, *(step.after for step in review.steps)]
+    room = max(min(width, 100) - len(_PLAIN_AXIS), 2)
+    count = min(room, len(scores) * max(min(room // len(scores), 4), 1))
+    ends = [-(-(column + 1) * len(scores) // count) for column in range(count)]
+    heights = [round(scores[end - 1] * _ROWS * 8) for end in ends]
+    drawn = Text(no_wrap=True)
+    for row in reversed(range(_ROWS)):
+        drawn.append(_AXIS.get(row, _PLAIN_AXIS), "dim")
+        bars = "".join(_EIGHTHS[min(max(height - 8 * row, 0), 8)] for height in heights)
+        drawn.append(f"{bars.rstrip()}\n", "cyan" if row >= _ROWS // 2 else "blue")
+    return drawn.append("round ", "dim").append(_ruler(review.steps, ends), "dim")
+
+
+def _ruler(steps: Sequence[Step], ends: Sequence[int]) -> str:
+    """Each round's number under the column where it begins, where there is room for it."""
+    ruler, last = "", 0
+    for column, end in enumerate(ends):
+        number = steps[end - 2].round if end > 1 else 0
+        fits = (not ruler or len(ruler) < column) and column + len(str(number)) <= len(ends)
+        if number > last and fits:
+            ruler = f"{ruler:<{column}}{number}"
+        last = max(last, number)
+    return ruler
+
+
+def _account(review: Review) -> RenderableType:
+    table = columns("", ">")
+    table.add_row("start", score_figure(review.start, review.method))
+    table.add_row("luck", _points(review.luck, review.method))
+    for side, skill in review.skill.items():
+        if any(step.kind == "choice" and step.side == side for step in review.steps):
+            table.add_row(Text(f"choices of {side}"), _points(skill, review.method))
+    if any(step.kind == "correction" for step in review.steps):
+        table.add_row("corrections", _points(review.corrections, review.method))
+    table.add_row("end", score_figure(review.end, review.method))
+    return table
+
+
+def _turning_points(steps: Sequence[Step]) -> list[Step]:
+    """The costliest choices and the widest swings, in the order of the fight."""
+    faults = sorted((s for s in steps if s.lost), key=lambda step: -(step.lost or 0))
+    swings = sorted((s for s in steps if s.kind != "choice"), key=lambda step: -abs(step.change))
+    chosen = {*faults[:_MOST_FAULTS], *(step for step in swings[:_MOST_SWINGS] if step.change)}
+    return [step for step in steps if step in chosen]
+
+
+def _steps(steps: Sequence[Step], method: str) -> RenderableType:
+    table = columns(">round", "", ">change", ">score", "")
+    for step in steps:
+        joint = ": " if step.kind == "choice" else " "
+        what = joint.join(filter(None, [step.who, step.what]))
+        figures = _points(step.change, method), score_figure(step.after, method)
+        table.add_row(str(step.round or ""), Text(what), *figures, _remark(step))
+    return table
+
+
+def _remark(step: Step) -> Text:
+    if step.grade is None:
+        return Text("" if step.luck is None else "luck", "dim")
+    grade = Text(step.grade, _GRADE_STYLES.get(step.grade, ""))
+    return Text.assemble(grade, f"; best was {step.best}") if step.lost else grade
+
+
+def _points(change: float, method: str) -> str:
+    points = f"{100 * change:+.{1 if method == 'exact' else 0}f}"
+    return points if float(points) else points[1:]
