@@ -8,10 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
-from typing import NamedTuple
 
-from rich.console import Console
-from rich.table import Table
+from figures import Figure, show
 
 import tiltyard
 from tiltyard.analysis.policies import policy
@@ -24,15 +22,9 @@ from tiltyard.engine.fight import Fight
 ROUND_LIMIT = 100
 VERBS = ("light", "heavy", "art", "cast", "move", "run", "dodge", "grip", "wait")
 SOLVED_BATTLES = ("tall-grass", "toll-gate", "high-stakes")
+OTHER_SOLVED_FIGHTS = ("two-at-the-gate", "shield-wall", "rooftop-duel", "standoff")
 
 Player = Callable[[Fight, Choice], Action]
-
-
-class Figure(NamedTuple):
-    name: str
-    measured: str
-    target: str = ""
-    met: bool | None = None
 
 
 @dataclass
@@ -133,11 +125,11 @@ def kharon_strength(duels: int) -> Iterator[Figure]:
         target = 0.95 if rival == "random" else 0.70
         scores = scores_against(rival, STEADY, duels, steady)
         met = fmean(scores) >= target
-        yield Figure(f"Kharon: score against {rival}", percent(scores), f"≥ {target:.0%}", met)
+        yield Figure(f"kharon: score against {rival}", percent(scores), f"≥ {target:.0%}", met)
         yield Figure("  fast", percent(scores_against(rival, FAST, duels, fast)))
     slowest = max(steady.seconds)
-    yield Figure("Kharon: slowest move", f"{slowest:.3f} s", "≤ 0.2 s", slowest <= 0.2)
-    yield Figure("Kharon: mean move", f"{1000 * fmean(steady.seconds):.1f} ms")
+    yield Figure("kharon: slowest move", f"{slowest:.3f} s", "≤ 0.2 s", slowest <= 0.2)
+    yield Figure("kharon: mean move", f"{1000 * fmean(steady.seconds):.1f} ms")
     yield Figure("  fast", f"{1000 * fmean(fast.seconds):.1f} ms")
 
 
@@ -147,7 +139,7 @@ def kharon_liveliness(duels: int) -> Iterator[Figure]:
         fights.append(play(encounter, [search_bot(encounter, STEADY, record)] * 2, seed, 60))
     ended = [fight.over for fight in fights]
     yield Figure(
-        "Kharon: bot duels over in 60 rounds", percent(ended), "≥ 85%", fmean(ended) >= 0.85
+        "kharon: bot duels over in 60 rounds", percent(ended), "≥ 85%", fmean(ended) >= 0.85
     )
     yield Figure("  double kills", percent([f.over and f.winner is None for f in fights]))
     yield Figure("  rounds, cut off at 60", f"{fmean(min(f.now.rounds, 60) for f in fights):.1f}")
@@ -180,11 +172,11 @@ def kharon_crowd(duels: int) -> Iterator[Figure]:
             for choice in fight.pending:
                 fight.act(choice.seat, bot(fight, choice))
             slowest = max(slowest, time.thread_time() - started)
-        label = f"Kharon: slowest round of 16 plans, {name}"
+        label = f"kharon: slowest round of 16 plans, {name}"
         yield Figure(label, f"{slowest:.2f} s", "≤ 2 s", slowest <= 2)
 
 
-# The Serket Hack.
+# Fights small enough to solve.
 
 
 def score_lost(
@@ -210,27 +202,32 @@ def score_lost(
     return sum(losses)
 
 
+def accuracy(example: str, fights: int, target: float | None) -> Iterator[Figure]:
+    """Each bot plays both sides, and is judged on the one that it plays worse."""
+    encounter = tiltyard.load(example)
+    advisor = tiltyard.Advisor(encounter)
+
+    def losses(bot: Player) -> list[float]:
+        seeds = range(max(fights // 2, 1))
+        by_side = ([score_lost(encounter, advisor, bot, side, s) for s in seeds] for side in (0, 1))
+        return max(by_side, key=fmean)
+
+    lost = losses(search_bot(encounter, STEADY, Record()))
+    figure = Figure(f"{encounter.system}: score lost in {example}", percent(lost))
+    yield figure._replace(target=f"≤ {target:.0%}", met=fmean(lost) <= target) if target else figure
+    yield Figure("  fast", percent(losses(search_bot(encounter, FAST, Record()))))
+    yield Figure("  random", percent(losses(simple_bot(encounter, "random"))))
+    advisor.close()
+
+
 def serket_accuracy(duels: int) -> Iterator[Figure]:
     for battle in SOLVED_BATTLES:
-        encounter = tiltyard.load(battle)
-        advisor = tiltyard.Advisor(encounter)
-        bots = {
-            "steady": search_bot(encounter, STEADY, Record()),
-            "fast": search_bot(encounter, FAST, Record()),
-            "random": simple_bot(encounter, "random"),
-        }
-        for name, bot in bots.items():
-            by_side = [
-                [score_lost(encounter, advisor, bot, side, seed) for seed in range(duels // 2)]
-                for side in (0, 1)
-            ]
-            worse = max(by_side, key=fmean)
-            if name == "steady":
-                label = f"Serket: score lost in {battle}, worse side"
-                yield Figure(label, percent(worse), "≤ 2%", fmean(worse) <= 0.02)
-            else:
-                yield Figure(f"  {name}", percent(worse))
-        advisor.close()
+        yield from accuracy(battle, duels, 0.02)
+
+
+def other_accuracy(duels: int) -> Iterator[Figure]:
+    for example in OTHER_SOLVED_FIGHTS:
+        yield from accuracy(example, duels // 2, None)
 
 
 # Any system.
@@ -258,6 +255,7 @@ PARTS = {
     "liveliness": kharon_liveliness,
     "crowd": kharon_crowd,
     "serket": serket_accuracy,
+    "others": other_accuracy,
     "mix": biased_hands,
     "fast": fast_moves,
 }
@@ -270,12 +268,7 @@ def main() -> int:
     options = parser.parse_args()
     if options.duels < 2:
         parser.error("--duels must be at least 2, so that sides can be swapped")
-    figures = [figure for part in options.only or PARTS for figure in PARTS[part](options.duels)]
-    table = Table("figure", "measured", "target", "", box=None)
-    for name, measured, target, met in figures:
-        table.add_row(name, measured, target, {True: "met", False: "MISSED", None: ""}[met])
-    Console().print(table)
-    return int(any(figure.met is False for figure in figures))
+    return show(figure for part in options.only or PARTS for figure in PARTS[part](options.duels))
 
 
 if __name__ == "__main__":
