@@ -30,12 +30,12 @@ def complain(
     """One message, for the fault that most likely caused the others."""
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     place, keys = _follow(fault["loc"], model, data)
-    cause = _cause(fault, keys).rstrip(".")
+    cause = cause_of(fault, keys).rstrip(".")
     where = f"{', '.join(place)}: " if place else ""
     return InputError(f"{origin(place)}: {where}{cause}{'' if cause.endswith('?') else '.'}")
 
 
-def _cause(fault: ErrorDetails, keys: Sequence[str]) -> str:
+def cause_of(fault: ErrorDetails, keys: Sequence[str]) -> str:
     kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
     shown = _shown(given)
     if kind == "extra_forbidden":

@@ -37,11 +37,15 @@ def tidy_key(key: str) -> str:
     return fold(key).replace(" ", "_")
 
 
+def own_content_folder(system: str) -> Path:
+    return data_folder() / "content" / system
+
+
 class Library:
     """All the named content of one system."""
 
     def __init__(self, system: str, shipped: Path) -> None:
-        self._folders = (shipped / "content", data_folder() / "content" / system)
+        self._folders = (shipped / "content", own_content_folder(system))
         self._kinds: dict[str, dict[str, Any]] = {}
 
     def kinds(self) -> list[str]:
@@ -68,10 +72,16 @@ def look_up(kind: str, name: str, info: ValidationInfo) -> Any:
     return {"name": name, **entry} if isinstance(entry, dict) else entry
 
 
+class Named:
+    """The validator behind `named`. A form reads its `kind` to offer the names."""
+
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+
+    def __call__(self, value: object, info: ValidationInfo) -> object:
+        return look_up(self.kind, value, info) if isinstance(value, str) else value
+
+
 def named(kind: str) -> BeforeValidator:
     """Lets a name stand for a table: `Annotated[Weapon, named("weapons")]`."""
-
-    def resolve(value: object, info: ValidationInfo) -> object:
-        return look_up(kind, value, info) if isinstance(value, str) else value
-
-    return BeforeValidator(resolve)
+    return BeforeValidator(Named(kind))

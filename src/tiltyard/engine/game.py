@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, T
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Tell
+from tiltyard.engine.forms import FormHints
 from tiltyard.engine.prompts import Action, Choice, Prompt
 from tiltyard.engine.setup import Combatant, Setup
 
@@ -65,6 +66,7 @@ class Game(Machine[State], Generic[SetupModel, State]):
     credit: ClassVar[str] = ""
     emblem: ClassVar[Emblem | None] = None
     setup_model: ClassVar[type[Setup]] = Setup
+    form_hints: ClassVar[FormHints] = FormHints()
     default_example: ClassVar[str] = ""
     rules_version: ClassVar[int] = 1
     """Raise it when a rule is corrected."""

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Style, View
+from tiltyard.engine.forms import FormHints, Remedy
 from tiltyard.systems.bleak import styles, words
 from tiltyard.systems.bleak.corrections import CorrectableRules
 from tiltyard.systems.bleak.rules import Confrontation
@@ -27,6 +28,9 @@ class Bleak(CorrectableRules):
         " 0zM20 21l3 6h-6z",
     )
     setup_model = BleakSetup
+    form_hints = FormHints(
+        remedies=(Remedy("Let a bulwark lose", {"block_covers_stumble": False}),)
+    )
     default_example = "two-at-the-gate"
     styles = styles.STYLES
 

@@ -7,6 +7,7 @@ from tiltyard.engine import Action, Choice, Emblem, Over, Plans, Style, Tell, Vi
 from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.corrections import CorrectableGame
+from tiltyard.systems.kharon.forms import FORM_HINTS
 from tiltyard.systems.kharon.gear import STATS
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonSetup
@@ -32,6 +33,7 @@ class Kharon(CorrectableGame):
         " 0-7.5 0z",
     )
     setup_model = KharonSetup
+    form_hints = FORM_HINTS
     default_example = "ashen-duel"
     styles = STYLES
 

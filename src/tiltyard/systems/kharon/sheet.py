@@ -141,16 +141,16 @@ def _attacks(one: "KharonCombatant", grip: str) -> Iterator[Ability]:
             ("art", "weapon art", weapon.art),
         ):
             if attack:
-                yield _attack(verb, title, attack, _bonus(one, weapon))
+                yield attack_ability(verb, title, attack, _bonus(one, weapon))
     for spell in one.spells:
-        yield _attack(f"cast {spell.name}", spell.name, spell, _bonus(one, spell))
+        yield attack_ability(f"cast {spell.name}", spell.name, spell, _bonus(one, spell))
 
 
 def _bonus(one: "KharonCombatant", gear: Gear) -> int:
     return floor(sum(getattr(one, stat) * exact(factor) for stat, factor in gear.scaling.items()))
 
 
-def _attack(verb: str, title: str, attack: Attack, bonus: int) -> Ability:
+def attack_ability(verb: str, title: str, attack: Attack, bonus: int) -> Ability:
     return Ability(
         verb,
         title,

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Choice, Emblem, Style, View
+from tiltyard.engine.forms import FormHints
 from tiltyard.systems.serket import hints
 from tiltyard.systems.serket.corrections import CorrectableRules
 from tiltyard.systems.serket.outlook import Outlook
@@ -31,6 +32,7 @@ class Serket(CorrectableRules):
         "38c-5-2-4-8 2-11-2 4 1 6 0 8z",
     )
     setup_model = SerketSetup
+    form_hints = FormHints(templates={"class": "classes"}, labels={"resolution": "Own dice"})
     default_example = "halberd-line"
     styles = STYLES
 

@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Style, View
+from tiltyard.engine.forms import FormHints
 from tiltyard.systems.total_effect import hints
 from tiltyard.systems.total_effect.corrections import CorrectableRules
 from tiltyard.systems.total_effect.outlook import Outlook
@@ -25,6 +26,7 @@ class TotalEffect(CorrectableRules):
         "4 4 0 1 0-8 0zM27 32a4 4 0 1 0 8 0 4 4 0 1 0-8 0z",
     )
     setup_model = TotalEffectSetup
+    form_hints = FormHints(placement=("place",))
     default_example = "ranger-and-brute"
     styles = STYLES
 
