@@ -169,7 +169,7 @@ def test_the_users_content_replaces_shipped_content(tmp_path):
 @pytest.mark.parametrize(
     ("name", "encoding"),
     [
-        *((name, "utf-8") for name in ("Íñigo", "龍", "🐉", "Zoë", "Ёж")),
+        *((name, "utf-8") for name in ("Íñigo", "龍", "🐉", "Zoë", "Ёж", "2×2")),
         ("Íñigo", "utf-8-sig"),
         ("龍", "utf-16"),
         ("Íñigo", "cp1252"),

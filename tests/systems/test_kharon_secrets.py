@@ -7,7 +7,6 @@ from rich.console import Console
 from systems.kharon_maps import attack, each, log, played
 
 from tiltyard.analysis.advisor import Advisor
-from tiltyard.analysis.search import FAST
 from tiltyard.engine.script import write_script
 
 PICTURE = "A.B ... .C."
@@ -20,11 +19,6 @@ GEAR = {
     },
 }
 HIDDEN = {"public_windups": False, "run_ap": 2}
-
-
-@pytest.fixture(autouse=True)
-def advice_without_a_clock(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.advisor.LIVE", FAST)
 
 
 def received(fight, seats):

@@ -1,6 +1,7 @@
 """Advice and bot moves for a fight in progress, solved in the background so that play goes on."""
 
 import threading
+import time
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -19,11 +20,20 @@ from tiltyard.engine.view import View
 if TYPE_CHECKING:
     from tiltyard.analysis.exact.solution import Solution
 
+_TIMED_BOTS_WAIT_SECONDS = 3.0
+
 
 class Advisor:
-    """Starts solving an encounter at once. It works from views, so it can leak no secret."""
+    """Starts solving an encounter at once. It works from views, so it can leak no secret.
 
-    def __init__(self, encounter: Encounter, max_states: int | None = None) -> None:
+    Searches count their nodes, so that a seed replays the same fight on any machine. A `timed`
+    advisor goes by the clock instead: it searches deeper, and its bots wait only a few seconds
+    for the solver.
+    """
+
+    def __init__(
+        self, encounter: Encounter, max_states: int | None = None, *, timed: bool = False
+    ) -> None:
         self._game = game = encounter.game
         self._max_states = Allowance(max_states).max_states
         self._policies = (BEST,) * len(game.sides)
@@ -31,8 +41,9 @@ class Advisor:
         self._why_unsolved = ""
         self._failure: Exception | None = None
         self._closed, self._done = threading.Event(), threading.Event()
-        # A node budget, so that a seed replays the same fight on any machine.
-        self._bots = Bots(game, STEADY, self._solved)
+        self._bots_wait_until = time.monotonic() + _TIMED_BOTS_WAIT_SECONDS
+        self._searcher = Searcher(game, LIVE if timed else STEADY)
+        self._bots = Bots(self._searcher, self._solved_soon if timed else self._solved)
         threading.Thread(target=self._solve_in_background, daemon=True).start()
 
     @property
@@ -58,7 +69,7 @@ class Advisor:
         chooses = seat is not None and seat in view.waiting
         scores = {}
         if seat is not None and chooses:
-            scores = Searcher(self._game, LIVE).scores(position, seat, Random(0))
+            scores = self._searcher.scores(position, seat, Random(0))
         return Odds(
             method="estimate",
             win={},
@@ -81,6 +92,10 @@ class Advisor:
             if choice.seat == seat:
                 return choice
         raise InputError(f"{self._game.names[seat]} has nothing to choose now.")
+
+    def _solved_soon(self, position: Position) -> "Solution | None":
+        patience = max(self._bots_wait_until - time.monotonic(), 0)
+        return self._solved(position) if self.wait(patience) else None
 
     def _solved(self, position: Position) -> "Solution | None":
         self.wait()

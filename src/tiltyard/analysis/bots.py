@@ -5,8 +5,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from tiltyard.analysis.policies import Policy
-from tiltyard.analysis.search import FAST, Budget, Searcher
-from tiltyard.engine.game import AnyGame
+from tiltyard.analysis.search import FAST, Searcher
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice
 
@@ -15,12 +14,10 @@ if TYPE_CHECKING:
 
 
 class Bots:
-    def __init__(
-        self, game: AnyGame, budget: Budget, solved: Callable[[Position], "Solution | None"]
-    ) -> None:
-        """`best` plays from the solution that `solved` gives, or else searches within `budget`."""
+    def __init__(self, searcher: Searcher, solved: Callable[[Position], "Solution | None"]) -> None:
+        """`best` plays from the solution that `solved` gives, or else asks `searcher`."""
         self._solved = solved
-        self._searchers = {"best": Searcher(game, budget), "fast": Searcher(game, FAST)}
+        self._searchers = {"best": searcher, "fast": Searcher(searcher.game, FAST)}
 
     def choose(self, position: Position, choice: Choice, policy: Policy, rng: Random) -> Action:
         """`position` is as the chooser sees it."""

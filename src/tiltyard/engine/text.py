@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -45,14 +46,17 @@ def read_text(path: Path) -> str:
 
 
 def decode(data: bytes, source: str) -> str:
-    from charset_normalizer import from_bytes
-
+    """From UTF-8, UTF-16 with a byte order mark, or Windows-1252, with any line endings."""
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{source}: is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None:
+    try:
+        # Most files are plain ASCII, and the import would be a tenth of the start-up time.
+        text = data.decode() if data.isascii() else import_module("ftfy").guess_bytes(data)[0]
+    except UnicodeError:
+        raise InputError(f"{source}: is damaged UTF-16. Save it as UTF-8.") from None
+    if "\0" in text:
         raise InputError(f"{source}: is not text. Save it as UTF-8.")
-    return str(text).replace("\r\n", "\n").replace("\r", "\n")
+    return str(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tiltyard.analysis.policies import BEST
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.view import View
+
+MOST_UNATTENDED_ROUNDS = 200
+"""Bots may stall for ever, so a fight that asks nobody anything for this long is put aside."""
 
 
 class TableOptions(BaseModel):
@@ -18,6 +21,12 @@ class TableOptions(BaseModel):
     hot_seat: bool = False
     """Several people share the screen, so none may see another's plan."""
     max_states: int | None = None
+    seeded: bool = False
+    """Somebody chose the seed, so bots must not go by the clock."""
+    bots_paused: bool = False
+    """In the browser, bots wait, so that the host can choose for them."""
+    pace: float = Field(default=0.0, ge=0, le=5)
+    """In the browser, the seconds that a bot lets pass before it takes its turn."""
 
 
 @dataclass
@@ -33,7 +42,7 @@ class Table:
 
     @property
     def people(self) -> list[int]:
-        return [seat for seat in _playable(self.game) if seat not in self.bots]
+        return [seat for seat in playable(self.game) if seat not in self.bots]
 
     def correct(self, text: str) -> None:
         """Make a game master's correction. A newcomer is played as the first of its side is."""
@@ -64,15 +73,15 @@ def seat_bots(game: AnyGame, policies: Mapping[str, str], *, hot_seat: bool) -> 
     that has a seat left, and `best` the rest.
     """
     bots = {}
-    for seat in _playable(game):
+    for seat in playable(game):
         if policy := policies.get(game.names[seat]) or policies.get(game.sides[game.side_of[seat]]):
             bots[seat] = policy
-    free = [seat for seat in _playable(game) if seat not in bots]
+    free = [seat for seat in playable(game) if seat not in bots]
     if free and not hot_seat:
         own_side = min(game.side_of[seat] for seat in free)
         bots |= {seat: BEST.name for seat in free if game.side_of[seat] != own_side}
     return bots
 
 
-def _playable(game: AnyGame) -> list[int]:
+def playable(game: AnyGame) -> list[int]:
     return [seat for seat in range(len(game.names)) if not game.plays_itself(seat)]

@@ -12,7 +12,7 @@ from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.policies import BEST, policy
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.sampling.workers import in_processes, job_count, split
-from tiltyard.analysis.search import STEADY
+from tiltyard.analysis.search import STEADY, Searcher
 from tiltyard.analysis.situation import Situation
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.encounter import Encounter
@@ -105,7 +105,7 @@ class _Player:
         self._start = position_at(self._game, job.state, ignore, job.inner)
         by_side = [policy(self._game, name) for name in job.policy_names]
         self._policies = [by_side[side] for side in self._game.side_of]
-        self._bots = Bots(self._game, STEADY, lambda position: self._solution)
+        self._bots = Bots(Searcher(self._game, STEADY), lambda position: self._solution)
 
     def play(self, rng: Random) -> Tally:
         game, position, limit = self._game, self._start, self._game.round_limit()

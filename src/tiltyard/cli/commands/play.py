@@ -43,6 +43,7 @@ def play(
 
     loaded = options.open_encounter(system_names()[0] if encounter is None else encounter, settings)
     table = Table(options.start_fight(loaded, script, seed))
+    table.options.seeded = seed is not None
     options.arrange(table, bots, hot_seat, dice, advice, max_states, reseat=True)
     fight = table.fight
     if as_json:

@@ -36,7 +36,10 @@ class Counsel:
                 from tiltyard.analysis.advisor import Advisor
 
                 self._encounter = self.table.fight.encounter
-                self._advisor = Advisor(self._encounter, self.table.options.max_states)
+                options = self.table.options
+                self._advisor = Advisor(
+                    self._encounter, options.max_states, timed=not options.seeded
+                )
             return self._advisor
 
     @property
