@@ -15,6 +15,7 @@ from tiltyard.engine.setup import Combatant, Setup
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from tiltyard.engine.studies import Study
     from tiltyard.engine.view import View
 
 State = TypeVar("State", bound=Hashable)
@@ -72,6 +73,8 @@ class Game(Machine[State], Generic[SetupModel, State]):
     """Raise it when a rule is corrected."""
     styles: ClassVar[Mapping[str, str]] = {}
     """The name and description of each `style`. A closing `N` in a name stands for a number."""
+    typical_numbers: ClassVar[tuple[int, ...]] = (10,)
+    """What a report tries as the `N` of a style."""
     whereabouts: ClassVar[tuple[str, ...]] = ()
     """The `correctable` fields that a game master's move sets, in the order they are written."""
     takes_newcomers: ClassVar[bool] = False
@@ -199,6 +202,17 @@ class Game(Machine[State], Generic[SetupModel, State]):
         They sum to less than 1. For the rest, a search expects the seat to plan as well as it can.
         """
         return {}
+
+    # Hooks for the report.
+
+    def one_more(self, seat: int) -> dict[str, Any]:
+        """Each of a combatant's stats, one point higher. By default, every whole-number field."""
+        fields = self.setup.combatants[seat].model_dump(mode="json")
+        return {field: value + 1 for field, value in fields.items() if type(value) is int}
+
+    def studies(self) -> Sequence["Study"]:
+        """The tables and maps that only this system's report has."""
+        return ()
 
 
 AnyGame = Game[Any, Any]
