@@ -38,7 +38,7 @@ class CorrectableGame(Game[KharonSetup, State]):
         return _CHOICES.get(field)
 
     def corrected(self, state: State, seat: int, changes: Mapping[str, Any], tell: Tell) -> State:
-        values = {
+        values: dict[str, Any] = {
             field: _CHOICES[field].index(value) if field in _CHOICES else value
             for field, value in changes.items()
         }
