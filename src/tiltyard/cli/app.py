@@ -1,6 +1,7 @@
 """The list of commands, and what happens around every one of them."""
 
 import codecs
+import gc
 import io
 import os
 import sys
@@ -57,6 +58,7 @@ for name, command in COMMANDS.items():
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and exit with its status."""
     _accept_any_text()
+    _tune_process()
     try:
         try:
             app(arguments, prog_name="tiltyard")
@@ -75,6 +77,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         say(f"Error: {error}")
         sys.exit(2)
+
+
+def _tune_process() -> None:
+    # Imports and the solver make many objects and no garbage, so frequent collections only cost.
+    gc.set_threshold(100_000)
+    # Our matrices are small or sparse, and idle BLAS threads spin on cores that workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _accept_any_text() -> None:

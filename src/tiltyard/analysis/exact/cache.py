@@ -1,12 +1,10 @@
 """Solutions kept on disk, as plain arrays that cannot run code. Any fault is merely a miss."""
 
-import inspect
 import json
 import os
 import tempfile
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from functools import cache
 from hashlib import blake2b
 from pathlib import Path
 
@@ -14,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.analysis.exact.solver import Tables
+from tiltyard.analysis.fingerprint import source_digest
 from tiltyard.engine.folders import cache_folder
-from tiltyard.engine.game import AnyGame, Game
+from tiltyard.engine.game import AnyGame
 
 MAX_CACHE_BYTES = 500_000_000
 
@@ -35,9 +34,7 @@ class StoredIndex:
 
 def entry_for(game: AnyGame, *conditions: object) -> Path | None:
     """Where this solution belongs, if the source of its rules can be read."""
-    try:
-        source = _source_digest(type(game))
-    except (OSError, TypeError):
+    if (source := source_digest(type(game))) is None:
         return None
     setup = json.dumps(game.setup.model_dump(mode="json", exclude={"title"}))
     name = blake2b(repr((source, setup, conditions)).encode(), digest_size=16).hexdigest()
@@ -81,21 +78,3 @@ def _drop_least_used(folder: Path) -> None:
 def _digests(keys: Iterable[Hashable]) -> NDArray[np.bytes_]:
     digests = (blake2b(repr(key).encode(), digest_size=16).digest() for key in keys)
     return np.frombuffer(b"".join(digests), dtype="S16")
-
-
-@cache
-def _source_digest(system: type[AnyGame]) -> str:
-    """Of the solver, the engine, and the code that the system could be built from."""
-    files = {*Path(__file__).parents[1].rglob("*.py"), *Game.folder().glob("*.py")}
-    for ancestor in system.__mro__:
-        if issubclass(ancestor, Game) and ancestor is not Game:
-            files.update(_code_beside(Path(inspect.getfile(ancestor))))
-    return blake2b(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()
-
-
-def _code_beside(module: Path) -> Iterable[Path]:
-    """Every module of the outermost package that holds this one; a lone file stands alone."""
-    root = module
-    while (root.parent / "__init__.py").exists():
-        root = root.parent
-    return [module] if root == module else root.rglob("*.py")

@@ -13,13 +13,7 @@ from tiltyard.analysis.exact.shapes import Floats, Mask
 class Chain:
     def __init__(self, layer: Layer, strategy: Strategy) -> None:
         self.layer, self.strategy = layer, strategy
-        self.chances = np.concatenate(
-            [
-                block.shape.exit_chances(picks).ravel()
-                for block, picks in zip(layer.blocks, strategy, strict=True)
-            ]
-        )
-        """Of each of the layer's edges."""
+        self.chances = layer.chances(strategy)
         self._leaving = np.where(layer.inside, 0.0, self.chances)
         if layer.has_loops:
             self._factorise()

@@ -16,13 +16,15 @@ _MOST_DECISIONS_IN_A_BLOCK = 200_000
 
 
 class Block(NamedTuple):
-    """Nodes of one shape."""
+    """Nodes of one shape, in which somebody decides."""
 
     shape: Shape
     nodes: Ints
     targets: Ints
     """By exit and node, as is `rounds`."""
     rounds: Ints
+    edges: slice
+    """Where its edges lie among the layer's."""
 
 
 Strategy = tuple[Picks, ...]
@@ -37,13 +39,18 @@ class Layer:
         """`nodes` are sorted by shape, and `place` is each node's index in its own layer."""
         self.nodes = nodes
         self.blocks: list[Block] = []
-        edges, sources = [], []
+        edges, sources, chances, count = [], [], [], 0
         for shape, members in _by_shape(graph, nodes):
             exits = graph.first_edge[members] + np.arange(shape.exits)[:, None]
-            self.blocks.append(Block(shape, members, graph.targets[exits], graph.rounds[exits]))
+            span, count = slice(count, count + exits.size), count + exits.size
+            if shape.decisions:
+                targets, rounds = graph.targets[exits], graph.rounds[exits]
+                self.blocks.append(Block(shape, members, targets, rounds, span))
             edges.append(exits.ravel())
             sources.append(np.tile(place[members], shape.exits))
+            chances.append(np.repeat(shape.entry[: shape.exits], len(members)))
         self.edges, self.sources = np.concatenate(edges), np.concatenate(sources)
+        self._roll_chances: Floats = np.concatenate(chances)
         self.targets, self.rounds = graph.targets[self.edges], graph.rounds[self.edges]
         self.inside: Mask = depth[self.targets] == depth[nodes[0]]
         self.target_places = place[self.targets]
@@ -54,6 +61,13 @@ class Layer:
         return tuple(
             np.zeros((block.shape.decisions, len(block.nodes)), np.int16) for block in self.blocks
         )
+
+    def chances(self, strategy: Strategy) -> Floats:
+        """Of each edge."""
+        chances = self._roll_chances.copy()
+        for block, picks in zip(self.blocks, strategy, strict=True):
+            chances[block.edges] = block.shape.exit_chances(picks).ravel()
+        return chances
 
     def sweep(
         self,

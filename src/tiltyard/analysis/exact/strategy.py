@@ -101,18 +101,16 @@ def _stalling(chain: Chain, values: Floats, side: int, opposed: bool) -> Strateg
         return None
     equal = _equal_options(chain, values)
     aim = Aim(np.where(np.arange(2) == side, -1.0, float(opposed)))
-    escapes = np.ones_like(values)
+    escapes, risks = np.ones_like(values), np.empty_like(values)
     while trapped.any():
         escapes[layer.nodes] = ~trapped
-        risks, stalls = [], []
-        for block, swept in zip(
-            layer.blocks, layer.sweep(escapes, chain.strategy, aim, equal), strict=True
-        ):
-            risks.append(block.shape.entry @ swept.slots)
-            stalls.append(swept.picks)
-        still_trapped = trapped & (np.concatenate(risks) == 0)
+        risks[layer.nodes] = np.bincount(layer.sources, chain.chances * escapes[layer.targets])
+        sweeps = list(layer.sweep(escapes, chain.strategy, aim, equal))
+        for block, swept in zip(layer.blocks, sweeps, strict=True):
+            risks[block.nodes] = block.shape.entry @ swept.slots
+        still_trapped = trapped & (risks[layer.nodes] == 0)
         if np.array_equal(still_trapped, trapped):
-            return _only_where(chain, stalls, side, escapes == 0)
+            return _only_where(chain, [swept.picks for swept in sweeps], side, escapes == 0)
         trapped = still_trapped
     return None
 
