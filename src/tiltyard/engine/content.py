@@ -47,6 +47,7 @@ class Library:
     def __init__(self, system: str, shipped: Path) -> None:
         self._folders = (shipped / "content", own_content_folder(system))
         self._kinds: dict[str, dict[str, Any]] = {}
+        self._files: dict[tuple[str, str], Path] = {}
 
     def kinds(self) -> list[str]:
         return sorted({file.stem for folder in self._folders for file in folder.glob("*.toml")})
@@ -58,17 +59,24 @@ class Library:
                 if file.exists():
                     for name, entry in parse_toml(read_text(file), str(file)).items():
                         found[fold(name)] = name, tidy_keys(entry, str(file))
+                        self._files[kind, name] = file
             self._kinds[kind] = dict(found.values())
         return self._kinds[kind]
+
+    def name_of(self, kind: str, given: str) -> str:
+        """The name of the entry that `given` spells."""
+        return match(given, self.entries(kind), f"entry among the {kind} called")
+
+    def file_of(self, kind: str, given: str) -> Path:
+        return self._files[kind, self.name_of(kind, given)]
 
 
 def look_up(kind: str, name: str, info: ValidationInfo) -> Any:
     """For a validator: the entry of this kind and name. A table gets its `name` filled in."""
     if not isinstance(info.context, Library):
         raise ValueError(f"{name!r} can be looked up only while an encounter is being loaded")
-    entries = info.context.entries(kind)
-    name = match(name, entries, f"entry among the {kind} called")
-    entry = entries[name]
+    name = info.context.name_of(kind, name)
+    entry = info.context.entries(kind)[name]
     return {"name": name, **entry} if isinstance(entry, dict) else entry
 
 
