@@ -27,11 +27,13 @@ def simulate(
     seed: int = 0,
     policies: Mapping[str, str] | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     max_states: int | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Odds:
     """Play `fights` fights on `jobs` cores (all, by default), which never changes the result.
 
+    With `scheduler` they are played on the Dask cluster at that address, again to the same result.
     `progress` is told the number of fights in each batch that ends.
     """
     if not 1 <= fights <= MAX_FIGHTS:
@@ -50,11 +52,12 @@ def simulate(
     except UnsolvableError as why:
         limit = situation.game.round_limit()
         # Against `fast`, `best` can still play from the solution of best against best.
-        batches = playout_tallies(situation, fights, seed, jobs, solving=picks == {"best", "fast"})
+        solving = picks == {"best", "fast"}
+        batches = playout_tallies(situation, fights, seed, jobs, solving, scheduler=scheduler)
         if "best" in picks and "fast" not in picks:
             note = f"{why.explanation} The search bot plays for best."
     else:
-        batches = fused_tallies(solution, situation, fights, seed, jobs)
+        batches = fused_tallies(solution, situation, fights, seed, jobs, scheduler)
     total = Tally.empty(situation.game)
     for batch in batches:
         total += batch

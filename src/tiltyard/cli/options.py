@@ -38,6 +38,17 @@ MaxStates = Annotated[
     int | None,
     Option("--max-states", metavar="N", min=0, help="Estimate a fight with more states than this."),
 ]
+Seed = Annotated[
+    int, Option("--seed", metavar="S", help="One seed gives one result, whatever --jobs is.")
+]
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", metavar="J", min=1, help="How many processes. By default, one a core."),
+]
+Scheduler = Annotated[
+    str | None,
+    Option("--scheduler", metavar="ADDRESS", help="Work on this Dask cluster, to the same result."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Output = Annotated[
     Path | None,

@@ -11,7 +11,7 @@ from tiltyard.analysis.exact.shapes import Mask
 from tiltyard.analysis.exact.solution import Solution
 from tiltyard.analysis.exact.solver import Tables
 from tiltyard.analysis.sampling.tally import Tally
-from tiltyard.analysis.sampling.workers import in_order, split
+from tiltyard.analysis.sampling.workers import in_order, in_processes, split
 from tiltyard.analysis.situation import Situation
 from tiltyard.engine.dice import seeded_number
 
@@ -22,17 +22,26 @@ _MOST_GUIDE_CELLS = 2**22
 
 
 def fused_tallies(
-    solution: Solution, situation: Situation, fights: int, seed: int, jobs: int
+    solution: Solution,
+    situation: Situation,
+    fights: int,
+    seed: int,
+    jobs: int,
+    scheduler: str | None = None,
 ) -> Iterator[Tally]:
     sampler = _Sampler(solution.tables, solution.start_node(situation.position))
+    rounds, batches = situation.rounds, split(fights, _FIGHTS_IN_A_BATCH)
 
     def play(numbers: range) -> Tally:
         rng = np.random.default_rng(seeded_number(seed, numbers.start))
-        return sampler.play(len(numbers), situation.rounds, rng)
+        return sampler.play(len(numbers), rounds, rng)
 
+    if scheduler is not None:
+        yield from in_processes(play, batches, jobs, scheduler)
+        return
     # NumPy lets go of the interpreter while it works, so threads fill the cores.
     with ThreadPoolExecutor(jobs) as pool:
-        yield from in_order(pool, play, split(fights, _FIGHTS_IN_A_BATCH), jobs)
+        yield from in_order(pool, play, batches, jobs)
 
 
 class _Sampler:

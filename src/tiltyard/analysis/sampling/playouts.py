@@ -1,6 +1,7 @@
 """Sampling through the rules, which works for any fight."""
 
 import secrets
+import threading
 from collections.abc import Generator, Hashable
 from contextlib import closing
 from functools import cached_property, partial
@@ -32,7 +33,7 @@ _QUICK_FIGHTS = range(16, 4000)
 _QUICK_BATCH = 4
 
 
-class _Job(NamedTuple):
+class Job(NamedTuple):
     """What a worker process needs in order to set up the same situation."""
 
     token: str
@@ -45,6 +46,21 @@ class _Job(NamedTuple):
     solving: bool
     seed: int
 
+    @classmethod
+    def of(cls, situation: Situation, seed: int, solving: bool = False) -> "Job":
+        position = situation.position
+        return cls(
+            secrets.token_hex(),
+            situation.encounter,
+            position.state,
+            position.inner,
+            situation.rounds,
+            tuple(policy.name for policy in situation.policies),
+            situation.max_states,
+            solving,
+            seed,
+        )
+
 
 def playout_tallies(
     situation: Situation,
@@ -53,24 +69,13 @@ def playout_tallies(
     jobs: int,
     solving: bool = False,
     batch_size: int | None = None,
+    scheduler: str | None = None,
 ) -> Generator[Tally, None, None]:
     """With `solving`, `best` plays exactly if best against best can be solved."""
-    position = situation.position
-    names = tuple(policy.name for policy in situation.policies)
-    job = _Job(
-        secrets.token_hex(),
-        situation.encounter,
-        position.state,
-        position.inner,
-        situation.rounds,
-        names,
-        situation.max_states,
-        solving,
-        seed,
-    )
+    play = partial(play_batch, Job.of(situation, seed, solving))
     # Each fight has a seed of its own, so the size of a batch changes no result.
     size = batch_size or min(1 + fights // (50 * jobs), 200)
-    yield from in_processes(partial(_play_batch, job), split(fights, size), min(jobs, fights))
+    yield from in_processes(play, split(fights, size), min(jobs, fights), scheduler)
 
 
 def quick_tally(situation: Situation) -> Tally:
@@ -87,20 +92,19 @@ def quick_tally(situation: Situation) -> Tally:
     return total
 
 
-_latest: dict[str, "_Player"] = {}
-"""A worker's set-up, kept from one batch of a job to the next."""
+_latest = threading.local()
+"""A worker's set-up, kept from one batch of a job to the next. A Dask worker may be a thread."""
 
 
-def _play_batch(job: _Job, numbers: range) -> Tally:
-    if (player := _latest.get(job.token)) is None:
-        _latest.clear()
-        player = _latest[job.token] = _Player(job)
-    tallies = (player.play(Random(seeded_number(job.seed, n))) for n in numbers)
+def play_batch(job: Job, numbers: range) -> Tally:
+    if getattr(_latest, "token", None) != job.token:
+        _latest.player, _latest.token = _Player(job), job.token
+    tallies = (_latest.player.play(Random(seeded_number(job.seed, n))) for n in numbers)
     return sum(tallies, Tally.empty(job.encounter.game))
 
 
 class _Player:
-    def __init__(self, job: _Job) -> None:
+    def __init__(self, job: Job) -> None:
         self._job, self._game = job, job.encounter.game
         self._start = position_at(self._game, job.state, ignore, job.inner)
         by_side = [policy(self._game, name) for name in job.policy_names]

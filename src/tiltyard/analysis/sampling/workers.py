@@ -1,16 +1,37 @@
-"""Spreading batches over cores. Results come in the batches' order, however many cores work."""
+"""Spreading batches over cores, or over a Dask cluster. Who does a batch never changes it."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
-from typing import TypeVar
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import closing
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from tiltyard.engine.errors import InputError
 
 MAX_JOBS = 256
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+"""A worker's environment: with a process on every core, BLAS threads only get in the way."""
 
 Batch = TypeVar("Batch")
 Outcome = TypeVar("Outcome")
+
+
+class Pool(Protocol):
+    """Somewhere for batches to be done."""
+
+    width: int
+    """How many it does at once."""
+
+    def submitter(self, work: Callable[[Batch], Outcome]) -> Callable[[Batch], Future[Outcome]]: ...
+
+    def lost_worker(self, error: BaseException) -> bool:
+        """Whether a batch raised this because the process that held it died."""
+
+    def close(self) -> None:
+        """Abandon whatever is running."""
 
 
 def job_count(jobs: int | None) -> int:
@@ -23,33 +44,60 @@ def job_count(jobs: int | None) -> int:
     return jobs
 
 
+def open_pool(jobs: int, scheduler: str | None = None) -> Pool:
+    """The Dask cluster at `scheduler`, or else `jobs` cores of this machine."""
+    if scheduler is not None:
+        from tiltyard.analysis.sampling.cluster import Cluster
+
+        return Cluster(scheduler)
+    return _ThisProcess() if jobs == 1 else _Processes(jobs)
+
+
 def in_order(
     pool: Executor, work: Callable[[Batch], Outcome], batches: Iterable[Batch], jobs: int
 ) -> Iterator[Outcome]:
     """Like `pool.map`, but only a little ahead of the reader, who may stop early."""
-    running: deque[Future[Outcome]] = deque()
-    for batch in batches:
-        running.append(pool.submit(work, batch))
-        if len(running) > 3 * jobs:
-            yield running.popleft().result()
-    while running:
-        yield running.popleft().result()
+    return _in_order(partial(pool.submit, work), batches, 3 * jobs)
 
 
 def in_processes(
-    work: Callable[[Batch], Outcome], batches: Iterable[Batch], jobs: int
+    work: Callable[[Batch], Outcome],
+    batches: Iterable[Batch],
+    jobs: int,
+    scheduler: str | None = None,
 ) -> Iterator[Outcome]:
-    if jobs == 1:
+    if jobs == 1 and scheduler is None:
         yield from map(work, batches)
         return
-    # Unlike multiprocessing, loky does not run the user's script again in each worker.
-    from loky import ProcessPoolExecutor
+    with closing(open_pool(jobs, scheduler)) as pool:
+        yield from _in_order(pool.submitter(work), batches, 3 * pool.width)
 
-    pool = ProcessPoolExecutor(jobs, initializer=_leave_interrupts_to_the_parent)
-    try:
-        yield from in_order(pool, work, batches, jobs)
-    finally:
-        pool.shutdown(kill_workers=True)
+
+def as_finished(
+    pool: Pool, work: Callable[[Batch], Outcome], batches: Iterable[Batch]
+) -> Iterator[tuple[Batch, Outcome | None]]:
+    """Each batch with its outcome, as soon as it has one. None: it kills the process it is in."""
+    submit, waiting = pool.submitter(work), deque(batches)
+    # One batch in reserve for each worker, so that none waits for this process to wake.
+    ahead = 1 if isinstance(pool, _ThisProcess) else 2 * pool.width
+    running: dict[Future[Outcome], Batch] = {}
+    suspects: list[Batch] = []
+    while waiting or running or suspects:
+        while waiting and len(running) < ahead and not suspects:
+            batch = waiting.popleft()
+            running[submit(batch)] = batch
+        if not running:
+            # One death takes every batch in hand with it, so each is tried again by itself.
+            batch = suspects.pop()
+            retry = submit(batch)
+            yield batch, None if _died(pool, retry) else retry.result()
+            continue
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            batch = running.pop(future)
+            if _died(pool, future):
+                suspects.append(batch)
+            else:
+                yield batch, future.result()
 
 
 def split(fights: int, batch_size: int) -> Iterator[range]:
@@ -57,7 +105,90 @@ def split(fights: int, batch_size: int) -> Iterator[range]:
     return (range(n, min(n + batch_size, fights)) for n in range(0, fights, batch_size))
 
 
-def _leave_interrupts_to_the_parent() -> None:
+def _in_order(
+    submit: Callable[[Batch], Future[Outcome]], batches: Iterable[Batch], ahead: int
+) -> Iterator[Outcome]:
+    running: deque[Future[Outcome]] = deque()
+    for batch in batches:
+        running.append(submit(batch))
+        if len(running) > ahead:
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+def _died(pool: Pool, future: Future[Any]) -> bool:
+    error = future.exception()
+    return error is not None and pool.lost_worker(error)
+
+
+class _ThisProcess:
+    width = 1
+
+    def submitter(self, work: Callable[[Batch], Outcome]) -> Callable[[Batch], Future[Outcome]]:
+        def submit(batch: Batch) -> Future[Outcome]:
+            done: Future[Outcome] = Future()
+            done.set_result(work(batch))
+            return done
+
+        return submit
+
+    def lost_worker(self, error: BaseException) -> bool:
+        return False
+
+    def close(self) -> None:
+        pass
+
+
+class _Processes:
+    """Started by the first batch, and again after one of them has died."""
+
+    def __init__(self, jobs: int) -> None:
+        self.width = jobs
+        self._executor: Any = None
+
+    def submitter(self, work: Callable[[Batch], Outcome]) -> Callable[[Batch], Future[Outcome]]:
+        def submit(batch: Batch) -> Future[Outcome]:
+            future: Future[Outcome]
+            try:
+                future = self._started().submit(work, batch)
+            except BrokenExecutor:
+                self.close()
+                future = self._started().submit(work, batch)
+            return future
+
+        return submit
+
+    def lost_worker(self, error: BaseException) -> bool:
+        return isinstance(error, BrokenExecutor)
+
+    def close(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+            self._executor = None
+
+    def _started(self) -> Any:
+        if self._executor is None:
+            # Unlike multiprocessing, loky does not run the user's script again in each worker.
+            from loky import ProcessPoolExecutor
+
+            self._executor = ProcessPoolExecutor(
+                self.width, initializer=_follow_the_parent, env=ONE_THREAD
+            )
+        return self._executor
+
+
+def _follow_the_parent() -> None:
+    """Interrupts are the parent's to handle, and a worker does not outlive it."""
+    import os
     import signal
+    import threading
+    import time
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()

@@ -16,13 +16,9 @@ def simulate(
     fights: Annotated[
         int, Option("--fights", "-n", metavar="N", min=1, help="How many fights to play.")
     ] = 1000,
-    seed: Annotated[
-        int, Option(metavar="S", help="One seed gives one result, whatever --jobs is.")
-    ] = 0,
-    jobs: Annotated[
-        int | None,
-        Option(metavar="J", min=1, max=1024, help="How many processes. By default, one a core."),
-    ] = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
     script: options.Script = None,
     policy: options.Policies = None,
     max_states: options.MaxStates = None,
@@ -42,6 +38,7 @@ def simulate(
             seed=seed,
             policies=policies,
             jobs=jobs,
+            scheduler=scheduler,
             max_states=max_states,
             progress=advance,
         )

@@ -1,0 +1,45 @@
+"""Digests of code, so that a stored result is never taken for that of other rules."""
+
+import inspect
+from collections.abc import Iterable
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+
+from tiltyard.engine.game import AnyGame, Game
+
+_ANALYSIS = Path(__file__).parent
+
+
+@cache
+def source_digest(system: type[AnyGame]) -> str | None:
+    """Of the analysis, the engine, and the code that the system could be built from, if legible."""
+    files = {*_ANALYSIS.rglob("*.py"), *Game.folder().glob("*.py")}
+    try:
+        for ancestor in system.__mro__:
+            if issubclass(ancestor, Game) and ancestor is not Game:
+                files.update(_code_beside(Path(inspect.getfile(ancestor))))
+        return _digest(files)
+    except (OSError, TypeError):
+        return None
+
+
+@cache
+def package_digest() -> str:
+    """Of all that Tiltyard ships which could change a fight's result."""
+    folders = (_ANALYSIS, Game.folder(), _ANALYSIS.parent / "systems")
+    return _digest(file for folder in folders for file in folder.rglob("*.py"))
+
+
+def _digest(files: Iterable[Path]) -> str:
+    # Neither the order of paths nor the ends of lines are the same on every platform.
+    texts = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
+    return blake2b(b"".join(texts)).hexdigest()
+
+
+def _code_beside(module: Path) -> Iterable[Path]:
+    """Every module of the outermost package that holds this one; a lone file stands alone."""
+    root = module
+    while (root.parent / "__init__.py").exists():
+        root = root.parent
+    return [module] if root == module else root.rglob("*.py")
