@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tiltyard.analysis.advisor import Advisor as Advisor
+    from tiltyard.analysis.balance.sweep import sweep as sweep
+    from tiltyard.analysis.balance.tune import tune as tune
     from tiltyard.analysis.odds import odds as odds
     from tiltyard.analysis.results import Odds as Odds
     from tiltyard.analysis.review import Review as Review
@@ -34,7 +36,9 @@ _HOMES = {
     "play_script": "engine.script",
     "review": "analysis.review",
     "simulate": "analysis.simulation",
+    "sweep": "analysis.balance.sweep",
     "system_names": "engine.registry",
+    "tune": "analysis.balance.tune",
     "write_script": "engine.script",
 }
 __all__ = list(_HOMES)

@@ -23,6 +23,8 @@ from tiltyard.cli.commands import (
     rules,
     sheet,
     simulate,
+    sweep,
+    tune,
 )
 from tiltyard.cli.output import say
 
@@ -35,6 +37,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "delete": delete.delete,
     "odds": odds.odds,
     "simulate": simulate.simulate,
+    "sweep": sweep.sweep,
+    "tune": tune.tune,
     "list": listing.listing,
     "rules": rules.rules,
     "sheet": sheet.sheet,

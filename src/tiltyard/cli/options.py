@@ -84,7 +84,7 @@ def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
     from tiltyard.engine.encounter import load
     from tiltyard.engine.settings import parse_settings
 
-    return load(name, parse_settings(map(_as_typed, settings or ())))
+    return load(name, parse_settings(map(as_typed, settings or ())))
 
 
 def start_fight(encounter: "Encounter", script: Path | None, seed: int | None = None) -> "Fight":
@@ -115,7 +115,7 @@ def read_policies(
     owners = [*game.names, *game.sides] if combatants_too else game.sides
     what = "side or combatant called" if combatants_too else "side called"
     policies = {}
-    for text in map(_as_typed, texts or ()):
+    for text in map(as_typed, texts or ()):
         owner, equals, name = text.rpartition("=")
         try:
             if not equals:
@@ -151,6 +151,6 @@ def arrange(
         table.options.max_states = max_states
 
 
-def _as_typed(argument: str) -> str:
+def as_typed(argument: str) -> str:
     """Under an ASCII locale, Python hands over the bytes of Íñigo undecoded."""
     return argument.encode("utf-8", "surrogateescape").decode("utf-8", "replace")

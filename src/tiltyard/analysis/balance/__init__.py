@@ -1,0 +1,1 @@
+"""Changing the rules and measuring what follows: `sweep`, `tune` and `compare`."""

@@ -1,0 +1,150 @@
+"""The odds in each cell of a grid: solved where they can be, and otherwise sampled."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, astuple, dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from tiltyard.analysis.balance.bench import FIGHTS_IN_A_PIECE, Bench, Failure, Piece, Terms
+from tiltyard.analysis.balance.grid import Grid, Place, is_number
+from tiltyard.analysis.balance.ledger import key_for
+from tiltyard.analysis.exact.limits import UnsolvableError
+from tiltyard.analysis.results import Odds, ScoredAction
+from tiltyard.analysis.sampling.tally import Tally
+from tiltyard.analysis.sampling.workers import split
+from tiltyard.analysis.situation import Situation
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.figures import percent
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.sampling.playouts import Job
+
+
+@dataclass(frozen=True)
+class Cell:
+    set: dict[str, Any]
+    """The value of each varied key."""
+    odds: Odds | None
+    failure: str = ""
+    """Why there are no odds."""
+
+    def chance_text(self, side: str, digits: int = 1) -> str:
+        """A side's chance of winning. An estimate has a tilde."""
+        if self.odds is None:
+            return "failed"
+        if side not in self.odds.win:
+            return "–"
+        figure = percent(self.odds.win[side], digits, exact=self.odds.method == "exact")
+        return self._tilde + figure if figure[0].isdigit() else figure
+
+    def rounds_text(self) -> str:
+        if self.odds is None:
+            return "failed"
+        return "endless" if self.odds.rounds is None else f"{self._tilde}{self.odds.rounds:.1f}"
+
+    @property
+    def _tilde(self) -> str:
+        return "~" if self.odds and self.odds.method == "estimate" else ""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "set": self.set,
+            **(self.odds.to_dict() if self.odds else {"failure": self.failure}),
+        }
+
+
+class Survey:
+    """What is known so far of a grid's cells."""
+
+    def __init__(self, grid: Grid, terms: Terms, bench: Bench) -> None:
+        self._grid, self._terms, self._bench = grid, terms, bench
+        self.cells: dict[Place, Cell] = {}
+        self._unsolved: dict[Place, tuple[Situation, str]] = {}
+
+    def measure(self, places: Sequence[Place], fights: int) -> None:
+        """Fill in these cells. Those that are estimates will rest on `fights` fights."""
+        self._solve([place for place in places if place not in self.cells])
+        self._sample([place for place in places if place in self._unsolved], fights)
+
+    def _solve(self, places: list[Place]) -> None:
+        asked: dict[Place, tuple[Encounter, Piece]] = {}
+        # Larger numbers mostly make larger fights, and one begun last would leave cores idle.
+        for place in sorted(places, key=self._bulk, reverse=True):
+            encounter = self._grid.at(place)
+            try:
+                if isinstance(encounter, str):
+                    raise InputError(encounter)
+                conditions = self._terms.for_solving(encounter.game), self._terms.max_states
+            except InputError as error:
+                self._record(place, Failure(str(error)))
+            else:
+                work = partial(_solved, encounter, *conditions)
+                asked[place] = encounter, Piece(key_for(encounter, "odds", *conditions), work)
+        results = self._bench.do("Solving", [piece for _, piece in asked.values()])
+        for (place, (encounter, _)), result in zip(asked.items(), results, strict=True):
+            if isinstance(result, str):
+                self._leave_to_sampling(place, encounter, result)
+            else:
+                self._record(place, result if isinstance(result, Failure) else _as_odds(result))
+
+    def _leave_to_sampling(self, place: Place, encounter: Encounter, why: str) -> None:
+        policies = self._terms.for_sampling(encounter.game)
+        self._unsolved[place] = Situation.of(encounter, policies, self._terms.max_states), why
+
+    def _sample(self, places: list[Place], fights: int) -> None:
+        groups = [self._pieces(self._unsolved[place][0], fights) for place in places]
+        for place, found in zip(places, self._bench.do_groups("Playing", groups), strict=True):
+            situation, why = self._unsolved[place]
+            if isinstance(found, Failure):
+                self._record(place, found)
+                continue
+            tallies = (Tally(tuple(endings), *rest) for endings, *rest in found)
+            total = sum(tallies, Tally.empty(situation.game))
+            odds = total.odds(situation, situation.game.round_limit())
+            self._record(place, replace(odds, note=why))
+
+    def _pieces(self, situation: Situation, fights: int) -> list[Piece]:
+        from tiltyard.analysis.sampling.playouts import Job
+
+        solving = {policy.picks for policy in situation.policies} == {"best", "fast"}
+        job = Job.of(situation, self._terms.seed, solving)
+        key = key_for(job.encounter, "tally", job.policy_names, job.max_states, job.seed)
+        return [
+            Piece(key and f"{key} {numbers}", partial(_played, job, numbers))
+            for numbers in split(fights, FIGHTS_IN_A_PIECE)
+        ]
+
+    def _record(self, place: Place, found: Odds | Failure) -> None:
+        settings = self._grid.settings(place)
+        if isinstance(found, Failure):
+            self.cells[place] = Cell(settings, None, found.why)
+        else:
+            self.cells[place] = Cell(settings, found)
+
+    def _bulk(self, place: Place) -> float:
+        return float(sum(filter(is_number, self._grid.settings(place).values())))
+
+
+def _solved(
+    encounter: Encounter, policies: Mapping[str, str], max_states: int | None
+) -> dict[str, Any] | str:
+    """The exact odds, or why there are none."""
+    from tiltyard.analysis.odds import solution_for
+
+    situation = Situation.of(encounter, policies, max_states)
+    try:
+        return asdict(solution_for(situation).odds(situation.position, situation.rounds))
+    except UnsolvableError as why:
+        return why.explanation
+
+
+def _as_odds(fields: dict[str, Any]) -> Odds:
+    actions = tuple(ScoredAction(**scored) for scored in fields["actions"])
+    return replace(Odds(**fields), actions=actions)
+
+
+def _played(job: "Job", numbers: range) -> tuple[Any, ...]:
+    from tiltyard.analysis.sampling.playouts import play_batch
+
+    return astuple(play_batch(job, numbers))

@@ -1,0 +1,153 @@
+"""The values that some keys take in turn, and the encounters that they make."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import islice, product
+from math import prod
+from typing import Any
+
+from tiltyard.engine import toml_text
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.settings import parse_value
+from tiltyard.engine.text import fold
+
+MAX_CELLS = 10_000
+
+Vary = Mapping[str, str | Iterable[Any]]
+"""By key: the values themselves, or a text such as "1..5", "0..20:5" or "once,each-round"."""
+Place = tuple[int, ...]
+"""A cell: the index of its value on each axis."""
+
+_NUMBER = r"\s*([+-]?\d{1,12}(?:\.\d{1,12})?)\s*"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
+
+
+class _Steps(Sequence[Any]):
+    """A range that may be decimal, and whose length costs nothing to ask."""
+
+    def __init__(self, first: Decimal, last: Decimal, step: Decimal) -> None:
+        self._first, self._step = first, step
+        self._count = min(int((last - first) // step) + 1, 10**15)
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __getitem__(self, index: Any) -> Any:
+        value = self._first + range(self._count)[index] * self._step
+        return float(value) if value.as_tuple().exponent else int(value)
+
+
+class Grid:
+    def __init__(self, encounter: Encounter, vary: Vary) -> None:
+        """Refuses a grid that is empty or too large, or in which no encounter can be read."""
+        parts = {key: _parts(key, values) for key, values in vary.items()}
+        _refuse_twins(parts)
+        lengths = [sum(map(len, pieces)) for pieces in parts.values()]
+        if (size := prod(lengths)) > MAX_CELLS:
+            raise InputError(
+                f"that grid has {size:,} cells ({' × '.join(f'{n:,}' for n in lengths)}), and the "
+                f"limit is {MAX_CELLS:,}. Vary fewer keys, or take longer steps, as in 0..100:10."
+            )
+        self.encounter = encounter
+        self.axes = {key: _distinct(pieces) for key, pieces in parts.items()}
+        self.places: list[Place] = list(product(*(range(len(v)) for v in self.axes.values())))
+        self._read: dict[Place, Encounter | str] = {}
+        if all(isinstance(self.at(place), str) for place in self.places):
+            raise InputError(self.at(self.places[-1]))
+
+    def settings(self, place: Place) -> dict[str, Any]:
+        return {key: values[i] for (key, values), i in zip(self.axes.items(), place, strict=True)}
+
+    def at(self, place: Place) -> Encounter | str:
+        """The cell's encounter, or why it has none."""
+        if place not in self._read:
+            try:
+                self._read[place] = self.encounter.changed(self.settings(place))
+            except InputError as error:
+                self._read[place] = str(error).replace("--set ", "--vary ")
+        return self._read[place]
+
+
+def read_vary(texts: Iterable[str]) -> dict[str, str]:
+    """From `KEY=VALUES` texts."""
+    pairs = []
+    for text in texts:
+        key, equals, values = text.partition("=")
+        if not (equals and key.strip()):
+            raise InputError(f"--vary {text}: write KEY=1..5 for a range, or KEY=a,b for a list.")
+        pairs.append((key.strip(), values))
+    _refuse_twins(key for key, _ in pairs)
+    return dict(pairs)
+
+
+def is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def spelled(value: Any) -> str:
+    """A value as one would type it after `KEY=`."""
+    if isinstance(value, str) and parse_value(value) == value:
+        return value
+    return toml_text.value(value)
+
+
+def described(settings: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={spelled(value)}" for key, value in settings.items())
+
+
+def _refuse_twins(keys: Iterable[str]) -> None:
+    seen = set()
+    for key in keys:
+        if fold(key) in seen:
+            raise InputError(f"--vary {key}: it is given twice. List all its values in one.")
+        seen.add(fold(key))
+
+
+def _parts(key: str, values: str | Iterable[Any]) -> list[Sequence[Any]]:
+    if isinstance(values, str):
+        parts = _read_values(key, values)
+    elif isinstance(values, Sequence):
+        parts = [values]
+    elif isinstance(values, Iterable):
+        # NumPy's numbers are neither JSON nor TOML.
+        parts = [[v.item() if hasattr(v, "item") else v for v in islice(values, 10**6)]]
+    else:
+        parts = [[values]]
+    if not any(map(len, parts)):
+        raise InputError(
+            f"--vary {key}: there are no values. Write a range (1..5) or a list (a,b)."
+        )
+    return parts
+
+
+def _read_values(key: str, text: str) -> list[Sequence[Any]]:
+    # Quotes and brackets may hold commas of their own.
+    if set(text) & set("\"'[{") and isinstance(listed := parse_value(f"[{text}]"), list):
+        return [listed]
+    words = filter(None, map(str.strip, text.split(",")))
+    return [_read_range(key, word) if ".." in word else [_read_word(word)] for word in words]
+
+
+def _read_word(word: str) -> Any:
+    value = parse_value(word)
+    finite = type(value) is float and abs(value) < float("inf")
+    return value if finite or isinstance(value, int | str) else word
+
+
+def _read_range(key: str, text: str) -> _Steps:
+    if not (found := _RANGE.fullmatch(text)):
+        raise InputError(
+            f"--vary {key}: {text!r} is not a range. Write 1..5, or 0..20:5 for steps."
+        )
+    first, last, step = (Decimal(number or 1) for number in found.groups())
+    if last < first:
+        raise InputError(f"--vary {key}: the range {text} is empty. Did you mean {last}..{first}?")
+    if step <= 0:
+        raise InputError(f"--vary {key}: the step of {text} must be above 0.")
+    return _Steps(first, last, step)
+
+
+def _distinct(parts: Iterable[Sequence[Any]]) -> list[Any]:
+    return list({repr(value): value for part in parts for value in part}.values())

@@ -1,0 +1,121 @@
+"""The odds over a grid of changes to an encounter."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from tiltyard.analysis.balance.bench import Bench, Progress, Terms
+from tiltyard.analysis.balance.cells import Cell, Survey
+from tiltyard.analysis.balance.grid import Grid, Vary, described, spelled
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.figures import counted
+
+DEFAULT_FIGHTS = 400
+
+
+@dataclass(frozen=True)
+class Sweep:
+    encounter: Encounter
+    axes: dict[str, list[Any]]
+    """Each varied key's values."""
+    cells: tuple[Cell, ...]
+    """The last key changes fastest."""
+    resumed: bool
+    """Whether an earlier run had done some of the work."""
+
+    @property
+    def sides(self) -> list[str]:
+        found = (side for cell in self.cells if cell.odds for side in cell.odds.win)
+        return list(dict.fromkeys(found)) or list(self.encounter.game.sides)
+
+    def matrix(self) -> dict[tuple[str, ...], list[Cell | None]]:
+        """A column for each value of the last key, and a row for the others' values, spelled."""
+        *_, last = self.axes
+        columns = {spelled(value): number for number, value in enumerate(self.axes[last])}
+        rows: dict[tuple[str, ...], list[Cell | None]] = {}
+        for cell in self.cells:
+            *row, column = map(spelled, cell.set.values())
+            rows.setdefault(tuple(row), [None] * len(self.axes[last]))[columns[column]] = cell
+        return rows
+
+    def failures(self) -> list[str]:
+        """A sentence for each cause, with the first cell that it struck."""
+        struck: dict[str, list[Cell]] = {}
+        for cell in self.cells:
+            if cell.failure:
+                struck.setdefault(cell.failure, []).append(cell)
+        return [
+            f"{described(first.set)}{f' and {len(more):,} more' if more else ''} failed: {why}"
+            for why, (first, *more) in struck.items()
+        ]
+
+    def small_print(self) -> list[str]:
+        """Sentences on how the figures were got."""
+        kinds: dict[tuple[str, str, int], list[float]] = {}
+        for odds in (cell.odds for cell in self.cells if cell.odds):
+            kind = odds.method, played_by(odds.policies), odds.fights or 0
+            kinds.setdefault(kind, []).append(odds.error)
+        sentences = []
+        for (method, players, fights), errors in sorted(kinds.items()):
+            many, every = len(errors), len(errors) == len(self.cells) > 1
+            which = "Every cell is" if every else counted(many, "cell") + (" is", " are")[many > 1]
+            sentences.append(
+                f"{which} exact, with {players}."
+                if method == "exact"
+                else f"{which} estimated from {counted(fights, 'fight')} with {players}, "
+                f"to ±{100 * max(errors):.2g} points or better at 95%."
+            )
+        return sentences
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "title": self.encounter.title,
+            "system": self.encounter.system,
+            "vary": self.axes,
+            "cells": [cell.to_dict() for cell in self.cells],
+        }
+
+
+def sweep(
+    encounter: Encounter,
+    vary: Vary,
+    *,
+    policies: Mapping[str, str] | None = None,
+    fights: int = DEFAULT_FIGHTS,
+    seed: int = 0,
+    max_states: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = True,
+    progress: Progress | None = None,
+) -> Sweep:
+    """The odds for every combination of values, as in `{"Iris.fight_dice": range(1, 7)}`.
+
+    A cell that cannot be solved is estimated from `fights` fights, in which a side that `policies`
+    leaves out plays `fast`. With `resume`, work that any earlier run has done is not done again.
+    """
+    terms = Terms(policies, fights, seed, max_states)
+    grid = checked_grid(encounter, vary, terms)
+    with closing(Bench(jobs, scheduler, resume, progress)) as bench:
+        survey = Survey(grid, terms, bench)
+        survey.measure(grid.places, fights)
+    cells = tuple(survey.cells[place] for place in grid.places)
+    return Sweep(encounter, grid.axes, cells, bench.reused > 0)
+
+
+def checked_grid(encounter: Encounter, vary: Vary, terms: Terms) -> Grid:
+    if not vary:
+        example = f"{encounter.game.names[0]}.FIELD=1..5"
+        raise InputError(f"there is nothing to vary. Give a key and its values, as in {example}.")
+    terms.for_solving(encounter.game)
+    return Grid(encounter, vary)
+
+
+def played_by(policies: Mapping[str, str]) -> str:
+    """Such as "best play" or "red playing fast and blue playing random"."""
+    names = set(policies.values())
+    if len(names) > 1:
+        return listing((f"{side} playing {name}" for side, name in policies.items()), "and")
+    return "best play" if names == {"best"} else f"the {names.pop()} policy on every side"

@@ -1,0 +1,84 @@
+"""What a designer wants of a fight, and how far some odds are from it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import hypot, inf
+
+from tiltyard.analysis.results import Odds
+from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.figures import percent
+from tiltyard.engine.text import fold, match
+
+LENGTH_WEIGHT = 1 / 3
+"""A fight 15% too long or too short misses by as much as a chance that is 5 points out."""
+
+
+@dataclass(frozen=True)
+class Target:
+    win: dict[str, float]
+    rounds: float | None
+
+    @classmethod
+    def of(cls, sides: Sequence[str], win: Mapping[str, float], rounds: float | None) -> "Target":
+        chances = {match(side, sides, "side called"): chance for side, chance in win.items()}
+        if not chances and rounds is None:
+            raise InputError(f"there is no target. Give a chance ({sides[0]}=0.65) or the rounds.")
+        for side, chance in chances.items():
+            if not 0 <= chance <= 1:
+                hint = f" Did you mean {chance:g}%?" if 1 < chance <= 100 else ""
+                raise InputError(
+                    f"the target for {side} must be from 0 to 1, not {chance:g}.{hint}"
+                )
+        if sum(chances.values()) > 1 + 1e-9:
+            raise InputError(f"the targets for {listing(chances, 'and')} add up to more than 100%.")
+        if rounds is not None and not 0 < rounds < inf:
+            raise InputError(f"the target for the rounds must be above 0, not {rounds:g}.")
+        return cls(chances, rounds)
+
+    def miss(self, odds: Odds | None, doubt: int = 0) -> float:
+        """The distance. A `doubt` of -1 or 1 gives the least or most that the intervals allow."""
+        if odds is None:
+            return inf
+        gaps = []
+        for side, wanted in self.win.items():
+            chance = odds.win.get(side, 0.0)
+            gaps.append(_gap(wanted, chance, odds.intervals.get(side), doubt))
+        if self.rounds is not None:
+            if odds.rounds is None:
+                return inf
+            reach = odds.rounds_error or 0.0
+            interval = odds.rounds - reach, odds.rounds + reach
+            gap = _gap(self.rounds, odds.rounds, interval, doubt)
+            gaps.append(LENGTH_WEIGHT * gap / self.rounds)
+        return hypot(*gaps)
+
+    def __str__(self) -> str:
+        aims = [f"{percent(chance).replace('.0%', '%')} for {s}" for s, chance in self.win.items()]
+        return listing([*aims, *([f"{self.rounds:g} rounds"] if self.rounds else [])], "and")
+
+
+def read_targets(
+    texts: Iterable[str], sides: Sequence[str]
+) -> tuple[dict[str, float], float | None]:
+    """The chances and the rounds, from texts such as `party=0.65`, `party=65%` and `rounds=6`."""
+    win, rounds = {}, None
+    for text in texts:
+        name, _, figure = map(str.strip, text.rpartition("="))
+        try:
+            number = float(figure.removesuffix("%")) / (100 if figure.endswith("%") else 1)
+        except ValueError:
+            name = ""
+        if not name:
+            raise InputError(f"--target {text}: write {sides[0]}=0.65, {sides[0]}=65% or rounds=6.")
+        if fold(name) == "rounds" and "rounds" not in map(fold, sides):
+            rounds = number
+        else:
+            win[name] = number
+    return win, rounds
+
+
+def _gap(wanted: float, value: float, interval: tuple[float, float] | None, doubt: int) -> float:
+    if not (doubt and interval):
+        return abs(value - wanted)
+    low, high = interval
+    return max(low - wanted, wanted - high, 0) if doubt < 0 else max(wanted - low, high - wanted)

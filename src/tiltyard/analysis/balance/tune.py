@@ -1,0 +1,200 @@
+"""Finding the values that bring an encounter nearest a target."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import product
+from math import inf, prod
+from typing import Any
+
+from tiltyard.analysis.balance.bench import Bench, Progress, Terms
+from tiltyard.analysis.balance.cells import Cell, Survey
+from tiltyard.analysis.balance.grid import Grid, Place, Vary, described, is_number
+from tiltyard.analysis.balance.sweep import Sweep, checked_grid
+from tiltyard.analysis.balance.target import Target
+from tiltyard.analysis.results import Odds
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.figures import percent
+from tiltyard.engine.toml_text import document
+
+DEFAULT_FIGHTS = 800
+MOST_TRIED_IN_FULL = 100
+"""A larger grid is searched, from coarse to fine."""
+_FIRST_FIGHTS = 100
+_LEADERS = 4
+"""How many of the nearest cells a search looks round."""
+_FAR = 0.05
+_NOISE_DIGITS = 9
+
+
+@dataclass(frozen=True)
+class Tuning:
+    target: Target
+    best: Cell
+    encounter: Encounter
+    """With the values of `best`."""
+    tried: Sweep
+    size: int
+    """Of the whole grid."""
+
+    @property
+    def cells(self) -> tuple[Cell, ...]:
+        return self.tried.cells
+
+    def nearest(self) -> list[Cell]:
+        """The cells that have odds, `best` and then the nearest first."""
+        found = (cell for cell in self.cells if cell.odds)
+        return sorted(found, key=lambda c: (c is not self.best, self.target.miss(c.odds)))
+
+    def sentences(self) -> list[str]:
+        """The answer, then whatever should temper it."""
+        assert self.best.odds
+        gives = _outcome(self.best.odds, self.target)
+        told = [f"Nearest to {self.target} is {described(self.best.set)}, which gives {gives}."]
+        if self.target.miss(self.best.odds, -1) > _FAR:
+            told.append("That is still well off the target. Widen the ranges, or vary another key.")
+        worst = self.target.miss(self.best.odds, 1)
+        if any(self.target.miss(cell.odds, -1) < worst - 1e-9 for cell in self.nearest()[1:]):
+            told.append("Another cell may be as near: more fights would tell them apart.")
+        if len(self.cells) < self.size:
+            told.append(
+                f"The search tried {len(self.cells):,} of {self.size:,} cells, from coarse to "
+                "fine, so it could have missed a nearer one. A sweep tries them all."
+            )
+        return told
+
+    def to_toml(self) -> str:
+        """The tuned encounter's file."""
+        remark = textwrap.wrap(self.sentences()[0], 98, break_on_hyphens=False)
+        return "".join(f"# {line}\n" for line in remark) + document(self.encounter.to_dict())
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "target": {"win": self.target.win, "rounds": self.target.rounds},
+            "best": self.best.to_dict(),
+            "miss": self.target.miss(self.best.odds),
+            "text": self.sentences(),
+            "encounter": self.encounter.to_dict(),
+            **self.tried.to_dict(),
+        }
+
+
+def tune(
+    encounter: Encounter,
+    vary: Vary,
+    *,
+    win: Mapping[str, float] | None = None,
+    rounds: float | None = None,
+    policies: Mapping[str, str] | None = None,
+    fights: int = DEFAULT_FIGHTS,
+    seed: int = 0,
+    max_states: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    resume: bool = True,
+    progress: Progress | None = None,
+) -> Tuning:
+    """The cell of a `sweep` that is nearest to some chances of winning and a length.
+
+    An estimated cell gets its full `fights` only while it could still be the nearest.
+    """
+    target = Target.of(encounter.game.sides, win or {}, rounds)
+    terms = Terms(policies, fights, seed, max_states)
+    grid = checked_grid(encounter, vary, terms)
+    with closing(Bench(jobs, scheduler, resume, progress)) as bench:
+        search = _Search(grid, Survey(grid, terms, bench), target, fights)
+        place = search.nearest()
+    cells = search.survey.cells
+    tuned = grid.at(place)
+    if isinstance(tuned, str) or target.miss(cells[place].odds) == inf:
+        why = cells[place].failure or "No fight ever ends."
+        raise InputError(f"no cell can be measured against the target. {why}")
+    tried = Sweep(encounter, grid.axes, tuple(cells[p] for p in sorted(cells)), bench.reused > 0)
+    return Tuning(target, cells[place], tuned, tried, len(grid.places))
+
+
+class _Search:
+    def __init__(self, grid: Grid, survey: Survey, target: Target, fights: int) -> None:
+        self.survey, self._target, self._fights = survey, target, fights
+        self._lengths = [len(values) for values in grid.axes.values()]
+        self._ordered = [all(map(is_number, values)) for values in grid.axes.values()]
+
+    def nearest(self) -> Place:
+        strides = self._first_strides()
+        self._try(list(product(*map(_spaced, self._lengths, strides))))
+        while True:
+            around = (
+                near for place in self._ranked()[:_LEADERS] for near in self._round(place, strides)
+            )
+            if fresh := [
+                place for place in dict.fromkeys(around) if place not in self.survey.cells
+            ]:
+                self._try(fresh)
+            elif max(strides) > 1:
+                strides = [max(stride // 2, 1) for stride in strides]
+            else:
+                return self._sharpened()
+
+    def _first_strides(self) -> list[int]:
+        strides = [1] * len(self._lengths)
+        while True:
+            counts = [len(spaced) for spaced in map(_spaced, self._lengths, strides)]
+            thinnable = [n for n, count in enumerate(counts) if self._ordered[n] and count > 2]
+            limit = MOST_TRIED_IN_FULL if max(strides) == 1 else MOST_TRIED_IN_FULL // 2
+            if prod(counts) <= limit or not thinnable:
+                return strides
+            strides[max(thinnable, key=counts.__getitem__)] *= 2
+
+    def _round(self, place: Place, strides: list[int]) -> Iterator[Place]:
+        """The cells one stride away along one axis or two, since two changes often offset."""
+        moves = [(axis, way * stride) for axis, stride in enumerate(strides) for way in (-1, 1)]
+        for pair in product(moves, repeat=2):
+            moved = list(place)
+            for axis, step in dict(pair).items():
+                moved[axis] = min(max(moved[axis] + step, 0), self._lengths[axis] - 1)
+            yield tuple(moved)
+
+    def _try(self, places: list[Place]) -> None:
+        self.survey.measure(places, min(_FIRST_FIGHTS, self._fights))
+
+    def _sharpened(self) -> Place:
+        """Double the fights of each estimate that could be the nearest, up to the limit."""
+        while True:
+            ranked = self._ranked()
+            bar = min(self._miss(place, 1) for place in ranked)
+            short = {
+                place: odds.fights
+                for place in ranked
+                if (odds := self.survey.cells[place].odds) and odds.fights
+                if odds.fights < self._fights and self._miss(place, -1) <= bar
+            }
+            if not short:
+                return ranked[0]
+            fewest = min(short.values())
+            behind = [place for place, fights in short.items() if fights == fewest]
+            self.survey.measure(behind, min(2 * fewest, self._fights))
+
+    def _ranked(self) -> list[Place]:
+        return sorted(self.survey.cells, key=lambda place: (self._miss(place), place))
+
+    def _miss(self, place: Place, doubt: int = 0) -> float:
+        return round(self._target.miss(self.survey.cells[place].odds, doubt), _NOISE_DIGITS)
+
+
+def _spaced(length: int, stride: int) -> list[int]:
+    return sorted({*range(0, length, stride), length - 1})
+
+
+def _outcome(odds: Odds, target: Target) -> str:
+    parts = []
+    for side in target.win or list(odds.win)[:1]:
+        words = f"{percent(odds.win.get(side, 0.0), exact=odds.method == 'exact')} for {side}"
+        if interval := odds.intervals.get(side):
+            words += f" ({percent(interval[0])} to {percent(interval[1])})"
+        parts.append(words)
+    if odds.rounds is None:
+        return listing(parts, "and")
+    spread = f" ± {odds.rounds_error:.1f}" if odds.rounds_error else ""
+    return f"{listing(parts, 'and')} in {odds.rounds:.1f}{spread} rounds"

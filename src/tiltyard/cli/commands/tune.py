@@ -1,0 +1,74 @@
+"""`tiltyard tune`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from tiltyard.cli import balancing, options
+from tiltyard.cli.output import console, print_json, say
+
+
+def tune(
+    encounter: options.EncounterName,
+    vary: balancing.Vary = None,
+    targets: Annotated[
+        list[str] | None,
+        Option(
+            "--target",
+            metavar="SIDE=CHANCE",
+            help="What to aim for: party=0.65, party=65% or rounds=6. Repeatable.",
+        ),
+    ] = None,
+    rounds: Annotated[
+        float | None, Option("--rounds", metavar="R", help="The same as --target rounds=R.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Write the tuned encounter to a .toml file."),
+    ] = None,
+    policy: balancing.Policies = None,
+    fights: balancing.Fights = 800,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    fresh: balancing.Fresh = False,
+    max_states: options.MaxStates = None,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find the values that come nearest a chance of winning and a length.
+
+    Every cell of a grid of up to 100 is tried. A larger one is searched from coarse to fine.
+    """
+    from tiltyard.analysis.balance.target import read_targets
+    from tiltyard.analysis.balance.tune import tune as work_out
+
+    loaded = options.open_encounter(encounter, settings)
+    win, length = read_targets(map(options.as_typed, targets or ()), loaded.game.sides)
+    outputs = [output] if output else []
+    balancing.check_outputs(outputs, (".toml",))
+    with balancing.progress_shown() as progress:
+        result = work_out(
+            loaded,
+            balancing.read_vary(vary),
+            win=win,
+            rounds=length if rounds is None else rounds,
+            policies=options.read_policies(loaded, policy),
+            fights=fights,
+            seed=seed,
+            max_states=max_states,
+            jobs=jobs,
+            scheduler=scheduler,
+            resume=not fresh,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        from tiltyard.cli.sweep_report import tuning_report
+
+        console().print(tuning_report(result))
+        if not output:
+            say("Add -o FILE.toml to write this encounter.")
+    balancing.write_outputs(outputs, lambda _: result.to_toml().encode())

@@ -1,0 +1,97 @@
+"""Sweeps and tunings, drawn for a person."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from tiltyard.analysis.balance.cells import Cell
+from tiltyard.analysis.balance.grid import spelled
+from tiltyard.analysis.balance.sweep import Sweep
+from tiltyard.analysis.balance.tune import Tuning
+from tiltyard.cli.figures import bar, percent
+from tiltyard.cli.pictures import columns, heading
+
+_MOST_COLUMNS = 8
+_MOST_NEAREST = 6
+_MOST_FAILURES = 5
+_BAR_WIDTH = 12
+
+
+def sweep_report(sweep: Sweep, side: str) -> RenderableType:
+    """A grid of one side's chance and one of the length, or else a row for each cell."""
+    *others, last = sweep.axes
+    parts: list[RenderableType] = [heading(sweep.encounter), ""]
+    if others and len(sweep.axes[last]) <= _MOST_COLUMNS:
+        parts += _grid(sweep, f"Chance that {side} wins", lambda cell: _tinted(cell, side))
+        parts += _grid(sweep, "Mean rounds", lambda cell: Text(cell.rounds_text()))
+    else:
+        parts += [_rows(sweep, sweep.cells, side), ""]
+    return Group(*parts, *_small_print(sweep))
+
+
+def tuning_report(tuning: Tuning) -> RenderableType:
+    tried = tuning.tried
+    answer, *caveats = tuning.sentences()
+    side = next(iter(tuning.target.win), tried.sides[0])
+    return Group(
+        heading(tried.encounter),
+        "",
+        Text(answer, "bold"),
+        *map(Text, caveats),
+        "",
+        _rows(tried, tuning.nearest()[:_MOST_NEAREST], side),
+        "",
+        *_small_print(tried),
+    )
+
+
+def _grid(sweep: Sweep, title: str, draw: Callable[[Cell], Text]) -> Iterator[RenderableType]:
+    *others, last = sweep.axes
+    yield Text.assemble((title, "bold"), (f" (across: {last})", "dim"))
+    table = columns(*others, *(f">{spelled(value)}" for value in sweep.axes[last]))
+    for labels, cells in sweep.matrix().items():
+        table.add_row(*(Text(x, "bold") for x in labels), *(draw(c) if c else "" for c in cells))
+    yield table
+    yield ""
+
+
+def _tinted(cell: Cell, side: str) -> Text:
+    if cell.odds is None:
+        return Text(cell.chance_text(side), "yellow")
+    chance = cell.odds.win.get(side, 0.0)
+    return Text(
+        cell.chance_text(side), "cyan" if chance > 0.6 else "red" if chance < 0.4 else "bold"
+    )
+
+
+def _rows(sweep: Sweep, cells: Sequence[Cell], side: str) -> RenderableType:
+    known = [cell.odds for cell in cells if cell.odds]
+    others = [other for other in sweep.sides if other != side]
+    extras = {
+        "95% interval": lambda odds: " to ".join(map(percent, odds.intervals.get(side, ()))),
+        ">nobody": lambda odds: percent(odds.no_winner).removeprefix("0%"),
+    }
+    extras = {header: read for header, read in extras.items() if any(map(read, known))}
+    # One other side has the rest of the chance, and the width is better spent on the interval.
+    others = [] if len(others) == 1 and "95% interval" in extras else others
+    table = columns(*sweep.axes, "", f">{side}", *extras, *(f">{s}" for s in others), ">rounds")
+    for cell in cells:
+        values = [Text(spelled(value), "bold") for value in cell.set.values()]
+        if (odds := cell.odds) is None:
+            table.add_row(*values, Text("failed", "yellow"))
+            continue
+        texts = [*(read(odds) for read in extras.values()), *map(cell.chance_text, others)]
+        chance = bar(odds.win.get(side, 0), _BAR_WIDTH), Text(cell.chance_text(side), "bold")
+        table.add_row(*values, *chance, *map(Text, texts), Text(cell.rounds_text()))
+    return table
+
+
+def _small_print(sweep: Sweep) -> Iterator[Text]:
+    yield from map(Text, sweep.small_print())
+    if notes := {cell.odds.note for cell in sweep.cells if cell.odds and cell.odds.note}:
+        yield Text(f"~ marks an estimate, which --fights sharpens. {min(notes)}", "dim")
+    failures = sweep.failures()
+    yield from (Text(failure, "yellow") for failure in failures[:_MOST_FAILURES])
+    if len(failures) > _MOST_FAILURES:
+        yield Text(f"{len(failures) - _MOST_FAILURES} more causes are in --json.", "yellow")
