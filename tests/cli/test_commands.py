@@ -8,10 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from tiltyard.cli import fields
 from tiltyard.cli.figures import percent, score_figure
 from tiltyard.cli.terminal.orders import ORDERS
-from tiltyard.engine import registry, toml_text
+from tiltyard.engine import fields, registry, toml_text
 from tiltyard.engine.encounter import Encounter, load
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -1,7 +1,6 @@
 """A system's rules, with the author's, our rulings, our additions and house rules told apart."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
@@ -11,20 +10,18 @@ from rich.rule import Rule
 from rich.text import Text
 from rich.theme import Theme
 
-from tiltyard.cli import fields
 from tiltyard.cli.pictures import columns, credit
+from tiltyard.engine import fields
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.text import read_text
+from tiltyard.engine.rulebook import SIGNS, mark_up, rulebook_text
 from tiltyard.engine.toml_text import value
 
-_MARKS = {"ruling": ("◆", "yellow"), "ours": ("✚", "magenta")}
+_MARKS = {"ruling": (SIGNS["ruling"], "yellow"), "ours": (SIGNS["ours"], "magenta")}
 _HOUSE_RULE = "cyan"
 
 
 def rulebook(system: type[AnyGame], in_play: BaseModel | None = None) -> RenderableType:
     """`in_play` holds one fight's house rules, to be shown beside the defaults."""
-    file = system.folder() / "rulebook.md"
-    text = read_text(file) if file.exists() else system.summary
     changed = fields.changed_rules(in_play) if in_play else {}
     return Group(
         Rule(Text(system.title, "bold"), style="dim"),
@@ -32,7 +29,7 @@ def rulebook(system: type[AnyGame], in_play: BaseModel | None = None) -> Rendera
         "",
         _legend(),
         "",
-        _MarkedRules(text),
+        _MarkedRules(rulebook_text(system)),
         "",
         Rule(Text("House rules, under [rules]", "bold"), style="dim"),
         _field_table(fields.house_rules(system.setup_model), _HOUSE_RULE, changed),
@@ -99,7 +96,7 @@ class _MarkedRules(Markdown):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
-        _mark_up(self.parsed)
+        mark_up(self.parsed)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         styles = {f"markdown.{kind}": colour for kind, (_, colour) in _MARKS.items()}
@@ -107,33 +104,3 @@ class _MarkedRules(Markdown):
         styles |= {"markdown.h3": "bold"}
         with console.use_theme(Theme(styles)):
             return list(super().__rich_console__(console, options))
-
-
-def _mark_up(blocks: Sequence[Any]) -> None:
-    """A mark covers the rest of its paragraph or cell, and any list that it introduces."""
-    introducing: str | None = None
-    covering: list[str | None] = [None]
-    for block in blocks:
-        if block.type.endswith("list_open"):
-            covering.append(introducing or covering[-1])
-        elif block.type.endswith("list_close"):
-            covering.pop()
-        elif block.children:
-            kind = _cover(block.children, covering[-1])
-            introducing = kind if block.content.rstrip("*").endswith(":") else None
-
-
-def _cover(tokens: list[Any], inherited: str | None) -> str | None:
-    """Put a span round the marked end of one paragraph, and return its kind."""
-    start, kind = 0, inherited
-    for place, (before, token) in enumerate(pairwise(tokens)):
-        word = token.content.rstrip(":.").casefold()
-        if before.type == "strong_open" and word in _MARKS:
-            token.content = f"{_MARKS[word][0]}\xa0{token.content}"
-            if kind is None:
-                start, kind = place, word
-    if kind:
-        like = tokens[0].copy
-        tokens.insert(start, like(type="span_open", tag=kind, nesting=1, content="", children=None))
-        tokens.append(like(type="span_close", tag=kind, nesting=-1, content="", children=None))
-    return kind

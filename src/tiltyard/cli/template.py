@@ -4,9 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from tiltyard.cli import fields
 from tiltyard.cli.pictures import credit
-from tiltyard.engine import registry
+from tiltyard.engine import fields, registry
 from tiltyard.engine.text import parse_toml, read_text
 from tiltyard.engine.toml_text import assignment
 

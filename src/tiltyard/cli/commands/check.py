@@ -11,8 +11,8 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Find the mistakes in an encounter, and in a script for it."""
-    from tiltyard.cli.fields import changed_rules
     from tiltyard.engine.errors import listing
+    from tiltyard.engine.fields import changed_rules
     from tiltyard.engine.toml_text import value
 
     loaded = options.open_encounter(encounter, settings)
