@@ -16,6 +16,7 @@ An element that keeps its `id` keeps its place in the page, so CSS transitions m
 """
 
 from functools import cache, lru_cache
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, choices_in
 from tiltyard.engine.view import View
 
-_SIDE_COLOURS = 6
+_SIDE_COLOURS = ("blue", "red", "green", "purple", "gold", "teal")
 _MOST_MARKS = 12
 _PIPS = {
     1: "M20 20h0",
@@ -67,8 +68,18 @@ def gauge(left: int, whole: int, label: str) -> Markup:
     ).format(label, min(left / whole, 1) if whole else 0, left, whole)
 
 
-def side_class(side: int) -> str:
-    return f"side-{side % _SIDE_COLOURS}"
+def side_class(game: AnyGame, side: int) -> str:
+    """The CSS class that sets `--side`."""
+    return _side_classes(game.sides)[side]
+
+
+@lru_cache(maxsize=256)
+def _side_classes(sides: tuple[str, ...]) -> list[str]:
+    """A side that is called by a colour wears it."""
+    names = [side.casefold() for side in sides]
+    spare = cycle([colour for colour in _SIDE_COLOURS if colour not in names] or _SIDE_COLOURS)
+    colours = [name if name in _SIDE_COLOURS else next(spare) for name in names]
+    return [f"side-{_SIDE_COLOURS.index(colour)}" for colour in colours]
 
 
 def own_choice(view: View) -> Choice | None:

@@ -7,6 +7,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
 from tiltyard.engine.figures import counted, percent, score_figure
+from tiltyard.engine.markup import die, side_class
 
 templates = Environment(
     loader=PackageLoader("tiltyard.web"),
@@ -16,6 +17,9 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters.update(percent=percent, score=score_figure, counted=counted)
+templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
+templates.globals.update(die=die, side_class=side_class)
+templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def fragment(template: str, **context: Any) -> str:

@@ -1,0 +1,21 @@
+"""What players see: the home page, the fight, its review and the rules."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.staticfiles import StaticFiles
+
+from tiltyard.web.pages import fight, home, review, rules
+from tiltyard.web.pages.rendering import page
+
+
+def install(app: FastAPI) -> None:
+    for module in (home, fight, review, rules):
+        app.include_router(module.router, include_in_schema=False)
+    app.mount("/static", StaticFiles(directory=Path(__file__).parent.with_name("static")))
+    app.state.fragments = fight.fragments
+    app.state.error_page = _error_page
+
+
+def _error_page(request: Request, status: int, message: str) -> Response:
+    return page(request, "error.html", status, code=status, message=message, guest=True)

@@ -1,0 +1,131 @@
+"""The fight page: the parts that every push redraws, and the dialogs that it fetches."""
+
+from functools import lru_cache
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from markupsafe import Markup, escape
+
+from tiltyard.analysis.policies import policy_names
+from tiltyard.engine import markup, toml_text
+from tiltyard.engine.events import Line
+from tiltyard.table.sight import Sight
+from tiltyard.web.access import HostOnly, Visit, links_for
+from tiltyard.web.pages.boards import board
+from tiltyard.web.pages.home import offers
+from tiltyard.web.pages.menu import menu
+from tiltyard.web.pages.rendering import fragment, page
+from tiltyard.web.pages.rules import rulebook
+
+router = APIRouter(prefix="/t/{table_id}")
+
+_PLAIN_KINDS = ("round", "roll", "choice", "note", "correction", "over")
+
+
+def fragments(sight: Sight) -> dict[str, str]:
+    """Each is the content of the element whose id is its name."""
+    table = sight.snapshot
+    prompt = table.prompts[0] if table.prompts else None
+    return {
+        "board": board(sight.game, sight.view),
+        "turn": Markup(
+            fragment(
+                "fight/turn.html",
+                table=table,
+                game=sight.game,
+                prompt=prompt,
+                menu=prompt and menu(prompt),
+            )
+        ),
+        "log": _log(sight, table.log_start),
+    }
+
+
+def _log(sight: Sight, start: int, series: str = "line") -> Markup:
+    colours = [markup.side_class(sight.game, side) for side in sight.game.side_of]
+    return Markup(
+        "".join(
+            _line(f"{series}-{place}", line, "" if line.seat is None else colours[line.seat])
+            for place, line in enumerate(sight.view.log[start:], start)
+        )
+    )
+
+
+@lru_cache(maxsize=16_384)
+def _line(name: str, line: Line, colour: str) -> str:
+    kind = line.kind if line.kind in _PLAIN_KINDS else "event"
+    text = line.text.removesuffix(" ".join(map(str, line.faces)))
+    dice = "".join(markup.die(face, line.sides) for face in line.faces)
+    return (
+        f'<li id="{name}" class="{kind} {colour}" data-said="{escape(line.text)}">'
+        f"{escape(text)}{dice}</li>"
+    )
+
+
+def _context(sight: Sight) -> dict[str, Any]:
+    table = sight.snapshot
+    return {"table": table, "game": sight.game, "guest": table.you.role != "host"}
+
+
+@router.get("")
+async def fight(request: Request, visit: Visit) -> Response:
+    sight = visit.sight()
+    return page(request, "fight.html", system=sight.game, parts=fragments(sight), **_context(sight))
+
+
+@router.get("/log")
+async def whole_log(request: Request, visit: Visit) -> Response:
+    lines = _log(visit.sight(), 0, "whole")
+    return page(request, "fight/log.html", lines=lines)
+
+
+@router.get("/rules")
+async def rules(request: Request, visit: Visit) -> Response:
+    game = visit.sight().game
+    return page(request, "rules/book.html", **rulebook(type(game), game.setup.rules))
+
+
+@router.get("/sheets")
+async def sheets(request: Request, visit: Visit) -> Response:
+    return page(request, "fight/sheets.html", game=visit.sight().game)
+
+
+@router.get("/seats")
+async def seats(request: Request, visit: Visit) -> Response:
+    sight = visit.sight()
+    context = _context(sight)
+    return page(
+        request,
+        "fight/seats.html",
+        links=links_for(request, sight.snapshot.table, not context["guest"]),
+        policies=policy_names(type(sight.game)),
+        **context,
+    )
+
+
+@router.get("/tools", dependencies=[HostOnly])
+async def tools(request: Request, visit: Visit) -> Response:
+    systems = await run_in_threadpool(offers)
+    sight = visit.sight()
+    return page(
+        request,
+        "fight/tools.html",
+        bot_prompts=sight.bot_prompts(),
+        correctable=sight.correctable(),
+        state=sight.view.state,
+        likenesses=_likenesses(sight),
+        offers=systems,
+        **_context(sight),
+    )
+
+
+def _likenesses(sight: Sight) -> dict[str, str]:
+    """Each combatant's fields as TOML, short of its name and whereabouts, for making another."""
+    own = ("name", *sight.game.whereabouts)
+    return {
+        one["name"]: ", ".join(
+            toml_text.assignment(*pair) for pair in one.items() if pair[0] not in own
+        )
+        for one in sight.encounter.to_dict()["combatants"]
+    }

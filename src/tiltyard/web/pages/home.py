@@ -1,0 +1,69 @@
+"""The home page: a fight to start in each system, and those that can be taken up again."""
+
+import time
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from tiltyard.engine import registry
+from tiltyard.engine.encounter import load
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.figures import counted
+from tiltyard.engine.game import AnyGame
+from tiltyard.table.table import playable
+from tiltyard.web.access import IsHost, TheHall, links_for
+from tiltyard.web.pages.rendering import page
+
+router = APIRouter()
+
+
+class Example(NamedTuple):
+    name: str
+    title: str
+    seats_with_friends: dict[str, str]
+
+
+class Offer(NamedTuple):
+    system: type[AnyGame]
+    examples: list[Example]
+
+
+@cache
+def offers() -> dict[str, Offer]:
+    """Every system that loads, with its examples. A broken plug-in hides no other."""
+    found = {}
+    for name in registry.system_names():
+        with suppress(InputError):
+            found[name] = Offer(registry.system(name), list(map(_example, registry.examples(name))))
+    return found
+
+
+def _example(name: str) -> Example:
+    encounter = load(name)
+    names = [encounter.game.names[seat] for seat in playable(encounter.game)]
+    seats = dict.fromkeys(names, "open") | dict.fromkeys(names[:1], "host")
+    return Example(name, encounter.title, seats)
+
+
+def _ago(moment: float) -> str:
+    for unit, seconds in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if (number := int((time.time() - moment) / seconds)) > 0:
+            return f"{counted(number, unit)} ago"
+    return "just now"
+
+
+@router.get("/")
+async def home(request: Request, hall: TheHall, is_host: IsHost) -> Response:
+    if not is_host:
+        return page(request, "gate.html", guest=True)
+    return page(
+        request,
+        "home.html",
+        offers=await run_in_threadpool(offers),
+        fights=hall.listing(),
+        links=links_for(request, None, is_host),
+        ago=_ago,
+    )

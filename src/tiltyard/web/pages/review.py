@@ -1,0 +1,64 @@
+"""A finished fight, stepped through on its board under a graph of the score."""
+
+from itertools import groupby
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse
+
+from tiltyard.table.refusals import MissingError
+from tiltyard.web.access import IsHost, Visit
+from tiltyard.web.pages.boards import board
+from tiltyard.web.pages.rendering import page
+
+router = APIRouter(prefix="/t/{table_id}/review")
+
+_FAULTS = ("inaccuracy", "mistake", "blunder")
+
+
+@router.get("")
+async def review(
+    request: Request, table_id: str, visit: Visit, is_host: IsHost, fight: int | None = None
+) -> Response:
+    number = fight or visit.sight().snapshot.fight
+    played = visit.fight(fight)
+    found = await visit.review(fight)
+    first, opening = next(iter(played.public_past().items()))
+    return page(
+        request,
+        "review.html",
+        review=found,
+        faults=_FAULTS,
+        graph=_graph(found),
+        first=first,
+        board=board(played.encounter_at(opening).game, played.view(at=opening)),
+        encounter=played.encounter,
+        system=played.encounter.game,
+        outcome=played.log[-1].text,
+        table_id=table_id,
+        number=number,
+        guest=not is_host,
+    )
+
+
+@router.get("/{index}")
+async def board_at(visit: Visit, index: int, fight: int | None = None) -> Response:
+    played = visit.fight(fight)
+    moment = played.public_past().get(index)
+    if moment is None:
+        raise MissingError(f"this fight has no step {index}.")
+    return HTMLResponse(board(played.encounter_at(moment).game, played.view(at=moment)))
+
+
+def _graph(found: dict[str, Any]) -> dict[str, Any]:
+    """Places on a square of 100, with a certain win at the top."""
+    steps = found["steps"]
+    scores = [found["start"], *(step["after"] for step in steps)]
+    stride = 100 / max(len(steps), 1)
+    points = [(round(at * stride, 2), round(100 - 100 * s, 2)) for at, s in enumerate(scores)]
+    rounds = groupby(range(len(steps)), lambda at: steps[at]["round"])
+    return {
+        "points": points,
+        "line": "M" + "L".join(f"{x} {y}" for x, y in points),
+        "rounds": [points[next(places)][0] for _, places in rounds][1:],
+    }

@@ -1,0 +1,78 @@
+// Calls to the JSON API, declared in markup.
+//
+// A button or form with data-call="METHOD ADDRESS" sends data-body, together with the form's fields.
+// data-confirm asks first, and data-then says where to go afterwards. With data-text, the fields
+// fill the blanks of one line of text instead: {{name}} as it is, and {{"name"}} in quotes.
+
+export async function call(method, address, body, from = document.body) {
+  const alert = (from.closest("dialog") ?? document.querySelector("main")).querySelector("[role=alert]");
+  alert.textContent = "";
+  let reply, answer;
+  try {
+    reply = await fetch(address, {
+      method,
+      headers: { "Content-Type": "application/json" },
+      body: JSON.stringify(body),
+    });
+    answer = reply.status === 204 ? {} : await reply.json();
+  } catch {
+    alert.textContent = "The server cannot be reached. Try again in a moment.";
+    return null;
+  }
+  if (reply.ok) return answer;
+  // A stale answer is a double click, or was overtaken: the next push shows what happened.
+  if (answer.code !== "stale") {
+    alert.textContent = answer.error[0].toUpperCase() + answer.error.slice(1);
+    alert.scrollIntoView({ block: "nearest" });
+  }
+  return null;
+}
+
+function fieldsOf(form) {
+  const fields = {};
+  for (const field of form.elements ?? []) {
+    if (!field.name) continue;
+    if (field.type === "checkbox") fields[field.name] = field.checked;
+    else if ("json" in field.dataset) fields[field.name] = JSON.parse(field.value);
+    else fields[field.name] = field.value;
+  }
+  // A field called "*" stands for several.
+  const { "*": several, ...rest } = fields;
+  return { ...rest, ...several };
+}
+
+function bodyOf(source) {
+  const { body = "{}", text, prefix = "" } = source.dataset;
+  const fields = fieldsOf(source);
+  const fill = (_, quoted, name) => (quoted ? JSON.stringify(fields[name]) : fields[name]);
+  const given = text === undefined ? fields : { text: prefix + text.replace(/{{("?)(\w+)"?}}/g, fill) };
+  const moment = "momentary" in source.dataset ? { moment: document.body.dataset.moment } : {};
+  return { ...JSON.parse(body), ...given, ...moment };
+}
+
+async function send(source) {
+  const { call: target, confirm: question, then } = source.dataset;
+  if (source.ariaBusy === "true" || (question && !confirm(question))) return;
+  const [method, address] = target.split(" ");
+  source.ariaBusy = "true";
+  const answer = await call(method, address, method === "DELETE" ? undefined : bodyOf(source), source);
+  source.ariaBusy = null;
+  if (answer && then === "table") location.assign(`/t/${answer.table}`);
+  if (answer && then === "reload") location.reload();
+  if (answer && then === "close") source.closest("dialog").close();
+  source.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: answer }));
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button[data-call]");
+  if (button && event.detail < 2) send(button);
+});
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.call) return;
+  event.preventDefault();
+  send(event.target);
+});
+document.addEventListener("change", (event) => {
+  const form = event.target.closest("form[data-at-once]");
+  if (form) send(form);
+});

@@ -1,0 +1,117 @@
+// The fight page: takes the server's pushes, and keeps the dialogs up to date.
+
+import "./calls.js";
+import * as choosing from "./choosing.js";
+import { morph } from "./morph.js";
+import { Panning } from "./pan.js";
+
+const TABLE_DELETED = 4404;
+const LONGEST_RETRY = 5000;
+
+const byId = (id) => document.getElementById(id);
+const { table, fight } = byId("fight").dataset;
+const panning = new Panning(byId("board"));
+const log = byId("log");
+
+const placeOf = (line) => Number(line.id.split("-")[1]);
+const logLength = () => (log.lastElementChild ? placeOf(log.lastElementChild) + 1 : 0);
+const question = () => byId("question").textContent.trim();
+const scrollLog = () => (log.scrollTop = log.scrollHeight);
+
+function update({ moment, html }) {
+  const [heard, asked] = [logLength(), question()];
+  const following = log.scrollHeight - log.scrollTop - log.clientHeight < 60;
+  const focused = document.activeElement;
+  document.body.dataset.moment = moment;
+  for (const [name, markup] of Object.entries(html)) morph(byId(name), markup);
+  // The next fight may be of another system, with other rules and another stylesheet.
+  if (byId("question").dataset.fight !== fight) return location.reload();
+  if (html.board) panning.redrawn();
+  choosing.redrawn();
+  for (const element of document.querySelectorAll("[data-fresh]")) {
+    if (Number(element.dataset.fresh) >= heard) element.classList.add("fresh");
+  }
+  if (following) scrollLog();
+  if (!focused.isConnected || !focused.checkVisibility()) {
+    (document.querySelector("dialog[open]") ?? byId("turn")).focus({ preventScroll: true });
+  }
+  const news = [...log.children].filter((line) => placeOf(line) >= heard).map((line) => line.dataset.said);
+  if (news.length || question() !== asked) byId("herald").textContent = [...news, question()].join(". ");
+  for (const dialog of document.querySelectorAll("dialog[open]")) fill(dialog);
+}
+
+function connect(delay = 250) {
+  const address = `${location.origin.replace("http", "ws")}/api/tables/${table}/socket?send=html`;
+  const socket = new WebSocket(address);
+  socket.onmessage = (event) => {
+    delay = 250;
+    byId("connection").textContent = "";
+    byId("fight").dataset.connected = "";
+    update(JSON.parse(event.data));
+  };
+  socket.onclose = ({ code }) => {
+    delete byId("fight").dataset.connected;
+    if (code === TABLE_DELETED) {
+      byId("connection").textContent = "The host has deleted this table.";
+      return;
+    }
+    byId("connection").textContent = "The connection is lost. Your seat is kept. Reconnecting…";
+    setTimeout(() => connect(Math.min(2 * delay, LONGEST_RETRY)), delay);
+  };
+}
+
+const latestFill = new Map();
+
+async function fill(dialog) {
+  const asking = fetch(`/t/${table}/${dialog.id.replace("-dialog", "")}`).then(
+    (reply) => (reply.ok ? reply.text() : null),
+    () => null,
+  );
+  latestFill.set(dialog, asking);
+  const html = await asking;
+  if (latestFill.get(dialog) !== asking) return;
+  if (html === null) dialog.querySelector("[role=alert]").textContent = "This could not be loaded.";
+  else morph(dialog.querySelector("[data-content]"), html);
+}
+
+async function open(name) {
+  const dialog = byId(`${name}-dialog`);
+  if (!dialog) return;
+  dialog.querySelector("[role=alert]").textContent = "";
+  await fill(dialog);
+  dialog.showModal();
+}
+
+document.addEventListener("click", async ({ target, clientX, clientY }) => {
+  const opener = target.closest("[data-open]");
+  if (opener) open(opener.dataset.open);
+  if (target.matches("dialog")) {
+    const { left, right, top, bottom } = target.getBoundingClientRect();
+    if (clientX < left || clientX > right || clientY < top || clientY > bottom) target.close();
+  }
+  const copier = target.closest("[data-copy]");
+  if (copier) {
+    const field = byId(copier.dataset.copy);
+    field.select();
+    // Over plain HTTP, as on a home network, there is no clipboard API.
+    if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
+    else document.execCommand("copy");
+    copier.textContent = "Copied";
+  }
+  const slow = target.closest("a[data-slow]");
+  if (slow) slow.lastChild.textContent = slow.dataset.slow;
+});
+
+// A control that was refused goes back to what the server holds, and dice once given are cleared.
+document.addEventListener("answered", ({ target, detail }) => {
+  if ((detail ? "clears" : "atOnce") in target.dataset) target.reset();
+});
+
+document.body.dataset.moment = byId("fight").dataset.moment;
+choosing.redrawn();
+scrollLog();
+connect();
+if (location.hash) {
+  open(location.hash.slice(1));
+  history.replaceState(null, "", location.pathname);
+}

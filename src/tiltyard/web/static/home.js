@@ -1,0 +1,24 @@
+import { call } from "./calls.js";
+
+const SECONDS_BEFORE_A_BOT_MOVES = 0.9;
+
+for (const form of document.querySelectorAll("[data-start]")) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy === "true") return;
+    const [example] = form.elements.example.selectedOptions;
+    if (event.submitter?.name === "build") {
+      return location.assign(`${event.submitter.value}?example=${encodeURIComponent(example.value)}`);
+    }
+    const withFriends = event.submitter?.name === "friends";
+    form.ariaBusy = "true";
+    const started = await call("POST", "/api/tables", {
+      example: example.value,
+      options: { pace: SECONDS_BEFORE_A_BOT_MOVES },
+      ...(withFriends && { seats: JSON.parse(example.dataset.seats) }),
+    });
+    if (started) location.assign(`/t/${started.table}${withFriends ? "#seats" : ""}`);
+    else form.ariaBusy = null;
+  });
+  addEventListener("pagehide", () => (form.ariaBusy = null));
+}
