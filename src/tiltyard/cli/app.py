@@ -11,6 +11,7 @@ import typer
 
 from tiltyard.cli.commands import (
     check,
+    compare,
     delete,
     export,
     fights,
@@ -21,6 +22,7 @@ from tiltyard.cli.commands import (
     resume,
     review,
     rules,
+    serve,
     sheet,
     simulate,
     sweep,
@@ -29,6 +31,7 @@ from tiltyard.cli.commands import (
 from tiltyard.cli.output import say
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "serve": serve.serve,
     "play": play.play,
     "resume": resume.resume,
     "fights": fights.fights,
@@ -37,6 +40,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "delete": delete.delete,
     "odds": odds.odds,
     "simulate": simulate.simulate,
+    "compare": compare.compare,
     "sweep": sweep.sweep,
     "tune": tune.tune,
     "list": listing.listing,
@@ -47,8 +51,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 app = typer.Typer(
-    help="Play, solve and balance tabletop combat systems. Start with: tiltyard play",
-    no_args_is_help=True,
+    help="Play, solve and balance tabletop combat systems. With no command, it opens the browser.",
     add_completion=False,
     pretty_exceptions_enable=False,
     # Rich's help would double the start-up time, and its boxes break paths across lines.
@@ -63,9 +66,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and exit with its status."""
     _accept_any_text()
     _tune_process()
+    words = sys.argv[1:] if arguments is None else arguments
     try:
         try:
-            app(arguments, prog_name="tiltyard")
+            app(words or ["serve"], prog_name="tiltyard")
         finally:
             sys.stdout.flush()
     except OSError as error:

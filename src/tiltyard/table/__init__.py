@@ -1,1 +1,1 @@
-"""Seats and the store of saved fights. Knows no HTTP."""
+"""Seats, secrets and the store of saved fights. Knows no HTTP."""

@@ -42,6 +42,12 @@ _MIGRATIONS = (
             ) WITHOUT ROWID"""
             for rows in ("journal", "log")
         ),
+        """CREATE TABLE tables (
+            id TEXT PRIMARY KEY,
+            fight INTEGER NOT NULL UNIQUE REFERENCES fights ON DELETE CASCADE,
+            roster TEXT NOT NULL
+        )""",
+        "CREATE TABLE host (token TEXT NOT NULL)",
     ),
 )
 SCHEMA_VERSION = len(_MIGRATIONS)

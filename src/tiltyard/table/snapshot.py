@@ -51,7 +51,9 @@ class ChoicePrompt(BaseModel):
     seat: int
     simultaneous: bool = Field(description="The answer is a plan, sealed until all are in.")
     actions: list[LegalAction]
-    advice: Advice | None = Field(None, description="Null while it is worked out, or if it is off.")
+    advice: Advice | None = Field(
+        default=None, description="Null while it is worked out, or if it is off."
+    )
 
 
 class RollPrompt(BaseModel):

@@ -1,8 +1,10 @@
 """Saved fights. A save writes only what has changed, so its cost does not grow with the fight."""
 
 import json
+import secrets
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from sqlite3 import Connection
@@ -12,6 +14,8 @@ from tiltyard.engine import saves
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.folders import data_folder
 from tiltyard.table.database import Database, StoreError
+from tiltyard.table.refusals import MissingError
+from tiltyard.table.roster import Roster
 from tiltyard.table.table import Table, TableOptions
 
 
@@ -27,6 +31,8 @@ class Summary(NamedTuple):
     finished: bool
     winner: str | None
     played_at: float
+    table: str | None
+    """The shared table at which it is being played, if any."""
 
 
 class Store:
@@ -37,6 +43,9 @@ class Store:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._database.close()
 
     @property
@@ -51,8 +60,10 @@ class Store:
         """The one played last comes first."""
         with self._database.transaction() as connection:
             rows = connection.execute(
-                f"SELECT {', '.join(Summary._fields)} FROM fights JOIN progress ON fight = id "
-                "ORDER BY played_at DESC, id DESC"
+                "SELECT fights.id, system, title, rounds, finished, winner, played_at, tables.id "
+                "FROM fights JOIN progress ON progress.fight = fights.id "
+                "LEFT JOIN tables ON tables.fight = fights.id "
+                "ORDER BY played_at DESC, fights.id DESC"
             )
             return [Summary(*row)._replace(finished=bool(row["finished"])) for row in rows]
 
@@ -86,11 +97,32 @@ class Store:
             raise StoreError(f"{self.path}: fight {number} is damaged.") from None
         fight = saves.restore(saved)
         record = self.new(Table(fight, bots, options))
-        record.id, record._revision = number, row["revision"]
+        record.id, record.revision = number, row["revision"]
         # A replay may word the log anew, and then the next save replaces the stored one.
         same_log = list(map(saves.saved_line, fight.log)) == saved.log
         record._written = list(fight.journal), list(fight.log) if same_log else []
         return record
+
+    def roster(self, table: str) -> tuple[int, str]:
+        """A shared table's present fight, and its roster as JSON."""
+        with self._database.transaction() as connection:
+            query = "SELECT fight, roster FROM tables WHERE id = ?"
+            row = connection.execute(query, [table]).fetchone()
+        if row is None:
+            raise MissingError("there is no such table. Ask the host for a new link.")
+        return row["fight"], row["roster"]
+
+    def host_token(self, *, renew: bool = False) -> str:
+        """The same from one start to the next, so that the host's link keeps working."""
+        with self._database.transaction(write=True) as connection:
+            for file in self.path.parent.glob(f"{self.path.name}*"):
+                with suppress(OSError):
+                    file.chmod(0o600)
+            if renew:
+                connection.execute("DELETE FROM host")
+            first = "INSERT INTO host SELECT ? WHERE NOT EXISTS (SELECT 1 FROM host)"
+            connection.execute(first, [secrets.token_urlsafe(24)])
+            return str(connection.execute("SELECT token FROM host").fetchone()[0])
 
     def delete(self, *numbers: int) -> None:
         """All of these fights, or none if one of them does not exist."""
@@ -107,11 +139,17 @@ class Record:
         self.table = table
         self.id: int | None = None
         self._database = database
-        self._revision = 0
+        self.revision = 0
         self._written: tuple[list[Any], list[Any]] = [], []
         """The journal and the log as they are on disk."""
 
-    def save(self) -> None:
+    @property
+    def outdated(self) -> bool:
+        """Whether the fight has been played on or deleted elsewhere."""
+        with self._database.transaction() as connection:
+            return not self._is_current(connection)
+
+    def save(self, roster: Roster | None = None) -> None:
         """Bring the disk up to date. After a `StoreError`, the next save makes up for this one."""
         fight = self.table.fight
         present: tuple[Sequence[Any], ...] = fight.journal, fight.log
@@ -121,7 +159,10 @@ class Record:
             self._write_progress(connection, number)
             for rows, items, start in zip((_JOURNAL, _LOG), present, kept, strict=True):
                 rows.replace_from(connection, number, start, items[start:])
-        self.id, self._revision = number, self._revision + 1
+            if roster is not None:
+                row = [roster.table, number, roster.model_dump_json()]
+                connection.execute("REPLACE INTO tables VALUES (?, ?, ?)", row)
+        self.id, self.revision = number, self.revision + 1
         for written, items, start in zip(self._written, present, kept, strict=True):
             written[start:] = items[start:]
 
@@ -146,11 +187,13 @@ class Record:
         return int(cursor.lastrowid or 0)
 
     def _claim(self, connection: Connection) -> int:
-        query = "SELECT fight FROM progress WHERE fight = ? AND revision = ?"
-        row = connection.execute(query, [self.id, self._revision]).fetchone()
-        if row is None:
+        if self.id is None or not self._is_current(connection):
             raise ConflictError(f"Fight {self.id} has been played on or deleted elsewhere.")
-        return int(row["fight"])
+        return self.id
+
+    def _is_current(self, connection: Connection) -> bool:
+        query = "SELECT 1 FROM progress WHERE fight = ? AND revision = ?"
+        return connection.execute(query, [self.id, self.revision]).fetchone() is not None
 
     def _write_progress(self, connection: Connection, number: int) -> None:
         table, fight = self.table, self.table.fight
@@ -158,7 +201,7 @@ class Record:
             "REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 number,
-                self._revision + 1,
+                self.revision + 1,
                 time.time(),
                 fight.now.rounds,
                 fight.over,
@@ -205,4 +248,4 @@ def _shared_start(written: Sequence[object], present: Sequence[object]) -> int:
 def _must_exist(connection: Connection, number: int) -> None:
     # As text, because a number that somebody typed may be too large for SQLite's integers.
     if not connection.execute("SELECT 1 FROM fights WHERE id = ?", [str(number)]).fetchone():
-        raise InputError(f"there is no saved fight {number}. 'tiltyard fights' lists them.")
+        raise MissingError(f"there is no saved fight {number}. 'tiltyard fights' lists them.")

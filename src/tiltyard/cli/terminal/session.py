@@ -24,9 +24,7 @@ from tiltyard.engine.prompts import Choice, Plans, Roll
 from tiltyard.engine.script import write_script
 from tiltyard.engine.text import fold, match
 from tiltyard.table.store import Record, Store
-
-MOST_UNATTENDED_ROUNDS = 200
-"""Bots may stall for ever, so a fight that asks nobody anything for this long is put aside."""
+from tiltyard.table.table import MOST_UNATTENDED_ROUNDS
 
 _CLEAR_SCREEN_AND_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J"
 

@@ -1,0 +1,133 @@
+"""Worker processes of low priority, which start when they are first needed."""
+
+import asyncio
+import itertools
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import suppress
+from typing import Any, TypeVar
+
+Outcome = TypeVar("Outcome")
+
+_IDLE_SECONDS = 900
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+
+
+class Lane:
+    """Calls are taken in turn. One that is cancelled while it waits costs nothing."""
+
+    def __init__(self, processes: int) -> None:
+        self._processes = processes
+        self._free = asyncio.Semaphore(processes)
+        self._pool: Any = None
+
+    async def run(self, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        try:
+            return await self._run(function, *arguments)
+        except BrokenExecutor:
+            return await self._run(function, *arguments)
+
+    def close(self) -> None:
+        if self._pool is not None:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+    async def _run(self, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        async with self._free:
+            pool = self._pool = self._pool or self._start()
+            try:
+                call: asyncio.Future[Outcome] = asyncio.wrap_future(
+                    pool.submit(function, *arguments)
+                )
+                call.add_done_callback(heed)
+                # A process cannot be interrupted, so the call runs on even if nobody waits.
+                return await asyncio.shield(call)
+            except BrokenExecutor:
+                if self._pool is pool:
+                    self._pool = None
+                raise
+
+    def _start(self) -> Any:
+        from loky import ProcessPoolExecutor
+
+        return ProcessPoolExecutor(
+            self._processes,
+            timeout=_IDLE_SECONDS,
+            initializer=_become_a_worker,
+            initargs=(os.getpid(),),
+            env=_ONE_THREAD,
+        )
+
+
+class SharedLane:
+    """One process that gives each call a thread, so that a long call keeps no short one waiting."""
+
+    def __init__(self) -> None:
+        self._lane = Lane(1)
+        self._tickets = itertools.count()
+
+    async def run(self, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        ticket, pause = next(self._tickets), 0.02
+        while not (done := await self._lane.run(_attend, ticket, function, arguments)):
+            await asyncio.sleep(pause)
+            pause = min(1.5 * pause, 0.25)
+        outcome: Outcome = done[0]
+        return outcome
+
+    def close(self) -> None:
+        self._lane.close()
+
+
+def heed(future: asyncio.Future[Any]) -> None:
+    """Keep asyncio from complaining of a failure that nobody waits for any more."""
+    if not future.cancelled():
+        future.exception()
+
+
+# In the workers.
+
+_MOST_UNCLAIMED = 256
+_calls: dict[int, Future[Any]] = {}
+
+
+def _attend(ticket: int, function: Callable[..., Any], arguments: tuple[Any, ...]) -> list[Any]:
+    """Start a call or look in on it. The list holds its result once it has one."""
+    if ticket not in _calls:
+        for abandoned in [old for old, call in _calls.items() if call.done()][:-_MOST_UNCLAIMED]:
+            del _calls[abandoned]
+        call = _calls[ticket] = Future()
+        threading.Thread(target=_fulfil, args=(call, function, arguments), daemon=True).start()
+        wait([call], timeout=0.02)
+    return [_calls.pop(ticket).result()] if _calls[ticket].done() else []
+
+
+def _fulfil(call: Future[Any], function: Callable[..., Any], arguments: tuple[Any, ...]) -> None:
+    try:
+        call.set_result(function(*arguments))
+    except Exception as error:
+        call.set_exception(error)
+
+
+def _become_a_worker(server: int) -> None:
+    import psutil
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(psutil.Error):
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
+    threading.Thread(target=_end_with, args=(server,), daemon=True).start()
+
+
+def _end_with(server: int) -> None:
+    """A server that is killed has no chance to stop its workers."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(server)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(0)

@@ -1,0 +1,225 @@
+"""A shared table while it runs: changes are saved, watchers are woken, and bots get to work.
+
+All of it happens on one event loop, so no change is ever seen half made or before it is on disk.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Hashable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.prompts import Plans
+from tiltyard.engine.view import View
+from tiltyard.table.database import StoreError
+from tiltyard.table.refusals import ForbiddenError, StaleError
+from tiltyard.table.shared import SharedTable
+from tiltyard.table.sight import Ambience, Asked, Sight, sight_of
+from tiltyard.table.snapshot import Advice
+from tiltyard.table.store import ConflictError, Store
+from tiltyard.table.table import MOST_UNATTENDED_ROUNDS
+from tiltyard.table.thinking import Quandary
+from tiltyard.table.workers import Workers, quandary_of
+
+MOST_WATCHERS = 200
+
+Errand = Callable[[], Coroutine[Any, Any, None]]
+
+_log = logging.getLogger(__name__)
+
+
+class LiveTable:
+    def __init__(self, shared: SharedTable, store: Store, workers: Workers) -> None:
+        self.id = shared.roster.table
+        self._shared: SharedTable | None = shared
+        self._store, self._workers = store, workers
+        self._watchers: dict[asyncio.Event, int | None] = {}
+        self._errands: dict[Hashable, asyncio.Task[None]] = {}
+        self._advice: dict[Asked, Advice] = {}
+        self._ambience = Ambience(self._watchers.values(), advice=self._advice)
+        self._sights: dict[int | None, Sight] = {}
+        self._moment = shared.moment
+        self._attended_in = shared.fight.now.rounds
+
+    @property
+    def shared(self) -> SharedTable:
+        """For looking. After a change that could not be saved, it is read from the disk again."""
+        if self._shared is None:
+            self._shared = SharedTable.load(self._store, self.id)
+        return self._shared
+
+    @property
+    def idle(self) -> bool:
+        return not (self._watchers or self._errands)
+
+    def sight(self, person: int | None) -> Sight:
+        if person not in self._sights:
+            self._sights[person] = sight_of(self.shared, person, self._ambience)
+        return self._sights[person]
+
+    @contextmanager
+    def change(self) -> Iterator[SharedTable]:
+        """For a person's doing. By the end of the block it is on disk, or it has not happened."""
+        with self._change() as shared:
+            yield shared
+            self._ambience.trouble, self._attended_in = "", shared.fight.now.rounds
+
+    @contextmanager
+    def watch(self, person: int | None) -> Iterator[asyncio.Event]:
+        """An event that is set whenever this person's sight may have changed."""
+        if len(self._watchers) >= MOST_WATCHERS and not self.shared.roster.seats_of(person):
+            raise ForbiddenError(f"this table has {MOST_WATCHERS} watchers, and room for no more.")
+        news = asyncio.Event()
+        news.set()
+        arrives = person not in (None, *self._watchers.values())
+        self._watchers[news] = person
+        try:
+            if arrives:
+                self._announce()
+            yield news
+        finally:
+            del self._watchers[news]
+            if person not in (None, *self._watchers.values()):
+                self._announce()
+
+    async def advice(self, person: int | None) -> dict[int, Advice]:
+        """Wait for the advice on each of this person's prompts."""
+        with self.watch(person) as news:
+            while True:
+                await news.wait()
+                news.clear()
+                snapshot = self.sight(person).snapshot
+                if not snapshot.options.advice:
+                    raise ForbiddenError("the host has switched advice off.")
+                if all(prompt.advice for prompt in snapshot.prompts):
+                    return {one.seat: one.advice for one in snapshot.prompts if one.advice}
+
+    def catch_up(self) -> None:
+        """Take in what has been done to the fight elsewhere, and set the bots going."""
+        if self._shared is None or self._shared.record.outdated:
+            self._forget()
+        self._run_errands(self._wanted())
+
+    def close(self) -> None:
+        self._run_errands({})
+
+    @contextmanager
+    def _change(self) -> Iterator[SharedTable]:
+        shared = self.shared
+        try:
+            yield shared
+            shared.roll_due_dice()
+            shared.save()
+        except ConflictError:
+            self._forget()
+            raise StaleError("this fight has just been played elsewhere. Look again.") from None
+        except Exception as error:
+            if isinstance(error, StoreError) or not isinstance(error, InputError):
+                self._forget()
+            raise
+        if self._moment != shared.moment:
+            self._moment = shared.moment
+            self._advice.clear()
+            self._ambience.menus.clear()
+        self._announce()
+
+    def _forget(self) -> None:
+        self._shared = None
+        self._announce()
+
+    def _announce(self) -> None:
+        self._sights.clear()
+        for news in self._watchers:
+            news.set()
+        try:
+            self._run_errands(self._wanted())
+        except InputError:
+            self.close()
+
+    # Errands: whatever the table wants done in the background just now.
+
+    def _wanted(self) -> dict[Hashable, Errand]:
+        shared = self.shared
+        wanted = self._next_move(shared)
+        for seat, _ in shared.fight.pending if shared.options.advice else ():
+            holder = shared.roster.holders.get(seat)
+            if holder is not None and holder in self._watchers.values():
+                asked = shared.prompt_id(seat), frozenset(shared.roster.seats_of(holder))
+                if asked not in self._advice:
+                    wanted[asked] = partial(self._advise, asked, holder, seat)
+        return wanted
+
+    def _next_move(self, shared: SharedTable) -> dict[Hashable, Errand]:
+        if self._ambience.trouble:
+            return {}
+        if shared.dice_are_due:
+            return {shared.moment: self._roll}
+        for seat, _ in () if shared.options.bots_paused else shared.fight.pending:
+            if seat in shared.bots:
+                return {(shared.prompt_id(seat), shared.bots[seat]): partial(self._move, seat)}
+        return {}
+
+    def _run_errands(self, wanted: dict[Hashable, Errand]) -> None:
+        for key in self._errands.keys() - wanted.keys():
+            self._errands.pop(key).cancel()
+        for key in wanted.keys() - self._errands.keys():
+            self._errands[key] = asyncio.create_task(self._attempt(wanted[key]))
+
+    async def _attempt(self, errand: Errand) -> None:
+        try:
+            with suppress(StaleError):
+                await errand()
+        except Exception as error:
+            # The cause stays on the host's machine, since it may speak of a secret or a path.
+            _log.error("Play has stopped at a table: %r", error)
+            self._stop("Play has stopped after a fault, which the server's terminal describes.")
+
+    def _stop(self, why: str) -> None:
+        self._ambience.trouble = f"{why} Any change at the table starts it again."
+        self._announce()
+
+    async def _roll(self) -> None:
+        await asyncio.sleep(0.01)
+        with self._change():
+            self._stop_if_endless()
+
+    async def _move(self, seat: int) -> None:
+        shared = self.shared
+        fight = shared.fight
+        pace = 0 if isinstance(fight.question, Plans) else shared.options.pace
+        due = asyncio.get_running_loop().time() + pace
+        quandary = self._quandary(fight.view([seat]), seat)
+        action = await self._workers.move(quandary, shared.bots[seat], fight.bot_random(seat))
+        await asyncio.sleep(due - asyncio.get_running_loop().time())
+        with self._change() as shared:
+            shared.act(seat, action)
+            self._stop_if_endless()
+
+    def _stop_if_endless(self) -> None:
+        if self.shared.fight.now.rounds > self._attended_in + MOST_UNATTENDED_ROUNDS:
+            self._ambience.trouble = (
+                f"Play has stopped after {MOST_UNATTENDED_ROUNDS} rounds in which no person acted. "
+                "Any change at the table starts it again."
+            )
+
+    async def _advise(self, asked: Asked, person: int, seat: int) -> None:
+        try:
+            advice = await self._workers.advice(
+                self._quandary(self.shared.fight.view(asked[1]), seat)
+            )
+        except Exception as error:
+            _log.error("Advice failed: %r", error)
+            advice = Advice(method="estimate", actions=(), win={}, note="The advisor has failed.")
+        self._advice[asked] = advice
+        self._errands.pop(asked, None)
+        # Nobody else is woken: how long advice took is no business of theirs.
+        self._sights.pop(person, None)
+        for news, watcher in self._watchers.items():
+            if watcher == person:
+                news.set()
+
+    def _quandary(self, view: View, seat: int) -> Quandary:
+        shared = self.shared
+        return quandary_of(shared.fight.encounter, shared.options.max_states, view, seat)

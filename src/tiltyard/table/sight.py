@@ -1,0 +1,171 @@
+"""A table as one viewer may see it. Pages, pushes and the API show nothing else."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.prompts import Choice, Plans, Roll, choices_in
+from tiltyard.engine.saves import SavedLine, saved_line
+from tiltyard.engine.view import View
+from tiltyard.table.roster import HOST
+from tiltyard.table.shared import SharedTable
+from tiltyard.table.snapshot import (
+    Advice,
+    ChoicePrompt,
+    LegalAction,
+    Person,
+    RollPrompt,
+    SealedPlan,
+    Seat,
+    Snapshot,
+    Viewer,
+)
+
+RECENT_LINES = 60
+
+Asked = tuple[str, frozenset[int]]
+"""A prompt's id, and the seats whose knowledge goes into the words and advice beside it."""
+
+
+@dataclass
+class Ambience:
+    """What a running table knows beyond what it saves."""
+
+    online: Collection[int | None] = ()
+    trouble: str = ""
+    advice: Mapping[Asked, Advice] = field(default_factory=dict)
+    menus: dict[Asked, list[LegalAction]] = field(default_factory=dict)
+    """Kept, since a long menu would otherwise be described anew each time that another seals."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    encounter: Encounter
+    view: View
+    snapshot: Snapshot
+    _bot_prompt_ids: Mapping[int, str]
+
+    @property
+    def game(self) -> AnyGame:
+        return self.encounter.game
+
+    def bot_prompts(self) -> list[ChoicePrompt]:
+        """For the host: the choices that they may make in a bot's place."""
+        ids, view = self._bot_prompt_ids, self.view
+        return [
+            _prompt(view, ids[choice.seat], choice.seat, _menu(self.game, view, choice))
+            for choice in choices_in(view.position.question)
+            if choice.seat in ids
+        ]
+
+    def correctable(self) -> dict[int, dict[str, Any]]:
+        """For the host: each combatant's fields that a correction can set, with their values."""
+        seats = range(len(self.game.names)) if self.snapshot.you.role == "host" else ()
+        return {seat: dict(self.game.correctable(self.view.state, seat)) for seat in seats}
+
+
+def sight_of(table: SharedTable, person: int | None, ambience: Ambience) -> Sight:
+    """Built up from the fight's view for this person's seats, and from what is public."""
+    fight, roster = table.fight, table.roster
+    person = person if person in roster.names else None
+    own_seats = roster.seats_of(person)
+    view = fight.view(own_seats)
+    seats = [_seat(table, view, seat) for seat in range(len(table.game.names))]
+    snapshot = Snapshot(
+        table=roster.table,
+        version=roster.version,
+        moment=table.moment,
+        fight=table.record.id or 0,
+        earlier_fights=roster.earlier_fights,
+        system=fight.encounter.system,
+        title=fight.encounter.title,
+        rounds=view.rounds,
+        over=fight.over,
+        winner=fight.winner,
+        awaited=fight.awaited(),
+        trouble=ambience.trouble,
+        options=table.options.model_copy(),
+        you=Viewer(
+            role="host" if person == HOST else "spectator" if person is None else "guest",
+            person=person,
+            name="" if person is None else roster.names[person],
+            seats=own_seats,
+        ),
+        people=[Person(id=p, name=n, online=p in ambience.online) for p, n in roster.names.items()],
+        seats=seats,
+        prompts=_own_prompts(table, view, ambience),
+        roll=_roll(table, view) if table.may_roll(person) else None,
+        plans=[
+            SealedPlan(id=table.prompt_id(seat), seat=seat, action=str(action))
+            for seat, action in view.plans.items()
+        ],
+        can_undo=table.may_undo(person),
+        log_start=max(0, len(view.log) - RECENT_LINES),
+        log=log_of(view, -RECENT_LINES),
+    )
+    overrulable = [one.seat for one in seats if one.bot and (one.waiting or one.sealed)]
+    ids = {seat: table.prompt_id(seat) for seat in overrulable if person == HOST}
+    return Sight(fight.encounter, view, snapshot, ids)
+
+
+def log_of(view: View, start: int) -> list[SavedLine]:
+    return list(map(saved_line, view.log[start:]))
+
+
+def _seat(table: SharedTable, view: View, seat: int) -> Seat:
+    game = table.game
+    return Seat(
+        seat=seat,
+        name=game.names[seat],
+        side=game.sides[game.side_of[seat]],
+        played_by=_played_by(table, seat),
+        person=table.roster.holders.get(seat),
+        bot=table.bots.get(seat),
+        waiting=seat in view.waiting,
+        sealed=seat in table.fight.now.sealed,
+        status=game.status(view.state, seat),
+    )
+
+
+def _played_by(table: SharedTable, seat: int) -> Literal["person", "bot", "open", "rules"]:
+    if seat in table.bots:
+        return "bot"
+    if seat in table.roster.holders:
+        return "person"
+    return "rules" if table.game.plays_itself(seat) else "open"
+
+
+def _own_prompts(table: SharedTable, view: View, ambience: Ambience) -> list[ChoicePrompt]:
+    prompts = []
+    for choice in choices_in(view.position.question):
+        if choice.seat in view.seats and choice.seat in view.waiting:
+            asked = table.prompt_id(choice.seat), view.seats
+            if asked not in ambience.menus:
+                ambience.menus[asked] = _menu(table.game, view, choice)
+            prompt = _prompt(view, asked[0], choice.seat, ambience.menus[asked])
+            prompt.advice = ambience.advice.get(asked) if table.options.advice else None
+            prompts.append(prompt)
+    return prompts
+
+
+def _prompt(view: View, prompt_id: str, seat: int, menu: list[LegalAction]) -> ChoicePrompt:
+    simultaneous = isinstance(view.position.question, Plans)
+    return ChoicePrompt(id=prompt_id, seat=seat, simultaneous=simultaneous, actions=menu)
+
+
+def _menu(game: AnyGame, view: View, choice: Choice) -> list[LegalAction]:
+    return [
+        LegalAction(action=str(action), description=game.describe(view, choice.seat, action))
+        for action in choice.actions
+    ]
+
+
+def _roll(table: SharedTable, view: View) -> RollPrompt:
+    roll = view.position.question
+    assert isinstance(roll, Roll)
+    seat, dice, purpose = roll
+    return RollPrompt(
+        id=table.moment, seat=seat, count=dice.count, sides=dice.sides, purpose=purpose
+    )

@@ -1,0 +1,1 @@
+"""The table in the browser: pages, a JSON API and sockets."""

@@ -1,0 +1,110 @@
+"""What requests to the API carry."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, StrictInt
+
+from tiltyard.engine import registry
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.text import match, read_text
+
+Text = Annotated[str, Field(max_length=200)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Options(Body):
+    """Those left out stay as they are."""
+
+    advice: bool | None = None
+    typed_dice: bool | None = Field(None, description="People roll real dice and give the faces.")
+    bots_paused: bool | None = Field(None, description="Bots wait, and the host may choose.")
+    pace: float | None = Field(None, ge=0, le=5, description="Seconds before a bot's turn.")
+    max_states: int | None = Field(None, ge=0, le=10**8, description="The solver's budget.")
+
+    def changes(self) -> dict[str, Any]:
+        return self.model_dump(exclude_none=True)
+
+
+class WithEncounter(Body):
+    example: Text | None = Field(None, description="A shipped example, or a system's name.")
+    toml: str | None = Field(None, description="The text of an encounter file.")
+    encounter: dict[str, Any] | None = Field(None, description="Its contents, as JSON.")
+    settings: dict[str, Any] = Field({}, description='Overrides, as in {"Ash.hit_boxes": 4}.')
+    seed: int | None = Field(None, ge=0, lt=2**63, description="Whoever knows it knows the dice.")
+
+    def given(self) -> Encounter | None:
+        if sum(one is not None for one in (self.example, self.toml, self.encounter)) > 1:
+            raise InputError("give only one of example, toml and encounter.")
+        if self.example is not None:
+            return Encounter.from_toml(_example(self.example), self.example, self.settings)
+        if self.toml is not None:
+            return Encounter.from_toml(self.toml, settings=self.settings)
+        if self.encounter is not None:
+            return Encounter.from_dict(self.encounter, settings=self.settings)
+        if self.settings:
+            raise InputError("settings need an example, toml or encounter to change.")
+        return None
+
+
+class NewTable(WithEncounter):
+    fight: int | None = Field(None, description="A saved fight to resume, with nothing else.")
+    seats: dict[Text, Text] = Field(
+        {}, description='By combatant or side: "host", "open", a policy.'
+    )
+    options: Options = Options.model_construct()
+
+
+class AtMoment(Body):
+    moment: Text | None = Field(None, description="The snapshot's, so that a repeat is refused.")
+
+
+class NextFight(WithEncounter, AtMoment):
+    """With no encounter, a rematch."""
+
+
+class Correction(AtMoment):
+    text: str = Field(max_length=20_000, description="As in a script: gm set NAME.FIELD = VALUE")
+
+
+class Naming(Body):
+    name: Text
+
+
+class Joining(Naming):
+    seat: int | None = Field(None, description="An open seat to take.")
+
+
+class Seating(Body):
+    """With neither, the seat is opened."""
+
+    person: int | None = None
+    bot: Text | None = Field(None, description="A policy.")
+
+
+class AtPrompt(Body):
+    prompt: Text = Field(description="The prompt's id.")
+
+
+class Answer(AtPrompt):
+    action: Text
+
+
+class Faces(AtPrompt):
+    faces: list[StrictInt] | Text | None = Field(None, description="Null rolls them for you.")
+
+
+def _example(name: str) -> str:
+    """By name alone: a request must not be able to name a file."""
+    files = {}
+    for system in registry.system_names():
+        try:
+            examples = registry.examples(system)
+        except InputError:
+            continue
+        if examples:
+            files |= {system: next(iter(examples.values())), **examples}
+    return read_text(files[match(name, files, "example or system called")])

@@ -1,0 +1,120 @@
+"""Starting, listing and deleting, and the links that bring people in."""
+
+import io
+from contextlib import suppress
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from tiltyard.analysis.policies import policy_names
+from tiltyard.engine import registry
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.text import parse_toml, read_text
+from tiltyard.table.hall import Listed
+from tiltyard.table.roster import HOST
+from tiltyard.table.snapshot import Snapshot
+from tiltyard.table.table import TableOptions
+from tiltyard.web.access import HostOnly, IsHost, Links, TheHall, Visit, links_for
+from tiltyard.web.api.bodies import NewTable
+
+router = APIRouter(prefix="/api", tags=["hosting"])
+
+
+class Example(BaseModel):
+    name: str
+    title: str
+
+
+class System(BaseModel):
+    name: str
+    title: str
+    summary: str
+    credit: str
+    policies: dict[str, str]
+    examples: list[Example]
+
+
+class Svg(Response):
+    media_type = "image/svg+xml"
+
+
+@router.get("/systems")
+async def list_systems() -> list[System]:
+    systems = []
+    for name in registry.system_names():
+        # A broken plug-in hides no other system.
+        with suppress(InputError):
+            systems.append(_system(name))
+    return systems
+
+
+@router.get("/fights", dependencies=[HostOnly])
+async def list_fights(hall: TheHall) -> list[Listed]:
+    """Every saved fight, the terminal's too. The one played last comes first."""
+    return hall.listing()
+
+
+@router.delete("/fights/{number}", dependencies=[HostOnly], status_code=204)
+async def delete_fight(number: int, hall: TheHall) -> None:
+    hall.delete(number)
+
+
+@router.post("/tables", dependencies=[HostOnly], status_code=201)
+async def create_table(body: NewTable, hall: TheHall) -> Snapshot:
+    """Lay a table for a new fight, or for a saved one."""
+    encounter = body.given()
+    if body.fight is not None and encounter is None:
+        return hall.resume(body.fight).sight(HOST).snapshot
+    if body.fight is not None or encounter is None:
+        raise InputError("give one of example, toml, encounter and fight.")
+    options = TableOptions(**body.options.changes())
+    return hall.create(encounter, body.seats, options, body.seed).sight(HOST).snapshot
+
+
+@router.delete("/tables/{table_id}", dependencies=[HostOnly], status_code=204)
+async def delete_table(visit: Visit) -> None:
+    """Delete the table and its present fight. Its earlier fights stay in the list."""
+    visit.hall.delete(visit.sight().snapshot.fight)
+
+
+@router.get("/tables/{table_id}/links")
+async def links(request: Request, visit: Visit, is_host: IsHost) -> Links:
+    return links_for(request, visit.table.id, is_host)
+
+
+@router.get("/tables/{table_id}/guest-qr.svg", response_class=Svg)
+async def guest_qr_code(request: Request, visit: Visit) -> Svg:
+    return _qr_code(links_for(request, visit.table.id, False).guest)
+
+
+@router.get("/tables/{table_id}/host-qr.svg", dependencies=[HostOnly], response_class=Svg)
+async def host_qr_code_for_table(request: Request, visit: Visit) -> Svg:
+    return _qr_code(str(links_for(request, visit.table.id, True).host))
+
+
+@router.get("/host-qr.svg", dependencies=[HostOnly], response_class=Svg)
+async def host_qr_code(request: Request) -> Svg:
+    return _qr_code(str(links_for(request, None, True).host))
+
+
+def _system(name: str) -> System:
+    game = registry.system(name)
+    return System(
+        name=name,
+        title=game.title,
+        summary=game.summary,
+        credit=game.attribution(),
+        policies=policy_names(game),
+        examples=[
+            Example(name=stem, title=parse_toml(read_text(file), stem).get("title", stem))
+            for stem, file in registry.examples(name).items()
+        ],
+    )
+
+
+def _qr_code(link: str) -> Svg:
+    import segno
+
+    drawing = io.BytesIO()
+    segno.make(link, error="m").save(drawing, kind="svg", scale=6, light="#fff", xmldecl=False)
+    return Svg(drawing.getvalue())

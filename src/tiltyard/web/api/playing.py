@@ -1,0 +1,112 @@
+"""Changing a table. Each call is on disk before it returns the caller's new snapshot."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.script import parse_faces
+from tiltyard.table.snapshot import Snapshot
+from tiltyard.web.access import HostOnly, Visit, guest_cookie, remember
+from tiltyard.web.api import bodies
+
+router = APIRouter(prefix="/api/tables/{table_id}", tags=["playing"])
+
+
+class Admission(BaseModel):
+    token: str
+    table: Snapshot
+
+
+@router.post("/answers")
+async def answer(body: bodies.Answer, visit: Visit) -> Snapshot:
+    """Make a choice or seal a plan. The host may also answer a bot's prompt."""
+    with visit.table.change() as table:
+        table.answer(visit.person, body.prompt, body.action)
+    return visit.sight().snapshot
+
+
+@router.post("/rolls")
+async def roll(body: bodies.Faces, visit: Visit) -> Snapshot:
+    """Give the faces of real dice."""
+    faces = parse_faces(body.faces) if isinstance(body.faces, str) else body.faces
+    with visit.table.change() as table:
+        table.roll(visit.person, body.prompt, faces)
+    return visit.sight().snapshot
+
+
+@router.post("/withdrawals")
+async def withdraw(body: bodies.AtPrompt, visit: Visit) -> Snapshot:
+    """Take back a sealed plan while somebody is still choosing."""
+    with visit.table.change() as table:
+        table.withdraw(visit.person, body.prompt)
+    return visit.sight().snapshot
+
+
+@router.post("/undo")
+async def undo(body: bodies.AtMoment, visit: Visit) -> Snapshot:
+    """Past a roll, a revealed plan or another person's choice, only the host can."""
+    with visit.table.change() as table:
+        table.undo(visit.person, body.moment)
+    return visit.sight().snapshot
+
+
+@router.post("/guests", status_code=201)
+async def join(
+    body: bodies.Joining, visit: Visit, request: Request, response: Response
+) -> Admission:
+    """Join by name. The token is also set as a cookie."""
+    if visit.person is not None:
+        raise InputError(f"you are at this table already, as {visit.sight().snapshot.you.name}.")
+    with visit.table.change() as table:
+        token = table.join(body.name, body.seat)
+    remember(request, response, guest_cookie(visit.table.id), token)
+    return Admission(token=token, table=visit.table.sight(table.roster.guest_with(token)).snapshot)
+
+
+@router.patch("/people/{person}")
+async def rename(person: int, body: bodies.Naming, visit: Visit) -> Snapshot:
+    with visit.table.change() as table:
+        table.rename(visit.person, person, body.name)
+    return visit.sight().snapshot
+
+
+@router.delete("/people/{person}")
+async def dismiss(person: int, visit: Visit) -> Snapshot:
+    """Leave, or as the host send a guest away. Their token ends and their seats open."""
+    with visit.table.change() as table:
+        table.dismiss(visit.person, person)
+    return visit.sight().snapshot
+
+
+@router.put("/seats/{seat}")
+async def assign_seat(seat: int, body: bodies.Seating, visit: Visit) -> Snapshot:
+    """A plan that is sealed in the seat is withdrawn unseen."""
+    if body.bot is not None and body.person is not None:
+        raise InputError("give the seat to a person or to a bot, not to both.")
+    with visit.table.change() as table:
+        table.assign(visit.person, seat, body.person if body.bot is None else body.bot)
+    return visit.sight().snapshot
+
+
+@router.patch("/options", dependencies=[HostOnly])
+async def set_options(body: bodies.Options, visit: Visit) -> Snapshot:
+    with visit.table.change() as table:
+        table.configure(visit.person, body.changes())
+    return visit.sight().snapshot
+
+
+@router.post("/corrections", dependencies=[HostOnly])
+async def correct(body: bodies.Correction, visit: Visit) -> Snapshot:
+    """Set a value, or move, add or remove a combatant. A bot takes a newcomer's seat."""
+    with visit.table.change() as table:
+        table.correct(visit.person, body.moment, body.text)
+    return visit.sight().snapshot
+
+
+@router.post("/fights", dependencies=[HostOnly])
+async def next_fight(body: bodies.NextFight, visit: Visit) -> Snapshot:
+    """Start a rematch or a new encounter. People keep their seats."""
+    encounter = body.given()
+    with visit.table.change() as table:
+        table.next_fight(visit.person, body.moment, encounter, body.seed)
+    return visit.sight().snapshot

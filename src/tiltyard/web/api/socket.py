@@ -1,0 +1,71 @@
+"""Pushes. A socket only tells; answers come by POST, so that each has its acknowledgement."""
+
+import asyncio
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from typing import Literal
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from pydantic import BaseModel
+
+from tiltyard.engine.errors import InputError
+from tiltyard.table.hall import Visitor
+from tiltyard.table.refusals import MissingError
+from tiltyard.table.sight import Sight
+from tiltyard.table.snapshot import Snapshot
+from tiltyard.web.access import visitor
+
+Fragments = Callable[[Sight], dict[str, str]]
+
+GONE = 4404
+TRY_AGAIN_LATER = 1013
+
+router = APIRouter()
+
+
+class Update(BaseModel):
+    type: Literal["update"] = "update"
+    version: int
+    moment: str
+    table: Snapshot | None
+    html: dict[str, str]
+    """The fragments that differ from those last sent on this socket."""
+
+
+@router.websocket("/api/tables/{table_id}/socket")
+async def socket(connection: WebSocket, table_id: str, send: str = "table") -> None:
+    await connection.accept()
+    with suppress(WebSocketDisconnect):
+        try:
+            await _serve(connection, visitor(connection, table_id), send.split(","))
+        except InputError as error:
+            await connection.close(GONE if isinstance(error, MissingError) else TRY_AGAIN_LATER)
+
+
+async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) -> None:
+    fragments: Fragments = connection.app.state.fragments
+    shown: dict[str, str] = {}
+    with visit.table.watch(visit.person) as news:
+        leaving = asyncio.create_task(_until_closed(connection))
+        leaving.add_done_callback(lambda _: news.set())
+        try:
+            # A slow reader falls behind by skipping updates, so nothing piles up for it.
+            while await news.wait() and not leaving.done():
+                news.clear()
+                sight = visit.sight()
+                html = fragments(sight) if "html" in parts else {}
+                update = Update(
+                    version=sight.snapshot.version,
+                    moment=sight.snapshot.moment,
+                    table=sight.snapshot if "table" in parts else None,
+                    html={name: text for name, text in html.items() if shown.get(name) != text},
+                )
+                shown = html
+                await connection.send_text(update.model_dump_json())
+        finally:
+            leaving.cancel()
+
+
+async def _until_closed(connection: WebSocket) -> None:
+    while (await connection.receive())["type"] != "websocket.disconnect":
+        pass

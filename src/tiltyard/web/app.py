@@ -1,0 +1,56 @@
+"""The web application: its routers, and what stands around them."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI
+
+from tiltyard.table.hall import Hall
+from tiltyard.web import door, pages
+from tiltyard.web.api import hosting, looking, playing, socket
+from tiltyard.web.failures import Failure, explain_failures
+from tiltyard.web.guard import Guard, RateLimit
+from tiltyard.web.site import Site
+
+ROUTERS = [
+    playing.router,
+    looking.router,
+    hosting.router,
+    socket.router,
+    door.router,
+]
+
+
+def create_app(site: Site, folder: Path | None = None, rate: RateLimit | None = None) -> FastAPI:
+    """`folder` holds the store. By default it is the user's data folder."""
+    app = FastAPI(
+        title="Tiltyard",
+        version=version("tiltyard"),
+        summary="Send the host's or a guest's token as `Authorization: Bearer TOKEN`.",
+        openapi_url="/api/openapi.json",
+        # Both of these pages would load their scripts from the internet.
+        docs_url=None,
+        redoc_url=None,
+        # Behind a proxy, a redirect would be built on an address that browsers cannot reach.
+        redirect_slashes=False,
+        responses={"4XX": {"model": Failure, "description": "Refused, and nothing has changed."}},
+        lifespan=_lifespan,
+    )
+    app.state.site, app.state.hall = site, Hall(folder)
+    app.state.fragments, app.state.error_page = lambda sight: {}, None
+    app.add_middleware(Guard, site=site, rate=rate or RateLimit())
+    explain_failures(app)
+    for router in ROUTERS:
+        app.include_router(router)
+    pages.install(app)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    try:
+        yield
+    finally:
+        app.state.hall.close()

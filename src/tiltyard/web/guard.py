@@ -1,0 +1,118 @@
+"""What every request passes first, and the headers that every response carries."""
+
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from tiltyard.web.access import comes_from_host
+from tiltyard.web.failures import failure
+from tiltyard.web.site import Site
+
+HOST_BODY_BYTES = 1_000_000
+GUEST_BODY_BYTES = 64_000
+REQUESTS_A_SECOND = 30
+REQUESTS_AT_ONCE = 300
+
+_MOST_CLIENTS = 10_000
+_HEADERS = {
+    "content-security-policy": (
+        "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; "
+        "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "cross-origin-resource-policy": "same-origin",
+}
+
+
+class RateLimit:
+    """A bucket of requests for each client, which refills at a steady rate."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+
+    def allows(self, client: str) -> bool:
+        now = self._clock()
+        left, then = self._buckets.pop(client, (REQUESTS_AT_ONCE, now))
+        left = min(REQUESTS_AT_ONCE, left + (now - then) * REQUESTS_A_SECOND)
+        self._buckets[client] = left - (left >= 1), now
+        if len(self._buckets) > _MOST_CLIENTS:
+            self._buckets.popitem(last=False)
+        return left >= 1
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, site: Site, rate: RateLimit) -> None:
+        self._app, self._site, self._rate = app, site, rate
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        connection = HTTPConnection(scope)
+        is_host = comes_from_host(connection)
+        refusal = self._refusal(connection, is_host)
+        if scope["type"] == "websocket":
+            if refusal:
+                return await send({"type": "websocket.close", "code": 1008})
+            return await self._app(scope, receive, send)
+        limit = HOST_BODY_BYTES if is_host else GUEST_BODY_BYTES
+        body = None if refusal else await _body(receive, limit)
+        if body is None:
+            refusal = refusal or (413, f"the request is over the limit of {limit:,} bytes.")
+            return await failure(*refusal)(scope, receive, _with_headers(send))
+        return await self._app(scope, _replaying(body, receive), _with_headers(send))
+
+    def _refusal(self, connection: HTTPConnection, is_host: bool) -> tuple[int, str] | None:
+        host = connection.headers.get("host", "")
+        if not self._site.answers_to(host):
+            return 403, "this server does not answer to that name. Start it with --public-url."
+        if not self._is_from_own_page(connection, host):
+            return 403, "another site cannot use this table. Behind a proxy, give --public-url."
+        if not (is_host or self._rate.allows(connection.client.host if connection.client else "")):
+            return 429, "too many requests. Wait a moment."
+        return None
+
+    def _is_from_own_page(self, connection: HTTPConnection, host: str) -> bool:
+        if origin := connection.headers.get("origin"):
+            return self._site.is_own_origin(origin, host)
+        only_looks = connection.scope.get("method") in ("GET", "HEAD")
+        return only_looks or connection.headers.get("sec-fetch-site") in (None, "same-origin")
+
+
+async def _body(receive: Receive, limit: int) -> bytes | None:
+    """None if it is too long, whatever its Content-Length says, or if it breaks off."""
+    body = b""
+    while (message := await receive())["type"] == "http.request":
+        body += message.get("body", b"")
+        if len(body) > limit:
+            break
+        if not message.get("more_body"):
+            return body
+    return None
+
+
+def _replaying(body: bytes, receive: Receive) -> Receive:
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+def _with_headers(send: Send) -> Send:
+    async def send_with_headers(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            for name, value in _HEADERS.items():
+                headers.setdefault(name, value)
+            # Only files have an ETag. All else depends on who asks.
+            headers.setdefault("cache-control", "no-cache" if "etag" in headers else "no-store")
+        await send(message)
+
+    return send_with_headers

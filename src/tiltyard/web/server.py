@@ -1,0 +1,48 @@
+"""Listening on a port, and running the application there."""
+
+import errno
+import gc
+import socket
+from contextlib import suppress
+
+import uvicorn
+from fastapi import FastAPI
+
+from tiltyard.engine.errors import InputError
+
+USUAL_PORTS = range(8000, 8020)
+
+
+def listen(host: str, port: int | None) -> socket.socket:
+    """With no port, the first of the usual ones that is free."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    for number in USUAL_PORTS if port is None else [port]:
+        try:
+            listener = socket.create_server((host, number), family=family, backlog=1024)
+        except (OSError, TypeError, UnicodeError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
+                raise InputError(f"cannot listen on {host}, port {number} ({cause}).") from None
+        else:
+            # Connections inherit this. Without it, a small message can wait 40 ms for another.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
+    raise InputError(f"port {port or USUAL_PORTS[0]} is in use. Choose another with --port.")
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
+    """Serve until interrupted."""
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        # A table's address is its invitation.
+        access_log=False,
+        server_header=False,
+        ws="websockets-sansio",
+        ws_max_size=4096,
+        timeout_graceful_shutdown=2,
+    )
+    # What has been imported stays for good, so the collector need not pause play to go through it.
+    gc.freeze()
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])

@@ -1,0 +1,117 @@
+"""The addresses at which the server is reached, and which of them it believes."""
+
+import ipaddress
+import socket
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from tiltyard.engine.errors import InputError
+
+_DEFAULT_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True)
+class Site:
+    host: str = "127.0.0.1"
+    port: int = 8000
+    public_url: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.public_url is not None:
+            object.__setattr__(self, "public_url", _origin(self.public_url))
+
+    @property
+    def local_only(self) -> bool:
+        return self.public_url is None and _is_loopback(self.host)
+
+    @property
+    def local_url(self) -> str:
+        """For a browser on this machine."""
+        address = _address(self.host)
+        if address and address.is_unspecified:
+            return self._url("127.0.0.1" if address.version == 4 else "::1")
+        return self._url(self.host)
+
+    @cached_property
+    def shared_url(self) -> str:
+        """For other devices."""
+        address = _address(self.host)
+        if self.public_url:
+            return self.public_url
+        if address and address.is_unspecified and (own := _network_address()):
+            return self._url(own)
+        return self.local_url
+
+    def answers_to(self, host_header: str) -> bool:
+        """Only names that are ours, since a stranger's page can point its own name at us."""
+        try:
+            name = urlsplit(f"//{host_header}").hostname or ""
+        except ValueError:
+            return False
+        if _is_loopback(name) or name in self._names:
+            return True
+        return _address(name) is not None and not _is_loopback(self.host)
+
+    def is_own_origin(self, origin: str, host_header: str) -> bool:
+        """A proxy may have rewritten the Host header, so the public address always counts."""
+        if origin == self.public_url:
+            return True
+        is_public = self.public_url is not None and self.public_url.endswith(f"//{host_header}")
+        return not is_public and origin == f"http://{host_header}"
+
+    @cached_property
+    def _names(self) -> set[str | None]:
+        names = {self.host.lower(), urlsplit(self.public_url or "").hostname}
+        if not _is_loopback(self.host):
+            machine = socket.gethostname().lower()
+            names |= {machine, f"{machine.removesuffix('.local')}.local"}
+        return names
+
+    def _url(self, host: str) -> str:
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+def _origin(url: str) -> str:
+    """As a browser would write it in an Origin header."""
+    try:
+        parts = urlsplit(url.strip())
+        port, name = parts.port, (parts.hostname or "").encode("idna").decode()
+    except ValueError as error:
+        raise InputError(f"--public-url {url}: is not an address ({error}).") from None
+    if parts.scheme not in _DEFAULT_PORTS or not name:
+        raise InputError(f"--public-url {url}: write it whole, as in https://table.example.org.")
+    if parts.path.strip("/") or parts.query or parts.fragment or parts.username:
+        raise InputError(f"--public-url {url}: give a name or port of its own, with no path.")
+    suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
+    return f"{parts.scheme}://{f'[{name}]' if ':' in name else name}{suffix}"
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None
+
+
+def _is_loopback(host: str) -> bool:
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+def _network_address() -> str | None:
+    """This machine's likeliest address on the home network, read from its own interfaces."""
+    import psutil
+
+    working = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        ipaddress.IPv4Address(one.address)
+        for name, addresses in psutil.net_if_addrs().items()
+        for one in addresses
+        if name in working and one.family == socket.AF_INET
+    ]
+    usable = [str(one) for one in found if not (one.is_loopback or one.is_link_local)]
+    # Routers hand out 192.168 and 10 addresses. Containers and tunnels tend to take the others.
+    return min(
+        usable, key=lambda one: (not one.startswith("192.168."), one[:3] != "10."), default=None
+    )
