@@ -1,13 +1,16 @@
 """Bleak's rules, with everything that shows them and plays them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Style, View
 from tiltyard.engine.forms import FormHints, Remedy
+from tiltyard.engine.studies import Study
 from tiltyard.systems.bleak import styles, words
 from tiltyard.systems.bleak.corrections import CorrectableRules
 from tiltyard.systems.bleak.rules import Confrontation
 from tiltyard.systems.bleak.setup import BleakSetup
+from tiltyard.systems.bleak.studies import studies
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -33,6 +36,7 @@ class Bleak(CorrectableRules):
     )
     default_example = "two-at-the-gate"
     styles = styles.STYLES
+    typical_numbers = (8, 10, 12)
 
     def __init__(self, setup: BleakSetup) -> None:
         super().__init__(setup)
@@ -94,3 +98,6 @@ class Bleak(CorrectableRules):
     def evaluate(self, state: Confrontation, side: int) -> float:
         chance = styles.guess(self, state)
         return chance if self.sides[side] == "harbingers" else 1 - chance
+
+    def studies(self) -> Sequence[Study]:
+        return list(studies(self))

@@ -1,12 +1,15 @@
 """Bravo Combat's rules, with everything that shows them and plays them."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Style, View
+from tiltyard.engine.studies import Study
 from tiltyard.systems.bravo import styles, words
 from tiltyard.systems.bravo.corrections import CorrectableRules
 from tiltyard.systems.bravo.rules import Duel
 from tiltyard.systems.bravo.setup import BravoSetup
+from tiltyard.systems.bravo.studies import studies
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -60,3 +63,6 @@ class Bravo(CorrectableRules):
     def evaluate(self, state: Duel, side: int) -> float:
         chance = styles.guess(self, state)
         return 1 - chance if side else chance
+
+    def studies(self) -> Sequence[Study]:
+        return list(studies(self))

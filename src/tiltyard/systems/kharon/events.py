@@ -132,6 +132,8 @@ class Hit(NamedTuple):
     iframes: int | None
     """Of a target who dodged in vain."""
     frames: int
+    at: int
+    """The target's square."""
 
     def told(self, names: Names) -> str:
         parts = [f"{self.backstab} added for a backstab"] if self.backstab else []

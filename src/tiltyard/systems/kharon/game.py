@@ -4,6 +4,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, cast
 
 from tiltyard.engine import Action, Choice, Emblem, Over, Plans, Style, Tell, View
+from tiltyard.engine.content import Library
+from tiltyard.engine.studies import Study
 from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.corrections import CorrectableGame
@@ -13,6 +15,7 @@ from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import SECRET, Fighter, Plan, State
+from tiltyard.systems.kharon.studies import studies
 from tiltyard.systems.kharon.styles import STYLES, Temperament
 from tiltyard.systems.kharon.tactics import Tactics
 
@@ -134,3 +137,12 @@ class Kharon(CorrectableGame):
 
     def round_limit(self) -> int:
         return self.rules.house.max_rounds or _SIMULATED_ROUNDS
+
+    def one_more(self, seat: int) -> dict[str, Any]:
+        raised = super().one_more(seat)
+        return {stat: raised[stat] for stat in (*STATS, "hp") if stat in raised}
+
+    def studies(self) -> Sequence[Study]:
+        return list(
+            studies(self.setup, self.rules.board, Library(self.setup.system, self.folder()))
+        )

@@ -247,6 +247,7 @@ class Rules:
                     resisted,
                     iframes,
                     attack.frames,
+                    target.at,
                 )
             )
 

@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.forms import FormHints
+from tiltyard.engine.studies import Study
 from tiltyard.systems.serket import hints
 from tiltyard.systems.serket.corrections import CorrectableRules
 from tiltyard.systems.serket.outlook import Outlook
 from tiltyard.systems.serket.rules import Battle
 from tiltyard.systems.serket.setup import SerketSetup
+from tiltyard.systems.serket.studies import studies
 from tiltyard.systems.serket.styles import STYLES, Styles
 
 if TYPE_CHECKING:
@@ -84,3 +86,9 @@ class Serket(CorrectableRules):
             return choice.actions
         ranked = sorted(choice.actions, key=partial(self._styles.promise, state), reverse=True)
         return ranked[:_MOST_CANDIDATES]
+
+    def one_more(self, seat: int) -> dict[str, Any]:
+        return {**super().one_more(seat), "defense": [n + 1 for n in self.cast[seat].defense]}
+
+    def studies(self) -> Sequence[Study]:
+        return list(studies(self))

@@ -67,3 +67,6 @@ class TotalEffect(CorrectableRules):
 
     def evaluate(self, state: Row, side: int) -> float:
         return self._outlook.chance(state, side)
+
+    def one_more(self, seat: int) -> dict[str, Any]:
+        return {"hp": self.setup.combatants[seat].hp + 1}

@@ -1,0 +1,76 @@
+"""Weapon against weapon, and where on the map the blows fall."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import Any
+
+from tiltyard.engine import Event
+from tiltyard.engine.content import Library
+from tiltyard.engine.studies import Bout, Cell, EventMap, Matchups, Study
+from tiltyard.systems.kharon.board import FLOOR, Board, column_name
+from tiltyard.systems.kharon.events import Hit
+from tiltyard.systems.kharon.setup import KharonSetup
+
+_YARD = "\n".join([FLOOR * 7] * 7)
+_CORNERS = ({"at": "b4", "facing": "east"}, {"at": "f4", "facing": "west"})
+_MOST_WEAPONS = 14
+
+
+def studies(setup: KharonSetup, board: Board, library: Library) -> Iterator[Study]:
+    yield _hit_map(board)
+    yield _weapon_table(setup, library)
+
+
+def _hit_map(board: Board) -> EventMap:
+    def square(column: int, row: int) -> Cell:
+        return str(row + 1), column_name(column)
+
+    def locate(event: Event) -> Cell | None:
+        return square(*board.place(event.at)) if isinstance(event, Hit) else None
+
+    return EventMap(
+        "Where hits land",
+        "Hits in 100 fights, by the square on which the target stood (a large token's top left).",
+        ("Row", "Column"),
+        {
+            square(column, row): terrain != FLOOR
+            for row, line in enumerate(board.rows)
+            for column, terrain in enumerate(line)
+        },
+        locate,
+    )
+
+
+def _weapon_table(setup: KharonSetup, library: Library) -> Matchups:
+    """The encounter's own weapons stand in for any of the same name."""
+    held = {
+        one.weapon.name: one.weapon.model_dump(mode="json", exclude_none=True)
+        for one in setup.combatants
+        if one.weapon
+    }
+    known = {name: {"name": name, **table} for name, table in library.entries("weapons").items()}
+    weapons = {name: held.get(name) or known[name] for name in list(held | known)[:_MOST_WEAPONS]}
+    rules = setup.rules.model_dump(mode="json", exclude_none=True)
+
+    def duel(*pair: str) -> dict[str, Any]:
+        combatants = [
+            {"name": side, "side": side, **corner, **_armed(weapons[name])}
+            for side, corner, name in zip(("row", "column"), _CORNERS, pair, strict=True)
+        ]
+        return {"system": setup.system, "rules": rules, "map": _YARD, "combatants": combatants}
+
+    return Matchups(
+        "Weapon against weapon",
+        "The score of the row's weapon against the column's, under this encounter's house rules. "
+        "Two fighters with 10 in every stat (or what the weapon requires) start four squares apart "
+        "in a bare yard. The weapons that come with Tiltyard are ours.",
+        ("Weapon", "Against"),
+        {pair: Bout(duel(*pair), "row") for pair in combinations(sorted(weapons), 2)},
+        round_robin=True,
+        work=9,
+    )
+
+
+def _armed(weapon: dict[str, Any]) -> dict[str, Any]:
+    needs = weapon.get("requires", {})
+    return {"weapon": weapon, **{stat: need for stat, need in needs.items() if need > 10}}

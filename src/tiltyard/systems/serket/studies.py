@@ -1,0 +1,76 @@
+"""Each class against the Fighter, and what a Defense is worth."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from tiltyard.engine.content import Library
+from tiltyard.engine.studies import Bout, Figures, Matchups, Study
+from tiltyard.systems.serket.rules import SerketRules
+from tiltyard.systems.total_effect.effect import forecast
+
+_PARTY = 3
+_ORDERS = {"Moving first": True, "Moving second": False}
+_LOW_DEFENSES, _DEFENSE_GAP = range(5, 14), 3
+
+
+def studies(game: SerketRules) -> Iterator[Study]:
+    classes: dict[str, Any] = {
+        name: name for name in Library(game.setup.system, game.folder()).entries("classes")
+    }
+    for one in game.cast:
+        classes.setdefault(one.class_.name, one.class_.model_dump(mode="json", exclude_none=True))
+    fighters = ["fighter"] * _PARTY
+    yield Matchups(
+        "Each class against the Fighter",
+        f"The score of a party of {_PARTY} Fighters against another, with this class in its last "
+        "Fighter's place. A duel would hide splash and the backline. Compare each class with the "
+        "Fighter's own row. The figures of every class but the Fighter are ours.",
+        ("Class", "Turn order"),
+        {
+            (name, order): _bout(game, [*fighters[1:], class_], fighters, first)
+            for name, class_ in classes.items()
+            for order, first in _ORDERS.items()
+        },
+        style="focus-fire",
+    )
+    yield Matchups(
+        "A mirror duel",
+        "One Fighter against another. Nothing but the turn order tells them apart.",
+        ("Class", "Turn order"),
+        {
+            ("fighter", order): _bout(game, ["fighter"], ["fighter"], first)
+            for order, first in _ORDERS.items()
+        },
+        small=True,
+    )
+    yield _damage_by_defense(game)
+
+
+def _bout(game: SerketRules, party: list[Any], rivals: list[Any], first: bool) -> Bout:
+    sides = [("party", party), ("rivals", rivals)]
+    combatants = [
+        {"name": f"{side} {number}", "side": side, "class": class_}
+        for side, classes in (sides if first else reversed(sides))
+        for number, class_ in enumerate(classes, start=1)
+    ]
+    rules = game.rules.model_dump(mode="json")
+    return Bout({"system": game.setup.system, "rules": rules, "combatants": combatants}, "party")
+
+
+def _damage_by_defense(game: SerketRules) -> Figures:
+    ladder = {(low, low + _DEFENSE_GAP) for low in _LOW_DEFENSES}
+    defenses = sorted(ladder | {one.defense for one in game.cast})
+    attacks: dict[Any, str] = {(game.rules, 0): "A plain attack"}
+    for seat, one in enumerate(game.cast):
+        for attack in one.attacks:
+            attacks.setdefault((game.resolution(seat), attack.bonus), f"{one.name}'s {attack.name}")
+    return Figures(
+        "Damage by Defense",
+        "The mean damage of one attack on one target. Attacks that roll alike share a row.",
+        ("Attack", "The target's Defense"),
+        {
+            (name, f"{mid}/{high}"): forecast(dice, game.rules.in_force((mid, high)), bonus).mean
+            for (dice, bonus), name in attacks.items()
+            for mid, high in defenses
+        },
+    )
