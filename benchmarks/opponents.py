@@ -1,6 +1,7 @@
 """Measure the search bot against its targets, and print each figure beside its target."""
 
 import argparse
+import gc
 import random
 import sys
 import time
@@ -165,6 +166,8 @@ def crowded_field() -> Encounter:
 
 def kharon_crowd(duels: int) -> Iterator[Figure]:
     for name, budget in (("steady", STEADY), ("live", LIVE)):
+        # Or a round may be charged for sweeping up the hundreds of encounters that came before.
+        gc.collect()
         encounter, slowest = crowded_field(), 0.0
         fight, bot = Fight(encounter, 0), search_bot(encounter, budget, Record())
         while not fight.over and fight.now.rounds <= 8:
