@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from tiltyard.analysis.advisor import Advisor as Advisor
+    from tiltyard.analysis.balance.compare import compare as compare
     from tiltyard.analysis.balance.sweep import sweep as sweep
     from tiltyard.analysis.balance.tune import tune as tune
     from tiltyard.analysis.odds import odds as odds
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from tiltyard.engine.registry import system_names as system_names
     from tiltyard.engine.script import play_script as play_script
     from tiltyard.engine.script import write_script as write_script
+    from tiltyard.reports.report import Report as Report
+    from tiltyard.reports.report import report as report
 
 # Imported on first use, so that the command starts at once.
 _HOMES = {
@@ -30,10 +33,13 @@ _HOMES = {
     "Fight": "engine.fight",
     "InputError": "engine.errors",
     "Odds": "analysis.results",
+    "Report": "reports.report",
     "Review": "analysis.review",
+    "compare": "analysis.balance.compare",
     "load": "engine.encounter",
     "odds": "analysis.odds",
     "play_script": "engine.script",
+    "report": "reports.report",
     "review": "analysis.review",
     "simulate": "analysis.simulation",
     "sweep": "analysis.balance.sweep",

@@ -1,0 +1,1 @@
+"""Measuring a design: all that a report says, for any system, with no drawing."""

@@ -1,0 +1,145 @@
+"""What a designer should know first, as sentences computed from a survey."""
+
+from collections.abc import Iterator
+
+from tiltyard.analysis.study.measures import LEVEL, Finding, Guarantee, Measure, Survey
+from tiltyard.analysis.study.wording import chance, points, quoted, who
+from tiltyard.engine.errors import listing
+from tiltyard.engine.figures import counted, percent
+from tiltyard.engine.game import AnyGame
+
+VERY_LONG = 20
+"""Rounds, on average."""
+ONE_SIDED = 0.9
+FIRST_MOVER_EDGE = 0.03
+_FEWEST_OFFERS = 30
+"""A bot must pass an action over this often before that means anything."""
+
+
+def findings(game: AnyGame, survey: Survey) -> list[Finding]:
+    """The gravest first."""
+    checks = (_cannot_lose, _endless, _very_long, _one_sided, _first_mover, _unused, _idle_stats)
+    cautions = [Finding("warning", "Check the encounter", text) for text in game.warnings()]
+    return [*(finding for check in checks for finding in check(game, survey)), *cautions]
+
+
+def _under(survey: Survey, exact: bool) -> str:
+    return "With best play" if exact else f"With the {survey.policy} policy playing"
+
+
+def _cannot_lose(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    for guarantee in survey.guarantees:
+        side = guarantee.side
+        name, wins = who(game, side, opening=True), percent(survey.odds.win[side])
+        text = (
+            f"{name} cannot lose, whatever the dice do, and with best play wins {wins} of fights."
+        )
+        text = " ".join([text, *_how(survey, guarantee)])
+        yield Finding("cannot-lose", f"{name} cannot lose", text, side)
+
+
+def _how(survey: Survey, guarantee: Guarantee) -> Iterator[str]:
+    if not guarantee.actions:
+        yield "It is never left with only one safe kind of action."
+        return
+    steps = ", then ".join(map(quoted, guarantee.actions))
+    yield f"When it is in most danger, the one safe way is {steps}."
+    for one in survey.forbidden:
+        if one.side == guarantee.side and one.subject in guarantee.actions and one.change.is_clear:
+            yield f"Without {quoted(one.subject)} its score falls to {chance(one.score)}."
+    yield f"One such round: {' '.join(guarantee.example)}"
+
+
+def _endless(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    endless = survey.course.endless
+    if not endless.value:
+        return
+    if endless.interval is None:
+        text = (
+            f"With best play {chance(endless)} of fights never end: they reach a position that "
+            "neither side can leave, or can leave only by doing worse."
+        )
+        yield Finding("endless", "The fight can go on for ever", text)
+    else:
+        text = (
+            f"{_under(survey, False)}, {chance(endless)} of fights were still going after "
+            f"{counted(game.round_limit(), 'round')}, and were stopped with no winner."
+        )
+        yield Finding("endless", "Some fights do not end", text)
+
+
+def _very_long(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    odds = survey.odds
+    if odds.rounds is None or odds.rounds < VERY_LONG:
+        return
+    spread = f" (give or take {odds.rounds_error:,.1f})" if odds.rounds_error else ""
+    text = (
+        f"{_under(survey, odds.method == 'exact')}, a fight that ends takes "
+        f"{odds.rounds:,.1f} rounds on average{spread}."
+    )
+    if (most := survey.course.over_by(0.9)) is not None:
+        text += f" One in ten takes {most:,} or more."
+    yield Finding("very-long", "The fight is very long", text)
+
+
+def _one_sided(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    odds = survey.odds
+    for side, wins in odds.win.items():
+        measure = Measure(wins, odds.intervals.get(side))
+        if measure.bounds[0] >= ONE_SIDED and not survey.guarantees:
+            under = _under(survey, odds.method == "exact")
+            text = f"{under}, {who(game, side)} wins {chance(measure)} of fights."
+            yield Finding("one-sided", "The fight is one-sided", text, side)
+
+
+def _first_mover(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    last = survey.moving_last
+    if last is None or not last.change.is_clear or abs(last.change.value) < FIRST_MOVER_EDGE:
+        return
+    helps = last.change.value < 0
+    text = (
+        f"{_under(survey, last.change.interval is None)}, moving first "
+        f"{'gains' if helps else 'costs'} {who(game, last.side)} {points(last.change)}. "
+        f"It scores {chance(survey.scores[last.side])} as the fight is written, "
+        f"and {chance(last.score)} when it is listed last."
+    )
+    headline = f"Moving first is {'an edge' if helps else 'a handicap'}"
+    yield Finding("first-mover", headline, text, last.side)
+
+
+def _unused(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    fights = survey.course.fights
+    for use in (use for use in survey.uses if not use.share.value):
+        action, name = quoted(use.action), who(game, use.side)
+        if not fights:
+            often = f", {use.offers:,.1f} times a fight" if use.offers >= 0.05 else ""
+            text = (
+                f"{action} is never best for {name}. Wherever best play offers it{often}, "
+                "another action scores more, or scores as much and ends the fight sooner."
+            )
+            yield Finding("never-best", f"{action} is never best", text, use.side, use.action)
+        elif (offers := round(use.offers * fights)) >= _FEWEST_OFFERS:
+            text = (
+                f"Playing for {name}, the {survey.policy} policy was offered {action} {offers:,} "
+                f"times in {fights:,} fights and never took it. A better player might."
+            )
+            yield Finding("never-chosen", f"{action} goes unused", text, use.side, use.action)
+
+
+def _idle_stats(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    # With the result certain, no stat can matter.
+    if any(not LEVEL < score.value < 1 - LEVEL for score in survey.scores.values()):
+        return
+    matter = {one.subject for one in survey.stats if one.change.value}
+    idle = [one for one in survey.stats if one.subject not in matter]
+    if not idle:
+        return
+    names = listing(dict.fromkeys(quoted(one.subject) for one in idle), "or")
+    fights = max(one.change.fights for one in idle)
+    proof = (
+        f"changed no score over {fights:,} fights under the {survey.policy} policy"
+        if fights
+        else "changes nobody's score at all"
+    )
+    text = f"One more point of {names} {proof}. A larger step still might."
+    yield Finding("idle-stat", "Some points buy nothing", text)

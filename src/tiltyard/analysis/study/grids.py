@@ -1,0 +1,108 @@
+"""Filling in a system's own studies."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+from typing import TYPE_CHECKING
+
+from tiltyard.analysis.policies import BEST, FAST
+from tiltyard.analysis.search import Budget, Searcher
+from tiltyard.analysis.study.bench import Bench
+from tiltyard.analysis.study.measures import Grid, Measure
+from tiltyard.analysis.study.records import Details, Trial
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.events import ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import position_at
+from tiltyard.engine.prompts import Choice
+from tiltyard.engine.studies import Cell, Crib, EventMap, Figures, Matchups, Study
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.exact.solution import Solution
+
+
+def crib_grid(game: AnyGame, crib: Crib, solution: "Solution | None") -> Grid:
+    """A spot that a solved fight cannot reach is left blank."""
+    searcher, actions = Searcher(game, Budget.FAST), {}
+    for cell, (state, inner) in crib.spots.items():
+        position = position_at(game, state, ignore, inner)
+        if not isinstance(choice := position.question, Choice):
+            continue
+        if solution is None:
+            actions[cell] = str(searcher.choose(position, choice.seat, Random(0)))
+        elif solution.reaches(position):
+            actions[cell] = str(solution.best_action(position))
+    grid = _grid("crib", crib, crib.spots, actions, None if solution else FAST.name)
+    return replace(grid, caption=crib.caption)
+
+
+def figures_grid(figures: Figures) -> Grid:
+    amounts = {cell: Measure(amount) for cell, amount in figures.amounts.items()}
+    return _grid("figures", figures, amounts, amounts, None)
+
+
+def map_grid(study: EventMap, details: Sequence[Details], policy: str) -> Grid:
+    counts = {
+        square: Measure.of_mean([one.marks[study.title, square] for one in details], lumpy=True)
+        for square, blocked in study.blocked.items()
+        if not blocked
+    }
+    rates = {square: rate.clipped(0, rate.bounds[1]) for square, rate in counts.items()}
+    return _grid("map", study, study.blocked, rates, policy)
+
+
+class Tournament:
+    """The bouts of some `Matchups`. One that does not load leaves a blank and a note."""
+
+    def __init__(self, system: type[AnyGame], study: Matchups, policy: str | None) -> None:
+        self.study, self._policy = study, policy or study.style or FAST.name
+        self._encounters: dict[Cell, Encounter] = {}
+        for cell, bout in study.bouts.items():
+            with suppress(InputError):
+                self._encounters[cell] = Encounter.of_system(system, bout.encounter)
+        missing = len(study.bouts) - len(self._encounters)
+        note = f"{study.title}: {missing} of its fights could not be set up, and are left blank."
+        self.notes = [note] if missing else []
+
+    def to_solve(self) -> list[Trial]:
+        return [self._trial(cell, BEST.name) for cell in self._encounters if self.study.small]
+
+    def to_sample(self, bench: Bench) -> list[Trial]:
+        return [
+            self._trial(cell, self._policy)
+            for cell in self._encounters
+            if not bench.is_solved(self._trial(cell, BEST.name))
+        ]
+
+    def grid(self, bench: Bench) -> Grid:
+        study, scores = self.study, {}
+        for cell in self._encounters:
+            best = self._trial(cell, BEST.name)
+            trial = best if bench.is_solved(best) else self._trial(cell, self._policy)
+            scores[cell] = bench.score(trial, study.bouts[cell].side)
+        cells: Iterable[Cell] = study.bouts
+        if study.round_robin:
+            scores |= {(b, a): score.taken_from(1) for (a, b), score in scores.items()}
+            cells = [(rival, rival) for pair in study.bouts for rival in pair]
+        return _grid(
+            "matchups", study, cells, scores, self._policy if self.to_sample(bench) else None
+        )
+
+    def _trial(self, cell: Cell, policy: str) -> Trial:
+        encounter = self._encounters[cell]
+        return Trial(encounter, (policy,) * len(encounter.game.sides), dice=cell)
+
+
+def _grid(
+    kind: str,
+    study: Study,
+    cells: Iterable[Cell],
+    values: Mapping[Cell, str | Measure],
+    policy: str | None,
+) -> Grid:
+    rows = list(dict.fromkeys(row for row, _ in cells))
+    columns = list(dict.fromkeys(column for _, column in cells))
+    table = [[values.get((row, column)) for column in columns] for row in rows]
+    return Grid(kind, study.title, study.about, "", study.axes, rows, columns, table, policy)

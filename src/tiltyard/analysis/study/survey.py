@@ -1,0 +1,152 @@
+"""Everything that a report says about an encounter, measured."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from tiltyard.analysis.exact.limits import UnsolvableError
+from tiltyard.analysis.policies import BEST, FAST
+from tiltyard.analysis.policies import policy as policy_called
+from tiltyard.analysis.results import Odds
+from tiltyard.analysis.sampling.workers import job_count
+from tiltyard.analysis.situation import Situation
+from tiltyard.analysis.study import grids, sampled, variations
+from tiltyard.analysis.study.bench import Bench, Progress
+from tiltyard.analysis.study.choices import Choices
+from tiltyard.analysis.study.guarantee import guarantees
+from tiltyard.analysis.study.measures import Contrast, Course, Grid, Guarantee, Survey, Use
+from tiltyard.analysis.study.records import Trial
+from tiltyard.analysis.study.solved import Solved, exact_course
+from tiltyard.analysis.study.variations import Variation
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.studies import Crib, EventMap, Figures, Matchups
+
+EFFORTS = (0.01, 1000.0)
+MOST_STATS = 40
+_WORK_ON_THE_FIGHT, _WORK_ON_VARIATIONS = 1.0, 3.0
+_WITHOUT_LUCK = 2.5
+"""How much more work a fight gets if its luck cannot be taken out of its scores."""
+
+
+class _Baseline(NamedTuple):
+    odds: Odds
+    course: Course
+    uses: list[Use]
+    guarantees: list[Guarantee]
+
+
+def survey(
+    encounter: Encounter,
+    policy: str | None,
+    effort: float,
+    seed: int,
+    jobs: int | None,
+    max_states: int | None,
+    progress: Progress,
+) -> Survey:
+    if not EFFORTS[0] <= effort <= EFFORTS[1]:
+        raise InputError(f"effort must be from {EFFORTS[0]} to {EFFORTS[1]:g}, not {effort:g}.")
+    named = None if policy is None else policy_called(encounter.game, policy).name
+    bench = Bench(job_count(jobs), max_states, effort, seed, progress)
+    progress(0.0, "Solving the fight")
+    return _Surveyor(encounter, named, bench, max_states).survey()
+
+
+class _Surveyor:
+    def __init__(
+        self, encounter: Encounter, policy: str | None, bench: Bench, max_states: int | None
+    ) -> None:
+        self._encounter, self._game, self._bench = encounter, encounter.game, bench
+        self._policy = policy or FAST.name
+        self._best = Trial(encounter, (BEST.name,) * len(self._game.sides))
+        self._played = Trial(encounter, (self._policy,) * len(self._game.sides))
+        self._studies = self._game.studies()
+        self._tournaments = {
+            index: grids.Tournament(type(self._game), study, policy)
+            for index, study in enumerate(self._studies)
+            if isinstance(study, Matchups)
+        }
+        self._solved: Solved | None = None
+        try:
+            self._solved, self._why_not = Solved(self._game, max_states), ""
+        except UnsolvableError as why:
+            self._why_not = why.explanation
+
+    def survey(self) -> Survey:
+        encounter, solved = self._encounter, self._solved
+        if not solved or any(isinstance(study, EventMap) for study in self._studies):
+            fights = self._bench.affordable([self._played], _WORK_ON_THE_FIGHT)
+            self._bench.sample(fights, (0.05, 0.2), detailed=True)
+        baseline = self._solved_baseline(solved) if solved else self._sampled_baseline()
+        stats = list(islice(variations.with_each_stat_raised(encounter), MOST_STATS + 1))
+        notes = [note for one in self._tournaments.values() for note in one.notes]
+        if len(stats) > MOST_STATS:
+            notes.append(f"Only the first {MOST_STATS} stats are measured.")
+        forbidden, styles, raised, last = self._contrasts(
+            variations.without_each_action(encounter, baseline.uses),
+            variations.in_each_style(encounter),
+            stats[:MOST_STATS],
+            variations.moving_last(encounter),
+        )
+        trial = self._best if solved else self._played
+        return Survey(
+            **baseline._asdict(),
+            policy=self._policy,
+            scores={side: self._bench.score(trial, side) for side in self._game.sides},
+            forbidden=forbidden,
+            styles=styles,
+            stats=raised,
+            moving_last=last[0] if last else None,
+            grids=[self._grid(index) for index in range(len(self._studies))],
+            notes=notes,
+        )
+
+    def _solved_baseline(self, solved: Solved) -> _Baseline:
+        choices = Choices(solved)
+        odds = solved.solution.odds(solved.opening, solved.rounds_begun)
+        return _Baseline(odds, exact_course(solved), choices.uses(), guarantees(solved, choices))
+
+    def _sampled_baseline(self) -> _Baseline:
+        game, records = self._game, self._bench.records[self._played]
+        situation = Situation.of(self._encounter, dict.fromkeys(game.sides, self._policy), None)
+        odds = sampled.tally_of(game, records).odds(situation, game.round_limit())
+        course, uses = sampled.sampled_course(game, records), sampled.sampled_uses(game, records)
+        return _Baseline(replace(odds, note=self._why_not), course, uses, [])
+
+    def _contrasts(self, *groups: Sequence[Variation]) -> list[list[Contrast]]:
+        """Runs the variations, and the systems' bouts along with them to keep the cores full."""
+        bench, every = self._bench, [one for group in groups for one in group]
+        bouts = [trial for one in self._tournaments.values() for trial in one.to_solve()]
+        exact = [self._best, *(one.trial(BEST.name) for one in every)] if self._solved else []
+        midway = 0.8 if self._solved else 0.22
+        bench.solve([*exact, *bouts], (0.2, midway))
+        left = [one.trial(self._policy) for one in every if not self._is_solved(one)]
+        lumpy = sampled.is_lumpy(bench.records.get(self._played, ()))
+        work = _WORK_ON_VARIATIONS * (_WITHOUT_LUCK if lumpy and not self._solved else 1)
+        fights = bench.affordable([self._played, *left] if left else [], work)
+        for tournament in self._tournaments.values():
+            fights |= bench.affordable(tournament.to_sample(bench), tournament.study.work)
+        bench.sample(fights, (midway, 0.95))
+        return [list(map(self._contrast, group)) for group in groups]
+
+    def _is_solved(self, variation: Variation) -> bool:
+        return self._bench.is_solved(variation.trial(BEST.name))
+
+    def _contrast(self, variation: Variation) -> Contrast:
+        before = self._best if self._is_solved(variation) else self._played
+        after, side = variation.trial(before.policies[0]), variation.side
+        score, change = self._bench.score(after, side), self._bench.change(before, after, side)
+        return Contrast(side, variation.subject, score, change, variation.owner)
+
+    def _grid(self, index: int) -> Grid:
+        study = self._studies[index]
+        if isinstance(study, Crib):
+            return grids.crib_grid(self._game, study, self._solved and self._solved.solution)
+        if isinstance(study, Figures):
+            return grids.figures_grid(study)
+        if isinstance(study, EventMap):
+            details = sampled.details_of(self._bench.records[self._played])
+            return grids.map_grid(study, details, self._policy)
+        return self._tournaments[index].grid(self._bench)

@@ -1,0 +1,48 @@
+"""Measures and sides as words. An estimate always carries its interval."""
+
+from tiltyard.analysis.study.measures import Measure
+from tiltyard.engine.figures import percent
+from tiltyard.engine.game import AnyGame
+
+
+def chance(measure: Measure, digits: int = 1) -> str:
+    """Such as "57.7%", or "58% (51% to 64%)"."""
+    if measure.interval is None:
+        return percent(measure.value, digits)
+    low, high = measure.interval
+    return f"{measure.value:.0%} ({low:.0%} to {high:.0%})"
+
+
+def signed(change: float, digits: int = 1) -> str:
+    """In points. Only no change at all is "0"."""
+    if not change:
+        return "0"
+    size, step = 100 * abs(change), 10.0**-digits
+    sign = "+" if change > 0 else "\N{MINUS SIGN}"
+    return f"{sign}<{step:.{digits}f}" if size < step else f"{sign}{size:.{digits}f}"
+
+
+def change(measure: Measure) -> str:
+    """Such as "+4.2", or "+4.2 (+1.0 to +7.4)"."""
+    if measure.interval is None:
+        return signed(measure.value)
+    return f"{signed(measure.value)} ({' to '.join(map(signed, measure.interval))})"
+
+
+def points(measure: Measure) -> str:
+    """The size of a clear change, such as "4.2 points (1.0 to 7.4)"."""
+    low, high = sorted(100 * abs(bound) for bound in measure.bounds)
+    spread = f" ({low:.1f} to {high:.1f})" if measure.interval else ""
+    return f"{signed(measure.value)[1:]} points{spread}"
+
+
+def who(game: AnyGame, side: str, *, opening: bool = False) -> str:
+    """A singular noun for a side. `opening` is for the start of a sentence."""
+    members = [one.name for one in game.setup.combatants if one.side == side]
+    if len(members) == 1:
+        return members[0] if members[0] == side else f"{members[0]} ({side})"
+    return f"{'The' if opening else 'the'} {side} side"
+
+
+def quoted(action: str) -> str:
+    return f"\N{LEFT DOUBLE QUOTATION MARK}{action}\N{RIGHT DOUBLE QUOTATION MARK}"

@@ -1,0 +1,1 @@
+"""Pages and charts made from an analysis. Names no game."""

@@ -1,0 +1,143 @@
+"""The report's charts. Each gives an SVG element; an estimate shows its interval."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from tiltyard.analysis.study.measures import Grid, Measure
+from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, SIDES, WIDTH, canvas, svg
+
+_LONGEST_LABEL = 34
+_DASHES = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))
+_MOST_NUMBERED_SQUARES = 600
+
+
+class Bar(NamedTuple):
+    label: str
+    measure: Measure
+    figure: str
+    colour: str
+    group: str = ""
+    """A heading, shown above the first bar that has it."""
+
+
+class Series(NamedTuple):
+    label: str
+    measures: Sequence[Measure]
+    colour: str
+
+
+def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False) -> str:
+    """One bar a row, of a chance or else of a change in points."""
+    places, headings, y = [], {}, 0.0
+    for row in rows:
+        if row.group and row.group not in headings:
+            y += 0.4 * bool(headings)
+            headings[row.group], y = y, y + 1
+        places.append(y)
+        y += 1
+    with canvas(0.65 + 0.27 * y) as axes:
+        measures = [row.measure for row in rows]
+        values = [100 * measure.value for measure in measures]
+        axes.barh(places, values, 0.68, color=[row.colour for row in rows])
+        for place, row in zip(places, rows, strict=True):
+            if row.measure.interval:
+                ends = [100 * end for end in row.measure.interval]
+                axes.plot(ends, [place] * 2, "|-", color=INK, lw=1, ms=5, clip_on=False)
+        ticks = [*places, *headings.values()]
+        axes.set_yticks(ticks, [_short(text) for text in (*(row.label for row in rows), *headings)])
+        for index, text in enumerate(axes.get_yticklabels()):
+            text.set(color=INK, fontweight="bold" if index >= len(rows) else "normal")
+        figures = axes.secondary_yaxis("right")
+        figures.set_yticks(places, [row.figure for row in rows], color=INK)
+        figures.spines["right"].set_visible(False)
+        axes.set_ylim(y - 0.35, -0.65)
+        axes.axvline(0, color=FAINT, lw=0.8, clip_on=False)
+        axes.grid(axis="x")
+        axes.set_xlabel(axis)
+        _scale(axes, measures, in_points)
+        return svg(axes, label)
+
+
+def columns(label: str, starts: range, stacked: Sequence[Series], totals: Sequence[Measure]) -> str:
+    """Chances by round, stacked. Each column covers `starts.step` rounds."""
+    middles = np.array(starts) + (starts.step - 1) / 2
+    with canvas(3.0) as axes:
+        below, drawn = np.zeros(len(starts)), []
+        for series in stacked:
+            heights = [measure.value for measure in series.measures]
+            style = {"color": series.colour, "edgecolor": PAPER, "linewidth": 0.5}
+            drawn.append(axes.bar(middles, heights, 0.88 * starts.step, below, **style))  # type: ignore[arg-type]
+            below = below + heights
+        if totals[0].interval:
+            axes.vlines(middles, *zip(*(total.bounds for total in totals), strict=True), INK, lw=1)
+        _by_round(axes, drawn, stacked)
+        axes.set_xlabel("The round in which the fight ends")
+        return svg(axes, label)
+
+
+def curves(label: str, rounds: Sequence[int], lines: Sequence[Series]) -> str:
+    with canvas(3.0) as axes:
+        drawn = []
+        for index, (_, measures, colour) in enumerate(lines):
+            values, dashes = [measure.value for measure in measures], _DASHES[index % len(_DASHES)]
+            drawn += axes.plot(rounds, values, color=colour, lw=2.2, ls=dashes, clip_on=False)
+            if measures[0].interval:
+                low, high = zip(*(measure.bounds for measure in measures), strict=True)
+                axes.fill_between(rounds, low, high, color=colour, alpha=0.13, lw=0)
+        _by_round(axes, drawn, lines)
+        axes.set(xlim=(0, rounds[-1]), ylim=(0, 1), xlabel="Rounds played")
+        return svg(axes, label)
+
+
+def heat_of_squares(grid: Grid) -> str:
+    """A map, with blocked squares dark and the others shaded by their count in 100 fights."""
+    counts = np.array(
+        [[100 * c.value if isinstance(c, Measure) else np.nan for c in row] for row in grid.cells]
+    )
+    rows, across = counts.shape
+    most = max(np.nanmax(counts), 1)
+    shades = LinearSegmentedColormap.from_list("", [PAPER, "#e9b664", SIDES[1]])
+    square = min(0.55, (WIDTH - 0.5) / max(across, rows))
+    with canvas(0.4 + square * rows) as axes:
+        colours = shades.with_extremes(bad="#5a4c3c")
+        axes.pcolormesh(counts, cmap=colours, vmin=0, vmax=most, edgecolors=LINE, lw=0.4)
+        for (row, column), count in np.ndenumerate(counts):
+            if count >= 0.5 and counts.size <= _MOST_NUMBERED_SQUARES:
+                ink, middle = PAPER if count > 0.8 * most else INK, (column + 0.5, row + 0.5)
+                size = min(10.5, 28 * square)
+                axes.text(*middle, f"{count:.0f}", ha="center", va="center", color=ink, size=size)
+        every = 1 + max(counts.shape) // 30
+        axes.set_xticks(np.arange(0.5, across, every), grid.columns[::every])
+        axes.set_yticks(np.arange(0.5, rows, every), grid.rows[::every])
+        axes.tick_params(labeltop=True, labelbottom=False, length=0)
+        axes.set(aspect="equal", ylim=(rows, 0))
+        axes.spines["bottom"].set_visible(False)
+        return svg(axes, grid.title)
+
+
+def _scale(axes: Axes, measures: Sequence[Measure], in_points: bool) -> None:
+    if not in_points:
+        axes.set_xlim(0, 100)
+        axes.xaxis.set_major_formatter(PercentFormatter(100, 0))
+        return
+    ends = [100 * end for measure in measures for end in measure.bounds]
+    low, high = min(*ends, 0), max(*ends, 0)
+    axes.set_xlim(1.05 * low, 1.05 * high if high - low >= 1 else 1)
+
+
+def _by_round(axes: Axes, drawn: Sequence[object], series: Sequence[Series]) -> None:
+    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    axes.grid(axis="y")
+    labels = [_short(one.label) for one in series]
+    axes.legend(drawn, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderpad=0)  # type: ignore[arg-type]
+
+
+def _short(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

@@ -1,0 +1,59 @@
+"""The report as one page. Everything that the template is given is escaped, but the charts."""
+
+import json
+from collections.abc import Sequence
+from importlib.resources import files
+
+from jinja2 import Environment
+
+from tiltyard.analysis.study.measures import Finding, Measure, Survey
+from tiltyard.analysis.study.wording import chance
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.figures import percent
+from tiltyard.engine.game import AnyGame
+from tiltyard.reports.canvas import NEUTRAL, side_colour
+from tiltyard.reports.sections import Sections, basis
+from tiltyard.reports.tables import exhibits
+
+
+def page(encounter: Encounter, survey: Survey, findings: Sequence[Finding]) -> str:
+    game, folder = encounter.game, files(__package__)
+    templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.filters.update(chance=chance, percent=percent)
+    outcomes = _outcomes(game, survey)
+    return templates.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
+        css=folder.joinpath("report.css").read_text("utf-8"),
+        title=encounter.title,
+        game=game,
+        survey=survey,
+        odds=survey.odds,
+        basis=basis(survey.policy, [measure for _, _, measure, _ in outcomes]),
+        outcomes=outcomes,
+        findings=findings,
+        sections=list(Sections(game, survey)),
+        exhibits=list(exhibits(game, survey.grids)),
+        house_rules=_house_rules(game),
+        no_winner_worths={side: game.no_winner_worth(n) for n, side in enumerate(game.sides)},
+    )
+
+
+def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, str]]:
+    """Each result's name, who is on that side, its chance and its colour."""
+    odds, measure = survey.odds, survey.course.measure
+    outcomes = [
+        (
+            side,
+            ", ".join(one.name for one in game.setup.combatants if one.side == side),
+            measure(odds.win[side]),
+            side_colour(index),
+        )
+        for index, side in enumerate(game.sides)
+    ]
+    if odds.no_winner:
+        outcomes.append(("nobody", "A draw, or no end", measure(odds.no_winner), NEUTRAL))
+    return outcomes
+
+
+def _house_rules(game: AnyGame) -> list[str]:
+    changed = game.setup.rules.model_dump(mode="json", exclude_defaults=True)
+    return [f"{rule} = {json.dumps(value, ensure_ascii=False)}" for rule, value in changed.items()]

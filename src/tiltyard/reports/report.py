@@ -1,0 +1,60 @@
+"""A report on one encounter: its findings, its figures and its page."""
+
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+from tiltyard.analysis.study.bench import Progress
+from tiltyard.analysis.study.findings import findings
+from tiltyard.analysis.study.measures import Finding, Survey
+from tiltyard.analysis.study.survey import survey
+from tiltyard.engine.encounter import Encounter
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    encounter: Encounter
+    findings: list[Finding]
+    survey: Survey
+    """Every figure behind the page."""
+
+    @cached_property
+    def html(self) -> str:
+        """One page that needs no other file."""
+        from tiltyard.reports.page import page
+
+        return page(self.encounter, self.survey, self.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """As JSON values."""
+        figures = asdict(self.survey)
+        return {
+            "title": self.encounter.title,
+            "findings": [asdict(finding) for finding in self.findings],
+            **figures,
+            "odds": self.survey.odds.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Report on {self.encounter.title!r}: {[one.kind for one in self.findings]}>"
+
+
+def report(
+    encounter: Encounter,
+    *,
+    policy: str | None = None,
+    effort: float = 1.0,
+    seed: int = 0,
+    jobs: int | None = None,
+    max_states: int | None = None,
+    progress: Progress | None = None,
+) -> Report:
+    """Measure an encounter: exactly where it can be solved, and otherwise by sampling.
+
+    Sampled fights are played by `policy` (`fast` by default), and `effort` multiplies their number.
+    `jobs` never changes the result. `progress` is told the share done and what is being done.
+    """
+    progress = progress or (lambda share, doing: None)
+    measured = survey(encounter, policy, effort, seed, jobs, max_states, progress)
+    progress(1.0, "Drawing the charts")
+    return Report(encounter, findings(encounter.game, measured), measured)

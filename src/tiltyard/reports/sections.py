@@ -1,0 +1,263 @@
+"""The report's charts, each with a sentence that reads it aloud and a table of its figures."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from tiltyard.analysis.study.measures import MOST_LEAD_CHANGES, Contrast, Measure, Survey
+from tiltyard.analysis.study.wording import chance, change, points, quoted, signed, who
+from tiltyard.engine.figures import counted, percent
+from tiltyard.engine.game import AnyGame
+from tiltyard.reports import charts
+from tiltyard.reports.canvas import GILT, NEUTRAL, side_colour
+from tiltyard.reports.charts import Bar, Series
+
+_MOST_COLUMNS = 40
+_UNCLEAR = "No difference here is clear of chance yet. A higher effort narrows the intervals."
+
+
+class Section(NamedTuple):
+    title: str
+    lead: str
+    """What the chart shows about this fight."""
+    about: str
+    """How to read it."""
+    basis: str
+    chart: str
+    table: list[list[str]]
+    """Its first row is the heading."""
+
+
+def basis(policy: str | None, measures: Iterable[Measure]) -> str:
+    """ "Exact", or what an estimate rests on."""
+    counts = [measure.fights for measure in measures]
+    if not (sampled := sorted(filter(None, counts))):
+        return "Exact"
+    fewest, most = sampled[0], sampled[-1]
+    fights = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}"
+    extent = "Estimate" if all(counts) else "Partly an estimate"
+    return f"{extent}: {policy} policy, {fights} fights"
+
+
+class Sections:
+    def __init__(self, game: AnyGame, survey: Survey) -> None:
+        self._game, self._survey, self._course = game, survey, survey.course
+        self._exact = survey.odds.method == "exact"
+        self._best = "best play" if self._exact else f"the {survey.policy} policy"
+
+    def __iter__(self) -> Iterator[Section]:
+        survey, course = self._survey, self._course
+        wanted: list[tuple[object, Callable[[], Section]]] = [
+            (survey.odds.rounds, self._length),
+            (survey.odds.rounds, self._by_round),
+            (course.comebacks, self._comebacks),
+            (course.lead_changes, self._lead_changes),
+            (survey.uses, self._uses),
+            (survey.forbidden, self._worth),
+            (survey.styles, self._skill),
+            (survey.stats, self._stats),
+        ]
+        return (section() for material, section in wanted if material)
+
+    def _length(self) -> Section:
+        course, odds = self._course, self._survey.odds
+        starts = self._rounds(first=0 if sum(course.endings[0]) else 1)
+        spans = [course.endings[start : start + starts.step] for start in starts]
+        labels = [*(f"{side} wins" for side in self._game.sides), "draw"]
+        colours = [*map(side_colour, range(len(self._game.sides))), NEUTRAL]
+        stacked = [
+            Series(label, [course.measure(sum(e[i] for e in span)) for span in spans], colours[i])
+            for i, label in enumerate(labels)
+            if any(ending[i] for ending in course.endings)
+        ]
+        totals = [course.measure(sum(map(sum, span))) for span in spans]
+        spread = f" (give or take {odds.rounds_error:,.1f})" if odds.rounds_error else ""
+        lead = f"A fight that ends takes {odds.rounds:,.1f} rounds on average{spread}."
+        if (most := course.over_by(0.9)) is not None:
+            lead += (
+                f" Half are over by round {course.over_by(0.5):,}, nine in ten by round {most:,}."
+            )
+        names = [f"{n}" if starts.step == 1 else f"{n} to {n + starts.step - 1}" for n in starts]
+        title = "How long it lasts"
+        return Section(
+            title,
+            lead,
+            "Each column is the share of all fights that end there, split by who wins.",
+            self._basis(totals),
+            charts.columns(title, starts, stacked, totals),
+            _by_rounds("Round", names, [*stacked, Series("in all", totals, "")]),
+        )
+
+    def _by_round(self) -> Section:
+        course, sides = self._course, self._game.sides
+        starts = self._rounds(first=0)
+        rounds = [*starts, starts[-1] + starts.step] if starts.step > 1 else list(starts)
+        lines = [
+            Series(side, [course.won_within(index, n) for n in rounds], side_colour(index))
+            for index, side in enumerate(sides)
+        ]
+        middle = course.over_by(0.5) or rounds[-1]
+        shares = "; ".join(
+            f"{who(self._game, side)} has won {chance(course.won_within(index, middle))}"
+            for index, side in enumerate(sides)
+        )
+        title = "Win chance by round"
+        return Section(
+            title,
+            f"After {counted(middle, 'round')}, {shares}.",
+            "The chance that each side has won by the end of each round.",
+            self._basis(lines[0].measures),
+            charts.curves(title, rounds, lines),
+            _by_rounds("Rounds", list(map(str, rounds)), lines),
+        )
+
+    def _comebacks(self) -> Section:
+        comebacks = self._course.comebacks
+        rows = [self._share(f"from below {d:.0%}", share, GILT) for d, share in comebacks.items()]
+        lead = f"In {chance(comebacks[0.2])} of fights, the winner had been given less than 20%."
+        about = f"How often the winner began some round that far behind. {self._judge()}"
+        return self._bars("Comebacks", lead, about, rows, "Share of all fights")
+
+    def _lead_changes(self) -> Section:
+        shares = self._course.lead_changes
+        labels = ["never", "once", "twice", *(f"{n} times" for n in range(3, MOST_LEAD_CHANGES))]
+        labels.append(f"{MOST_LEAD_CHANGES} or more")
+        rows = [self._share(label, one, GILT) for label, one in zip(labels, shares, strict=True)]
+        lead = f"The lead changes hands in {chance(shares[0].taken_from(1))} of fights."
+        about = f"How often a new side is the favourite as a round begins. {self._judge()}"
+        return self._bars("Changes of lead", lead, about, rows, "Share of all fights")
+
+    def _uses(self) -> Section:
+        uses = sorted(self._survey.uses, key=lambda u: (self._seat(u.side), -u.share.value))
+        rows = [self._share(u.action, u.share, self._colour(u.side), u.side) for u in uses]
+        rarest = min(uses, key=lambda use: use.share.value)
+        verb = "best" if self._exact else "chosen"
+        lead = (
+            f"The least used is {quoted(rarest.action)}: for {who(self._game, rarest.side)} it is "
+            f"{verb} in {chance(rarest.share)} of the choices that offer it."
+        )
+        about = (
+            f"Of the choices that {self._best} meets in which an action is one of the options, "
+            "the share in which it is taken. Actions that differ only in their target, number or "
+            "square count as one, so a choice between those alone is left out."
+        )
+        return self._bars(f"How often each action is {verb}", lead, about, rows, "Share of offers")
+
+    def _worth(self) -> Section:
+        losses = [
+            Contrast(one.side, one.subject, one.score, one.change.taken_from(0))
+            for one in self._survey.forbidden
+        ]
+        lead = _UNCLEAR if not self._exact else "No one action matters: another does as well."
+        if top := _largest(losses):
+            lead = (
+                f"{quoted(top.subject)} matters most: without it, {who(self._game, top.side)} "
+                f"loses {points(top.change)}."
+            )
+        about = (
+            "One side is forbidden an action, unless it has nothing else, and the fight is "
+            f"{'solved' if self._exact else 'played'} again. The bar is the score that it loses."
+        )
+        rows = self._changes(losses, lambda one: one.side)
+        axis = "Points of score lost without it"
+        return self._bars("What each action is worth", lead, about, rows, axis, in_points=True)
+
+    def _skill(self) -> Section:
+        survey, rows = self._survey, []
+        for side in dict.fromkeys(one.side for one in survey.styles):
+            rows.append(self._share(self._best, survey.scores[side], self._colour(side), side))
+            styles = sorted(survey.styles, key=lambda one: -one.score.value)
+            rows += [
+                self._share(s.subject, s.score, NEUTRAL, side) for s in styles if s.side == side
+            ]
+        aimless = next(one for one in survey.styles if one.subject == "random")
+        lead = (
+            f"{who(self._game, aimless.side, opening=True)} scores "
+            f"{chance(survey.scores[aimless.side])} with {self._best}, "
+            f"and {chance(aimless.score)} when choosing at random."
+        )
+        reply = "makes the best reply to it" if self._exact else f"keeps to {self._best}"
+        about = f"One side plays a simple style, and any side that opposes it {reply}."
+        return self._bars("How much skill matters", lead, about, rows, "Score")
+
+    def _stats(self) -> Section:
+        stats = self._survey.stats
+        lead = _UNCLEAR if not self._exact else "No single point changes anybody's score."
+        if top := _largest(stats):
+            lead = (
+                f"A point of {top.owner}'s {_spaced(top.subject)} buys the most: "
+                f"{points(top.change)} of score."
+            )
+        about = "One stat is raised by 1. The bar is the score that its owner's side gains."
+        rows = self._changes(stats, lambda one: one.owner)
+        axis = "Points of score gained"
+        return self._bars("What one more point is worth", lead, about, rows, axis, in_points=True)
+
+    def _bars(
+        self,
+        title: str,
+        lead: str,
+        about: str,
+        rows: list[Bar],
+        axis: str,
+        in_points: bool = False,
+    ) -> Section:
+        words = change if in_points else chance
+        table = [[": ".join(filter(None, (r.group, r.label))), words(r.measure)] for r in rows]
+        chart = charts.bars(title, rows, axis, in_points=in_points)
+        based = self._basis([row.measure for row in rows])
+        return Section(title, lead, about, based, chart, [["Case", axis], *table])
+
+    def _changes(
+        self, contrasts: Sequence[Contrast], group: Callable[[Contrast], str]
+    ) -> list[Bar]:
+        """By group, the largest first. A change that chance could explain is drawn in grey."""
+        groups = list(
+            dict.fromkeys(map(group, sorted(contrasts, key=lambda c: self._seat(c.side))))
+        )
+        return [
+            Bar(
+                _spaced(one.subject) if one.owner else one.subject,
+                one.change,
+                signed(one.change.value),
+                self._colour(one.side) if one.change.is_clear else NEUTRAL,
+                group(one),
+            )
+            for one in sorted(contrasts, key=lambda c: (groups.index(group(c)), -c.change.value))
+        ]
+
+    def _share(self, label: str, measure: Measure, colour: str, group: str = "") -> Bar:
+        figure = f"{measure.value:.0%}" if measure.interval else percent(measure.value)
+        return Bar(label, measure, figure, colour, group)
+
+    def _rounds(self, first: int) -> range:
+        last = max(self._course.over_by(0.995) or len(self._course.endings) - 1, 1)
+        return range(first, last + 1, ceil(last / _MOST_COLUMNS))
+
+    def _judge(self) -> str:
+        if self._exact:
+            return "Who is ahead, and by how much, is the exact score with best play from there on."
+        return "Who is ahead, and by how much, is the system's own quick guess."
+
+    def _basis(self, measures: Iterable[Measure]) -> str:
+        return basis(self._survey.policy, measures)
+
+    def _seat(self, side: str) -> int:
+        return self._game.sides.index(side)
+
+    def _colour(self, side: str) -> str:
+        return side_colour(self._seat(side))
+
+
+def _largest(contrasts: Sequence[Contrast]) -> Contrast | None:
+    clear = [one for one in contrasts if one.change.bounds[0] > 0]
+    return max(clear, key=lambda one: one.change.value, default=None)
+
+
+def _by_rounds(heading: str, labels: Sequence[str], series: Sequence[Series]) -> list[list[str]]:
+    rows = [[label, *(chance(s.measures[n]) for s in series)] for n, label in enumerate(labels)]
+    return [[heading, *(one.label for one in series)], *rows]
+
+
+def _spaced(field: str) -> str:
+    return field.replace("_", " ")
