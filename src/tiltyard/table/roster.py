@@ -2,6 +2,7 @@
 
 import secrets
 from hashlib import sha256
+from typing import Any
 
 from pydantic import BaseModel, Field
 
@@ -14,6 +15,14 @@ MOST_PEOPLE = 64
 LONGEST_NAME = 40
 
 
+class Brought(BaseModel):
+    """A character that somebody offers for their seat, until the host admits it."""
+
+    person: int
+    system: str
+    character: dict[str, Any]
+
+
 class Roster(BaseModel):
     table: str = Field(default_factory=lambda: secrets.token_hex(12))
     """Unguessable, since whoever knows it may watch and join."""
@@ -23,6 +32,8 @@ class Roster(BaseModel):
     joined: int = 0
     holders: dict[int, int] = {}
     """The person in each seat. A seat that has neither person nor bot is open."""
+    brought: dict[int, Brought] = {}
+    """By seat."""
     earlier_fights: list[int] = []
     version: int = 0
     epoch: int = 0

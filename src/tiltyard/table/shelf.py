@@ -1,0 +1,134 @@
+"""The user's own encounters, characters and content: TOML files that the terminal reads too."""
+
+import os
+import re
+import tempfile
+import unicodedata
+from collections.abc import Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from tiltyard.engine.content import own_content_folder, tidy_keys
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.folders import data_folder
+from tiltyard.engine.text import MAX_FILE_BYTES, fold, parse_toml, read_text
+from tiltyard.table.database import StoreError
+from tiltyard.table.refusals import MissingError
+
+Document = dict[str, Any]
+
+_LONGEST_SLUG = 48
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+
+
+def as_toml(document: Mapping[str, Any]) -> str:
+    return tomli_w.dumps(_without_nulls(document), multiline_strings=True)
+
+
+def slug(title: str) -> str:
+    """A file name that every file system takes."""
+    plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
+    words = "-".join(re.findall(r"[a-z0-9]+", plain))[:_LONGEST_SLUG].strip("-") or "untitled"
+    return f"{words}-1" if _WINDOWS_DEVICE.fullmatch(words) else words
+
+
+class Shelf:
+    """A folder with a file for each document. A document's id is its file's stem."""
+
+    def __init__(self, folder: Path, noun: str) -> None:
+        self._folder, self._noun = folder, noun
+
+    def ids(self) -> list[str]:
+        return sorted(file.stem for file in self._folder.glob("*.toml"))
+
+    def read(self, key: str) -> Document:
+        file = self._file(key)
+        document: Document = tidy_keys(parse_toml(read_text(file), file.name), file.name)
+        return document
+
+    def add(self, title: str, document: Mapping[str, Any]) -> str:
+        """Never replaces another, whatever its title."""
+        stem, taken = slug(title), {key.casefold() for key in self.ids()}
+        keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+        key = next(key for key in keys if key not in taken)
+        _write(self._folder / f"{key}.toml", document)
+        return key
+
+    def replace(self, key: str, document: Mapping[str, Any]) -> None:
+        _write(self._file(key), document)
+
+    def delete(self, key: str) -> None:
+        file = self._file(key)
+        try:
+            file.unlink(missing_ok=True)
+        except OSError as error:
+            raise StoreError(f"{file}: cannot be deleted ({error.strerror}).") from None
+
+    def _file(self, key: str) -> Path:
+        # Only a file that is listed can be named, so an id cannot lead out of the folder.
+        if key not in self.ids():
+            raise MissingError(f"there is no saved {self._noun} called {key!r}.")
+        return self._folder / f"{key}.toml"
+
+
+def encounters() -> Shelf:
+    return Shelf(data_folder() / "encounters", "encounter")
+
+
+def characters(system: str) -> Shelf:
+    return Shelf(data_folder() / "characters" / system, "character")
+
+
+class OwnContent:
+    """The user's entries of one kind, in the file that a `Library` reads."""
+
+    def __init__(self, system: str, kind: str) -> None:
+        self._file, self._kind = own_content_folder(system) / f"{kind}.toml", kind
+
+    def entries(self) -> Document:
+        return parse_toml(read_text(self._file), str(self._file)) if self._file.exists() else {}
+
+    def put(self, name: str, entry: Mapping[str, Any]) -> None:
+        _write(self._file, {**self._all_but(name), name: entry})
+
+    def delete(self, name: str) -> None:
+        if len(rest := self._all_but(name)) == len(self.entries()):
+            raise MissingError(f"none of your own {self._kind} is called {name!r}.")
+        _write(self._file, rest)
+
+    def _all_but(self, name: str) -> Document:
+        return {key: entry for key, entry in self.entries().items() if fold(key) != fold(name)}
+
+
+def _write(file: Path, document: Mapping[str, Any]) -> None:
+    """A reader finds the old file or the new one, whenever the power fails."""
+    data = as_toml(document).encode()
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{file.name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    scratch = None
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        handle, scratch = tempfile.mkstemp(dir=file.parent, suffix=".part")
+        with os.fdopen(handle, "wb") as stream:
+            stream.write(data)
+            stream.flush()
+            os.fsync(handle)
+        Path(scratch).replace(file)
+    except OSError as error:
+        if scratch:
+            with suppress(OSError):
+                Path(scratch).unlink()
+        raise StoreError(f"{file}: cannot be written ({error.strerror}).") from None
+
+
+def _without_nulls(value: Any) -> Any:
+    """TOML has no null. It says the same by leaving the key out."""
+    if isinstance(value, Mapping):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [_without_nulls(item) for item in value]
+    return value

@@ -1,0 +1,159 @@
+"""The API of the encounter builder: checking a draft, its odds, and the saved encounters."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel, Field
+
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.figures import percent
+from tiltyard.engine.text import parse_toml
+from tiltyard.table import shelf
+from tiltyard.table.shelf import Document
+from tiltyard.web.access import HostOnly, TheHall
+from tiltyard.web.editors.faults import Fault, faults_in
+from tiltyard.web.editors.forecast import Effort, forecast
+from tiltyard.web.editors.workshop import Workshop
+
+router = APIRouter(prefix="/api", tags=["encounters"], dependencies=[HostOnly])
+
+_CLIENT_HAS_GONE = 499
+
+
+class Upload(BaseModel):
+    toml: str
+    file_name: str = Field(default="the file", max_length=255)
+
+
+class Saved(BaseModel):
+    id: str
+    system: str = ""
+    title: str
+    trouble: str = Field(default="", description="Why it does not load, if it does not.")
+
+
+class Caution(BaseModel):
+    text: str
+    remedy: str = Field(default="", description="The label of house rules that would remove it.")
+    rules: dict[str, Any] = {}
+
+
+class Verdict(BaseModel):
+    faults: list[Fault] = []
+    warnings: list[Caution] = []
+
+
+def download(name: str, document: Document) -> Response:
+    disposition = f'attachment; filename="{shelf.slug(name)}.toml"'
+    return Response(
+        shelf.as_toml(document),
+        media_type="application/toml",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+@router.post("/systems/{system}/drafts/check")
+def check_draft(system: str, draft: Document) -> Verdict:
+    """Every fault in an encounter, or else the game's warnings about it."""
+    shop = Workshop(system)
+    try:
+        encounter = shop.encounter(draft)
+    except InputError as error:
+        return Verdict(faults=faults_in(error))
+    return Verdict(warnings=list(_cautions(encounter)))
+
+
+@router.post("/systems/{system}/drafts/odds", response_model=None)
+async def draft_odds(
+    system: str, draft: Document, request: Request, hall: TheHall, effort: Effort = "thorough"
+) -> dict[str, Any] | Response:
+    """As `tiltyard odds --json`, plus `shown`: each chance as text. Hang up to cancel it."""
+    odds = await forecast(request, hall.workers, Workshop(system).encounter(draft), effort)
+    if odds is None:
+        return Response(status_code=_CLIENT_HAS_GONE)
+    exact = odds.method == "exact"
+    shown = [percent(p, int(exact), exact=exact) for p in (*odds.win.values(), odds.no_winner)]
+    rows = zip([*odds.win, None], [*odds.win.values(), odds.no_winner], shown, strict=True)
+    return {**odds.to_dict(), "shown": [{"side": s, "chance": p, "text": t} for s, p, t in rows]}
+
+
+@router.post("/systems/{system}/drafts/toml", response_class=Response)
+def draft_as_toml(system: str, draft: Document) -> Response:
+    """A file that loads anywhere: if it names the user's own content, that is written out."""
+    shop = Workshop(system)
+    encounter = shop.encounter(draft)
+    portable = encounter.to_dict() if shop.leans_on_own_content(draft) else _written(shop, draft)
+    return download(encounter.title, portable)
+
+
+@router.get("/encounters")
+def list_encounters() -> list[Saved]:
+    return [_summary(key) for key in shelf.encounters().ids()]
+
+
+@router.post("/encounters", status_code=201)
+async def save_encounter(draft: Document) -> Saved:
+    shop = Workshop(str(draft.get("system")))
+    return _summary(shelf.encounters().add(shop.encounter(draft).title, _written(shop, draft)))
+
+
+@router.post("/encounters/uploads", status_code=201)
+async def upload_encounter(upload: Upload) -> Saved:
+    document = parse_toml(upload.toml, upload.file_name)
+    title = Encounter.from_dict(document, upload.file_name).title
+    return _summary(shelf.encounters().add(title, document))
+
+
+@router.get("/encounters/{key}")
+def read_encounter(key: str) -> Document:
+    return shelf.encounters().read(key)
+
+
+@router.get("/encounters/{key}/toml", response_class=Response)
+def download_encounter(key: str) -> Response:
+    draft = shelf.encounters().read(key)
+    return draft_as_toml(str(draft.get("system")), draft)
+
+
+@router.put("/encounters/{key}")
+async def replace_encounter(key: str, draft: Document) -> Saved:
+    shop = Workshop(str(draft.get("system")))
+    shop.encounter(draft)
+    shelf.encounters().replace(key, _written(shop, draft))
+    return _summary(key)
+
+
+@router.delete("/encounters/{key}", status_code=204)
+async def delete_encounter(key: str) -> None:
+    shelf.encounters().delete(key)
+
+
+def _written(shop: Workshop, draft: Document) -> Document:
+    filled = {key: value for key, value in draft.items() if (key, value) != ("rules", {})}
+    return {"system": shop.name, **filled} | {"system": shop.name}
+
+
+def _summary(key: str) -> Saved:
+    system = ""
+    try:
+        document = shelf.encounters().read(key)
+        system = Workshop(str(document.get("system"))).name
+        return Saved(id=key, system=system, title=Encounter.from_dict(document, key).title)
+    except InputError as error:
+        return Saved(id=key, system=system, title=key, trouble=str(error))
+
+
+def _cautions(encounter: Encounter) -> Iterator[Caution]:
+    warnings = encounter.game.warnings()
+    cures = {}
+    for remedy in encounter.game.form_hints.remedies if warnings else ():
+        try:
+            cured = encounter.changed({f"rules.{k}": v for k, v in remedy.rules.items()})
+        except InputError:
+            continue
+        cures |= dict.fromkeys(set(warnings) - set(cured.game.warnings()), remedy)
+    for text in warnings:
+        label, rules = cures.get(text, ("", {}))
+        yield Caution(text=text, remedy=label, rules=dict(rules))

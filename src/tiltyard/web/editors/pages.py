@@ -1,0 +1,82 @@
+"""The editors' pages. Each is a frame that its script fills from the API."""
+
+from contextlib import suppress
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import HTMLResponse
+
+from tiltyard.engine import registry
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.text import fold
+from tiltyard.table import shelf
+from tiltyard.web.access import HostOnly, IsHost, TheHall
+from tiltyard.web.editors.characters import HostOrGuest
+from tiltyard.web.editors.content import Kind
+from tiltyard.web.editors.encounters import list_encounters
+from tiltyard.web.editors.seating import own_fields
+from tiltyard.web.editors.workshop import Workshop
+from tiltyard.web.pages.rendering import page
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/build", dependencies=[HostOnly])
+def choose_a_start(request: Request, table: str = "") -> HTMLResponse:
+    shops = {shop.name: shop for shop in _workshops()}
+    examples = {
+        name: {key: shop.example(key).get("title", key) for key in registry.examples(name)}
+        for name, shop in shops.items()
+    }
+    context = {"shops": shops, "examples": examples, "saved": list_encounters(), "table": table}
+    return _page(request, "start", context)
+
+
+@router.get("/build/{system}", dependencies=[HostOnly])
+def build(
+    request: Request, system: str, example: str = "", saved: str = "", table: str = ""
+) -> HTMLResponse:
+    shop = Workshop(system)
+    draft = shelf.encounters().read(saved) if saved else shop.example(example)
+    if fold(str(draft.get("system"))) != fold(shop.name):
+        raise InputError(f"{saved!r} is not an encounter for {shop.system.title}.")
+    return _page(request, "build", {"draft": draft, "saved": saved, "table": table}, shop)
+
+
+@router.get("/characters", dependencies=[HostOrGuest])
+@router.get("/characters/{system}", dependencies=[HostOrGuest])
+async def make_characters(
+    request: Request, hall: TheHall, is_host: IsHost, system: str = "", table: str = ""
+) -> HTMLResponse:
+    shops = [Workshop(hall.table(table).shared.fight.encounter.system)] if table else _workshops()
+    shop = Workshop(system) if system and not table else shops[0]
+    first = next(iter(shop.example()["combatants"]), {})
+    context = {"shops": shops, "table": table, "guest": not is_host}
+    return _page(request, "characters", {**context, "start": own_fields(shop, first)}, shop)
+
+
+@router.get("/content", dependencies=[HostOnly])
+def choose_content(request: Request) -> HTMLResponse:
+    return _page(request, "armoury", {"shops": [shop for shop in _workshops() if shop.kinds]})
+
+
+@router.get("/content/{system}/{kind}", dependencies=[HostOnly])
+def edit_content(request: Request, system: str, kind: str) -> HTMLResponse:
+    found = Kind(system, kind)
+    return _page(request, "content", {"kind": found.name}, found.shop)
+
+
+def _page(
+    request: Request, name: str, context: dict[str, Any], shop: Workshop | None = None
+) -> HTMLResponse:
+    system = shop and shop.system
+    return page(request, f"editors/{name}.html", shop=shop, system=system, **context)
+
+
+def _workshops() -> list[Workshop]:
+    """A plug-in that fails to load harms no other."""
+    shops = []
+    for name in registry.system_names():
+        with suppress(InputError):
+            shops.append(Workshop(name))
+    return shops

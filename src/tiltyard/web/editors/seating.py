@@ -1,0 +1,73 @@
+"""Putting a character in a combatant's place: at a table, or on trial to work out its sheet."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from tiltyard.engine.content import tidy_keys
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.settings import Draft
+from tiltyard.engine.text import fold
+from tiltyard.table.shelf import Document
+from tiltyard.web.editors.cards import Preview, as_json, sheet_cards
+from tiltyard.web.editors.faults import DraftError, Fault, faults_in
+from tiltyard.web.editors.workshop import Workshop
+
+
+def own_fields(shop: Workshop, combatant: Mapping[str, Any]) -> Document:
+    """What a character takes from one encounter to the next."""
+    fields = tidy_keys(combatant, "the character")
+    return {k: v for k, v in fields.items() if k not in ("system", "count", *shop.placement)}
+
+
+def seated(shop: Workshop, encounter: Document, characters: Mapping[int, Document]) -> Encounter:
+    """Each character takes the side and the place of whoever had its seat."""
+    combatants = list(encounter["combatants"])
+    for seat, character in characters.items():
+        old = combatants[seat]
+        place = {key: old[key] for key in shop.placement if key in old}
+        combatants[seat] = new = {"side": old["side"], **own_fields(shop, character), **place}
+        if fold(str(new["side"])) != fold(old["side"]):
+            raise InputError(
+                f"{old['name']} is one of the {old['side']}, and this character is not."
+            )
+    return shop.encounter({**encounter, "combatants": combatants})
+
+
+def on_trial(shop: Workshop, character: Mapping[str, Any]) -> tuple[Encounter, int]:
+    """An encounter that holds the character, and its seat. Faults have paths within it."""
+    ground = Draft(dict(shop.hints.proving_ground or shop.example()), shop.name).expanded()
+    fields = own_fields(shop, character)
+    # No name that a player types may clash with theirs.
+    taken = fold(str(fields.get("name")))
+    others = [
+        {**one, "name": f"Other {one['name']}"} if fold(one["name"]) == taken else one
+        for one in ground["combatants"]
+    ]
+    sides = [fold(one["side"]) for one in others]
+    side = fold(str(fields.get("side")))
+    seat = sides.index(side) if side in sides else 0
+    try:
+        return seated(shop, {**ground, "combatants": others}, {seat: fields}), seat
+    except DraftError as error:
+        raise DraftError(
+            [
+                Fault(path=f.path[2:] if f.path[1:2] == [seat] else [], message=f.message)
+                for f in error.faults
+            ]
+        ) from None
+
+
+def sheet_of(shop: Workshop, character: Mapping[str, Any]) -> Preview:
+    try:
+        encounter, seat = on_trial(shop, character)
+    except InputError as error:
+        return Preview(faults=faults_in(error))
+    game = encounter.game
+    warnings = [text for text in game.warnings() if text.startswith(f"{game.names[seat]} ")]
+    return Preview(cards=as_json(sheet_cards(game, seat)), warnings=warnings)
+
+
+def points_spent(shop: Workshop, encounter: Encounter, seat: int) -> int | None:
+    combatant = encounter.game.setup.combatants[seat]
+    return sum(getattr(combatant, key) for key in shop.hints.points) if shop.hints.points else None

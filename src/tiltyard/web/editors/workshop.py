@@ -1,0 +1,126 @@
+"""One system as the editors see it: its forms, and the checking of what is written in them."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from tiltyard.engine import registry
+from tiltyard.engine.content import tidy_keys
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.settings import Draft
+from tiltyard.engine.setup import MAX_COMBATANTS
+from tiltyard.engine.text import fold, match, parse_toml, read_text
+from tiltyard.table.refusals import MissingError
+from tiltyard.table.shelf import Document, OwnContent
+from tiltyard.web.editors.faults import DraftError, Fault, checked
+from tiltyard.web.editors.shapes import Shape, Shapes
+
+_SOURCE = "the encounter"
+
+
+class Workshop:
+    """It reads the user's content once, so make one for each request."""
+
+    def __init__(self, system: str) -> None:
+        try:
+            self.name = registry.system_name(system)
+        except InputError as error:
+            raise MissingError(str(error)) from None
+        self.system = registry.system(self.name)
+        self.hints = self.system.form_hints
+        self.library = registry.library(self.name)
+        self.shapes = Shapes(self.hints)
+        self.shape = self.shapes.table(self.system.setup_model)
+        self.combatant: Shape = next(
+            field["item"] for field in self.shape["fields"] if field["key"] == "combatants"
+        )
+
+    @property
+    def kinds(self) -> list[str]:
+        grid = [self.hints.grid.kind] if self.hints.grid else []
+        return list(dict.fromkeys([*self.shapes.kinds, *self.hints.templates.values(), *grid]))
+
+    @property
+    def placement(self) -> tuple[str, ...]:
+        """What a seat gives to a character. A side that sets its kind is the character's own."""
+        return (*(["side"] if self.combatant.get("tag") != "side" else []), *self.hints.placement)
+
+    def blueprint(self) -> dict[str, Any]:
+        """All that a browser needs in order to draw this system's forms."""
+        hints = self.hints
+        return {
+            "system": self.name,
+            "encounter": self.shape,
+            "combatant": self.combatant,
+            "most_combatants": MAX_COMBATANTS,
+            "placement": self.placement,
+            "points": hints.points,
+            "budget": hints.budget,
+            "grid": hints.grid and {k: v for k, v in asdict(hints.grid).items() if k != "tidy"},
+            "content": {kind: self.library.entries(kind) for kind in self.kinds},
+            "own": {kind: list(OwnContent(self.name, kind).entries()) for kind in self.kinds},
+        }
+
+    def example(self, name: str | None = None) -> Document:
+        """As it is written. A system with no examples starts from nobody."""
+        examples = registry.examples(self.name)
+        if not (name or examples):
+            return {"system": self.name, "combatants": []}
+        file = examples[match(name or next(iter(examples)), examples, "example called")]
+        document: Document = tidy_keys(parse_toml(read_text(file), file.stem), file.stem)
+        return document
+
+    def encounter(self, draft: Mapping[str, Any]) -> Encounter:
+        """Or a `DraftError` whose paths count combatants as the draft lists them."""
+        written = {**tidy_keys(draft, _SOURCE), "system": self.name}
+        if not written.get("combatants"):
+            raise DraftError([Fault(path=["combatants"], message="Add somebody to fight.")])
+        whole = Draft(written, _SOURCE)
+        groups = list(_groups(written["combatants"]))
+        expanded = whole.expanded()
+        try:
+            setup = checked(self.system.setup_model, expanded, self.library)
+        except DraftError as error:
+            names = [str(one.get("name")) for one in expanded["combatants"]]
+            faults = (_regrouped(fault, groups, names) for fault in error.faults)
+            raise DraftError(list({repr(fault): fault for fault in faults}.values())) from None
+        return Encounter(self.system(setup), written)
+
+    def leans_on_own_content(self, draft: Mapping[str, Any]) -> bool:
+        """Whether a draft may name an entry that another computer lacks, even at second hand."""
+        own = {fold(name) for kind in self.kinds for name in OwnContent(self.name, kind).entries()}
+        named = set(map(fold, _texts(draft)))
+        entries = (pair for kind in self.kinds for pair in self.library.entries(kind).items())
+        further = {fold(t) for name, entry in entries if fold(name) in named for t in _texts(entry)}
+        return bool(own & (named | further))
+
+
+def _groups(combatants: list[Document]) -> Iterator[int]:
+    """For each seat, the index of the table that it comes from."""
+    for index, table in enumerate(combatants):
+        count = str(table.get("count", 1)).strip()
+        if count not in map(str, range(1, MAX_COMBATANTS + 1)):
+            message = f"It must be a whole number from 1 to {MAX_COMBATANTS}."
+            raise DraftError([Fault(path=["combatants", index, "count"], message=message)])
+        yield from [index] * int(count)
+
+
+def _regrouped(fault: Fault, groups: list[int], names: list[str]) -> Fault:
+    path = fault.path
+    if not path:
+        # A rule about the whole encounter begins its complaint with the one who breaks it.
+        text = fault.message.casefold()
+        blamed = [n for n in names if text.startswith((f"{n.casefold()} ", f"{n.casefold()},"))]
+        path = ["combatants", names.index(max(blamed, key=len))] if blamed else []
+    if path[:1] == ["combatants"] and len(path) > 1:
+        path = ["combatants", groups[int(path[1])], *path[2:]]
+    return Fault(path=path, message=fault.message)
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, Mapping | list):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _texts(item)

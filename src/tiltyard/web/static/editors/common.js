@@ -1,0 +1,117 @@
+// Small things that every editor needs.
+
+export const byId = (id) => document.getElementById(id);
+
+/** An element. Children that are not nodes become text, so a name is never read as markup. */
+export function make(tag, attributes = {}, ...children) {
+  const svg = tag.startsWith("svg:");
+  const element = svg
+    ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
+    : document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
+  }
+  fill(element, children);
+  return element;
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+}
+
+export const button = (text, onclick, attributes = {}) =>
+  make("button", { type: "button", class: "small", onclick, ...attributes }, text);
+
+/** As the engine compares names. */
+export const fold = (text) => String(text).normalize("NFKC").toLowerCase().replace(/[\s_-]+/g, " ").trim();
+export const capital = (text) => String(text).replace(/^./, (letter) => letter.toUpperCase());
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+export const isTable = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
+export const without = (table, keys) =>
+  Object.fromEntries(Object.entries(table).filter(([key]) => !keys.includes(key)));
+
+export function unusedName(name, names) {
+  const taken = new Set(names.map(fold));
+  const stem = String(name).replace(/ \d+$/, "");
+  for (let number = 2; taken.has(fold(name)); number++) name = `${stem} ${number}`;
+  return name;
+}
+
+async function send(method, address, body, signal) {
+  const headers = body === undefined ? {} : { "Content-Type": "application/json" };
+  const response = await fetch(`/api${address}`, { method, headers, signal, body: JSON.stringify(body) })
+    .catch((error) => {
+      throw signal?.aborted ? error : new Error("The server does not answer. What you typed is still here.");
+    });
+  if (response.ok) return response;
+  const refusal = await response.json().catch(() => ({}));
+  throw new Error(capital(refusal.error ?? `The server answered ${response.status}.`));
+}
+
+export async function api(method, address, body, signal) {
+  const response = await send(method, address, body, signal);
+  return response.status === 204 ? null : response.json();
+}
+
+export async function download(address, body) {
+  const response = await send("POST", address, body);
+  const href = URL.createObjectURL(await response.blob());
+  make("a", { href, download: response.headers.get("Content-Disposition").split('"')[1] }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** The body of an upload. The input is cleared, so that a mended file can be chosen again. */
+export async function chosenFile(input) {
+  const [file] = input.files;
+  const upload = { toml: await file.text(), file_name: file.name };
+  input.value = "";
+  return upload;
+}
+
+export function say(text, tone = "success", where = byId("news")) {
+  where.className = `notice ${tone}`;
+  where.textContent = text;
+  if (text) where.scrollIntoView({ block: "nearest" });
+}
+
+/** A handler that runs once at a time, however often it is clicked, and says why it failed. */
+export function deed(action, where = () => byId("news")) {
+  let busy = false;
+  return async (...given) => {
+    if (busy) return;
+    busy = true;
+    try {
+      await action(...given);
+    } catch (error) {
+      say(error.message, "error", where());
+    } finally {
+      busy = false;
+    }
+  };
+}
+
+/** Runs `task(signal)` once the calls pause. Each call cancels the one before, even in flight. */
+export function latest(task, milliseconds = 150) {
+  let controller, timer;
+  return () => {
+    controller?.abort();
+    clearTimeout(timer);
+    const { signal } = (controller = new AbortController());
+    const fail = (error) => signal.aborted || say(error.message, "error");
+    timer = setTimeout(() => task(signal).catch(fail), milliseconds);
+  };
+}
+
+/** A value that outlives a reload, in `sessionStorage` or `localStorage`. */
+export const memory = (storage, key) => ({
+  read: () => JSON.parse(storage.getItem(`tiltyard:${key}`)),
+  write: (value) => storage.setItem(`tiltyard:${key}`, JSON.stringify(value)),
+  forget: () => storage.removeItem(`tiltyard:${key}`),
+});
+
+/** Start a table, or the next fight at one, and go there. */
+export async function play(encounter, table) {
+  const snapshot = await api("POST", table ? `/tables/${table}/fights` : "/tables", { encounter });
+  location.assign(`/t/${snapshot.table}`);
+}

@@ -1,0 +1,256 @@
+// Draws a form from a shape (see web/editors/shapes.py), and shows the server's faults in it.
+
+import { button, capital, fill, fold, isTable, make, without } from "./common.js";
+import { CONTROLS, blank } from "./controls.js";
+
+const INLINE = "\u0000inline";
+const WIDE_TEXT = 100;
+
+export class Form {
+  /** `draw(form)` gives the root's children. `blueprint` holds the named content. */
+  constructor(root, blueprint, draw) {
+    Object.assign(this, { root, blueprint, draw, faults: [], unfolded: new Map() });
+  }
+
+  /** Typing changes only the draft. A change of structure draws it all again, and keeps the focus. */
+  redraw(focusId = document.activeElement?.id) {
+    const { scrollY } = window;
+    fill(this.root, this.draw(this));
+    window.scrollTo({ top: scrollY });
+    this.show(this.faults);
+    if (focusId) document.getElementById(focusId)?.focus({ preventScroll: true });
+  }
+
+  entry(kind, name) {
+    const found = Object.entries(this.blueprint.content[kind] ?? {}).find(([key]) => fold(key) === fold(name));
+    return found && { name: found[0], ...found[1] };
+  }
+
+  /** The table that a value is, or names. */
+  resolve(shape, value) {
+    return typeof value === "string" ? this.entry(shape.named, value) : value;
+  }
+
+  variant(shape, value) {
+    const fits = (one) => fold(tagOf(shape, one)) === fold(value?.[shape.tag]);
+    return shape.type === "variants" ? (shape.variants.find(fits) ?? shape.variants[0]) : shape;
+  }
+
+  /** A field's slot, which falls back on the table's template and then on the default. */
+  slotOf(table, slot, key) {
+    const field = table.fields.find((one) => one.key === key);
+    const fallback = () => {
+      const templates = field.template || key === "name" ? [] : table.fields.filter((one) => one.template);
+      const supplied = templates.map((one) => this.resolve(one, slot.value?.[one.key])?.[key]);
+      return supplied.find((value) => value != null) ?? field.default ?? undefined;
+    };
+    // A table follows one template at most.
+    const rivals = field.template ? table.fields.filter((one) => one.template && one !== field) : [];
+    return Object.assign(slot.key(key, fallback), { rivals: rivals.map((one) => slot.key(one.key)) });
+  }
+
+  /** A table's fields. `adapt` may return another shape for a field, or nothing to leave it out. */
+  fields(shape, slot, adapt = (field) => field) {
+    const table = this.variant(shape, slot.value);
+    const rank = (field) => (["name", "side"].includes(field.key) ? 0 : field.template ? 1 : isBlock(field) ? 3 : 2);
+    const drawn = table.fields.toSorted((one, other) => rank(one) - rank(other)).map((given) => {
+      const field = adapt(given);
+      if (field && field.key === shape.tag) return this.tagField(shape, field, slot);
+      return field && this.field(field, this.slotOf(table, slot, field.key));
+    });
+    const known = ["count", "system", ...table.fields.map((field) => field.key)];
+    const strays = Object.keys(isTable(slot.value) ? without(slot.value, known) : {});
+    return make("div", { class: "fields" }, drawn, strays.map((key) => this.stray(slot.key(key))));
+  }
+
+  field(shape, slot) {
+    if (shape.named) return this.named(shape, slot);
+    if (shape.type === "list") return this.list(shape, slot);
+    if (shape.type === "pairs") return this.pairs(shape, slot);
+    if (isBlock(shape)) return this.nested(shape, slot);
+    const attributes = { id: slot.id, "aria-describedby": `${slot.id}-help ${slot.id}-fault` };
+    return this.labelled(shape, slot, CONTROLS[shape.type](shape, slot, attributes));
+  }
+
+  labelled(shape, slot, control, help = shape.help) {
+    const grouped = ["flags", "row"].includes(shape.type);
+    const label = make(grouped ? "span" : "label", grouped ? { id: `${slot.id}-label` } : { for: slot.id }, shape.label);
+    const group = grouped ? { role: "group", "aria-labelledby": label.id } : {};
+    const classes = `field is-${shape.named ? "named" : shape.type}${shape.longest > WIDE_TEXT ? " whole-row" : ""}`;
+    return this.place("div", slot, { class: classes, ...group }, label, control, hint(help, `${slot.id}-help`));
+  }
+
+  /** An element that shows the faults of its slot, and of any slot within that has no element. */
+  place(tag, slot, attributes, ...children) {
+    const fault = make("p", { class: "fault", id: `${slot.id}-fault` });
+    const where = { "data-path": JSON.stringify(slot.path), "data-label": attributes.label };
+    return make(tag, { ...without(attributes, ["label"]), ...where }, children, fault);
+  }
+
+  block(shape, slot, ...children) {
+    const legend = make("legend", {}, shape.label);
+    return this.place("fieldset", slot, { class: `block is-${shape.type}` }, legend, children);
+  }
+
+  /** A part that folds away, and stays as the user left it. */
+  folding(slot, summary, isOpen, attributes, ...children) {
+    const open = this.unfolded.get(slot.id) ?? isOpen;
+    const ontoggle = (event) => event.target.isConnected && this.unfolded.set(slot.id, event.target.open);
+    const heading = make("summary", { id: `${slot.id}-summary` }, summary, make("span", { class: "badge bad flawed" }, "To mend"));
+    return this.place("details", slot, { open, ontoggle, ...attributes }, heading, children);
+  }
+
+  /** A button that changes the form's structure. */
+  button(text, id, change, attributes = {}, focusId = id) {
+    const act = () => {
+      change();
+      this.faults = [];
+      this.redraw(focusId);
+    };
+    return button(text, act, { id, ...attributes });
+  }
+
+  stray(slot) {
+    const remove = this.button("Remove", slot.id, () => slot.set(undefined), { class: "small danger" });
+    return this.place("div", slot, { class: "field" }, make("span", {}, slot.path.at(-1)), remove);
+  }
+
+  tagField(shape, field, slot) {
+    const options = shape.variants.map((one) => tagOf(shape, one));
+    const onchange = (event) => {
+      const variant = shape.variants[event.target.selectedIndex];
+      const kept = Object.entries(slot.value).filter(([key]) => key === "count" || variant.fields.some((one) => one.key === key));
+      slot.set({ ...blank(variant), ...Object.fromEntries(kept), [shape.tag]: tagOf(shape, variant) });
+      this.redraw();
+    };
+    const tag = slot.key(shape.tag);
+    return this.labelled(field, tag, CONTROLS.choice({ options }, tag, { id: tag.id, onchange }));
+  }
+
+  nested(shape, slot) {
+    const id = `${slot.id}-toggle`;
+    const toggle = (word, value, attributes) =>
+      this.button(word, id, () => slot.set(value), { "aria-label": `${word} ${shape.label}`, ...attributes });
+    if (shape.optional && slot.value == null) return this.block(shape, slot, make("div", { class: "row spread" }, hint(shape.help), toggle("Add", blank(shape))));
+    const remove = shape.optional && slot.isSet && toggle("Remove", undefined, { class: "small quiet danger" });
+    return this.block(shape, slot, this.fields(shape, slot), remove);
+  }
+
+  /** A menu of named content, and the table itself if it is written out here. */
+  named(shape, slot, ...extras) {
+    const own = new Set((this.blueprint.own[shape.named] ?? []).map(fold));
+    const names = Object.keys(this.blueprint.content[shape.named] ?? {});
+    const [value, fallback] = [slot.read(), slot.fallback()];
+    const now = isTable(value) ? INLINE : (this.entry(shape.named, value ?? "")?.name ?? value ?? "");
+    const option = (key, text) => make("option", { value: key, selected: key === now }, text);
+    const onchange = ({ target }) => {
+      const written = () => ({ ...blank(shape), ...this.resolve(shape, slot.value) });
+      slot.write(target.value === INLINE ? written() : target.value || undefined);
+      if (target.value) slot.rivals?.forEach((rival) => rival.write(undefined));
+      this.redraw();
+    };
+    const unset = fallback == null ? "None" : `${capital(fallback.name ?? fallback)} (as given)`;
+    const menu = make(
+      "select",
+      { id: slot.id, onchange, "aria-describedby": `${slot.id}-help ${slot.id}-fault` },
+      !shape.required && option("", unset),
+      names.map((name) => option(name, `${capital(name)}${own.has(fold(name)) ? " (yours)" : ""}`)),
+      now && now !== INLINE && !names.includes(now) && option(now, `${now} (missing)`),
+      shape.type === "table" && option(INLINE, "Write it out here…"),
+    );
+    const entry = this.resolve(shape, slot.value);
+    const control = make("div", { class: "row tight" }, menu, extras);
+    const field = this.labelled(shape, slot, control, isTable(value) ? "" : (entry?.about ?? entry?.description ?? shape.help ?? gist(entry)));
+    if (!isTable(value)) return field;
+    const inline = this.fields(shape, slot);
+    // What a template supplies is shown as other fields' values, which must follow it.
+    if (shape.template) inline.addEventListener("change", () => setTimeout(() => this.redraw()));
+    return make("div", { class: "whole-row inline" }, field, inline);
+  }
+
+  list(shape, slot) {
+    const addId = `${slot.id}-add`;
+    const rows = slot.items.map((_, index) => {
+      const label = `${shape.label} ${index + 1}`;
+      const attributes = { class: "small quiet danger", "aria-label": `Remove ${label}` };
+      const remove = this.button("✕", `${slot.id}-${index}-remove`, () => slot.splice(index, 1), attributes, addId);
+      const item = { ...shape.item, label, required: true };
+      return item.named ? this.named(item, slot.item(index), remove) : make("div", { class: "whole-row" }, this.field(item, slot.item(index)), remove);
+    });
+    const unused = Object.keys(this.blueprint.content[shape.item.named] ?? {}).find((name) => !slot.items.includes(name));
+    const add = () => slot.splice(rows.length, 0, unused ?? blank(shape.item));
+    const attributes = { disabled: rows.length >= shape.longest, "aria-label": `Add to ${shape.label}` };
+    const adder = this.button("+ Add", addId, add, attributes, slot.item(rows.length).id);
+    return this.block(shape, slot, make("div", { class: "fields" }, rows), adder);
+  }
+
+  /** A table whose keys are the user's to choose. */
+  pairs(shape, slot) {
+    const keys = Object.keys(isTable(slot.value) ? slot.value : {});
+    const rows = keys.map((key) => this.field({ ...shape.item, label: capital(key) }, slot.key(key)));
+    const onchange = ({ target }) => {
+      const key = slot.key(target.value);
+      if (target.value) key.set(key.isSet ? undefined : blank(shape.item));
+      this.redraw();
+    };
+    const attributes = { id: `${slot.id}-add`, onchange, "aria-label": `Add to or remove from ${shape.label}` };
+    const option = (key) => make("option", { value: key }, `${keys.includes(key) ? "Remove" : "Add"} ${capital(key)}`);
+    const chooser = shape.keys
+      ? make("select", attributes, make("option", { value: "" }, "Add or remove…"), [...new Set([...keys, ...shape.keys])].map(option))
+      : make("input", { ...attributes, placeholder: "A key to add or remove" });
+    return this.block(shape, slot, hint(shape.help), make("div", { class: "fields" }, rows), chooser);
+  }
+
+  /** Put each fault at its field, or at the nearest part of the form that holds it. */
+  show(faults) {
+    this.faults = faults;
+    for (const line of this.root.querySelectorAll(".fault")) line.textContent = "";
+    for (const control of this.root.querySelectorAll("[aria-invalid]")) control.removeAttribute("aria-invalid");
+    for (const { path, message } of faults) {
+      const place = this.placeOf(path);
+      if (!place) continue;
+      place.querySelector(":scope > .fault").append(`${message} `);
+      if (place.matches(".field")) place.querySelector("input, select")?.setAttribute("aria-invalid", "true");
+    }
+  }
+
+  placeOf(path) {
+    const places = [...this.root.querySelectorAll("[data-path]")];
+    for (let length = path.length; length > 0; length--) {
+      const found = places.find((place) => place.dataset.path === JSON.stringify(path.slice(0, length)));
+      if (found) return found;
+    }
+  }
+
+  /** The faults as a list, each of which leads to its field. */
+  summary() {
+    const item = ({ path, message }) => {
+      const place = this.placeOf(path);
+      const owner = place?.closest("[data-label]")?.dataset.label;
+      const label = place?.matches("details") ? "" : place?.querySelector(":scope > :is(label, legend, span)")?.textContent;
+      const where = [owner, label].filter(Boolean).join(", ");
+      const go = () => {
+        const now = this.placeOf(path);
+        for (let part = now; part; part = part.parentElement) if (part.matches("details")) part.open = true;
+        now?.querySelector("input, select, [tabindex='0']")?.focus();
+      };
+      return make("li", {}, place && button(`${where || "Go there"}:`, go, { class: "link" }), ` ${message}`);
+    };
+    return this.faults.length > 0 && make("ul", { class: "plain notice error" }, this.faults.map(item));
+  }
+}
+
+const tagOf = (shape, variant) => variant.fields.find((field) => field.key === shape.tag).options[0];
+const isBlock = (shape) => ["list", "pairs"].includes(shape.type) || (!shape.named && ["table", "variants"].includes(shape.type));
+
+/** A description, with its `code` marks dropped and its true and false said as a checkbox would. */
+export function hint(text, id) {
+  const words = (text ?? "").replaceAll("`", "").replace(/\btrue:/i, "On:").replace(/\bfalse:/i, "Off:");
+  return make("p", { class: "hint", id }, words);
+}
+
+/** An entry that has no description, in a line. */
+function gist(entry) {
+  const pairs = Object.entries(without(entry ?? {}, ["name"]));
+  return capital(pairs.map(([key, value]) => `${key} ${[value].flat().join(", ")}`).join("; "));
+}

@@ -1,0 +1,23 @@
+// The list of saved encounters.
+
+import { api, byId, chosenFile, deed, play } from "./common.js";
+
+const table = new URLSearchParams(location.search).get("table");
+const saved = (id) => `/encounters/${encodeURIComponent(id)}`;
+
+byId("upload").addEventListener("change", deed(async ({ target }) => {
+  const { system, id } = await api("POST", "/encounters/uploads", await chosenFile(target));
+  location.assign(`/build/${system}?${new URLSearchParams({ saved: id, ...(table && { table }) })}`);
+}));
+
+for (const button of document.querySelectorAll("[data-play]")) {
+  button.addEventListener("click", deed(async () => play(await api("GET", saved(button.dataset.play)), table)));
+}
+
+for (const button of document.querySelectorAll("[data-delete]")) {
+  button.addEventListener("click", deed(async () => {
+    if (!confirm(`Delete “${button.dataset.title}”?`)) return;
+    await api("DELETE", saved(button.dataset.delete));
+    location.reload();
+  }));
+}
