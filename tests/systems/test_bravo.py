@@ -117,11 +117,6 @@ def test_a_refusal_gives_the_rule(script, reason):
         played(script)
 
 
-def test_a_duel_takes_two():
-    with pytest.raises(InputError, match="exactly two bravos, not 3"):
-        duel({"Otto.count": 2})
-
-
 def test_a_press_that_cannot_fail_is_warned_of():
     assert duel().game.warnings() == []
     assert "Iris starts with 6 Fight Dice" in duel({"Iris.fight_dice": 6}).game.warnings()[0]
@@ -149,6 +144,6 @@ def test_the_picture_shows_dice_poise_and_order():
     console = Console(file=io.StringIO(), width=80)
     console.print(fight.encounter.game.draw(fight.view()))
     names, dice, poise, *_ = (" ".join(row.split()) for row in console.file.getvalue().split("\n"))
-    assert names == "Iris acts first this round ▶ Otto acts second"
+    assert names == "Iris has acted ▶ Otto acting"
     assert dice == "FD ◆ ◆ ◆ 3/3 FD ◆ ◇ 1/2"
     assert poise == "Poise ████████···· 4 Poise ██████████·· 5"

@@ -213,7 +213,6 @@ def test_a_plan_can_be_withdrawn_from_a_resumed_fight():
         (gate, 'gm add { name = "Wolf", side = "foes", count = 2 }', "one at a time"),
         (gate, 'gm add { name = "Wolf", side = "foes", hit_box = 2 }', "Did you mean 'hit_boxes'"),
         (gate, 'gm add { name = "Wolf"', "not valid TOML"),
-        (duel, 'gm add { name = "Cat", side = "Ann" }', "nobody can join"),
         (lines, "gm move Ann to bak", "Did you mean 'back'"),
         (row, "gm move Ann to 6", "from 1 to 5"),
         (row, "gm move Ann to 3 east", "says too much"),

@@ -1,5 +1,6 @@
 """A stunt card, which is ours. Its rules text comes from its data, so the two cannot disagree."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal, Self
 
@@ -8,6 +9,7 @@ from pydantic import Field, model_validator
 from tiltyard.engine import Model, Name
 from tiltyard.engine.errors import listing
 from tiltyard.engine.setup import Title
+from tiltyard.engine.text import fold
 from tiltyard.systems.bravo.effects import Act, Step, is_aimed
 
 When = Literal["turn", "parry", "riposte", "follow-up"]
@@ -65,8 +67,8 @@ class Needs(Model):
     def clauses(self) -> Iterator[str]:
         if span := _span(self.min_poise, self.max_poise):
             yield f"your Poise is {span}"
-        if span := _span(self.min_dice, self.max_dice):
-            yield "you hold one Fight Die" if self.max_dice == 1 else f"your Fight Dice are {span}"
+        if span := _span(self.min_dice, self.max_dice).replace("less", "fewer"):
+            yield "you hold one Fight Die" if self.max_dice == 1 else f"you hold {span} Fight Dice"
         if self.behind:
             yield "you hold fewer Fight Dice than your opponent"
         if span := _span(self.min_their_poise, self.max_their_poise):
@@ -92,6 +94,11 @@ class Card(Model):
         if any(isinstance(step, Act) for step in self.effect[:-1]):
             raise ValueError('{ do = "act" } ends a stunt, so it must be the last step')
         return self
+
+    @property
+    def key(self) -> str:
+        """The figure that says whether it is still held, as in `holds_kick_the_bench`."""
+        return "_".join(["holds", *re.findall(r"[^ .=!?,'\"]+", fold(self.name))])
 
     @property
     def aimed(self) -> bool:

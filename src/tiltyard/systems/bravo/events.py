@@ -1,8 +1,9 @@
-"""What happens in a duel, each with the rule behind it."""
+"""What happens in a fight, each with the rule behind it."""
 
 from typing import NamedTuple
 
 from tiltyard.engine import Names
+from tiltyard.engine.errors import listing
 
 FATES = {"kill": "kills", "knock-out": "knocks out", "humiliate": "humiliates"}
 
@@ -21,23 +22,43 @@ class TookGuard(NamedTuple):
         return f"{names[self.seat]} starts at Poise {self.poise}, {why}."
 
 
-class ActsFirst(NamedTuple):
-    seat: int
-    why: str
+class Tossed(NamedTuple):
+    tied: tuple[int, ...]
+    drawn: int
 
     def told(self, names: Names) -> str:
-        return f"{names[self.seat]} acts first, {self.why}."
+        tied = listing((names[seat] for seat in self.tied), "and")
+        if self.drawn == len(self.tied):
+            return f"{tied} have equal Poise, and that face is nobody's: toss again."
+        return f"{tied} have equal Poise, and the toss puts {names[self.tied[self.drawn]]} ahead."
+
+
+class OrderSettled(NamedTuple):
+    order: tuple[int, ...]
+    poise: tuple[int, ...]
+    lowest_first: bool
+
+    def told(self, names: Names) -> str:
+        if len(self.order) > 2:
+            line = ", ".join(f"{names[seat]} ({self.poise[seat]})" for seat in self.order)
+            return f"The order, by {'rising' if self.lowest_first else 'falling'} Poise: {line}."
+        first, second = self.order
+        if self.poise[first] == self.poise[second]:
+            return f"{names[first]} acts first, by the toss that breaks a tie in Poise."
+        lower = "lower" if self.lowest_first else "higher"
+        return f"{names[first]} acts first, having the {lower} Poise."
 
 
 class Pressed(NamedTuple):
     seat: int
+    target: int
     successes: int
     at_most: int
     before: int
     after: int
 
     def told(self, names: Names) -> str:
-        presser, opponent = names[self.seat], names[1 - self.seat]
+        presser, opponent = names[self.seat], names[self.target]
         if not self.successes:
             return f"{presser}'s press comes to nothing: no die shows {self.at_most} or less."
         dice = "1 die shows" if self.successes == 1 else f"{self.successes} dice show"
@@ -68,6 +89,7 @@ class Retreated(NamedTuple):
 
 class Struck(NamedTuple):
     seat: int
+    target: int
     needed: int
     lost: int
     left: int
@@ -75,7 +97,7 @@ class Struck(NamedTuple):
     def told(self, names: Names) -> str:
         return (
             f"{names[self.seat]}'s strike needed {self.needed} or more, and lands: "
-            f"{names[1 - self.seat]} loses {fight_dice(self.lost)} and has "
+            f"{names[self.target]} loses {fight_dice(self.lost)} and has "
             f"{self.left or 'none'} left."
         )
 
@@ -97,8 +119,62 @@ class Missed(NamedTuple):
 
 class FateChosen(NamedTuple):
     seat: int
+    target: int
     fate: str
 
     def told(self, names: Names) -> str:
-        loser = names[1 - self.seat]
+        loser = names[self.target]
         return f"{names[self.seat]} {FATES[self.fate]} {loser}, as is the victor's right."
+
+
+class Threatened(NamedTuple):
+    seat: int
+    target: int
+
+    def told(self, names: Names) -> str:
+        return f"{names[self.seat]}'s strike will land, unless {names[self.target]} plays a card."
+
+
+class StuntPlayed(NamedTuple):
+    seat: int
+    card: str
+    fiction: str
+    parries: bool
+
+    def told(self, names: Names) -> str:
+        parry = ", so the strike does not land" if self.parries else ""
+        return f"{names[self.seat]} plays “{self.card}”{parry}. {self.fiction}".strip()
+
+
+class Dared(NamedTuple):
+    seat: int
+    needed: int
+    carried: bool
+
+    def told(self, names: Names) -> str:
+        result = "comes off" if self.carried else "goes wrong"
+        return f"{names[self.seat]}'s stunt needed {self.needed} or more, and {result}."
+
+
+class Changed(NamedTuple):
+    seat: int
+    figure: str
+    before: int
+    after: int
+
+    def told(self, names: Names) -> str:
+        whose = f"{names[self.seat]}'s {self.figure}"
+        if self.after == self.before:
+            return f"The stunt leaves {whose} at {self.after}."
+        verb = "raises" if self.after > self.before else "lowers"
+        return f"The stunt {verb} {whose} from {self.before} to {self.after}."
+
+
+class Stunned(NamedTuple):
+    seat: int
+    had_a_turn: bool
+
+    def told(self, names: Names) -> str:
+        if self.had_a_turn:
+            return f"The stunt costs {names[self.seat]} their turn this round."
+        return f"{names[self.seat]} has no turn left to lose this round."

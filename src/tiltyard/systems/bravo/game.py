@@ -1,14 +1,15 @@
 """Bravo Combat's rules, with everything that shows them and plays them."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING
 
-from tiltyard.engine import Action, Emblem, Style, View
+from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.studies import Study
-from tiltyard.systems.bravo import styles, words
+from tiltyard.systems.bravo import outlook, styles, words
 from tiltyard.systems.bravo.corrections import CorrectableRules
-from tiltyard.systems.bravo.rules import Duel
 from tiltyard.systems.bravo.setup import BravoSetup
+from tiltyard.systems.bravo.state import Melee, put
 from tiltyard.systems.bravo.studies import studies
 
 if TYPE_CHECKING:
@@ -30,18 +31,30 @@ class Bravo(CorrectableRules):
     default_example = "rooftop-duel"
     styles = styles.STYLES
 
-    def canonical(self, state: Duel) -> Duel:
-        if state.stage == "victory":
-            return Duel("victory", (0, 1) if state.seat else (1, 0), (0, 0), state.seat)
-        return state
-
-    def status(self, state: Duel, seat: int) -> dict[str, Any]:
-        return {"fight_dice": state.fight_dice[seat], "poise": state.poise[seat]}
+    def canonical(self, state: Melee) -> Melee:
+        """Forgets the Poise and cards of the defeated, and all but the winner of a won fight."""
+        if 0 not in state.fight_dice:
+            return state
+        if self.is_won(state):
+            nothing = (0,) * len(self.seats)
+            return Melee(state.stage, put(nothing, state.seat, 1), nothing, state.seat)
+        poise, spent = state.poise, state.spent
+        for seat, dice in enumerate(state.fight_dice):
+            if not dice:
+                poise = put(poise, seat, 0)
+                for place in self.hands[seat]:
+                    spent |= 1 << place
+        return state._replace(poise=poise, spent=spent)
 
     def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
         from tiltyard.systems.bravo import pictures
 
         return pictures.draw(self, view)
+
+    def draw_sheet(self, seat: int) -> "RenderableType":
+        from tiltyard.systems.bravo import pictures
+
+        return pictures.draw_sheet(self, seat)
 
     def draw_html(self, view: View) -> str:
         from tiltyard.systems.bravo import page
@@ -58,11 +71,13 @@ class Bravo(CorrectableRules):
         return list(words.warnings(self))
 
     def style(self, name: str, number: int | None) -> Style:
-        return {"aggressive": styles.aggressive, "cautious": styles.cautious}[name]
+        return partial({"aggressive": styles.aggressive, "cautious": styles.cautious}[name], self)
 
-    def evaluate(self, state: Duel, side: int) -> float:
-        chance = styles.guess(self, state)
-        return 1 - chance if side else chance
+    def evaluate(self, state: Melee, side: int) -> float:
+        return outlook.guess(self, state, side)
+
+    def candidates(self, state: Melee, choice: Choice) -> Sequence[Action]:
+        return outlook.worth_searching(self, state, choice)
 
     def studies(self) -> Sequence[Study]:
         return list(studies(self))

@@ -1,183 +1,255 @@
-"""The rules of Bravo Combat. The two bravos sit at seats 0 and 1, so `1 - seat` is the opponent."""
+"""The rules of Bravo Combat, for any number of bravos. With two they are the author's duel."""
 
-from functools import cache
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any
 
 from tiltyard.engine import NEW_ROUND, Choice, Dice, Game, Over, Prompt, Roll, Tell
 from tiltyard.systems.bravo import events
-from tiltyard.systems.bravo.setup import MOST_FIGHT_DICE, BravoSetup
-
-Pair = tuple[int, int]
-Stage = Literal[
-    "guard", "toss", "act", "press", "retreat", "free-press", "strike", "victory", "over"
-]
-
-PRESSES = {f"press {count}": count for count in range(1, MOST_FIGHT_DICE + 1)}
-TOSS = Roll(None, Dice.successes(1, 6, range(4, 7)), "to see who acts first")
-"""Reads as the seat that wins it: 1 to 3 favours the bravo listed first."""
-
-
-class Duel(NamedTuple):
-    stage: Stage
-    fight_dice: Pair
-    poise: Pair
-    seat: int = 0
-    """Whose turn it is."""
-    first: int = 0
-    """Who opened this round."""
-    pressing: int = 0
-    """How many dice the press about to be rolled has."""
+from tiltyard.systems.bravo.order import line_up, toss
+from tiltyard.systems.bravo.setup import BravoSetup
+from tiltyard.systems.bravo.state import (
+    NO_MOVE,
+    BySeat,
+    Melee,
+    Move,
+    Seats,
+    Stage,
+    leaving_out,
+    put,
+)
 
 
-class DuelRules(Game[BravoSetup, Duel]):
+class MeleeRules(Game[BravoSetup, Melee]):
     def __init__(self, setup: BravoSetup) -> None:
         super().__init__(setup)
         self.rules = setup.rules
-        one, other = setup.combatants
-        self.starting_dice = (one.fight_dice, other.fight_dice)
+        self.seats = range(len(self.names))
+        self.is_brawl = len(self.seats) > 2
+        self.starting_dice = tuple(bravo.fight_dice for bravo in setup.combatants)
+        self.top_poise = max(self.rules.die_sides, self.rules.warmed_up_poise)
+        self._choices = lru_cache(maxsize=4096)(self._list_choices)
+        self._moves_of = cache(self._list_moves)
+        self._end_turn: Callable[[Melee, BySeat, BySeat, Tell], Melee] = self._next_turn
+        """What follows an action. A stunt card may have more to do before the next turn."""
+        self._stages: dict[Stage, tuple[Callable[[Melee], Prompt], Callable[..., Melee]]] = {
+            "guard": (self._ask_guard, self._take_guard),
+            "toss": (self._ask_toss, self._toss),
+            "act": (self._ask_action, self._choose),
+            "press": (self._ask_press, self._press),
+            "retreat": (self._ask_retreat, self._retreat),
+            "free-press": (self._ask_action, self._choose),
+            "strike": (self._ask_strike, self._strike),
+            "victory": (self._ask_fate, self._seal_fate),
+            "over": (self._announce, self._seal_fate),
+        }
+        """What each stage asks, and what it does with the answer."""
 
-    # What is asked.
+    def prompt(self, state: Melee) -> Prompt:
+        return self._stages[state.stage][0](state)
 
-    def prompt(self, state: Duel) -> Prompt:
-        stage, fight_dice, poise, seat, _, pressing = state
-        sides = self.rules.die_sides
-        if stage == "act":
-            return _choice(seat, min(fight_dice[seat], poise[seat]), "retreat", "strike")
-        if stage == "press":
-            return _press_roll(seat, pressing, sides, self.press_at_most(state, seat))
-        if stage == "strike":
-            return _strike_roll(seat, sides, self.strike_needs(poise[1 - seat]))
-        if stage == "retreat":
-            return _highest_roll(seat, fight_dice[seat], sides, "to retreat")
-        if stage == "free-press":
-            return _choice(seat, min(fight_dice[seat], poise[seat]), "decline")
-        return self._prompt_between_turns(state)
+    def step(self, state: Melee, answer: Any, tell: Tell) -> Melee:
+        return self._stages[state.stage][1](state, answer, tell)
 
-    def _prompt_between_turns(self, state: Duel) -> Prompt:
-        stage, seat = state.stage, state.seat
-        if stage == "toss":
-            return TOSS
-        if stage == "guard":
-            return _highest_roll(seat, state.fight_dice[seat], self.rules.die_sides, "for Poise")
-        if stage == "victory":
-            return Choice(seat, tuple(events.FATES))
-        why = f"{self.names[seat]} wins: {self.names[1 - seat]} has no Fight Dice left."
-        return Over(self.sides[seat], why)
-
-    def press_at_most(self, state: Duel, seat: int) -> int:
-        """The highest face that succeeds in a press."""
-        current = self.rules.press_against == "current"
-        return (state.fight_dice if current else self.starting_dice)[seat]
-
-    def strike_needs(self, poise: int) -> int:
-        """The lowest face that lands on a bravo with this Poise."""
-        return max(poise, 1) if self.rules.strike_wins_ties else poise + 1
-
-    def step(self, state: Duel, answer: Any, tell: Tell) -> Duel:
-        stage = state.stage
-        if stage == "press":
-            return self._press(state, answer, tell)
-        if stage == "act" or stage == "free-press":
-            return self._choose(state, answer, tell)
-        if stage == "retreat":
-            return self._retreat(state, answer, tell)
-        if stage == "strike":
-            return self._strike(state, answer, tell)
-        if stage == "toss":
-            tell(events.ActsFirst(answer, "by the toss that breaks a tie in Poise"))
-            return Duel("act", state.fight_dice, state.poise, answer, answer)
-        if stage == "guard":
-            tell(events.TookGuard(state.seat, answer, warmed_up=False))
-            return self._take_guard(put(state.poise, state.seat, answer), state.seat + 1, tell)
-        tell(events.FateChosen(state.seat, answer))
-        return state._replace(stage="over")
+    def opponents(self, fight_dice: BySeat, seat: int) -> Seats:
+        """Those of other sides who still stand."""
+        side = self.side_of[seat]
+        return tuple(o for o in self.seats if fight_dice[o] and self.side_of[o] != side)
 
     # Before the first round.
 
-    def start(self, tell: Tell) -> Duel:
-        return self._take_guard((0, 0), 0, tell)
+    def start(self, tell: Tell) -> Melee:
+        return self._ready(Melee("guard", self.starting_dice, (0,) * len(self.seats)), 0, tell)
 
-    def _take_guard(self, poise: Pair, next_seat: int, tell: Tell) -> Duel:
-        for seat in range(next_seat, 2):
+    def _ready(self, state: Melee, next_seat: int, tell: Tell) -> Melee:
+        for seat in self.seats[next_seat:]:
+            if not state.fight_dice[seat]:
+                continue
             if not self.setup.combatants[seat].warmed_up:
-                return Duel("guard", self.starting_dice, poise, seat)
-            poise = put(poise, seat, self.rules.warmed_up_poise)
-            tell(events.TookGuard(seat, poise[seat], warmed_up=True))
-        return self._begin_round(self.starting_dice, poise, tell)
+                return state._replace(seat=seat)
+            state = state._replace(poise=put(state.poise, seat, self.rules.warmed_up_poise))
+            tell(events.TookGuard(seat, state.poise[seat], warmed_up=True))
+        return self._all_ready(state, tell)
+
+    def _ask_guard(self, state: Melee) -> Roll:
+        seat = state.seat
+        return _highest_roll(seat, state.fight_dice[seat], self.rules.die_sides, "for Poise")
+
+    def _take_guard(self, state: Melee, highest: int, tell: Tell) -> Melee:
+        tell(events.TookGuard(state.seat, highest, warmed_up=False))
+        poise = put(state.poise, state.seat, highest)
+        return self._ready(state._replace(poise=poise), state.seat + 1, tell)
+
+    def _all_ready(self, state: Melee, tell: Tell) -> Melee:
+        return self._next_turn(state, state.fight_dice, state.poise, tell)
 
     # A round.
 
-    def _begin_round(self, fight_dice: Pair, poise: Pair, tell: Tell) -> Duel:
-        tell(NEW_ROUND)
-        if poise[0] == poise[1]:
-            return Duel("toss", fight_dice, poise)
-        lower = 0 if poise[0] < poise[1] else 1
-        if self.rules.lowest_acts_first:
-            first, why = lower, "having the lower Poise"
-        else:
-            first, why = 1 - lower, "having the higher Poise"
-        tell(events.ActsFirst(first, why))
-        return Duel("act", fight_dice, poise, first, first)
+    def _next_turn(self, state: Melee, fight_dice: BySeat, poise: BySeat, tell: Tell) -> Melee:
+        waiting = state.waiting
+        if not waiting:
+            tell(NEW_ROUND)
+            waiting = state.order
+            if not waiting:
+                return self._settle_order(fight_dice, poise, (), state.spent, tell)
+        return Melee("act", fight_dice, poise, waiting[0], waiting[1:], state.order, state.spent)
 
-    def _end_turn(self, state: Duel, fight_dice: Pair, poise: Pair, tell: Tell) -> Duel:
-        first = state.first
-        if state.seat == first:
-            return Duel("act", fight_dice, poise, 1 - first, first)
-        if self.rules.initiative == "each-round":
-            return self._begin_round(fight_dice, poise, tell)
-        tell(NEW_ROUND)
-        return Duel("act", fight_dice, poise, first, first)
+    def _settle_order(
+        self, fight_dice: BySeat, poise: BySeat, placed: Seats, spent: int, tell: Tell
+    ) -> Melee:
+        lowest_first = self.rules.lowest_acts_first
+        placed, tied = line_up(fight_dice, poise, placed, lowest_first)
+        if tied:
+            return Melee("toss", fight_dice, poise, 0, placed, (), spent)
+        tell(events.OrderSettled(placed, poise, lowest_first))
+        order = placed if self.rules.initiative == "once" else ()
+        return Melee("act", fight_dice, poise, placed[0], placed[1:], order, spent)
 
-    def _choose(self, state: Duel, action: Any, tell: Tell) -> Duel:
-        _, fight_dice, poise, seat, first, _ = state
-        if action in PRESSES:
-            return Duel("press", fight_dice, poise, seat, first, PRESSES[action])
+    def tied(self, state: Melee) -> Seats:
+        """Whom a toss is between."""
+        _, tied = line_up(
+            state.fight_dice, state.poise, state.waiting, self.rules.lowest_acts_first
+        )
+        return tied
+
+    def _ask_toss(self, state: Melee) -> Roll:
+        return toss(len(self.tied(state)))
+
+    def _toss(self, state: Melee, drawn: int, tell: Tell) -> Melee:
+        tied = self.tied(state)
+        if self.is_brawl:
+            tell(events.Tossed(tied, drawn))
+        placed = state.waiting + tied[drawn : drawn + 1]
+        return self._settle_order(state.fight_dice, state.poise, placed, state.spent, tell)
+
+    # Choosing an action.
+
+    def aimed(self, words: str, target: int) -> str:
+        """An action as it is typed. Only a brawl names the target."""
+        return f"{words} {self.names[target]}" if self.is_brawl else words
+
+    def move(self, seat: int, action: object) -> tuple[Stage, Move] | None:
+        """What a press, retreat or strike leads to."""
+        return self._moves_of(self.side_of[seat]).get(action)
+
+    def _list_moves(self, side: int) -> dict[object, tuple[Stage, Move]]:
+        moves: dict[object, tuple[Stage, Move]] = {"retreat": ("retreat", NO_MOVE)}
+        for target in (seat for seat in self.seats if self.side_of[seat] != side):
+            moves[self.aimed("strike", target)] = "strike", Move(target, 1)
+            for count in range(1, max(self.starting_dice) + 1):
+                moves[self.aimed(f"press {count}", target)] = "press", Move(target, count)
+        return moves
+
+    def _ask_action(self, state: Melee) -> Choice:
+        stage, fight_dice, poise, seat = state[:4]
+        return self._choices(stage, fight_dice, seat, poise[seat])
+
+    def _list_choices(self, stage: Stage, fight_dice: BySeat, seat: int, poise: int) -> Choice:
+        targets, counts = self.opponents(fight_dice, seat), range(min(fight_dice[seat], poise))
+        presses = [self.aimed(f"press {n + 1}", target) for target in targets for n in counts]
+        if stage == "free-press":
+            return Choice(seat, (*presses, "decline"))
+        return Choice(seat, (*presses, "retreat", *(self.aimed("strike", t) for t in targets)))
+
+    def _choose(self, state: Melee, action: str, tell: Tell) -> Melee:
+        stage, fight_dice, poise, seat, waiting, order, spent, _, stunt, _ = state
         if action == "decline":
             return self._end_turn(state, fight_dice, poise, tell)
-        return Duel(action, fight_dice, poise, seat, first)
+        then, move = self._moves_of(self.side_of[seat])[action]
+        if self.is_brawl and stage == "free-press":
+            move = move._replace(earned=True)
+        return Melee(then, fight_dice, poise, seat, waiting, order, spent, move, stunt)
 
-    def _press(self, state: Duel, successes: int, tell: Tell) -> Duel:
-        _, fight_dice, poise, seat, _, _ = state
-        before = poise[1 - seat]
-        after = max(before - successes * self.rules.press_takes, self.rules.poise_floor)
-        tell(events.Pressed(seat, successes, self.press_at_most(state, seat), before, after))
-        return self._end_turn(state, fight_dice, put(poise, 1 - seat, after), tell)
+    # Press.
 
-    def _retreat(self, state: Duel, highest: int, tell: Tell) -> Duel:
-        _, fight_dice, poise, seat, first, _ = state
+    def press_at_most(self, state: Melee, seat: int) -> int:
+        """The highest face that succeeds in a press."""
+        current = self.rules.press_against == "current"
+        return (state.fight_dice if current else self.starting_dice)[seat] + state.move.bonus
+
+    def _ask_press(self, state: Melee) -> Roll:
+        at_most = self.press_at_most(state, state.seat)
+        return _press_roll(state.seat, state.move.dice, self.rules.die_sides, at_most)
+
+    def _press(self, state: Melee, successes: int, tell: Tell) -> Melee:
+        seat, target, rules = state.seat, state.move.target, self.rules
+        before = state.poise[target]
+        after = max(before - successes * rules.press_takes, rules.poise_floor)
+        tell(
+            events.Pressed(seat, target, successes, self.press_at_most(state, seat), before, after)
+        )
+        return self._end_turn(state, state.fight_dice, put(state.poise, target, after), tell)
+
+    # Retreat.
+
+    def _ask_retreat(self, state: Melee) -> Roll:
+        seat = state.seat
+        return _highest_roll(seat, state.fight_dice[seat], self.rules.die_sides, "to retreat")
+
+    def _retreat(self, state: Melee, highest: int, tell: Tell) -> Melee:
+        _, fight_dice, poise, seat, waiting, order, spent, move, stunt, _ = state
         before, may_press = poise[seat], highest >= self.rules.free_press_on
         if highest > before:
             poise = put(poise, seat, highest)
         tell(events.Retreated(seat, highest, before, poise[seat], may_press))
         if may_press:
-            return Duel("free-press", fight_dice, poise, seat, first)
+            return Melee("free-press", fight_dice, poise, seat, waiting, order, spent, move, stunt)
         return self._end_turn(state, fight_dice, poise, tell)
 
-    def _strike(self, state: Duel, lands: int, tell: Tell) -> Duel:
-        _, fight_dice, poise, seat, _, _ = state
-        needed = self.strike_needs(poise[1 - seat])
+    # Strike.
+
+    def strike_needs(self, poise: int, bonus: int = 0) -> int:
+        """The lowest face that lands on a bravo with this Poise."""
+        needed = poise - bonus + (not self.rules.strike_wins_ties)
+        return needed if needed > 1 else 1
+
+    def _ask_strike(self, state: Melee) -> Roll:
+        target, dice, bonus, _ = state.move
+        needed = self.strike_needs(state.poise[target], bonus)
+        return _strike_roll(state.seat, dice, self.rules.die_sides, needed)
+
+    def _strike(self, state: Melee, lands: int, tell: Tell) -> Melee:
+        _, fight_dice, poise, seat, _, _, _, (target, _, bonus, _), _, _ = state
+        needed = self.strike_needs(poise[target], bonus)
         if not lands:
             after = max(poise[seat] - self.rules.miss_costs, self.rules.poise_floor)
             tell(events.Missed(seat, needed, poise[seat], after))
             return self._end_turn(state, fight_dice, put(poise, seat, after), tell)
-        left = max(fight_dice[1 - seat] - self.rules.strike_takes, 0)
-        tell(events.Struck(seat, needed, fight_dice[1 - seat] - left, left))
-        fight_dice = put(fight_dice, 1 - seat, left)
-        if not left:
-            return Duel("victory", fight_dice, poise, seat)
-        return self._end_turn(state, fight_dice, poise, tell)
+        left = max(fight_dice[target] - self.rules.strike_takes, 0)
+        tell(events.Struck(seat, target, needed, fight_dice[target] - left, left))
+        if left:
+            return self._end_turn(state, put(fight_dice, target, left), poise, tell)
+        return self._victory(self._struck_off(state, target), seat, target)
 
+    # Defeat.
 
-def put(pair: Pair, seat: int, value: int) -> Pair:
-    return (pair[0], value) if seat else (value, pair[1])
+    def _struck_off(self, state: Melee, seat: int) -> Melee:
+        return state._replace(
+            fight_dice=put(state.fight_dice, seat, 0),
+            waiting=leaving_out(state.waiting, seat),
+            order=leaving_out(state.order, seat),
+        )
+
+    def _victory(self, state: Melee, victor: int, loser: int) -> Melee:
+        return state._replace(stage="victory", seat=victor, move=Move(loser), stunt=None)
+
+    def _ask_fate(self, state: Melee) -> Choice:
+        return Choice(state.seat, tuple(events.FATES))
+
+    def _seal_fate(self, state: Melee, fate: str, tell: Tell) -> Melee:
+        tell(events.FateChosen(state.seat, state.move.target, fate))
+        if self.opponents(state.fight_dice, state.seat):
+            return self._next_turn(state, state.fight_dice, state.poise, tell)
+        return state._replace(stage="over")
+
+    def _announce(self, state: Melee) -> Over:
+        side, loser = self.sides[self.side_of[state.seat]], self.names[state.move.target]
+        if self.is_brawl:
+            return Over(side, f"The last side standing wins: {side}.")
+        return Over(side, f"{self.names[state.seat]} wins: {loser} has no Fight Dice left.")
 
 
 # A solver asks the same few questions many thousands of times, so each is built once.
-
-
-@cache
-def _choice(seat: int, most_pressing: int, *others: str) -> Choice:
-    return Choice(seat, (*list(PRESSES)[:most_pressing], *others))
 
 
 @cache
@@ -186,8 +258,8 @@ def _press_roll(seat: int, count: int, sides: int, at_most: int) -> Roll:
 
 
 @cache
-def _strike_roll(seat: int, sides: int, needed: int) -> Roll:
-    return Roll(seat, Dice.successes(1, sides, range(needed, sides + 1)), "to strike")
+def _strike_roll(seat: int, count: int, sides: int, needed: int) -> Roll:
+    return Roll(seat, Dice.successes(count, sides, range(needed, sides + 1)), "to strike")
 
 
 @cache

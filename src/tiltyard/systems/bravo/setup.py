@@ -1,10 +1,14 @@
-"""A Bravo Combat encounter: two bravos and the house rules."""
+"""A Bravo Combat encounter: the bravos, the scenery and the house rules."""
 
-from typing import Literal
+from itertools import permutations
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator
 
-from tiltyard.engine import Combatant, HouseRules, Setup
+from tiltyard.engine import Combatant, HouseRules, Name, Setup
+from tiltyard.engine.text import fold
+from tiltyard.systems.bravo.cards import Card
+from tiltyard.systems.bravo.deck import card_named
 
 MOST_FIGHT_DICE = 20
 
@@ -16,6 +20,19 @@ class Duellist(Combatant):
     warmed_up: bool = Field(
         default=False, description="True: starts at Poise 6, and does not roll for it."
     )
+    stunts: tuple[Annotated[Card, BeforeValidator(card_named)], ...] = Field(
+        default=(), max_length=12, description="Ours: a face-up hand of cards, each played once."
+    )
+
+    @field_validator("stunts")
+    @classmethod
+    def _can_be_told_apart(cls, hand: tuple[Card, ...]) -> tuple[Card, ...]:
+        for card, other in permutations(hand, 2):
+            if card.key == other.key:
+                raise ValueError(f"a hand cannot hold {card.name!r} twice")
+            if fold(card.name).startswith(f"{fold(other.name)} at "):
+                raise ValueError(f"{card.name!r} reads as {other.name!r} with a target. Rename it")
+        return hand
 
 
 class BravoRules(HouseRules):
@@ -54,10 +71,14 @@ class BravoRules(HouseRules):
 
 class BravoSetup(Setup):
     rules: BravoRules = Field(default_factory=BravoRules)
+    scenery: tuple[Name, ...] = Field(
+        default=(),
+        max_length=40,
+        description="Ours: tags for what is at hand, as cards ask for it.",
+    )
     combatants: tuple[Duellist, ...]
 
-    @model_validator(mode="after")
-    def _is_a_duel(self) -> "BravoSetup":
-        if len(self.combatants) != 2:
-            raise ValueError(f"a duel takes exactly two bravos, not {len(self.combatants)}")
-        return self
+    def lacks(self, card: Card) -> list[str]:
+        """The scenery that a card calls for and this place does not have."""
+        here = set(map(fold, self.scenery))
+        return [tag for tag in card.scenery if fold(tag) not in here]

@@ -1,32 +1,69 @@
-"""The crib: what to do at every pair of Poises."""
+"""For the report: a duel's crib for every pair of Poises, and what each dealt card is worth."""
 
 from collections.abc import Iterator
 
-from tiltyard.engine.studies import Crib, Spot
-from tiltyard.systems.bravo.rules import Duel, DuelRules, Pair
+from tiltyard.engine.studies import Bout, Crib, Matchups, Spot, Study
+from tiltyard.systems.bravo.state import BySeat, Melee
+from tiltyard.systems.bravo.stunts import StuntRules
 
 
-def studies(game: DuelRules) -> Iterator[Crib]:
+def studies(game: StuntRules) -> Iterator[Study]:
+    if not game.is_brawl:
+        yield from cribs(game)
+    if game.cards:
+        yield card_worths(game)
+
+
+def cribs(game: StuntRules) -> Iterator[Crib]:
     """At full strength and on the last die. Equals share one crib."""
-    one, other = game.starting_dice
-    for seat in (0,) if one == other else (0, 1):
+    for seat in (0,) if _are_equals(game) else (0, 1):
         for fight_dice in dict.fromkeys([game.starting_dice, (1, 1)]):
             yield from crib(game, seat, fight_dice)
 
 
-def crib(game: DuelRules, seat: int, fight_dice: Pair) -> Iterator[Crib]:
-    rules = game.rules
+def crib(game: StuntRules, seat: int, fight_dice: BySeat) -> Iterator[Crib]:
+    rules, other = game.rules, 1 - seat
     warm = any(one.warmed_up for one in game.setup.combatants)
     poises = range(rules.poise_floor, max(rules.die_sides, rules.warmed_up_poise * warm) + 1)
-    owner = "either bravo" if len(set(game.starting_dice)) == 1 else game.names[seat]
-    title = f"Crib for {owner}: Fight Dice {fight_dice[seat]} against {fight_dice[1 - seat]}"
+    owner = "either bravo" if _are_equals(game) else game.names[seat]
+    title = f"Crib for {owner}: Fight Dice {fight_dice[seat]} against {fight_dice[other]}"
     about = "Find your Poise and your opponent's. A blank is a position that cannot arise."
-    for caption, first in (("Opening the round", seat), ("Acting second", 1 - seat)):
+    if game.cards:
+        about += " No card has been played yet."
+    for caption, round_ in (("Opening the round", (seat, other)), ("Acting second", (other, seat))):
+        waiting = round_[round_.index(seat) + 1 :]
+        order = round_ if rules.initiative == "once" else ()
         spots = {
             (str(own), str(theirs)): Spot(
-                Duel("act", fight_dice, (theirs, own) if seat else (own, theirs), seat, first)
+                Melee(
+                    "act",
+                    fight_dice,
+                    (theirs, own) if seat else (own, theirs),
+                    seat,
+                    waiting,
+                    order,
+                )
             )
             for own in poises
             for theirs in poises
         }
         yield Crib(title, about, caption, ("Your Poise", "Their Poise"), spots)
+
+
+def card_worths(game: StuntRules) -> Matchups:
+    dealt = game.setup.model_dump(mode="json", exclude_none=True)
+    bouts = {}
+    for seat, bravo in enumerate(game.setup.combatants):
+        for place, card in enumerate(bravo.stunts):
+            without = game.setup.model_dump(mode="json", exclude_none=True)
+            del without["combatants"][seat]["stunts"][place]
+            row = f"{card.name} ({bravo.name})"
+            bouts[row, "with it"] = Bout(dealt, bravo.side)
+            bouts[row, "without it"] = Bout(without, bravo.side)
+    about = "The score of the holder's side, as dealt and with that one card taken away."
+    return Matchups("What each card is worth", about, ("Card", ""), bouts, small=not game.is_brawl)
+
+
+def _are_equals(game: StuntRules) -> bool:
+    one, other = game.setup.combatants
+    return (one.fight_dice, one.stunts) == (other.fight_dice, other.stunts)

@@ -1,46 +1,48 @@
-"""Simple ways to fight a duel, and a guess at who is ahead."""
-
-from math import exp, log
+"""Simple ways to fight."""
 
 from tiltyard.engine import Action, Choice
-from tiltyard.systems.bravo.rules import PRESSES, Duel, DuelRules
+from tiltyard.systems.bravo.state import Melee
+from tiltyard.systems.bravo.stunts import StuntRules
 
 STYLES = {
-    "aggressive": "Strike whenever the opponent's Poise is 3 or less, and otherwise press.",
-    "cautious": "Retreat at Poise 3 or less, strike at an opponent on 2 or less, otherwise press.",
+    "aggressive": "Play any card at once, strike an opponent on Poise 3 or less, otherwise press.",
+    "cautious": "Retreat at Poise 3 or less, strike at an opponent on 2 or less, otherwise press. "
+    "Keep cards until wounded.",
 }
 
 
-def aggressive(state: Duel, choice: Choice) -> Action:
-    if state.stage == "act" and state.poise[1 - choice.seat] <= 3:
-        return "strike"
-    return _hardest_press(choice)
+def aggressive(game: StuntRules, state: Melee, choice: Choice) -> Action:
+    return _card(game, state) or _attack(game, state, choice, strike_at=3)
 
 
-def cautious(state: Duel, choice: Choice) -> Action:
-    if state.stage == "act" and state.poise[choice.seat] <= 3:
+def cautious(game: StuntRules, state: Melee, choice: Choice) -> Action:
+    seat = choice.seat
+    if state.fight_dice[seat] < game.starting_dice[seat] and (card := _card(game, state)):
+        return card
+    if state.stage == "act" and state.poise[seat] <= 3:
         return "retreat"
-    if state.stage == "act" and state.poise[1 - choice.seat] <= 2:
-        return "strike"
-    return _hardest_press(choice)
+    return _attack(game, state, choice, strike_at=2)
 
 
-def _hardest_press(choice: Choice) -> Action:
-    """With no press to make, the first action: a retreat, or the victor's first choice."""
-    presses = [action for action in choice.actions if action in PRESSES]
-    return presses[-1] if presses else choice.actions[0]
+def _weakness(state: Melee, seat: int) -> tuple[int, int]:
+    return state.poise[seat], state.fight_dice[seat]
 
 
-def guess(game: DuelRules, state: Duel) -> float:
-    """The first bravo's chance of winning, roughly. The weights are fitted to solved duels."""
-    (dice, their_dice), (poise, their_poise) = state.fight_dice, state.poise
-    if not (dice and their_dice):
-        return float(dice > 0)
-    lead = 1.1 * (dice - their_dice) + 0.8 * log(game.starting_dice[0] / game.starting_dice[1])
-    if state.stage != "guard":
-        # Lost Poise, and the turn, matter more the fewer dice there are to lose.
-        top = game.rules.die_sides
-        lead += 0.54 * ((top - their_poise) / their_dice - (top - poise) / dice)
-    if state.stage not in ("guard", "toss"):
-        lead += (-2 if state.seat else 2) / (dice + their_dice)
-    return 1 / (1 + exp(-lead))
+def _card(game: StuntRules, state: Melee) -> str | None:
+    """The first that can be played, at the weakest opponent."""
+    plays = game.plays(state)
+    return min(
+        plays, key=lambda a: (plays[a].card, _weakness(state, plays[a].target)), default=None
+    )
+
+
+def _attack(game: StuntRules, state: Melee, choice: Choice, strike_at: int) -> Action:
+    seat = choice.seat
+    if state.stage not in ("act", "free-press"):
+        return "decline" if "decline" in choice.actions else choice.actions[0]
+    target = min(game.opponents(state.fight_dice, seat), key=lambda other: _weakness(state, other))
+    if state.stage == "act" and state.poise[target] <= strike_at:
+        return game.aimed("strike", target)
+    if dice := min(state.fight_dice[seat], state.poise[seat]):
+        return game.aimed(f"press {dice}", target)
+    return "retreat" if state.stage == "act" else "decline"

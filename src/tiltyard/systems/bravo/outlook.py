@@ -1,0 +1,73 @@
+"""For the search bot: a guess at who is ahead, and which actions are worth a look."""
+
+from collections.abc import Sequence
+from math import exp, log
+
+from tiltyard.engine import Action, Choice
+from tiltyard.systems.bravo.state import Melee
+from tiltyard.systems.bravo.stunts import StuntRules
+
+_CARD_IN_DICE = 0.3
+"""A middling card is worth about this much of a Fight Die."""
+
+
+def guess(game: StuntRules, state: Melee, side: int) -> float:
+    """A side's chance of winning, roughly."""
+    if game.is_brawl:
+        return _brawl_guess(game, state, side)
+    chance = _duel_guess(game, state)
+    return 1 - chance if side else chance
+
+
+def _cards_worth(game: StuntRules, state: Melee, seat: int) -> float:
+    return _CARD_IN_DICE * sum(game.holds(state, place) for place in game.hands[seat])
+
+
+def _duel_guess(game: StuntRules, state: Melee) -> float:
+    """For the first bravo. The weights are fitted to solved duels."""
+    (dice, their_dice), (poise, their_poise) = state.fight_dice, state.poise
+    if not (dice and their_dice):
+        return float(dice > 0)
+    lead = 1.1 * (dice - their_dice) + 0.8 * log(game.starting_dice[0] / game.starting_dice[1])
+    if game.cards:
+        lead += 1.1 * (_cards_worth(game, state, 0) - _cards_worth(game, state, 1))
+    if state.stage != "guard":
+        # Lost Poise, and the turn, matter more the fewer dice there are to lose.
+        top = game.rules.die_sides
+        lead += 0.54 * ((top - their_poise) / their_dice - (top - poise) / dice)
+    if state.stage not in ("guard", "toss"):
+        lead += (-2 if state.seat else 2) / (dice + their_dice)
+    return 1 / (1 + exp(-lead))
+
+
+def _brawl_guess(game: StuntRules, state: Melee, side: int) -> float:
+    """Lanchester's square law: a side's strength is what it can deal times what it can take."""
+    deals, takes = [0.0] * len(game.sides), [0.0] * len(game.sides)
+    top = game.top_poise
+    for seat, dice in enumerate(state.fight_dice):
+        if dice:
+            poise = top if state.stage == "guard" else state.poise[seat]
+            held = _cards_worth(game, state, seat) if game.cards else 0
+            deals[game.side_of[seat]] += 1.5 + dice + 0.6 * poise / top
+            takes[game.side_of[seat]] += dice + held + 0.9 * poise / top - 0.3
+    strengths = [(dealt * taken) ** 2.2 for dealt, taken in zip(deals, takes, strict=True)]
+    return float(strengths[side] / sum(strengths))
+
+
+def worth_searching(game: StuntRules, state: Melee, choice: Choice) -> Sequence[Action]:
+    """A brawl has too many actions to try them all, so it presses only with every die it may."""
+    if not game.is_brawl:
+        return choice.actions
+    if state.stage == "victory":
+        return choice.actions[:1]
+    most = min(state.fight_dice[choice.seat], state.poise[choice.seat])
+    promise: dict[Action, float] = {}
+    for action in choice.actions:
+        stage, move = game.move(choice.seat, action) or (None, None)
+        if move is None or stage == "retreat":
+            promise[action] = game.top_poise - state.poise[choice.seat] * (stage == "retreat")
+        elif stage == "strike":
+            promise[action] = game.top_poise - state.poise[move.target]
+        elif move.dice == most:
+            promise[action] = min(most, state.poise[move.target])
+    return sorted(promise, key=promise.__getitem__, reverse=True)
