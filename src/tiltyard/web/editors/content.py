@@ -82,7 +82,7 @@ class Kind:
 def list_content(system: str, kind: str) -> dict[str, Any]:
     """The shape of an entry, every entry by name, and the names of the user's own."""
     found = Kind(system, kind)
-    entries = found.shop.library.entries(found.name)
+    entries = found.shop.entries(found.name)
     return {"shape": found.shape(), "entries": entries, "own": list(found.own.entries())}
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import percent
@@ -13,9 +14,10 @@ from tiltyard.engine.text import parse_toml
 from tiltyard.table import shelf
 from tiltyard.table.shelf import Document
 from tiltyard.web.access import HostOnly, TheHall
+from tiltyard.web.editors.cards import as_json
 from tiltyard.web.editors.faults import Fault, faults_in
 from tiltyard.web.editors.forecast import Effort, forecast
-from tiltyard.web.editors.workshop import Workshop
+from tiltyard.web.editors.workshop import Workshop, groups_in
 
 router = APIRouter(prefix="/api", tags=["encounters"], dependencies=[HostOnly])
 
@@ -43,6 +45,9 @@ class Caution(BaseModel):
 class Verdict(BaseModel):
     faults: list[Fault] = []
     warnings: list[Caution] = []
+    sheets: list[list[dict[str, Any]]] = Field(
+        default=[], description="Cards for each listed combatant, if the system draws its own."
+    )
 
 
 def download(name: str, document: Document) -> Response:
@@ -59,10 +64,15 @@ def check_draft(system: str, draft: Document) -> Verdict:
     """Every fault in an encounter, or else the game's warnings about it."""
     shop = Workshop(system)
     try:
+        draft = tidy_keys(draft, "the encounter")
         encounter = shop.encounter(draft)
     except InputError as error:
         return Verdict(faults=faults_in(error))
-    return Verdict(warnings=list(_cautions(encounter)))
+    game, sheets = encounter.game, []
+    if cards := shop.hints.sheet_cards:
+        groups = list(groups_in(draft["combatants"]))
+        sheets = [as_json(cards(game, groups.index(group))) for group in dict.fromkeys(groups)]
+    return Verdict(warnings=list(_cautions(encounter)), sheets=sheets)
 
 
 @router.post("/systems/{system}/drafts/odds", response_model=None)
@@ -132,7 +142,7 @@ async def delete_encounter(key: str) -> None:
 
 def _written(shop: Workshop, draft: Document) -> Document:
     filled = {key: value for key, value in draft.items() if (key, value) != ("rules", {})}
-    return {"system": shop.name, **filled} | {"system": shop.name}
+    return {**filled, "system": shop.name}
 
 
 def _summary(key: str) -> Saved:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from tiltyard.engine import registry
 from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
@@ -38,6 +39,9 @@ def on_trial(shop: Workshop, character: Mapping[str, Any]) -> tuple[Encounter, i
     """An encounter that holds the character, and its seat. Faults have paths within it."""
     ground = Draft(dict(shop.hints.proving_ground or shop.example()), shop.name).expanded()
     fields = own_fields(shop, character)
+    if not (shop.hints.proving_ground or registry.examples(shop.name)):
+        # Nobody else is known to have every required field, so it faces its own double.
+        ground["combatants"] = [{**fields, **one} for one in ground["combatants"]]
     # No name that a player types may clash with theirs.
     taken = fold(str(fields.get("name")))
     others = [

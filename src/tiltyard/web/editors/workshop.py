@@ -46,6 +46,11 @@ class Workshop:
         """What a seat gives to a character. A side that sets its kind is the character's own."""
         return (*(["side"] if self.combatant.get("tag") != "side" else []), *self.hints.placement)
 
+    def entries(self, kind: str) -> dict[str, Document]:
+        """All as tables, though a file may give a map as its rows alone."""
+        entries = self.library.entries(kind).items()
+        return {name: one if isinstance(one, dict) else {"rows": one} for name, one in entries}
+
     def blueprint(self) -> dict[str, Any]:
         """All that a browser needs in order to draw this system's forms."""
         hints = self.hints
@@ -58,15 +63,16 @@ class Workshop:
             "points": hints.points,
             "budget": hints.budget,
             "grid": hints.grid and {k: v for k, v in asdict(hints.grid).items() if k != "tidy"},
-            "content": {kind: self.library.entries(kind) for kind in self.kinds},
+            "content": {kind: self.entries(kind) for kind in self.kinds},
             "own": {kind: list(OwnContent(self.name, kind).entries()) for kind in self.kinds},
         }
 
     def example(self, name: str | None = None) -> Document:
-        """As it is written. A system with no examples starts from nobody."""
+        """As it is written. A system with no examples starts from one on each of two sides."""
         examples = registry.examples(self.name)
         if not (name or examples):
-            return {"system": self.name, "combatants": []}
+            pair = [{"name": side.title(), "side": side} for side in ("red", "blue")]
+            return {"system": self.name, "combatants": pair}
         file = examples[match(name or next(iter(examples)), examples, "example called")]
         document: Document = tidy_keys(parse_toml(read_text(file), file.stem), file.stem)
         return document
@@ -77,7 +83,7 @@ class Workshop:
         if not written.get("combatants"):
             raise DraftError([Fault(path=["combatants"], message="Add somebody to fight.")])
         whole = Draft(written, _SOURCE)
-        groups = list(_groups(written["combatants"]))
+        groups = list(groups_in(written["combatants"]))
         expanded = whole.expanded()
         try:
             setup = checked(self.system.setup_model, expanded, self.library)
@@ -96,7 +102,7 @@ class Workshop:
         return bool(own & (named | further))
 
 
-def _groups(combatants: list[Document]) -> Iterator[int]:
+def groups_in(combatants: list[Document]) -> Iterator[int]:
     """For each seat, the index of the table that it comes from."""
     for index, table in enumerate(combatants):
         count = str(table.get("count", 1)).strip()

@@ -1,6 +1,7 @@
 // The encounter builder.
 
 import { Battlefield } from "./battlefield.js";
+import { drawCards } from "./cards.js";
 import { combatantFields } from "./combatant.js";
 import { api, button, byId, capital, deed, download, fill, fold, latest, make, memory, play, same, say, unusedName } from "./common.js";
 import { blank } from "./controls.js";
@@ -19,6 +20,7 @@ const [blueprint, characters] = await Promise.all([
 const { grid, combatant: combatantShape } = blueprint;
 const unsaved = () => memory(sessionStorage, `draft:${location.pathname}${location.search}`);
 
+let sheets = [];
 let savedId = page.saved;
 let original = JSON.parse(page.draft);
 let draft = unsaved().read() ?? original;
@@ -33,7 +35,10 @@ const rulesShape = blueprint.encounter.fields.find((field) => field.key === "rul
 const sides = () => [...new Set(combatants.items.map((one) => one.side).filter(Boolean))];
 const sideNumber = (one) => Math.max(sides().indexOf(one.side), 0);
 
-const form = new Form(byId("form"), blueprint, () => [heading(), battlefield?.element(), company(), houseRules()]);
+const form = new Form(byId("form"), blueprint, () => {
+  queueMicrotask(markChangedRules);
+  return [heading(), battlefield?.element(), company(), houseRules()];
+});
 const battlefield = grid && new Battlefield(form, root, sideNumber);
 
 function heading() {
@@ -94,9 +99,13 @@ function combatantCard(slot, index) {
     const count = { type: "whole", label: "Count", least: 1, most: blueprint.most_combatants, help: "Makes this many, numbered from 1." };
     fields.children[1].after(form.field(count, slot.key("count", () => 1)));
   }
-  const swap = (other) => combatants.splice(Math.min(index, other), 2, ...[index, other].sort((a, b) => b - a).map((n) => combatants.items[n]));
+  const keep = deed(async () => {
+    characters.push(await api("POST", `${address}/characters`, slot.value));
+    form.redraw();
+    say(`${slot.value.name} is now among your characters.`);
+  });
   const raise = () => {
-    swap(index - 1);
+    combatants.splice(index - 1, 2, slot.value, combatants.items[index - 1]);
     form.unfolded.set(slot.id, false).set(combatants.item(index - 1).id, true);
   };
   const deeds = make(
@@ -104,10 +113,12 @@ function combatantCard(slot, index) {
     { class: "row deeds" },
     form.button("Duplicate", `${slot.id}-copy`, () => add(slot.value), {}, combatants.item(combatants.items.length).key("name").id),
     index > 0 && form.button("Move up", `${slot.id}-up`, raise, {}, `${combatants.item(index - 1).id}-summary`),
+    button("Keep as a character", keep, { id: `${slot.id}-keep` }),
     form.button("Remove", `${slot.id}-remove`, () => combatants.splice(index, 1), { class: "small quiet danger" }, "add-0"),
   );
+  const sheet = make("div", { class: "cards" }, drawCards(sheets[index] ?? []));
   const summary = [make("span", { class: "roundel", "aria-hidden": "true" }), make("b"), make("span", { class: "faint" })];
-  const card = form.folding(slot, summary, table.fields.length <= MOST_FIELDS_UNFOLDED, { class: "card fighter" }, fields, deeds);
+  const card = form.folding(slot, summary, table.fields.length <= MOST_FIELDS_UNFOLDED, { class: "card fighter" }, fields, sheet, deeds);
   return labelCard(card, index);
 }
 
@@ -144,16 +155,16 @@ function warning({ text, remedy, rules: cure }) {
   const apply = () => {
     rules.set({ ...rules.value, ...cure });
     form.redraw("play");
-    markChangedRules();
     say(`House rule set: ${Object.keys(cure).map((key) => capital(fold(key))).join(", ")}.`);
   };
   return make("div", { class: "notice warning" }, make("p", {}, text), remedy && button(remedy, apply));
 }
 
 const judge = latest(async (signal) => {
-  const { faults, warnings } = await api("POST", `${address}/drafts/check`, draft, signal);
+  const { faults, warnings, ...verdict } = await api("POST", `${address}/drafts/check`, draft, signal);
+  sheets = verdict.sheets;
+  form.root.querySelectorAll(".fighter > .cards").forEach((cards, index) => fill(cards, drawCards(sheets[index] ?? [])));
   form.show(faults);
-  markChangedRules();
   fill(byId("faults"), form.summary());
   if (byId("warnings").dataset.shown !== JSON.stringify(warnings)) fill(byId("warnings"), warnings.map(warning));
   byId("warnings").dataset.shown = JSON.stringify(warnings);
@@ -175,6 +186,7 @@ function changed() {
   // Not at once, since a change of structure has yet to draw its cards.
   queueMicrotask(() => {
     form.root.querySelectorAll(".fighter").forEach(labelCard);
+    markChangedRules();
     battlefield?.painter.draw();
   });
 }
@@ -191,8 +203,9 @@ async function save(asCopy) {
   say(`Saved “${saved.title}”.`);
 }
 
-const whenSound = (action) => deed(() => {
-  if (form.faults.length) throw new Error("Mend what is listed above first.");
+const whenSound = (action) => deed(async () => {
+  const { faults } = await api("POST", `${address}/drafts/check`, draft);
+  if (faults.length) throw new Error("Mend what is listed above first.");
   return action();
 });
 
@@ -206,5 +219,4 @@ byId("revert").addEventListener("click", () => {
 });
 
 form.redraw();
-markChangedRules();
 changed();

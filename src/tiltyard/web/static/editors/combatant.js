@@ -16,7 +16,8 @@ export function combatantFields(form, shape, slot, adapt = (field) => field, met
   const others = form.fields(shape, slot, (field) => !isStat(field) && adapt(field));
   if (stats.length) {
     const legend = make("legend", {}, "Stats");
-    others.append(make("fieldset", { class: "block stats" }, legend, meter, make("div", { class: "fields" }, stats)));
+    const block = make("fieldset", { class: "block stats" }, legend, meter, make("div", { class: "fields" }, stats));
+    others.insertBefore(block, others.querySelector(":scope > .block"));
   }
   return others;
 }

@@ -75,6 +75,9 @@ export function say(text, tone = "success", where = byId("news")) {
   if (text) where.scrollIntoView({ block: "nearest" });
 }
 
+// A page that cannot load what it needs says why, in place of staying blank.
+addEventListener("error", ({ error }) => error && say(error.message, "error"));
+
 /** A handler that runs once at a time, however often it is clicked, and says why it failed. */
 export function deed(action, where = () => byId("news")) {
   let busy = false;

@@ -44,15 +44,19 @@ export class Form {
       const supplied = templates.map((one) => this.resolve(one, slot.value?.[one.key])?.[key]);
       return supplied.find((value) => value != null) ?? field.default ?? undefined;
     };
-    // A table follows one template at most.
-    const rivals = field.template ? table.fields.filter((one) => one.template && one !== field) : [];
-    return Object.assign(slot.key(key, fallback), { rivals: rivals.map((one) => slot.key(one.key)) });
+    // On taking up a template, a table drops any other, and the values that would hide this one's.
+    const adopt = (name) => {
+      const supplied = Object.keys(this.entry(field.named, name) ?? {}).filter((one) => !["name", "side"].includes(one));
+      const templates = table.fields.filter((one) => one.template).map((one) => one.key);
+      slot.set({ ...without(slot.value, [...supplied, ...templates]), [key]: name });
+    };
+    return Object.assign(slot.key(key, fallback), field.template && { adopt });
   }
 
   /** A table's fields. `adapt` may return another shape for a field, or nothing to leave it out. */
   fields(shape, slot, adapt = (field) => field) {
     const table = this.variant(shape, slot.value);
-    const rank = (field) => (["name", "side"].includes(field.key) ? 0 : field.template ? 1 : isBlock(field) ? 3 : 2);
+    const rank = (field) => (["name", "side"].includes(field.key) ? 0 : field.template ? 1 : isBlock(field) ? 4 : field.longest > WIDE_TEXT ? 3 : 2);
     const drawn = table.fields.toSorted((one, other) => rank(one) - rank(other)).map((given) => {
       const field = adapt(given);
       if (field && field.key === shape.tag) return this.tagField(shape, field, slot);
@@ -76,15 +80,14 @@ export class Form {
     const grouped = ["flags", "row"].includes(shape.type);
     const label = make(grouped ? "span" : "label", grouped ? { id: `${slot.id}-label` } : { for: slot.id }, shape.label);
     const group = grouped ? { role: "group", "aria-labelledby": label.id } : {};
-    const classes = `field is-${shape.named ? "named" : shape.type}${shape.longest > WIDE_TEXT ? " whole-row" : ""}`;
+    const classes = `field is-${shape.named ? (shape.template ? "choice" : "named") : shape.type}${shape.longest > WIDE_TEXT ? " whole-row" : ""}`;
     return this.place("div", slot, { class: classes, ...group }, label, control, hint(help, `${slot.id}-help`));
   }
 
   /** An element that shows the faults of its slot, and of any slot within that has no element. */
   place(tag, slot, attributes, ...children) {
     const fault = make("p", { class: "fault", id: `${slot.id}-fault` });
-    const where = { "data-path": JSON.stringify(slot.path), "data-label": attributes.label };
-    return make(tag, { ...without(attributes, ["label"]), ...where }, children, fault);
+    return make(tag, { ...attributes, "data-path": JSON.stringify(slot.path) }, children, fault);
   }
 
   block(shape, slot, ...children) {
@@ -129,11 +132,22 @@ export class Form {
 
   nested(shape, slot) {
     const id = `${slot.id}-toggle`;
-    const toggle = (word, value, attributes) =>
-      this.button(word, id, () => slot.set(value), { "aria-label": `${word} ${shape.label}`, ...attributes });
-    if (shape.optional && slot.value == null) return this.block(shape, slot, make("div", { class: "row spread" }, hint(shape.help), toggle("Add", blank(shape))));
-    const remove = shape.optional && slot.isSet && toggle("Remove", undefined, { class: "small quiet danger" });
-    return this.block(shape, slot, this.fields(shape, slot), remove);
+    const toggle = (word, value, attributes) => {
+      const change = () => {
+        slot.set(value);
+        this.unfolded.set(slot.id, true);
+      };
+      return this.button(word, id, change, { "aria-label": `${word} ${shape.label}`, ...attributes }, value ? `${slot.id}-summary` : id);
+    };
+    if (shape.optional && slot.value == null) {
+      return this.place("div", slot, { class: "block part row spread" }, make("b", { class: "faint" }, shape.label), toggle("Add", blank(shape)));
+    }
+    if (!shape.optional) return this.block(shape, slot, this.fields(shape, slot));
+    const remove = slot.isSet && toggle("Remove", undefined, { class: "small quiet danger" });
+    const line = make("span", { class: "hint" }, gist(slot.value));
+    const oninput = () => (line.textContent = gist(slot.value));
+    const attributes = { class: "block part", oninput, onclick: oninput, onkeyup: oninput };
+    return this.folding(slot, [make("b", {}, shape.label), line], false, attributes, this.fields(shape, slot), remove);
   }
 
   /** A menu of named content, and the table itself if it is written out here. */
@@ -145,11 +159,12 @@ export class Form {
     const option = (key, text) => make("option", { value: key, selected: key === now }, text);
     const onchange = ({ target }) => {
       const written = () => ({ ...blank(shape), ...this.resolve(shape, slot.value) });
-      slot.write(target.value === INLINE ? written() : target.value || undefined);
-      if (target.value) slot.rivals?.forEach((rival) => rival.write(undefined));
+      if (target.value === INLINE) slot.write(written());
+      else if (target.value && slot.adopt) slot.adopt(target.value);
+      else slot.write(target.value || undefined);
       this.redraw();
     };
-    const unset = fallback == null ? "None" : `${capital(fallback.name ?? fallback)} (as given)`;
+    const unset = fallback == null ? "None" : `${capital(fallback.name ?? fallback)} (default)`;
     const menu = make(
       "select",
       { id: slot.id, onchange, "aria-describedby": `${slot.id}-help ${slot.id}-fault` },
@@ -160,7 +175,7 @@ export class Form {
     );
     const entry = this.resolve(shape, slot.value);
     const control = make("div", { class: "row tight" }, menu, extras);
-    const field = this.labelled(shape, slot, control, isTable(value) ? "" : (entry?.about ?? entry?.description ?? shape.help ?? gist(entry)));
+    const field = this.labelled(shape, slot, control, isTable(value) ? "" : entry?.about || entry?.description || (shape.template ? "" : gist(entry)) || shape.help);
     if (!isTable(value)) return field;
     const inline = this.fields(shape, slot);
     // What a template supplies is shown as other fields' values, which must follow it.
@@ -171,7 +186,7 @@ export class Form {
   list(shape, slot) {
     const addId = `${slot.id}-add`;
     const rows = slot.items.map((_, index) => {
-      const label = `${shape.label} ${index + 1}`;
+      const label = `${shape.label.replace(/(?<!s)s$/, "")} ${index + 1}`;
       const attributes = { class: "small quiet danger", "aria-label": `Remove ${label}` };
       const remove = this.button("✕", `${slot.id}-${index}-remove`, () => slot.splice(index, 1), attributes, addId);
       const item = { ...shape.item, label, required: true };
@@ -227,7 +242,7 @@ export class Form {
     const item = ({ path, message }) => {
       const place = this.placeOf(path);
       const owner = place?.closest("[data-label]")?.dataset.label;
-      const label = place?.matches("details") ? "" : place?.querySelector(":scope > :is(label, legend, span)")?.textContent;
+      const label = place?.dataset.label ? "" : place?.querySelector(":scope > :is(label, legend, span), :scope > summary > :is(b, h2)")?.textContent;
       const where = [owner, label].filter(Boolean).join(", ");
       const go = () => {
         const now = this.placeOf(path);
@@ -252,5 +267,5 @@ export function hint(text, id) {
 /** An entry that has no description, in a line. */
 function gist(entry) {
   const pairs = Object.entries(without(entry ?? {}, ["name"]));
-  return capital(pairs.map(([key, value]) => `${key} ${[value].flat().join(", ")}`).join("; "));
+  return capital(pairs.map(([key, value]) => `${fold(key)} ${[value].flat().map((one) => (isTable(one) ? "…" : one)).join(", ")}`).join("; "));
 }

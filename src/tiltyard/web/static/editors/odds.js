@@ -3,6 +3,7 @@
 import { api, byId, fill, make } from "./common.js";
 
 const SETTLING_MILLISECONDS = 250;
+const FEWEST_FIGHTS_WORTH_A_GLANCE = 20;
 
 export function showWaiting() {
   byId("odds").classList.add("stale");
@@ -21,6 +22,7 @@ export async function followOdds(system, draft, signal, onOdds) {
   for (const effort of ["quick", "thorough"]) {
     const odds = await api("POST", `/systems/${system}/drafts/odds?effort=${effort}`, draft, signal);
     const exact = odds.method === "exact";
+    if (effort === "quick" && odds.fights < FEWEST_FIGHTS_WORTH_A_GLANCE) continue;
     show(odds, exact, !exact && effort === "quick");
     onOdds(`${odds.shown[0].side} ${exact ? "" : "about "}${odds.shown[0].text}`);
     if (exact) return;
