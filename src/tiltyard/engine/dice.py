@@ -77,6 +77,9 @@ class Dice:
 
 
 class _Highest(Dice):
+    def sample(self, rng: Random) -> int:
+        return 1 + int(max([rng.random() for _ in range(self.count)]) * self.sides)
+
     def _ways(self) -> dict[Hashable, int]:
         return dict(self._die().highest(self.count).items())
 
@@ -84,6 +87,13 @@ class _Highest(Dice):
 class _Successes(Dice):
     def __init__(self, count: int, sides: int, faces: range) -> None:
         super().__init__(count, sides, lambda shown: sum(face in faces for face in shown))
+        self._scores = [int(face in faces) for face in range(1, sides + 1)]
+
+    def sample(self, rng: Random) -> int:
+        successes = 0
+        for _ in range(self.count):
+            successes += self._scores[int(rng.random() * self.sides)]
+        return successes
 
     def _ways(self) -> dict[Hashable, int]:
         return dict((self.count @ self._die().map(lambda face: self.read([face]))).items())
