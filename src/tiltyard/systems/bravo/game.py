@@ -8,6 +8,7 @@ from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.studies import Study
 from tiltyard.systems.bravo import outlook, styles, words
 from tiltyard.systems.bravo.corrections import CorrectableRules
+from tiltyard.systems.bravo.forms import FORM_HINTS
 from tiltyard.systems.bravo.setup import BravoSetup
 from tiltyard.systems.bravo.state import Melee, put
 from tiltyard.systems.bravo.studies import studies
@@ -28,6 +29,7 @@ class Bravo(CorrectableRules):
         "33.3 27.7 29.6 23.5 33.3 21.5 31.1 25.2 27.8 5.8 6.22z",
     )
     setup_model = BravoSetup
+    form_hints = FORM_HINTS
     default_example = "rooftop-duel"
     styles = styles.STYLES
 

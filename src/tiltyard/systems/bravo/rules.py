@@ -16,6 +16,7 @@ from tiltyard.systems.bravo.state import (
     Seats,
     Stage,
     leaving_out,
+    melee,
     put,
 )
 
@@ -86,13 +87,14 @@ class MeleeRules(Game[BravoSetup, Melee]):
     # A round.
 
     def _next_turn(self, state: Melee, fight_dice: BySeat, poise: BySeat, tell: Tell) -> Melee:
-        waiting = state.waiting
+        _, _, _, _, waiting, order, spent, _, _, _ = state
         if not waiting:
             tell(NEW_ROUND)
-            waiting = state.order
-            if not waiting:
-                return self._settle_order(fight_dice, poise, (), state.spent, tell)
-        return Melee("act", fight_dice, poise, waiting[0], waiting[1:], state.order, state.spent)
+            if not order:
+                return self._settle_order(fight_dice, poise, (), spent, tell)
+            waiting = order
+        seat, waiting = waiting[0], waiting[1:]
+        return melee(("act", fight_dice, poise, seat, waiting, order, spent, NO_MOVE, None, None))
 
     def _settle_order(
         self, fight_dice: BySeat, poise: BySeat, placed: Seats, spent: int, tell: Tell
@@ -103,7 +105,8 @@ class MeleeRules(Game[BravoSetup, Melee]):
             return Melee("toss", fight_dice, poise, 0, placed, (), spent)
         tell(events.OrderSettled(placed, poise, lowest_first))
         order = placed if self.rules.initiative == "once" else ()
-        return Melee("act", fight_dice, poise, placed[0], placed[1:], order, spent)
+        seat, waiting = placed[0], placed[1:]
+        return melee(("act", fight_dice, poise, seat, waiting, order, spent, NO_MOVE, None, None))
 
     def tied(self, state: Melee) -> Seats:
         """Whom a toss is between."""
@@ -141,7 +144,7 @@ class MeleeRules(Game[BravoSetup, Melee]):
         return moves
 
     def _ask_action(self, state: Melee) -> Choice:
-        stage, fight_dice, poise, seat = state[:4]
+        stage, fight_dice, poise, seat, _, _, _, _, _, _ = state
         return self._choices(stage, fight_dice, seat, poise[seat])
 
     def _list_choices(self, stage: Stage, fight_dice: BySeat, seat: int, poise: int) -> Choice:
@@ -158,7 +161,7 @@ class MeleeRules(Game[BravoSetup, Melee]):
         then, move = self._moves_of(self.side_of[seat])[action]
         if self.is_brawl and stage == "free-press":
             move = move._replace(earned=True)
-        return Melee(then, fight_dice, poise, seat, waiting, order, spent, move, stunt)
+        return melee((then, fight_dice, poise, seat, waiting, order, spent, move, stunt, None))
 
     # Press.
 
@@ -172,13 +175,15 @@ class MeleeRules(Game[BravoSetup, Melee]):
         return _press_roll(state.seat, state.move.dice, self.rules.die_sides, at_most)
 
     def _press(self, state: Melee, successes: int, tell: Tell) -> Melee:
-        seat, target, rules = state.seat, state.move.target, self.rules
-        before = state.poise[target]
-        after = max(before - successes * rules.press_takes, rules.poise_floor)
+        _, fight_dice, poise, seat, _, _, _, (target, _, _, _), _, _ = state
+        before = after = poise[target]
+        if successes:
+            after = max(before - successes * self.rules.press_takes, self.rules.poise_floor)
+            poise = put(poise, target, after)
         tell(
             events.Pressed(seat, target, successes, self.press_at_most(state, seat), before, after)
         )
-        return self._end_turn(state, state.fight_dice, put(state.poise, target, after), tell)
+        return self._end_turn(state, fight_dice, poise, tell)
 
     # Retreat.
 

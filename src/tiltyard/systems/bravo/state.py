@@ -1,6 +1,8 @@
 """A fight of Bravo Combat at one moment. A duel is a brawl of two."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Literal, NamedTuple
 
 BySeat = tuple[int, ...]
 Seats = tuple[int, ...]
@@ -61,6 +63,10 @@ class Melee(NamedTuple):
     stunt: Stunt | None = None
     paused: tuple[Stage, int] | None = None
     """The stage and seat to go back to, once a newcomer has rolled for Poise."""
+
+
+melee: Callable[[tuple[Any, ...]], Melee] = partial(tuple.__new__, Melee)
+"""From a tuple of every field, in half the time of `Melee(...)`: for the steps of every turn."""
 
 
 def put(figures: BySeat, seat: int, value: int) -> BySeat:
