@@ -33,14 +33,13 @@ def sweep_report(sweep: Sweep, side: str) -> RenderableType:
 def tuning_report(tuning: Tuning) -> RenderableType:
     tried = tuning.tried
     answer, *caveats = tuning.sentences()
-    side = next(iter(tuning.target.win), tried.sides[0])
     return Group(
         heading(tried.encounter),
         "",
         Text(answer, "bold"),
         *map(Text, caveats),
         "",
-        _rows(tried, tuning.nearest()[:_MOST_NEAREST], side),
+        _rows(tried, tuning.nearest()[:_MOST_NEAREST], tuning.side),
         "",
         *_small_print(tried),
     )

@@ -13,6 +13,8 @@ from tiltyard.web.api import hosting, looking, playing, socket
 from tiltyard.web.failures import Failure, explain_failures
 from tiltyard.web.guard import Guard, RateLimit
 from tiltyard.web.site import Site
+from tiltyard.web.workbench import api as workbench_api
+from tiltyard.web.workbench import pages as workbench_pages
 
 ROUTERS = [
     playing.router,
@@ -21,6 +23,8 @@ ROUTERS = [
     socket.router,
     door.router,
     editors.router,
+    workbench_api.router,
+    workbench_pages.router,
 ]
 
 

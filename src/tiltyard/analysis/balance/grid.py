@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import islice, product
 from math import prod
+from random import Random
 from typing import Any
 
 from tiltyard.engine import toml_text
@@ -20,6 +21,8 @@ Vary = Mapping[str, str | Iterable[Any]]
 Place = tuple[int, ...]
 """A cell: the index of its value on each axis."""
 
+_SAME_COMPLAINTS = 200
+"""A complaint that this many cells share is about a key, and the rest need not be read."""
 _NUMBER = r"\s*([+-]?\d{1,12}(?:\.\d{1,12})?)\s*"
 _RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?::{_NUMBER})?")
 
@@ -54,8 +57,7 @@ class Grid:
         self.axes = {key: _distinct(pieces) for key, pieces in parts.items()}
         self.places: list[Place] = list(product(*(range(len(v)) for v in self.axes.values())))
         self._read: dict[Place, Encounter | str] = {}
-        if all(isinstance(self.at(place), str) for place in self.places):
-            raise InputError(self.at(self.places[-1]))
+        self._refuse_if_unreadable()
 
     def settings(self, place: Place) -> dict[str, Any]:
         return {key: values[i] for (key, values), i in zip(self.axes.items(), place, strict=True)}
@@ -66,8 +68,23 @@ class Grid:
             try:
                 self._read[place] = self.encounter.changed(self.settings(place))
             except InputError as error:
-                self._read[place] = str(error).replace("--set ", "--vary ")
+                self._read[place] = without_flag(error)
         return self._read[place]
+
+    def _refuse_if_unreadable(self) -> None:
+        complaints = set()
+        for tried, place in enumerate(Random(0).sample(self.places, len(self.places))):
+            if not isinstance(found := self.at(place), str):
+                return
+            complaints.add(found)
+            if tried >= _SAME_COMPLAINTS and len(complaints) == 1:
+                break
+        raise InputError(min(complaints))
+
+
+def without_flag(error: InputError) -> str:
+    """The complaint about a setting that did not come from `--set`."""
+    return str(error).replace("--set ", "")
 
 
 def read_vary(texts: Iterable[str]) -> dict[str, str]:
@@ -101,7 +118,7 @@ def _refuse_twins(keys: Iterable[str]) -> None:
     seen = set()
     for key in keys:
         if fold(key) in seen:
-            raise InputError(f"--vary {key}: it is given twice. List all its values in one.")
+            raise InputError(f"{key}: it is varied twice. List all its values in one.")
         seen.add(fold(key))
 
 
@@ -116,9 +133,7 @@ def _parts(key: str, values: str | Iterable[Any]) -> list[Sequence[Any]]:
     else:
         parts = [[values]]
     if not any(map(len, parts)):
-        raise InputError(
-            f"--vary {key}: there are no values. Write a range (1..5) or a list (a,b)."
-        )
+        raise InputError(f"{key}: there are no values. Write a range (1..5) or a list (a,b).")
     return parts
 
 
@@ -138,14 +153,12 @@ def _read_word(word: str) -> Any:
 
 def _read_range(key: str, text: str) -> _Steps:
     if not (found := _RANGE.fullmatch(text)):
-        raise InputError(
-            f"--vary {key}: {text!r} is not a range. Write 1..5, or 0..20:5 for steps."
-        )
+        raise InputError(f"{key}: {text!r} is not a range. Write 1..5, or 0..20:5 for steps.")
     first, last, step = (Decimal(number or 1) for number in found.groups())
     if last < first:
-        raise InputError(f"--vary {key}: the range {text} is empty. Did you mean {last}..{first}?")
+        raise InputError(f"{key}: the range {text} is empty. Did you mean {last}..{first}?")
     if step <= 0:
-        raise InputError(f"--vary {key}: the step of {text} must be above 0.")
+        raise InputError(f"{key}: the step of {text} must be above 0.")
     return _Steps(first, last, step)
 
 

@@ -30,6 +30,10 @@ class Sweep:
         found = (side for cell in self.cells if cell.odds for side in cell.odds.win)
         return list(dict.fromkeys(found)) or list(self.encounter.game.sides)
 
+    @property
+    def has_estimates(self) -> bool:
+        return any(cell.odds and cell.odds.method == "estimate" for cell in self.cells)
+
     def matrix(self) -> dict[tuple[str, ...], list[Cell | None]]:
         """A column for each value of the last key, and a row for the others' values, spelled."""
         *_, last = self.axes

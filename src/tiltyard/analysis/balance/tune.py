@@ -43,6 +43,11 @@ class Tuning:
     def cells(self) -> tuple[Cell, ...]:
         return self.tried.cells
 
+    @property
+    def side(self) -> str:
+        """The one whose chance is of most interest."""
+        return next(iter(self.target.win), self.tried.sides[0])
+
     def nearest(self) -> list[Cell]:
         """The cells that have odds, `best` and then the nearest first."""
         found = (cell for cell in self.cells if cell.odds)

@@ -1,0 +1,139 @@
+"""How a measure differs between two sets of rules, and the sentence that says so."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import fsum, hypot
+from statistics import fmean
+from typing import NamedTuple
+
+
+class Scale(NamedTuple):
+    """A measure's words."""
+
+    name: str
+    meaning: str
+    rises: str
+    falls: str
+    unit: str
+    factor: int
+    digits: int
+
+
+SCALES = {
+    "fairness": Scale(
+        "Fairness",
+        "100 less the gap, in points, between the first side's chance and its opponents' mean",
+        "Fights get fairer",
+        "Fights get less fair",
+        " out of 100",
+        100,
+        1,
+    ),
+    "chance": Scale(
+        "The first side's chance",
+        "how often the side that is listed first wins",
+        "The first side wins more often",
+        "The first side wins less often",
+        "%",
+        100,
+        1,
+    ),
+    "length": Scale(
+        "Length",
+        "the mean number of rounds in a fight that ends",
+        "Fights get longer",
+        "Fights get shorter",
+        " rounds",
+        1,
+        2,
+    ),
+    "skill": Scale(
+        "Skill",
+        "the points of score that a side loses by playing at random, averaged over the sides",
+        "Skill matters more",
+        "Skill matters less",
+        " points",
+        100,
+        1,
+    ),
+    "variety": Scale(
+        "Variety",
+        "how many kinds of action a side uses, with rare kinds counting for less",
+        "Play gets more varied",
+        "Play gets less varied",
+        " kinds of action",
+        1,
+        2,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    before: float
+    after: float
+    difference: float
+    low: float
+    high: float
+    """With `low`, the 95% interval of the difference. An exact one has no width."""
+    may_lean: bool = False
+    """Chance tends to push this estimate one way, as it does the fairness of an even match."""
+
+    @classmethod
+    def averaged(cls, changes: Sequence["Change"]) -> "Change":
+        """The changes must have been sampled independently."""
+
+        def arm(of: Callable[[Change], float]) -> float:
+            # Errors that lean the same way add up, while the others tend to cancel.
+            leaning = fsum(of(change) for change in changes if change.may_lean)
+            return hypot(leaning, *(of(c) for c in changes if not c.may_lean)) / len(changes)
+
+        difference = fmean(change.difference for change in changes)
+        return cls(
+            fmean(change.before for change in changes),
+            fmean(change.after for change in changes),
+            difference,
+            difference - arm(lambda change: change.difference - change.low),
+            difference + arm(lambda change: change.high - change.difference),
+            any(change.may_lean for change in changes),
+        )
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether it differs from 0 by more than chance explains."""
+        return self.low > 0 or self.high < 0
+
+    def figures(self, measure: str) -> tuple[str, str, str, str]:
+        """Before, after, the difference and its interval, as they are shown."""
+        scale = SCALES[measure]
+        before, after = (_plain(value, scale) for value in (self.before, self.after))
+        reach = f"{_signed(self.low, scale)} to {_signed(self.high, scale)}"
+        return before, after, _signed(self.difference, scale), "exact" if self.is_exact else reach
+
+    def told(self, measure: str) -> str:
+        scale = SCALES[measure]
+        before, after, difference, reach = self.figures(measure)
+        if self.is_exact and not self.is_clear:
+            return f"{scale.name} does not change: it stays at {after}{scale.unit} (exact)."
+        verdict = f"{scale.name} shows no clear change"
+        if self.is_clear:
+            verdict = scale.rises if self.difference > 0 else scale.falls
+        reach = reach if self.is_exact else f"95% interval {reach}"
+        return f"{verdict}: from {before} to {after}{scale.unit} ({difference}, {reach})."
+
+
+def _plain(value: float, scale: Scale) -> str:
+    return f"{scale.factor * value:z.{scale.digits}f}".replace("-", "−")
+
+
+def _signed(change: float, scale: Scale) -> str:
+    """A change too small for the usual digits gets more, so that it never reads as none."""
+    if not change:
+        return "0"
+    shown = scale.factor * abs(change)
+    figure = f"{shown:.{scale.digits}f}" if round(shown, scale.digits) else f"{shown:.1g}"
+    return ("+" if change > 0 else "−") + figure

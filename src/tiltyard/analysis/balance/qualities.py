@@ -1,0 +1,186 @@
+"""Fairness, length, skill and variety: exactly, or from fights that are paired by their dice."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import copysign, exp, fsum, log
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from tiltyard.analysis.balance.changes import Change
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.policies import BEST, RANDOM, policy
+from tiltyard.analysis.study.measures import LEVEL, Measure
+from tiltyard.analysis.study.records import Recorder, Trial
+from tiltyard.analysis.study.sampled import scores_in
+from tiltyard.analysis.study.variations import in_each_style
+from tiltyard.engine.encounter import Encounter
+
+Use = tuple[str, str]
+"""A side and a kind of action."""
+
+
+class Played(NamedTuple):
+    """One fight, as JSON values."""
+
+    wins: list[bool]
+    """By side."""
+    rounds: int | None
+    """None if it did not end."""
+    taken: list[tuple[str, str, int]]
+    lost_at_random: float | None
+    """The mean over the sides of what each loses when it plays this fight again at random."""
+
+
+class _Estimate(NamedTuple):
+    value: float
+    pulls: list[float]
+    """How far each fight draws the value, times their number (the delta method)."""
+
+
+def solved_qualities(encounter: Encounter, max_states: int | None) -> dict[str, float] | str:
+    """Under best play; or else why they cannot be had exactly."""
+    from tiltyard.analysis.exact.solve import solve
+    from tiltyard.analysis.study.choices import Choices
+    from tiltyard.analysis.study.solved import Solved
+
+    game, losses = encounter.game, []
+    try:
+        solved = Solved(game, max_states)
+        for side, trial in _at_random(encounter, BEST.name).items():
+            policies = [policy(game, name) for name in trial.policies]
+            careless = solve(game, policies, [solved.opening], Allowance(max_states))
+            place = solved.opening, game.sides.index(side)
+            losses.append(solved.solution.score(*place) - careless.score(*place))
+    except UnsolvableError as why:
+        return why.explanation
+    odds = solved.solution.odds(solved.opening, solved.rounds_begun)
+    wins = list(odds.win.values())
+    taken = {(use.side, use.action): use.share.value * use.offers for use in Choices(solved).uses()}
+    surprises = _surprises(taken)
+    found = {
+        "fairness": 1 - abs(_lead(wins)),
+        "chance": wins[0],
+        "length": odds.rounds,
+        "skill": fmean(losses) if losses else None,
+        "variety": exp(_mean_surprise(taken, surprises)) if surprises else None,
+    }
+    return {measure: value for measure, value in found.items() if value is not None}
+
+
+def play(encounter: Encounter, policy_name: str, seed: int, numbers: range) -> list[Played]:
+    game = encounter.game
+    recorder = Recorder(Trial(encounter, (policy_name,) * len(game.sides)), seed, detailed=True)
+    careless = {s: Recorder(trial, seed) for s, trial in _at_random(encounter, policy_name).items()}
+    fights = []
+    for number in numbers:
+        record = recorder.play(number)
+        assert record.details
+        scores = [scores_in(game, [record, its.play(number)], s) for s, its in careless.items()]
+        fights.append(
+            Played(
+                [record.winner == side for side in game.sides],
+                record.rounds if record.ended else None,
+                [(game.sides[side], kind, n) for (side, kind), n in record.details.taken.items()],
+                fmean(careful - random for careful, random in scores) if scores else None,
+            )
+        )
+    return fights
+
+
+def exact_changes(before: Mapping[str, float], after: Mapping[str, float]) -> dict[str, Change]:
+    changes = {}
+    for measure in (measure for measure in before if measure in after):
+        old, new = before[measure], after[measure]
+        difference = new - old if abs(new - old) > LEVEL * max(1, abs(old)) else 0.0
+        changes[measure] = Change(old, new, difference, difference, difference)
+    return changes
+
+
+def sampled_changes(before: Iterable[Any], after: Iterable[Any]) -> dict[str, Change]:
+    """From the same numbered fights under both sets of rules."""
+    olds, news = (_estimates([Played(*fight) for fight in fights]) for fights in (before, after))
+    changes = {"fairness": _fairness(olds.pop("lead"), news["lead"])}
+    for measure in (measure for measure in olds if measure in news):
+        old, new = olds[measure], news[measure]
+        changes[measure] = Change(old.value, new.value, new.value - old.value, *_reach(old, new))
+    return changes
+
+
+def _at_random(encounter: Encounter, otherwise: str) -> dict[str, Trial]:
+    careless = (one for one in in_each_style(encounter) if one.style == RANDOM.name)
+    return {one.side: one.trial(otherwise) for one in careless}
+
+
+def _lead(wins: Sequence[float]) -> float:
+    return wins[0] - fmean(wins[1:])
+
+
+def _surprises(taken: Mapping[Use, float]) -> dict[Use, float]:
+    """Of each kind, given its side. Their mean is the entropy of a side's choices."""
+    totals = {side: fsum(n for use, n in taken.items() if use[0] == side) for side, _ in taken}
+    return {use: -log(count / totals[use[0]]) for use, count in taken.items() if count > 0}
+
+
+def _mean_surprise(taken: Mapping[Use, float], surprises: Mapping[Use, float]) -> float:
+    return fsum(taken[use] * surprise for use, surprise in surprises.items()) / fsum(taken.values())
+
+
+def _estimates(fights: Sequence[Played]) -> dict[str, _Estimate]:
+    found = {
+        "lead": _mean([_lead(fight.wins) for fight in fights]),
+        "chance": _mean([fight.wins[0] for fight in fights]),
+        "length": _mean([fight.rounds for fight in fights]),
+        "skill": _mean([fight.lost_at_random for fight in fights]),
+        "variety": _variety(fights),
+    }
+    return {measure: estimate for measure, estimate in found.items() if estimate}
+
+
+def _mean(samples: Sequence[float | None]) -> _Estimate | None:
+    """Of those that are not None."""
+    if not (known := [sample for sample in samples if sample is not None]):
+        return None
+    mean, weight = fmean(known), len(samples) / len(known)
+    return _Estimate(mean, [0.0 if one is None else weight * (one - mean) for one in samples])
+
+
+def _variety(fights: Sequence[Played]) -> _Estimate | None:
+    taken: Counter[Use] = Counter()
+    for side, kind, count in (entry for fight in fights for entry in fight.taken):
+        taken[side, kind] += count
+    if not taken:
+        return None
+    surprises = _surprises(taken)
+    entropy = _mean_surprise(taken, surprises)
+    weight = exp(entropy) * len(fights) / taken.total()
+    pulls = [
+        weight * fsum(count * (surprises[side, kind] - entropy) for side, kind, count in one.taken)
+        for one in fights
+    ]
+    return _Estimate(exp(entropy), pulls)
+
+
+def _reach(old: _Estimate, new: _Estimate, sign: int = -1, step: int = 1) -> tuple[float, float]:
+    """The 95% interval of `new + sign * old`. One fight can move either by `step`."""
+    centre = new.value + sign * old.value
+    pairs = zip(old.pulls, new.pulls, strict=True)
+    samples = [(centre + late + sign * early) / step for early, late in pairs]
+    low, high = Measure.of_mean(samples, lumpy=True).bounds
+    return step * low, step * high
+
+
+def _fairness(old: _Estimate, new: _Estimate) -> Change:
+    """A gap has a corner at 0, where every even match lies, so no straight line will do for it.
+
+    The growth of the gap is the smaller in size of the leads' difference and their sum, with the
+    sign of their product. Each of those two has an ordinary interval.
+    """
+    differences, sums = (_reach(old, new, sign, step=2) for sign in (-1, 1))
+    growths = [copysign(min(abs(d), abs(s)), d * s) for d in differences for s in sums]
+    before, after = 1 - abs(old.value), 1 - abs(new.value)
+    may_be_even = any(abs(lead.value) <= _spread(lead) for lead in (old, new))
+    return Change(before, after, after - before, -max(growths), -min(growths), may_be_even)
+
+
+def _spread(estimate: _Estimate) -> float:
+    return Measure.of_mean(estimate.pulls, lumpy=True).bounds[1]

@@ -1,0 +1,106 @@
+"""`tiltyard compare`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from tiltyard.cli import balancing, options
+from tiltyard.cli.output import console, print_json, say
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.balance.compare import Comparison
+
+
+def compare(
+    encounters: Annotated[
+        list[str], Argument(metavar="ENCOUNTER...", help="The matchups: files or examples' names.")
+    ],
+    after: Annotated[
+        list[str] | None,
+        Option(
+            "--after",
+            metavar="KEY=VALUE",
+            help="The new rules: a key of --set, or a .toml file with [rules]. Repeatable.",
+        ),
+    ] = None,
+    before: Annotated[
+        list[str] | None,
+        Option("--before", metavar="KEY=VALUE", help="The old rules, if not those as written."),
+    ] = None,
+    vary: balancing.Vary = None,
+    outputs: Annotated[
+        list[Path] | None,
+        Option("--output", "-o", metavar="FILE", help="Also write a .csv or .json. Repeatable."),
+    ] = None,
+    policy: Annotated[
+        str, Option("--policy", metavar="NAME", help="How every side plays in an estimate.")
+    ] = "fast",
+    fights: balancing.Fights = 200,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    fresh: balancing.Fresh = False,
+    max_states: options.MaxStates = None,
+    settings: options.Settings = None,
+    as_json: options.Json = False,
+) -> None:
+    """Tell how a change of rules alters fairness, length, skill and variety.
+
+    Each encounter is a matchup; with --vary, each cell of the grid on each encounter is. Those that
+    cannot be solved are played under both sets of rules with the same dice.
+    """
+    from tiltyard.analysis.balance.compare import compare as work_out
+
+    matchups = [options.open_encounter(name, settings) for name in encounters]
+    balancing.check_outputs(outputs or (), (".csv", ".json"))
+    with balancing.progress_shown() as progress:
+        result = work_out(
+            matchups,
+            _rules(after, "--after"),
+            _rules(before, "--before"),
+            vary=balancing.read_vary(vary),
+            policy=policy,
+            fights=fights,
+            seed=seed,
+            max_states=max_states,
+            jobs=jobs,
+            scheduler=scheduler,
+            resume=not fresh,
+            progress=progress,
+        )
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        from tiltyard.cli.comparison_report import comparison_report
+
+        console().print(comparison_report(result))
+    if result.resumed:
+        say(balancing.RESUMED)
+    balancing.write_outputs(outputs or (), lambda kind: _content(result, kind))
+
+
+def _rules(texts: Sequence[str] | None, flag: str) -> dict[str, Any]:
+    from tiltyard.engine.errors import InputError
+    from tiltyard.engine.settings import parse_settings
+    from tiltyard.engine.text import parse_toml, read_text
+
+    settings: dict[str, Any] = {}
+    for text in texts or ():
+        if "=" in text:
+            settings |= parse_settings([options.as_typed(text)])
+        elif not text.lower().endswith(".toml"):
+            raise InputError(f"{flag} {text}: write rules.RULE=VALUE, or name a .toml file.")
+        elif isinstance(rules := parse_toml(read_text(Path(text)), text).get("rules"), dict):
+            settings |= {f"rules.{rule}": value for rule, value in rules.items()}
+        else:
+            raise InputError(f"{flag} {text}: it needs a [rules] table.")
+    return settings
+
+
+def _content(result: "Comparison", kind: str) -> bytes:
+    from tiltyard.reports.spreadsheet import comparison_csv
+
+    as_json = kind == "json"
+    return balancing.json_bytes(result.to_dict()) if as_json else comparison_csv(result).encode()

@@ -1,0 +1,110 @@
+"""A sweep as a picture: one side's chance, and below it the length of the fight."""
+
+import io
+import textwrap
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import PercentFormatter
+
+from tiltyard.analysis.balance.cells import Cell
+from tiltyard.analysis.balance.grid import spelled
+from tiltyard.analysis.balance.sweep import Sweep
+from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, SIDES, WIDTH, canvas
+
+_MOST_LABELS = 24
+"""Along an edge. Beyond this, cells are too small for their figures."""
+_LONGEST_LABEL = 28
+_DOTS_AN_INCH = 150
+_COLUMN, _ROW = 0.72, 0.42
+"""Inches."""
+
+
+class _Panel(NamedTuple):
+    title: str
+    value: Callable[[Cell], float | None]
+    text: Callable[[Cell], str]
+    shades: Sequence[str]
+    most: float | None
+
+
+def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
+    """A "png", "svg" or "pdf" file. The last key runs across, and the others down."""
+    shown = side or sweep.sides[0]
+    chance = _Panel(
+        f"Chance that {shown} wins",
+        lambda cell: cell.odds.win.get(shown) if cell.odds else None,
+        lambda cell: cell.chance_text(shown, 0 if cell.odds and cell.odds.fights else 1),
+        (SIDES[1], "#f3e9d2", SIDES[0]),
+        1.0,
+    )
+    length = _Panel(
+        "Mean rounds",
+        lambda cell: cell.odds.rounds if cell.odds else None,
+        Cell.rounds_text,
+        ("#f3e9d2", "#e9b664", "#6f4606"),
+        None,
+    )
+    rows, columns = len(sweep.matrix()), len([*sweep.axes.values()][-1])
+    width = max(WIDTH, 2.8 + _COLUMN * min(columns, _MOST_LABELS))
+    with canvas(1.3 + 2 * (1.1 + _ROW * min(rows, _MOST_LABELS)), width) as unused:
+        figure, file = unused.get_figure(root=True), io.BytesIO()
+        assert figure is not None
+        unused.remove()
+        for axes, panel in zip(figure.subplots(2), (chance, length), strict=True):
+            _draw(axes, sweep, panel)
+        title = textwrap.fill(sweep.encounter.title, int(8 * width))
+        figure.suptitle(title, size=14, weight="bold", x=0.02, ha="left")
+        figure.supxlabel(_footnote(sweep, int(15 * width)), size=8, color=FAINT, x=0.02, ha="left")
+        figure.get_layout_engine().set(w_pad=0.15, h_pad=0.1)  # type: ignore[union-attr, call-arg]
+        figure.savefig(file, format=kind, dpi=_DOTS_AN_INCH, facecolor=PAPER)
+    return file.getvalue()
+
+
+def _draw(axes: Axes, sweep: Sweep, panel: _Panel) -> None:
+    matrix = sweep.matrix()
+    cells = list(matrix.values())
+    values = np.array([[cell and panel.value(cell) for cell in row] for row in cells], float)
+    most = panel.most or float(np.nanmax(values, initial=1))
+    shades = LinearSegmentedColormap.from_list("", panel.shades).with_extremes(bad=PAPER)
+    roomy = max(values.shape) <= _MOST_LABELS
+    mesh = axes.pcolormesh(values, cmap=shades, vmin=0, vmax=most, edgecolors=PAPER, lw=1.5 * roomy)
+    for (row, column), value in np.ndenumerate(values):
+        if roomy and (cell := cells[row][column]):
+            ink = PAPER if _is_dark(shades(value / most)) else INK
+            axes.text(column + 0.5, row + 0.5, panel.text(cell), ha="center", va="center", c=ink)
+    *down, across = sweep.axes
+    axes.set_xticks(*_ticks([spelled(value) for value in sweep.axes[across]]))
+    if max(len(spelled(value)) for value in sweep.axes[across]) > 7:
+        for label in axes.get_xticklabels():
+            label.set(rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_yticks(*_ticks([", ".join(labels) for labels in matrix]))
+    axes.set(xlabel=across, ylabel=",\n".join(down), ylim=(len(cells), 0))
+    axes.set_title(panel.title, loc="left", size=11.5)
+    axes.tick_params(length=0, labelcolor=INK)
+    axes.spines["bottom"].set_visible(False)
+    key = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.02, 0, 0.02, 1)))
+    key.ax.spines["outline"].set_edgecolor(LINE)
+    if panel.most:
+        key.set_ticks([0, 0.5, 1])
+        key.formatter = PercentFormatter(1)
+
+
+def _ticks(labels: Sequence[str]) -> tuple[list[float], list[str]]:
+    shown = range(0, len(labels), 1 + (len(labels) - 1) // _MOST_LABELS)
+    cut = [text if len(text) <= _LONGEST_LABEL else f"{text[:_LONGEST_LABEL]}…" for text in labels]
+    return [number + 0.5 for number in shown], [cut[number] for number in shown]
+
+
+def _is_dark(colour: Sequence[float]) -> bool:
+    red, green, blue, _ = colour
+    return 0.3 * red + 0.59 * green + 0.11 * blue < 0.52
+
+
+def _footnote(sweep: Sweep, width: int) -> str:
+    method = " ".join([*sweep.small_print(), *["A ~ marks an estimate."] * sweep.has_estimates])
+    lines = (method, sweep.encounter.game.attribution())
+    return "\n".join(textwrap.fill(line, width) for line in lines if line)

@@ -1,0 +1,122 @@
+// The workbench's forms. What they offer comes from the chosen encounter's outline.
+
+import { call } from "../calls.js";
+import { refresh, show } from "./jobs.js";
+import { Rows, field, make } from "./rows.js";
+
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const picker = document.getElementById("encounter"), upload = document.getElementById("upload");
+const alert = document.querySelector("main > [role=alert]");
+const lists = all("[data-rows]").map((fieldset) => new Rows(fieldset));
+const uploads = new Map();
+const TYPICAL_NUMBER = "10";
+let chosen = null;
+
+const sourceOf = (option) => uploads.get(option) ?? Object.fromEntries([option.value.split(/:(.*)/s, 2)]);
+const policyOptions = (outline) =>
+  Object.entries(outline.policies).map(([name, title]) => {
+    const usable = name.replace(/N$/, TYPICAL_NUMBER);
+    return make("option", { value: usable, title }, usable);
+  });
+
+async function choose(option) {
+  const outline = await call("POST", "/api/workbench/outline", sourceOf(option));
+  if (option !== picker.selectedOptions[0]) return;
+  if (!outline) {
+    if (uploads.delete(option)) option.remove();
+    if (chosen) chosen.selected = true;
+    return;
+  }
+  chosen = option;
+  option.dataset.system = outline.system;
+  for (const list of lists) list.reset(outline.keys);
+  for (const credit of all("[data-credit]")) credit.hidden = credit.dataset.credit !== outline.system;
+  for (const menu of all("select[name=side]")) menu.replaceChildren(...outline.sides.map((side) => new Option(side, side)));
+  offerPolicies(outline);
+  offerOtherMatchups(option);
+}
+
+function offerPolicies(outline) {
+  for (const menu of all("select[name=policy]")) {
+    menu.replaceChildren(...policyOptions(outline));
+    menu.value = "fast";
+  }
+  for (const holder of all("[data-policies]")) {
+    const menus = outline.sides.map((side) => {
+      const menu = make("select", {}, new Option("best, or fast in an estimate", ""), ...policyOptions(outline));
+      menu.dataset.side = side;
+      return field(`${side} played by`, menu);
+    });
+    holder.replaceChildren(...menus);
+  }
+}
+
+function offerOtherMatchups(current) {
+  const others = [...picker.options].filter((one) => one !== current && one.dataset.system === current.dataset.system);
+  const boxes = others.map((one) =>
+    make("label", { className: "check" }, make("input", { type: "checkbox", source: sourceOf(one) }), one.text),
+  );
+  document.querySelector("[data-others]").hidden = !others.length;
+  document.querySelector("[data-others] div").replaceChildren(...boxes);
+}
+
+const policiesIn = (form) =>
+  Object.fromEntries(all("[data-side]", form).filter((menu) => menu.value).map((menu) => [menu.dataset.side, menu.value]));
+
+const EXTRAS = {
+  report: ({ effort, policy }) => ({ effort: Number(effort.value), policy: policy.value === "fast" ? null : policy.value }),
+  compare: ({ policy }, form) => ({ policy: policy.value, others: all("[data-others] :checked", form).map((box) => box.source) }),
+  sweep: ({ side }, form) => ({ side: side.value, policies: policiesIn(form) }),
+  tune: ({ side, chance, rounds }, form) => ({
+    win: chance.value ? { [side.value]: chance.value / 100 } : {},
+    rounds: rounds.value ? rounds.valueAsNumber : null,
+    policies: policiesIn(form),
+  }),
+};
+
+async function run(form) {
+  const body = { ...sourceOf(chosen), ...EXTRAS[form.id](form.elements, form) };
+  if (form.elements.fights) body.fights = form.elements.fights.valueAsNumber;
+  try {
+    for (const list of lists) if (form.contains(list.fieldset)) body[list.fieldset.dataset.rows] = list.read();
+  } catch (error) {
+    alert.textContent = error.message;
+    return;
+  }
+  const job = await call("POST", `/api/workbench/${form.id}`, body, form);
+  if (job) await show(job.id);
+}
+
+function openTool(name) {
+  for (const button of all("[data-tool]")) button.ariaPressed = String(button.dataset.tool === name);
+  for (const form of all("main > form")) form.hidden = form.id !== name;
+  alert.textContent = "";
+}
+
+for (const form of all("main > form")) {
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    if (!chosen || form.ariaBusy === "true") return;
+    form.ariaBusy = "true";
+    await run(form);
+    form.ariaBusy = null;
+  };
+}
+for (const button of all("[data-tool]")) button.onclick = () => openTool(button.dataset.tool);
+picker.onchange = () => choose(picker.selectedOptions[0]);
+upload.onchange = async () => {
+  const [file] = upload.files;
+  if (!file) return;
+  const option = new Option(file.name, "", false, true);
+  uploads.set(option, { toml: await file.text() });
+  picker.prepend(option);
+  upload.value = "";
+  choose(option);
+};
+
+const asked = new URLSearchParams(location.search);
+const named = [...picker.options].find((option) => asked.get(option.value.split(":")[0]) === option.value.split(/:(.*)/s)[1]);
+if (named) named.selected = true;
+if (asked.get("tool") in EXTRAS) openTool(asked.get("tool"));
+choose(picker.selectedOptions[0]);
+refresh();

@@ -1,0 +1,154 @@
+"""The workbench's JSON API. It is the host's alone."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from pathlib import PurePath
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from tiltyard.analysis.policies import policy_names
+from tiltyard.table.refusals import MissingError
+from tiltyard.web.access import HostOnly
+from tiltyard.web.workbench import orders
+from tiltyard.web.workbench.jobs import Job, Jobs, Order, State
+from tiltyard.web.workbench.keys import Key, keys_of
+
+_TYPES = {
+    ".csv": "text/csv",
+    ".html": "text/html",
+    ".json": "application/json",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+    ".toml": "application/toml",
+}
+_SELF_CONTAINED = (
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+)
+
+
+class Outline(BaseModel):
+    title: str
+    system: str
+    sides: list[str]
+    policies: dict[str, str]
+    keys: list[Key]
+
+
+class JobStatus(BaseModel):
+    id: str
+    tool: str
+    title: str
+    state: State
+    stage: str
+    done: int
+    total: int = Field(description="Of the pieces of this stage; 0 until that is known.")
+    error: str
+    files: list[str] = Field(description="Once it is done. result.json is what --json prints.")
+
+    @classmethod
+    def of(cls, job: Job) -> "JobStatus":
+        stage, done, total = job.progress
+        return cls(
+            id=job.id,
+            tool=job.order.tool,
+            title=job.order.title,
+            state=job.state,
+            stage=stage,
+            done=done,
+            total=total,
+            error=job.error[:1].upper() + job.error[1:],
+            files=list(job.outcome.files) if job.outcome else [],
+        )
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    app.state.jobs = Jobs()
+    try:
+        yield
+    finally:
+        await app.state.jobs.close()
+
+
+async def _jobs(request: Request) -> Jobs:
+    jobs: Jobs = request.app.state.jobs
+    return jobs
+
+
+TheJobs = Annotated[Jobs, Depends(_jobs)]
+router = APIRouter(
+    prefix="/api/workbench", tags=["workbench"], dependencies=[HostOnly], lifespan=_lifespan
+)
+
+
+@router.post("/outline")
+def outline(source: orders.Source) -> Outline:
+    """An encounter's sides and policies, and every key that can be changed or varied."""
+    encounter = source.loaded()
+    game = encounter.game
+    return Outline(
+        title=encounter.title,
+        system=encounter.system,
+        sides=list(game.sides),
+        policies=policy_names(type(game)),
+        keys=keys_of(encounter),
+    )
+
+
+@router.post("/report", status_code=202)
+async def report(request: orders.ReportRequest, jobs: TheJobs) -> JobStatus:
+    """Start a report on an encounter."""
+    return await _start(jobs, request.order)
+
+
+@router.post("/compare", status_code=202)
+async def compare(request: orders.CompareRequest, jobs: TheJobs) -> JobStatus:
+    """Start a comparison of two sets of rules."""
+    return await _start(jobs, request.order)
+
+
+@router.post("/sweep", status_code=202)
+async def sweep(request: orders.SweepRequest, jobs: TheJobs) -> JobStatus:
+    """Start a sweep over a grid."""
+    return await _start(jobs, request.order)
+
+
+@router.post("/tune", status_code=202)
+async def tune(request: orders.TuneRequest, jobs: TheJobs) -> JobStatus:
+    """Start a search for the values that come nearest a target."""
+    return await _start(jobs, request.order)
+
+
+@router.get("/jobs")
+async def list_jobs(jobs: TheJobs) -> list[JobStatus]:
+    """The newest first."""
+    return list(map(JobStatus.of, jobs.newest_first()))
+
+
+@router.get("/jobs/{job_id}")
+async def job_status(job_id: str, jobs: TheJobs) -> JobStatus:
+    return JobStatus.of(jobs.find(job_id))
+
+
+@router.post("/jobs/{job_id}/cancellation")
+async def cancel_job(job_id: str, jobs: TheJobs) -> JobStatus:
+    """Stop a job. The same sweep, tuning or comparison will go on from where it stopped."""
+    job = jobs.find(job_id)
+    await jobs.cancel(job)
+    return JobStatus.of(job)
+
+
+@router.get("/jobs/{job_id}/files/{name}", response_class=Response)
+async def job_file(job_id: str, name: str, jobs: TheJobs) -> Response:
+    outcome = jobs.find(job_id).outcome
+    if outcome is None or name not in outcome.files:
+        raise MissingError(f"this job has no file called {name!r}.")
+    headers = {"content-security-policy": _SELF_CONTAINED}
+    return Response(outcome.files[name], headers=headers, media_type=_TYPES[PurePath(name).suffix])
+
+
+async def _start(jobs: Jobs, checked: Callable[[], Order]) -> JobStatus:
+    return JobStatus.of(jobs.start(await run_in_threadpool(checked)))
