@@ -6,7 +6,7 @@ A board has no script of its own. It talks to the page through these attributes:
 `data-preview="A"`  Shown only while A is being considered. Put several actions on separate lines.
 `data-fresh="N"`    Given the class `fresh`, to be animated, as line N of the log arrives.
 `data-word="W"`     Tapping this adds W to an action that is being spelled out word by word.
-`data-after="A B"`  Shown only once these words are spelled. `*` stands for any word.
+`data-after="A B"`  Holds words, and shows once the spelling begins so. `*` stands for any word.
 `data-opening="W"`  The word that is spelled to begin with.
 `data-beside`       Moved to the `transform` of the word that was tapped last.
 `data-pan="BOX"`    An SVG that pans and zooms, starting from this view box.

@@ -8,7 +8,8 @@ from tiltyard.engine import View, markup
 from tiltyard.engine.position import Position
 from tiltyard.systems.bleak.rules import ConfrontationRules
 from tiltyard.systems.bleak.showdown import CRITICAL
-from tiltyard.systems.bleak.tracks import Track, notes, tracks_in
+from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, pack, tracks_in
+from tiltyard.systems.bleak.words import purpose
 
 _TEMPLATE = Path(__file__).with_name("board.html")
 
@@ -25,7 +26,10 @@ def draw(game: ConfrontationRules, view: View) -> str:
     return markup.render(
         _TEMPLATE,
         game,
-        state=view.state,
+        state=as_it_stands(game, view),
+        pack=pack,
+        purpose=purpose,
+        offered=offered,
         notes=notes,
         lock_ons={foe: action for action, foe in game.lock_ons.items() if action in offered},
         now=_round(game, view),

@@ -19,6 +19,7 @@ from tiltyard.systems.kharon.terrain import MARGIN, SQUARE, corner, ground, outl
 
 _TEMPLATE = Path(__file__).with_name("board.html")
 _MOST_IN_FIRST_VIEW = 15
+_NEWSWORTHY = ("Hit", "Dodged", "Whiffed", "Collided", "Blocked", "Fell")
 _initials = lru_cache(maxsize=128)(initials)
 
 
@@ -56,6 +57,7 @@ def draw(game: AnyGame, rules: Rules, view: View) -> str:
         ground=ground(board),
         marks=_initials(game.names),
         poses={seat: _pose(rules, seat, *state.fighters[seat][3:5]) for seat in standing},
+        fallen=dict(_fallen(game, rules, view, resolved)),
         threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],
         planner=choice.seat if choice else None,
         attacks=list(_attacks(rules, state, choice.seat, plans)) if choice else [],
@@ -64,6 +66,7 @@ def draw(game: AnyGame, rules: Rules, view: View) -> str:
         last_line=last_line,
         blows=list(_blows(rules, state, resolved)),
         wounds=_wounds(resolved),
+        recap=[line.text for line in resolved if line.kind in _NEWSWORTHY],
         when_due=when_due,
         secret=SECRET,
         facings=FACINGS,
@@ -146,6 +149,21 @@ def _blows(rules: Rules, state: State, lines: Sequence[Line]) -> Iterator[str]:
         for attack in rules.sheets[seat].attacks[one.grip]:
             if one.hp and attack.title == title:
                 yield outline(rules.board, squares_in(rules.lit(seat, one.at, one.facing, attack)))
+
+
+def _fallen(
+    game: AnyGame, rules: Rules, view: View, lines: Sequence[Line]
+) -> Iterator[tuple[int, _Pose]]:
+    """Where those who have just fallen stood. The state has forgotten, but the log has not."""
+    for seat in (line.detail.seat for line in lines if isinstance(line.detail, events.Fell)):
+        square = game.setup.combatants[seat].at
+        for line in view.log:
+            if isinstance(line.detail, events.Moved) and line.detail.seat == seat:
+                square = line.detail.square
+            elif line.kind == "correction" and line.seat == seat:
+                square = ""
+        if (at := rules.board.find(square)) is not None and not view.state.fighters[seat].hp:
+            yield seat, _pose(rules, seat, at, 0)
 
 
 def _wounds(lines: Sequence[Line]) -> dict[int, int]:

@@ -1,7 +1,7 @@
 // Choosing an action, from the menu or on the board. engine/markup.py lists the attributes.
 //
 // A mouse or the keyboard previews an action by resting on it. A finger cannot rest, so where there
-// is something to preview, its first tap previews and its second acts.
+// is something to preview, its first tap previews. A second tap acts, as does the button that appears.
 
 import { call } from "./calls.js";
 
@@ -14,7 +14,6 @@ let prompt = null;
 let descriptions = new Map();
 let spelled = [];
 let considered = null;
-let beside = "";
 let byFinger = false;
 let promptAtLastClick = null;
 
@@ -37,22 +36,28 @@ function opening() {
 }
 
 function show() {
-  for (const element of all("[data-after]")) {
-    const wanted = element.dataset.after.split(" ");
-    const fits = wanted.length === spelled.length && wanted.every((word, at) => ["*", spelled[at]].includes(word));
-    element.classList.toggle("open", fits);
-  }
-  for (const element of all("[data-beside]")) element.setAttribute("transform", beside);
   for (const button of all("[data-group]")) button.ariaPressed = button.dataset.group === spelled[0];
-  // One stop for Tab among the words on the board. The arrow keys reach the rest.
-  const words = openWords();
-  for (const word of words) word.tabIndex = -1;
-  if (words.length) (words.find((word) => word === document.activeElement) ?? words[words.length >> 1]).tabIndex = 0;
   showList();
   showConsidered();
 }
 
-const openWords = () => all("[data-after].open [data-word]");
+/** Open the parts of the board that follow these words. */
+function showWords(words) {
+  for (const element of all("[data-after]")) {
+    const fits = element.dataset.after.split(" ").every((word, at) => at < words.length && ["*", words[at]].includes(word));
+    element.classList.toggle("open", fits);
+  }
+  const last = wordsAt(words.length - 1).find((word) => word.dataset.word === words.at(-1));
+  for (const element of all("[data-beside]")) element.setAttribute("transform", last?.getAttribute("transform") ?? "");
+  // One stop for Tab among the words on the board. The arrow keys reach the rest.
+  const next = wordsAt(words.length);
+  const stop = next.find((word) => word === document.activeElement) ?? next[next.length >> 1];
+  for (const word of all("[data-word]")) word.tabIndex = word === stop ? 0 : -1;
+}
+
+const depthOf = (word) => word.closest("[data-after]").dataset.after.split(" ").length;
+const wordsAt = (depth) => all("[data-after].open [data-word]").filter((word) => depthOf(word) === depth);
+const spelledWith = (word, words = spelled) => [...words.slice(0, depthOf(word)), word.dataset.word];
 
 function showList() {
   const list = one("#spelled");
@@ -67,23 +72,27 @@ function showList() {
 }
 
 function showConsidered() {
+  // A plan picked in the menu shows on the board as if it had been spelled there.
+  const words = descriptions.get(considered) ? considered.split(" ").slice(0, -1) : spelled;
+  showWords(words);
   for (const element of all("[data-preview]")) {
     element.classList.toggle("considered", previews(element, considered));
   }
   for (const element of all("[data-action], [data-after].open [data-word]")) {
-    element.classList.toggle("considered", considered !== null && actionOf(element) === considered);
+    element.classList.toggle("considered", considered !== null && actionOf(element, words) === considered);
   }
   const note = one("#considering");
   if (!note) return;
   const action = descriptions.get(considered) ? considered : one("#spelled")?.value;
-  const words = descriptions.get(action) && `${action}: ${descriptions.get(action)}.`;
-  note.textContent = [words, byFinger && considered && "Tap it again to confirm."].filter(Boolean).join(" ");
+  note.textContent = descriptions.get(action) ? `${action}: ${descriptions.get(action)}.` : "";
+  const about = descriptions.get(considered) ? ` (${descriptions.get(considered)})` : "";
+  Object.assign(one("#confirm"), { hidden: !(byFinger && considered), textContent: `Confirm ${considered}${about}` });
 }
 
 const previews = (element, action) => element.dataset.preview.split("\n").includes(action);
 
-function actionOf(element) {
-  const action = element?.dataset.action ?? (element && [...spelled, element.dataset.word].join(" "));
+function actionOf(element, words = spelled) {
+  const action = element?.dataset.action ?? (element && spelledWith(element, words).join(" "));
   return descriptions.has(action) ? action : null;
 }
 
@@ -103,16 +112,17 @@ function take(action, from) {
 }
 
 function press(element) {
+  if (element.dataset.word && descriptions.get(considered)) spelled = considered.split(" ").slice(0, -1);
   const action = actionOf(element);
   if (action === null) {
     if (!element.dataset.word) return;
-    beside = element.getAttribute("transform") ?? "";
     const byKey = element.matches(":focus-visible");
-    spell([...spelled, element.dataset.word]);
-    if (byKey) openWords()[0]?.focus();
+    spell(spelledWith(element));
+    if (byKey) wordsAt(spelled.length)[0]?.focus();
     return;
   }
-  const worthALook = element.closest("#board") || all("[data-preview]").some((each) => previews(each, action));
+  const worthALook =
+    element.closest("#board") || descriptions.get(action) || all("[data-preview]").some((each) => previews(each, action));
   if (byFinger && worthALook && considered !== action) consider(action);
   else take(action, element);
 }
@@ -124,7 +134,7 @@ function stepTowards(from, [across, down]) {
     return [x + width / 2, y + height / 2];
   };
   const [x, y] = centre(from);
-  const costs = openWords().map((word) => {
+  const costs = wordsAt(depthOf(from)).map((word) => {
     const [wordX, wordY] = centre(word);
     const ahead = (wordX - x) * across + (wordY - y) * down;
     const aside = Math.abs((wordX - x) * down + (wordY - y) * across);
@@ -140,7 +150,7 @@ document.addEventListener("pointerdown", (event) => (byFinger = event.pointerTyp
 document.addEventListener("pointerover", (event) => {
   if (event.pointerType === "touch") return;
   byFinger = false;
-  consider(actionOf(choosable(event)));
+  if (event.target.id !== "confirm") consider(actionOf(choosable(event)));
 });
 document.addEventListener("focusin", (event) => {
   if (!byFinger && choosable(event)) consider(actionOf(choosable(event)));
@@ -153,8 +163,9 @@ document.addEventListener("click", (event) => {
   const group = event.target.closest("[data-group]");
   if (group) {
     spell([group.dataset.group]);
-    if (event.detail === 0) (one("[data-word][tabindex='0']:is(.open *)") ?? one("#spelled")).focus();
-  } else if (choosable(event)) press(choosable(event));
+    if (event.detail === 0) (one("[data-word][tabindex='0']") ?? one("#spelled")).focus();
+  } else if (event.target.id === "confirm") take(considered, event.target);
+  else if (choosable(event)) press(choosable(event));
   else if (event.target.closest("[data-pan]")) spell(spelled.slice(0, 1));
 });
 
@@ -181,7 +192,7 @@ document.addEventListener("keydown", (event) => {
   } else if (key === "Escape" && spelled.length > 1) {
     const last = spelled.at(-1);
     spell(spelled.slice(0, -1));
-    openWords().find((each) => each.dataset.word === last)?.focus();
+    wordsAt(spelled.length).find((each) => each.dataset.word === last)?.focus();
   } else if (/^[1-9]$/.test(key)) {
     one(`#turn [aria-keyshortcuts="${key}"]`)?.click();
   }

@@ -6,6 +6,7 @@ import { morph } from "./morph.js";
 import { Panning } from "./pan.js";
 
 const TABLE_DELETED = 4404;
+const MOST_ANNOUNCEMENTS = 8;
 const LONGEST_RETRY = 5000;
 
 const byId = (id) => document.getElementById(id);
@@ -18,14 +19,18 @@ const logLength = () => (log.lastElementChild ? placeOf(log.lastElementChild) + 
 const question = () => byId("question").textContent.trim();
 const scrollLog = () => (log.scrollTop = log.scrollHeight);
 
+function announce(sentences) {
+  const herald = byId("herald");
+  herald.append(Object.assign(document.createElement("p"), { textContent: sentences.join("\n") }));
+  if (herald.children.length > MOST_ANNOUNCEMENTS) herald.firstChild.remove();
+}
+
 function update({ moment, html }) {
   const [heard, asked] = [logLength(), question()];
   const following = log.scrollHeight - log.scrollTop - log.clientHeight < 60;
   const focused = document.activeElement;
   document.body.dataset.moment = moment;
   for (const [name, markup] of Object.entries(html)) morph(byId(name), markup);
-  // The next fight may be of another system, with other rules and another stylesheet.
-  if (byId("question").dataset.fight !== fight) return location.reload();
   if (html.board) panning.redrawn();
   choosing.redrawn();
   for (const element of document.querySelectorAll("[data-fresh]")) {
@@ -36,7 +41,7 @@ function update({ moment, html }) {
     (document.querySelector("dialog[open]") ?? byId("turn")).focus({ preventScroll: true });
   }
   const news = [...log.children].filter((line) => placeOf(line) >= heard).map((line) => line.dataset.said);
-  if (news.length || question() !== asked) byId("herald").textContent = [...news, question()].join(". ");
+  if (news.length || question() !== asked) announce([...news, question()]);
   for (const dialog of document.querySelectorAll("dialog[open]")) fill(dialog);
 }
 
@@ -48,6 +53,11 @@ function connect(delay = 250) {
     byId("connection").textContent = "";
     byId("fight").dataset.connected = "";
     update(JSON.parse(event.data));
+    // The next fight may be of another system, with other rules and another stylesheet.
+    if (byId("question").dataset.fight !== fight) {
+      socket.onmessage = socket.onclose = null;
+      location.reload();
+    }
   };
   socket.onclose = ({ code }) => {
     delete byId("fight").dataset.connected;

@@ -1,0 +1,86 @@
+"""Boards and menus, without a browser."""
+
+import random
+import re
+from html import unescape
+
+import pytest
+
+import tiltyard
+from tiltyard.analysis.results import ScoredAction
+from tiltyard.engine import Game, registry
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.script import play_script
+from tiltyard.table.snapshot import Advice, ChoicePrompt, LegalAction
+from tiltyard.web.pages.boards import board
+from tiltyard.web.pages.menu import menu
+
+EXAMPLES = [name for system in registry.system_names() for name in registry.examples(system)]
+
+
+def views_of(encounter, steps=40):
+    fight, rng = tiltyard.Fight(encounter, seed=1), random.Random(1)
+    for _ in range(steps):
+        yield fight, fight.view(range(len(encounter.game.names)))
+        if fight.over:
+            return
+        if fight.pending:
+            seat, actions = fight.pending[0]
+            fight.act(seat, rng.choice(actions))
+        else:
+            fight.roll()
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_a_board_escapes_names_and_offers_only_legal_actions(example):
+    written = tiltyard.load(example).to_dict()
+    for combatant in written["combatants"]:
+        combatant["name"] = f"<x \"'>{combatant['name']}"
+    for fight, view in views_of(Encounter.from_dict(written)):
+        drawn = str(board(fight.encounter.game, view))
+        assert "<x" not in drawn
+        assert "&lt;x" in drawn
+        offered = set(map(unescape, re.findall(r'data-(?:action|preview)="(.*?)"', drawn)))
+        assert offered <= set(next(iter(fight.actions().values()), ()))
+        ids = re.findall(r' id="(.*?)"', drawn)
+        assert len(ids) == len(set(ids))
+
+
+def test_the_squares_on_the_map_spell_exactly_the_legal_moves():
+    for fight, view in views_of(tiltyard.load("ogre-bridge"), steps=12):
+        groups = re.findall(
+            r'class="reach" data-after="(\w+)"(.*?)</g>', board(fight.encounter.game, view)
+        )
+        drawn = {(verb, to) for verb, inside in groups for to in re.findall(r'word="(\w+)', inside)}
+        legal = [action.split() for action in next(iter(fight.actions().values()), ())]
+        assert drawn == {(words[0], words[1]) for words in legal if len(words) == 3}
+
+
+def test_bleak_keeps_the_last_showdown_in_sight_after_the_next_clash():
+    fight = tiltyard.Fight(tiltyard.load("lone-warden"))
+    name = fight.encounter.game.names[0]
+    play_script(fight, f"roll 6 5 4\n{name}: no-move\n{name}: hold\nroll 5 6\nroll 2 3 1")
+    recap = board(fight.encounter.game, fight.view()).partition("The last Round")[2]
+    assert re.findall(r'aria-label="(\d)"', recap) == ["6", "5", "4", "5", "6"]
+
+
+def test_a_system_without_a_board_gets_a_plain_one(monkeypatch):
+    encounter = tiltyard.load("bravo")
+    monkeypatch.setattr(type(encounter.game), "draw_html", Game.draw_html)
+    *_, (_, view) = views_of(encounter, steps=3)
+    drawn = board(encounter.game, view)
+    assert all(part in drawn for part in ("Iris", "fight dice", 'class="die"'))
+
+
+@pytest.mark.parametrize(
+    ("method", "figures"),
+    [("exact", ["100%", ">99.9%", "<0.1%", "0%"]), ("estimate", [">99%", ">99%", "<1%", "<1%"])],
+)
+def test_only_a_certainty_looks_like_one(method, figures):
+    scores = {"a": 1.0, "b": 0.99996, "c": 0.00004, "d": 0.0}
+    advice = Advice(
+        method=method, actions=[ScoredAction(*s) for s in scores.items()], win={}, note=""
+    )
+    actions = [LegalAction(action=action, description="") for action in scores]
+    prompt = ChoicePrompt(id="1", seat=0, simultaneous=False, actions=actions, advice=advice)
+    assert [button.figure for button in menu(prompt).buttons] == figures

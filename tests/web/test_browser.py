@@ -1,0 +1,329 @@
+"""Whole evenings at the table, in Chromium."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from web.browsing import (
+    PHONE,
+    Yard,
+    action,
+    answer,
+    assert_accessible,
+    assert_fits,
+    find_chromium,
+    play_out,
+)
+from web.conftest import Server
+from web.proxy import reverse_proxy
+
+MARKUP = '<img src=x onerror="alert(1)">&amp;'
+OPEN_SEATS = {"North": "host", "East": "open", "South": "open", "West": "open"}
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    path = find_chromium()
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="module")
+def proxy():
+    with reverse_proxy() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def server(chromium, proxy, tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TILTYARD_CACHE", str(tmp_path_factory.mktemp("cache")))
+        running = Server("--data", str(tmp_path_factory.mktemp("data")), "--public-url", proxy.url)
+    proxy.upstream_port = running.port
+    yield running
+    running.kill()
+
+
+@pytest.fixture
+def yard(chromium, server):
+    opened = Yard(chromium, server)
+    yield opened
+    errors = list(opened.errors)
+    opened.close()
+    assert errors == []
+
+
+def kharon(*fighters, rows=7):
+    """Each fighter is a name, a side, a square and a facing. Two light blows fell any of them."""
+    keys = ("name", "side", "at", "facing")
+    frail = {"weapon": "longsword", "vitality": 4, "resistance": 1}
+    combatants = [{**dict(zip(keys, fighter, strict=True)), **frail} for fighter in fighters]
+    return {"system": "kharon", "map": f"{'.' * rows}\n" * rows, "combatants": combatants}
+
+
+DUEL = kharon(("Ada", "one", "c4", "east"), ("Bo", "two", "e4", "west"))
+
+
+def word(page, text):
+    return page.locator(f'#board .open [data-word="{text}"]')
+
+
+def point_at_arrow(page, facing):
+    return word(page, facing).locator("path").last
+
+
+def open_dialog(page, name):
+    page.locator(f'.billing [data-open="{name}"]').click()
+    return page.locator("dialog[open]")
+
+
+@pytest.mark.parametrize(
+    ("request_", "preferred", "drawn"),
+    [
+        ({"example": "bleak"}, ("double-down", "hold"), ".track .die"),
+        ({"example": "bravo"}, ("strike",), ".piste .die"),
+        ({"example": "serket"}, ("quake",), ".die.chosen"),
+        ({"example": "total-effect", "settings": {"Ranger.hp": 6}}, ("stay",), ".die.chosen"),
+        ({"encounter": DUEL, "seats": {"Ada": "host", "Bo": "aggressive"}}, ("light",), ".fallen"),
+    ],
+    ids=["bleak", "bravo", "serket", "total-effect", "kharon"],
+)
+def test_a_whole_fight(yard, request_, preferred, drawn):
+    table = yard.start(**request_, options={"advice": False, "max_states": 2000})
+    page = yard.host(table, color_scheme="dark")
+    page.wait_for_selector("[data-prompt]")
+    assert_accessible(page)
+    play_out(page, *preferred)
+    ended = yard.api.get(f"/api/tables/{table}").json()
+    assert ended["over"]
+    expect(page.locator("#question")).to_contain_text(ended["winner"] or "Nobody")
+    expect(page.locator("#herald")).to_contain_text(ended["log"][-1]["text"].rstrip("."))
+    expect(page.locator(f"#board {drawn}").first).to_be_visible()
+
+
+def test_from_the_home_page_to_a_fight_and_back(yard):
+    page = yard.host()
+    assert_accessible(page)
+    card = page.get_by_role("form", name="Bravo Combat")
+    card.get_by_label("Encounter").select_option("old-master")
+    title = card.locator("option:checked").inner_text()
+    card.get_by_role("button", name="Fight a bot").click()
+    expect(page.locator("#advice")).to_contain_text("exact")
+    address = page.url
+    advice = yard.api.get(f"/api/tables/{address.rpartition('/')[2]}/advice").json()["0"]
+    for one in advice["actions"]:
+        expect(action(page, one["action"])).to_contain_text(f"{one['score']:.1%}")
+    assert_accessible(page)
+
+    rules = open_dialog(page, "rules")
+    expect(rules).to_contain_text("key-of-geo.blogspot.com")
+    expect(rules.locator("p .ruling").first).to_contain_text("Ruling")
+    assert_accessible(page)
+
+    page.goto(yard.server.url)
+    expect(page.get_by_role("link", name=f"Resume {title}")).to_have_js_property("href", address)
+    page.on("dialog", lambda question: question.accept())
+    page.get_by_role("button", name=f"Delete {title}").click()
+    expect(page.get_by_role("link", name=f"Resume {title}")).to_have_count(0)
+
+
+def test_four_browsers_plan_in_secret(yard):
+    encounter = kharon(
+        ("North", "one", "d3", "south"),
+        ("East", "one", "f4", "west"),
+        ("South", "two", "d5", "north"),
+        ("West", "two", "a1", "east"),
+    )
+    table = yard.start(encounter=encounter, seats=OPEN_SEATS)
+    north, link = yard.host(table), f"{yard.server.url}/t/{table}"
+    east = yard.guest(link, "Eve", "East (one)")
+    south = yard.guest(link, "Sam", "South (two)")
+    west = yard.guest(link, "Wes", "West (two)")
+
+    def seen_by_north_once_east_seals(plan):
+        action(east, plan).click()
+        expect(north.locator("#piece-1")).to_contain_text("ready")
+        seen = north.locator("#fight").inner_html()
+        east.reload()
+        expect(east.locator(".sealed")).to_contain_text(plan)
+        east.get_by_role("button", name="Withdraw").click()
+        expect(north.locator("#piece-1")).to_contain_text("planning")
+        return seen
+
+    assert seen_by_north_once_east_seals("heavy") == seen_by_north_once_east_seals("wait")
+
+    word(west, "b2").click()
+    point_at_arrow(west, "south").click()
+    for page, plan in ((north, "light"), (east, "wait"), (south, "heavy")):
+        action(page, plan).click()
+    for page in (north, east, south, west):
+        expect(page.get_by_role("img", name="West at b2, facing south")).to_be_visible()
+        expect(page.locator("#piece-2")).to_contain_text("heavy goes off this round")
+        expect(page.locator("#threats rect").first).to_be_visible()
+
+    for _ in range(6):
+        snapshot = yard.api.get(f"/api/tables/{table}").json()
+        waiting = [seat["seat"] for seat in snapshot["seats"] if seat["waiting"]]
+        for page in ((north, east, south, west)[seat] for seat in waiting):
+            expect(page.locator("#heading")).to_contain_text(f"Round {snapshot['rounds']}")
+            if page is west and snapshot["rounds"] == 2:
+                word(west, "c3").click()
+                answer(west, point_at_arrow(west, "east").click)
+            else:
+                answer(page, action(page, "light").click)
+    winner = yard.api.get(f"/api/tables/{table}").json()["winner"]
+    for page in (north, east, south, west):
+        expect(page.locator("#ending")).to_contain_text(winner or "draw")
+
+
+def test_a_guest_plays_through_a_reverse_proxy(yard, proxy):
+    table = yard.start(example="bravo", seats={"Iris": "open", "Otto": "aggressive"})
+    host = yard.host(table)
+    seats = open_dialog(host, "seats")
+    link = seats.get_by_role("textbox", name="The guests' link").input_value()
+    assert link == f"{proxy.url}/t/{table}"
+    expect(seats.get_by_role("img", name="guests")).not_to_have_js_property("naturalWidth", 0)
+    guest = yard.guest(link, "Remote", "Iris (red)")
+    expect(seats.get_by_label("Who plays Iris").locator(":checked")).to_have_text("Remote")
+    assert_accessible(host)
+    expect(guest.locator('[data-open="tools"]')).to_have_count(0)
+    play_out(guest, "strike")
+    expect(host.locator("#question")).to_have_text(guest.locator("#question").inner_text())
+    assert any("/socket" in request for request in proxy.requests)
+
+
+def test_a_phone_previews_before_it_acts(yard):
+    table = yard.start(encounter=DUEL, seats={"Ada": "host", "Bo": "open"})
+    page = yard.host(table, PHONE)
+    assert_fits(page)
+    action(page, "light").tap()
+    expect(page.locator("#board .considered .lit")).to_be_visible()
+    assert yard.api.get(f"/api/tables/{table}").json()["plans"] == []
+    word(page, "b3").tap()
+    point_at_arrow(page, "west").tap()
+    page.get_by_role("button", name="Confirm move b3 west").tap()
+    expect(page.locator(".sealed")).to_contain_text("move b3 west")
+    assert_accessible(page)
+    for example in ("bleak", "bravo", "serket", "total-effect"):
+        page.goto(f"{yard.server.url}/t/{yard.start(example=example)}")
+        assert_fits(page)
+    for address in ("/", "/rules/kharon"):
+        page.goto(yard.server.url + address)
+        assert_fits(page)
+
+
+def test_the_keyboard_alone_moves_a_token_and_zoom_outlasts_a_push(yard):
+    page = yard.host(yard.start(encounter=DUEL, seats={"Ada": "host", "Bo": "open"}))
+    whole = page.locator(".map").get_attribute("viewBox")
+    page.get_by_role("button", name="Zoom in").press("Enter")
+    page.keyboard.press(page.locator('[data-group="move"]').get_attribute("aria-keyshortcuts"))
+    for key in ["ArrowUp"] * 2 + ["ArrowLeft"] * 4 + ["Enter", "ArrowDown", "Enter"]:
+        page.keyboard.press(key)
+    expect(page.locator(".sealed")).to_contain_text(re.compile(r"move [ab][23] south"))
+    expect(page.locator("#turn")).to_be_focused()
+    assert page.locator(".map").get_attribute("viewBox") != whole
+
+
+def test_real_dice_a_double_click_and_focus(yard):
+    table = yard.start(example="lone-warden", options={"advice": False, "typed_dice": True})
+    page = yard.host(table)
+    faces = page.locator("[name=faces]")
+    faces.fill("2 7")
+    faces.press("Enter")
+    expect(page.locator(".turn [role=alert]")).to_contain_text("has no 7")
+    yard.expect_errors("400")
+    faces.fill("2 1")
+    faces.press("Enter")
+    expect(page.locator("#track-harbinger .poise b")).to_have_text("3")
+    expect(faces).to_be_focused()
+    expect(faces).to_have_value("")
+    page.get_by_role("button", name="Roll for me").click()
+    action(page, "no-move").wait_for()
+    yard.api.patch(f"/api/tables/{table}/options", json={"typed_dice": False})
+    action(page, "no-move").dblclick(delay=100)
+    yard.expect_errors("409")
+    answer(page, lambda: action(page, "hit").press("Enter"))
+    expect(action(page, "hit")).to_be_focused()
+    expect(page.locator("#log .choice")).to_have_text([re.compile("no-move"), re.compile("hit")])
+
+
+def test_the_game_masters_tools(yard):
+    page = yard.host(yard.start(encounter=DUEL, seats={"Ada": "host", "Bo": "aggressive"}))
+    tools = open_dialog(page, "tools")
+    ada = tools.locator("#correct-0")
+    ada.locator("summary").click()
+    ada.get_by_role("spinbutton", name="hp").fill("2")
+    ada.get_by_role("button", name="Set Ada's hp").click()
+    expect(page.locator("#piece-0 .gauge b").first).to_have_text("2")
+    ada.get_by_role("textbox", name="at").fill("a1")
+    ada.get_by_role("button", name="Move Ada", exact=True).click()
+    expect(page.locator("#token-0")).to_have_attribute("aria-label", "Ada at a1, facing east")
+    adding = tools.locator("#adding")
+    adding.locator("summary").click()
+    adding.get_by_label("Name").fill('Cy "the Late"')
+    adding.get_by_label("Another like").select_option(label="Bo")
+    adding.get_by_role("textbox", name="at").fill("g7")
+    adding.get_by_role("button", name="Add").click()
+    expect(page.locator("#piece-2")).to_contain_text('Cy "the Late"')
+    assert_accessible(page)
+    tools.locator("#correct-2 summary").click()
+    tools.get_by_role("button", name="Remove Cy").click()
+    expect(page.locator("#piece-2")).to_contain_text("fallen")
+    tools.get_by_label("Replace the plan of Bo").select_option("grip")
+    with page.expect_response("**/answers"):
+        tools.get_by_role("button", name="Order Bo").click()
+    page.keyboard.press("Escape")
+    action(page, "wait").click()
+    expect(page.locator("#log")).to_contain_text("Bo changes grip")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#log")).not_to_contain_text("Bo changes grip")
+
+
+def test_review_then_rematch(yard):
+    table = yard.start(example="bravo")
+    page = yard.host(table)
+    play_out(page, "strike")
+    page.get_by_role("link", name="Review").click()
+    review = yard.api.get(f"/api/tables/{table}/review").json()
+    expect(page.locator(".reckoning")).to_contain_text(review["summary"])
+    expect(page.locator("#steps button")).to_have_count(len(review["steps"]) + 1)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#caption")).to_contain_text(review["steps"][0]["what"])
+    page.get_by_role("slider").press("End")
+    expect(page.locator("#board")).to_contain_text("defeated")
+    assert_accessible(page)
+    page.get_by_role("link", name="Back to the table").click()
+    page.wait_for_selector("[data-connected]")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Rematch").click()
+    expect(page.locator("#question")).to_contain_text("your move")
+
+
+def test_names_stay_text(yard):
+    combatants = [{"name": MARKUP, "side": "<b>one"}, {"name": "Íñigo 龍", "side": "</ul>'two"}]
+    encounter = {"system": "bravo", "title": MARKUP, "combatants": combatants}
+    table = yard.start(encounter=encounter)
+    yard.api.post(f"/api/tables/{table}/guests", json={"name": MARKUP})
+    page = yard.host(table)
+    for name in ("seats", "sheets", "tools"):
+        expect(open_dialog(page, name)).to_contain_text(MARKUP)
+        page.keyboard.press("Escape")
+    play_out(page, "strike")
+    for address in (page.url, f"{page.url}/review", yard.server.url):
+        expect(page.locator("img[src=x]")).to_have_count(0)
+        page.goto(address)
+        expect(page.locator("main")).to_contain_text(MARKUP)
+    expect(page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_a_page_finds_its_seat_again_after_a_restart(yard):
+    page = yard.host(yard.start(encounter=DUEL, seats={"Ada": "host", "Bo": "open"}))
+    answer(page, action(page, "heavy").click)
+    yard.server.kill()
+    expect(page.locator("#connection")).to_contain_text("Reconnecting")
+    yard.server.start()
+    expect(page.locator("#connection")).to_be_empty()
+    page.get_by_role("button", name="Withdraw").click()
+    expect(action(page, "heavy")).to_be_visible()
+    yard.expect_errors("WebSocket")
