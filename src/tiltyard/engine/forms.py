@@ -46,6 +46,8 @@ class FormHints:
     """By key, where the key itself reads badly."""
     keys: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The keys that a free table may have, by its field."""
+    named: Mapping[str, str] = field(default_factory=dict)
+    """The kind of content that a field, or each item in it, looks up other than by `named`."""
     templates: Mapping[str, str] = field(default_factory=dict)
     """A combatant's fields that name content which supplies the fields left out, and its kind."""
     placement: tuple[str, ...] = ()

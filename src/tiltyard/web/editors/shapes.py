@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import to_jsonable_python
 
 from tiltyard.engine.content import Named
@@ -39,7 +40,12 @@ class Shapes:
         if model in self._open:
             return {"type": "json"}
         self._open.append(model)
-        fields = [self._field(info.alias or key, info) for key, info in model.model_fields.items()]
+        fields = [
+            self._field(info.alias or key, info)
+            for key, info in model.model_fields.items()
+            # What a schema leaves out is the program's to write, not a person's.
+            if SkipJsonSchema() not in info.metadata
+        ]
         self._open.pop()
         # A base class may have put these anywhere.
         fields.sort(key=lambda field: (field["key"] != "name", field["key"] != "side"))
@@ -47,6 +53,10 @@ class Shapes:
 
     def _field(self, key: str, info: FieldInfo) -> Shape:
         shape = self._shape(info.annotation, info.metadata)
+        if (kind := self._hints.named.get(key)) and "item" in shape:
+            shape["item"] = self._named(shape["item"], kind, info.annotation)
+        elif kind:
+            shape = self._named(shape, kind, info.annotation)
         if kind := self._hints.templates.get(key):
             shape = self._named(shape, kind, info.annotation) | {"template": True}
         if key in self._hints.keys:
@@ -75,7 +85,7 @@ class Shapes:
         return shape
 
     def _named(self, shape: Shape, kind: str, annotation: Any) -> Shape:
-        for model in filter(_is_model, (annotation, *get_args(annotation))):
+        for model in _models_in(annotation):
             self.kinds.setdefault(kind, model)
         return shape | {"named": kind}
 
@@ -124,6 +134,11 @@ def _tag(tables: Sequence[Shape]) -> str | None:
         for table in tables
     ]
     return min(set.intersection(*fixed), default=None)
+
+
+def _models_in(annotation: Any) -> list[type[BaseModel]]:
+    inner = [model for argument in get_args(annotation) for model in _models_in(argument)]
+    return [annotation] if _is_model(annotation) else inner
 
 
 def _is_model(annotation: Any) -> bool:

@@ -56,7 +56,7 @@ export class Form {
   /** A table's fields. `adapt` may return another shape for a field, or nothing to leave it out. */
   fields(shape, slot, adapt = (field) => field) {
     const table = this.variant(shape, slot.value);
-    const rank = (field) => (["name", "side"].includes(field.key) ? 0 : field.template ? 1 : isBlock(field) ? 4 : field.longest > WIDE_TEXT ? 3 : 2);
+    const rank = (field) => (["name", "side", shape.tag].includes(field.key) ? 0 : field.template ? 1 : isBlock(field) ? 4 : field.longest > WIDE_TEXT ? 3 : 2);
     const drawn = table.fields.toSorted((one, other) => rank(one) - rank(other)).map((given) => {
       const field = adapt(given);
       if (field && field.key === shape.tag) return this.tagField(shape, field, slot);
@@ -142,8 +142,8 @@ export class Form {
     if (shape.optional && slot.value == null) {
       return this.place("div", slot, { class: "block part row spread" }, make("b", { class: "faint" }, shape.label), toggle("Add", blank(shape)));
     }
-    if (!shape.optional) return this.block(shape, slot, this.fields(shape, slot));
-    const remove = slot.isSet && toggle("Remove", undefined, { class: "small quiet danger" });
+    if (shape.required) return this.block(shape, slot, this.fields(shape, slot));
+    const remove = shape.optional && slot.isSet && toggle("Remove", undefined, { class: "small quiet danger" });
     const line = make("span", { class: "hint" }, gist(slot.value));
     const oninput = () => (line.textContent = gist(slot.value));
     const attributes = { class: "block part", oninput, onclick: oninput, onkeyup: oninput };
@@ -175,7 +175,7 @@ export class Form {
     );
     const entry = this.resolve(shape, slot.value);
     const control = make("div", { class: "row tight" }, menu, extras);
-    const field = this.labelled(shape, slot, control, isTable(value) ? "" : entry?.about || entry?.description || (shape.template ? "" : gist(entry)) || shape.help);
+    const field = this.labelled(shape, slot, control, isTable(value) ? "" : describe(shape, entry) || shape.help);
     if (!isTable(value)) return field;
     const inline = this.fields(shape, slot);
     // What a template supplies is shown as other fields' values, which must follow it.
@@ -190,13 +190,14 @@ export class Form {
       const attributes = { class: "small quiet danger", "aria-label": `Remove ${label}` };
       const remove = this.button("✕", `${slot.id}-${index}-remove`, () => slot.splice(index, 1), attributes, addId);
       const item = { ...shape.item, label, required: true };
-      return item.named ? this.named(item, slot.item(index), remove) : make("div", { class: "whole-row" }, this.field(item, slot.item(index)), remove);
+      if (item.named) return this.named(item, slot.item(index), remove);
+      return make("div", { class: `listed${isBlock(item) ? " whole-row" : ""}` }, this.field({ ...item, longest: null }, slot.item(index)), remove);
     });
     const unused = Object.keys(this.blueprint.content[shape.item.named] ?? {}).find((name) => !slot.items.includes(name));
     const add = () => slot.splice(rows.length, 0, unused ?? blank(shape.item));
     const attributes = { disabled: rows.length >= shape.longest, "aria-label": `Add to ${shape.label}` };
     const adder = this.button("+ Add", addId, add, attributes, slot.item(rows.length).id);
-    return this.block(shape, slot, make("div", { class: "fields" }, rows), adder);
+    return this.block(shape, slot, hint(shape.help), make("div", { class: "fields" }, rows), adder);
   }
 
   /** A table whose keys are the user's to choose. */
@@ -264,8 +265,14 @@ export function hint(text, id) {
   return make("p", { class: "hint", id }, words);
 }
 
-/** An entry that has no description, in a line. */
+/** An entry's own line of prose, or else its figures. */
+function describe(shape, entry) {
+  const prose = shape.fields?.find((field) => field.longest > WIDE_TEXT)?.key ?? "about";
+  return entry?.[prose] || (shape.template ? "" : gist(entry));
+}
+
+/** A table in a line. */
 function gist(entry) {
-  const pairs = Object.entries(without(entry ?? {}, ["name"]));
+  const pairs = Object.entries(without(entry ?? {}, ["name"])).filter(([, value]) => value !== false);
   return capital(pairs.map(([key, value]) => `${fold(key)} ${[value].flat().map((one) => (isTable(one) ? "…" : one)).join(", ")}`).join("; "));
 }
