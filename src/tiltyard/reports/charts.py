@@ -23,6 +23,8 @@ class Bar(NamedTuple):
     colour: str
     group: str = ""
     """A heading, shown above the first bar that has it."""
+    inert: bool = False
+    """Nothing changed at all, so there is no spread to draw."""
 
 
 class Series(NamedTuple):
@@ -45,7 +47,7 @@ def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False)
         values = [100 * measure.value for measure in measures]
         axes.barh(places, values, 0.68, color=[row.colour for row in rows])
         for place, row in zip(places, rows, strict=True):
-            if row.measure.interval:
+            if row.measure.interval and not row.inert:
                 ends = [100 * end for end in row.measure.interval]
                 axes.plot(ends, [place] * 2, "|-", color=INK, lw=1, ms=5, clip_on=False)
         ticks = [*places, *headings.values()]
@@ -73,8 +75,9 @@ def columns(label: str, starts: range, stacked: Sequence[Series], totals: Sequen
             style = {"color": series.colour, "edgecolor": PAPER, "linewidth": 0.5}
             drawn.append(axes.bar(middles, heights, 0.88 * starts.step, below, **style))  # type: ignore[arg-type]
             below = below + heights
-        if totals[0].interval:
-            axes.vlines(middles, *zip(*(total.bounds for total in totals), strict=True), INK, lw=1)
+        for middle, total in zip(middles, totals, strict=True):
+            if total.interval and total.value:
+                axes.plot([middle] * 2, total.interval, "_-", color=INK, lw=1, ms=5)
         _by_round(axes, drawn, stacked)
         axes.set_xlabel("The round in which the fight ends")
         return svg(axes, label)

@@ -6,10 +6,10 @@ from importlib.resources import files
 
 from jinja2 import Environment
 
+from tiltyard.analysis.study.findings import EXAMPLE
 from tiltyard.analysis.study.measures import Finding, Measure, Survey
 from tiltyard.analysis.study.wording import chance
 from tiltyard.engine.encounter import Encounter
-from tiltyard.engine.figures import percent
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports.canvas import NEUTRAL, side_colour
 from tiltyard.reports.sections import Sections, basis
@@ -19,7 +19,7 @@ from tiltyard.reports.tables import exhibits
 def page(encounter: Encounter, survey: Survey, findings: Sequence[Finding]) -> str:
     game, folder = encounter.game, files(__package__)
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    templates.filters.update(chance=chance, percent=percent)
+    templates.filters.update(chance=chance)
     outcomes = _outcomes(game, survey)
     return templates.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
         css=folder.joinpath("report.css").read_text("utf-8"),
@@ -33,7 +33,8 @@ def page(encounter: Encounter, survey: Survey, findings: Sequence[Finding]) -> s
         sections=list(Sections(game, survey)),
         exhibits=list(exhibits(game, survey.grids)),
         house_rules=_house_rules(game),
-        no_winner_worths={side: game.no_winner_worth(n) for n, side in enumerate(game.sides)},
+        no_winner=_no_winner(game),
+        example_mark=EXAMPLE,
     )
 
 
@@ -52,6 +53,14 @@ def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, st
     if odds.no_winner:
         outcomes.append(("nobody", "A draw, or no end", measure(odds.no_winner), NEUTRAL))
     return outcomes
+
+
+def _no_winner(game: AnyGame) -> str:
+    worths = {side: game.no_winner_worth(index) for index, side in enumerate(game.sides)}
+    if set(worths.values()) == {0.5}:
+        return "half a win"
+    shares = {side: "a win" if w == 1 else f"{w:.0%} of a win" for side, w in worths.items() if w}
+    return " and ".join(f"{share} for {side}" for side, share in shares.items()) or "a loss"
 
 
 def _house_rules(game: AnyGame) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from html import escape
 from typing import Any
 
 from tiltyard.analysis.study.bench import Progress
@@ -34,6 +35,11 @@ class Report:
             **figures,
             "odds": self.survey.odds.to_dict(),
         }
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that its styles leave the notebook alone."""
+        style = "width:100%;height:40rem;border:0"
+        return f'<iframe title="Report" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
 
     def __repr__(self) -> str:
         return f"<Report on {self.encounter.title!r}: {[one.kind for one in self.findings]}>"

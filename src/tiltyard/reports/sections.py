@@ -1,18 +1,22 @@
 """The report's charts, each with a sentence that reads it aloud and a table of its figures."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import ceil
+from dataclasses import replace
+from math import ceil, isqrt
 from typing import NamedTuple
 
 from tiltyard.analysis.study.measures import MOST_LEAD_CHANGES, Contrast, Measure, Survey
-from tiltyard.analysis.study.wording import chance, change, points, quoted, signed, who
-from tiltyard.engine.figures import counted, percent
+from tiltyard.analysis.study.wording import chance, change, figure, points, quoted, signed, who
+from tiltyard.engine.figures import counted
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports import charts
 from tiltyard.reports.canvas import GILT, NEUTRAL, side_colour
 from tiltyard.reports.charts import Bar, Series
 
 _MOST_COLUMNS = 40
+_READING_ESTIMATES = (
+    " A pale bar could be chance alone. A 0 with no line means that no sampled fight changed."
+)
 _UNCLEAR = "No difference here is clear of chance yet. A higher effort narrows the intervals."
 
 
@@ -26,6 +30,7 @@ class Section(NamedTuple):
     chart: str
     table: list[list[str]]
     """Its first row is the heading."""
+    glossary: Sequence[tuple[str, str]] = ()
 
 
 def basis(policy: str | None, measures: Iterable[Measure]) -> str:
@@ -63,7 +68,7 @@ class Sections:
         course, odds = self._course, self._survey.odds
         starts = self._rounds(first=0 if sum(course.endings[0]) else 1)
         spans = [course.endings[start : start + starts.step] for start in starts]
-        labels = [*(f"{side} wins" for side in self._game.sides), "draw"]
+        labels = [*(f"won by {side}" for side in self._game.sides), "draw"]
         colours = [*map(side_colour, range(len(self._game.sides))), NEUTRAL]
         stacked = [
             Series(label, [course.measure(sum(e[i] for e in span)) for span in spans], colours[i])
@@ -114,7 +119,7 @@ class Sections:
     def _comebacks(self) -> Section:
         comebacks = self._course.comebacks
         rows = [self._share(f"from below {d:.0%}", share, GILT) for d, share in comebacks.items()]
-        lead = f"In {chance(comebacks[0.2])} of fights, the winner had been given less than 20%."
+        lead = f"In {chance(comebacks[0.2])} of fights, the winner came back from under 20%."
         about = f"How often the winner began some round that far behind. {self._judge()}"
         return self._bars("Comebacks", lead, about, rows, "Share of all fights")
 
@@ -144,10 +149,7 @@ class Sections:
         return self._bars(f"How often each action is {verb}", lead, about, rows, "Share of offers")
 
     def _worth(self) -> Section:
-        losses = [
-            Contrast(one.side, one.subject, one.score, one.change.taken_from(0))
-            for one in self._survey.forbidden
-        ]
+        losses = [replace(one, change=one.change.taken_from(0)) for one in self._survey.forbidden]
         lead = _UNCLEAR if not self._exact else "No one action matters: another does as well."
         if top := _largest(losses):
             lead = (
@@ -159,6 +161,7 @@ class Sections:
             f"{'solved' if self._exact else 'played'} again. The bar is the score that it loses."
         )
         rows = self._changes(losses, lambda one: one.side)
+        rows = [row._replace(figure=row.figure.removeprefix("+")) for row in rows]
         axis = "Points of score lost without it"
         return self._bars("What each action is worth", lead, about, rows, axis, in_points=True)
 
@@ -178,15 +181,16 @@ class Sections:
         )
         reply = "makes the best reply to it" if self._exact else f"keeps to {self._best}"
         about = f"One side plays a simple style, and any side that opposes it {reply}."
-        return self._bars("How much skill matters", lead, about, rows, "Score")
+        section = self._bars("How much skill matters", lead, about, rows, "Score")
+        return section._replace(glossary=list(self._game.styles.items()))
 
     def _stats(self) -> Section:
         stats = self._survey.stats
         lead = _UNCLEAR if not self._exact else "No single point changes anybody's score."
         if top := _largest(stats):
             lead = (
-                f"A point of {top.owner}'s {_spaced(top.subject)} buys the most: "
-                f"{points(top.change)} of score."
+                f"The best buy is {_spaced(top.subject)} for {top.owner}: "
+                f"one more is worth {points(top.change)}."
             )
         about = "One stat is raised by 1. The bar is the score that its owner's side gains."
         rows = self._changes(stats, lambda one: one.owner)
@@ -204,6 +208,8 @@ class Sections:
     ) -> Section:
         words = change if in_points else chance
         table = [[": ".join(filter(None, (r.group, r.label))), words(r.measure)] for r in rows]
+        if any(row.measure.interval for row in rows) and in_points:
+            about += _READING_ESTIMATES
         chart = charts.bars(title, rows, axis, in_points=in_points)
         based = self._basis([row.measure for row in rows])
         return Section(title, lead, about, based, chart, [["Case", axis], *table])
@@ -211,7 +217,7 @@ class Sections:
     def _changes(
         self, contrasts: Sequence[Contrast], group: Callable[[Contrast], str]
     ) -> list[Bar]:
-        """By group, the largest first. A change that chance could explain is drawn in grey."""
+        """By group, the largest first. A change that chance could explain is drawn pale."""
         groups = list(
             dict.fromkeys(map(group, sorted(contrasts, key=lambda c: self._seat(c.side))))
         )
@@ -222,17 +228,19 @@ class Sections:
                 signed(one.change.value),
                 self._colour(one.side) if one.change.is_clear else NEUTRAL,
                 group(one),
+                one.inert,
             )
             for one in sorted(contrasts, key=lambda c: (groups.index(group(c)), -c.change.value))
         ]
 
     def _share(self, label: str, measure: Measure, colour: str, group: str = "") -> Bar:
-        figure = f"{measure.value:.0%}" if measure.interval else percent(measure.value)
-        return Bar(label, measure, figure, colour, group)
+        return Bar(label, measure, figure(measure), colour, group)
 
     def _rounds(self, first: int) -> range:
         last = max(self._course.over_by(0.995) or len(self._course.endings) - 1, 1)
-        return range(first, last + 1, ceil(last / _MOST_COLUMNS))
+        # A few fights spread over many columns would show nothing but noise.
+        most = min(isqrt(self._course.fights) or _MOST_COLUMNS, _MOST_COLUMNS)
+        return range(first, last + 1, ceil(last / (most if first else _MOST_COLUMNS)))
 
     def _judge(self) -> str:
         if self._exact:

@@ -1,5 +1,6 @@
 """A system's own studies, as tinted tables. Every cell says in words what its tint shows."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from math import hypot
@@ -9,13 +10,13 @@ from matplotlib.colors import to_hex, to_rgb
 
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import Grid, Measure
-from tiltyard.engine.figures import percent
+from tiltyard.analysis.study.wording import figure
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports import charts
 from tiltyard.reports.canvas import GILT, NEUTRAL, PAPER, SIDES
 from tiltyard.reports.sections import basis
 
-_ACTION_COLOURS = (NEUTRAL, "#2f62a3", "#d9a520", "#37904b", "#c8392b", "#8a4ab4", "#14909a")
+_ACTION_COLOURS = ("#d9a520", "#2f62a3", "#c8392b", "#37904b", "#8a4ab4", "#14909a", NEUTRAL)
 
 
 class Box(NamedTuple):
@@ -43,7 +44,7 @@ class Exhibit(NamedTuple):
 def exhibits(game: AnyGame, grids: Sequence[Grid]) -> Iterator[Exhibit]:
     kind_of = kinds_in(game)
     actions = (c for grid in grids for row in grid.cells for c in row if isinstance(c, str))
-    kinds = list(dict.fromkeys(map(kind_of, actions)))
+    kinds = [kind for kind, _ in Counter(map(kind_of, actions)).most_common()]
 
     def colour_of(action: str) -> str:
         return _tint(_ACTION_COLOURS[kinds.index(kind_of(action)) % len(_ACTION_COLOURS)], 0.36)
@@ -83,8 +84,7 @@ def _table(grid: Grid, colour_of: Callable[[str], str]) -> Table:
 
 def _score(score: Measure) -> Box:
     colour = _tint(SIDES[score.value < 0.5], 1.1 * abs(score.value - 0.5))
-    text = f"{score.value:.0%}" if score.interval else percent(score.value)
-    return Box(text, _range(score), colour)
+    return Box(figure(score), _range(score), colour)
 
 
 def _range(measure: Measure) -> str:

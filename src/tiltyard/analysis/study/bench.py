@@ -4,6 +4,7 @@ Work is counted in moves and never timed, so every machine gives the same figure
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from tiltyard.analysis.sampling.workers import in_processes
 from tiltyard.analysis.study.kinds import all_but
 from tiltyard.analysis.study.measures import Measure
 from tiltyard.analysis.study.records import Record, Recorder, Trial
-from tiltyard.analysis.study.sampled import is_lumpy, scores_in
+from tiltyard.analysis.study.sampled import is_lumpy, paired_change, scores_in
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import begin
 
@@ -89,8 +90,13 @@ class Bench:
             change = new[side] - old[side]
             return Measure(change if abs(change) > old_error + new_error else 0.0)
         olds, news = (scores_in(t.encounter.game, self.records[t], side) for t in (before, after))
-        changes = [new - old for old, new in zip(olds, news, strict=False)]
-        return Measure.of_mean(changes, lumpy=is_lumpy(self.records[after])).clipped(-1, 1)
+        return paired_change(olds, news, lumpy=is_lumpy(self.records[after])).clipped(-1, 1)
+
+    def is_inert(self, before: Trial, after: Trial, side: str) -> bool:
+        if after in self._exact:
+            return not self.change(before, after, side).value
+        pairs = zip(self.records[before], self.records[after], strict=False)
+        return all(replace(old, details=None) == new for old, new in pairs)
 
     def _pilot(self, trial: Trial) -> float:
         """The mean work of a fight. These fights are thrown away, so they bias nothing."""

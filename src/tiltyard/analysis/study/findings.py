@@ -1,6 +1,7 @@
 """What a designer should know first, as sentences computed from a survey."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from tiltyard.analysis.study.measures import LEVEL, Finding, Guarantee, Measure, Survey
 from tiltyard.analysis.study.wording import chance, points, quoted, who
@@ -8,6 +9,9 @@ from tiltyard.engine.errors import listing
 from tiltyard.engine.figures import counted, percent
 from tiltyard.engine.game import AnyGame
 
+Item = TypeVar("Item")
+
+EXAMPLE = "One such round:"
 VERY_LONG = 20
 """Rounds, on average."""
 ONE_SIDED = 0.9
@@ -18,7 +22,16 @@ _FEWEST_OFFERS = 30
 
 def findings(game: AnyGame, survey: Survey) -> list[Finding]:
     """The gravest first."""
-    checks = (_cannot_lose, _endless, _very_long, _one_sided, _first_mover, _unused, _idle_stats)
+    checks = (
+        _cannot_lose,
+        _endless,
+        _very_long,
+        _one_sided,
+        _first_mover,
+        _unused,
+        _needless,
+        _idle_stats,
+    )
     cautions = [Finding("warning", "Check the encounter", text) for text in game.warnings()]
     return [*(finding for check in checks for finding in check(game, survey)), *cautions]
 
@@ -47,7 +60,7 @@ def _how(survey: Survey, guarantee: Guarantee) -> Iterator[str]:
     for one in survey.forbidden:
         if one.side == guarantee.side and one.subject in guarantee.actions and one.change.is_clear:
             yield f"Without {quoted(one.subject)} its score falls to {chance(one.score)}."
-    yield f"One such round: {' '.join(guarantee.example)}"
+    yield f"{EXAMPLE} {' '.join(guarantee.example)}"
 
 
 def _endless(game: AnyGame, survey: Survey) -> Iterator[Finding]:
@@ -99,45 +112,85 @@ def _first_mover(game: AnyGame, survey: Survey) -> Iterator[Finding]:
     helps = last.change.value < 0
     text = (
         f"{_under(survey, last.change.interval is None)}, moving first "
-        f"{'gains' if helps else 'costs'} {who(game, last.side)} {points(last.change)}. "
-        f"It scores {chance(survey.scores[last.side])} as the fight is written, "
-        f"and {chance(last.score)} when it is listed last."
+        f"{'gains' if helps else 'costs'} {who(game, last.side)} {points(last.change)} of score, "
+        "against the same fight with that side listed last."
     )
+    if last.change.interval is None:
+        text += (
+            f" It scores {chance(survey.scores[last.side])}, and would score {chance(last.score)}."
+        )
     headline = f"Moving first is {'an edge' if helps else 'a handicap'}"
     yield Finding("first-mover", headline, text, last.side)
 
 
 def _unused(game: AnyGame, survey: Survey) -> Iterator[Finding]:
     fights = survey.course.fights
-    for use in (use for use in survey.uses if not use.share.value):
-        action, name = quoted(use.action), who(game, use.side)
+    unused = [use for use in survey.uses if not use.share.value]
+    for action, uses in _by_action((use.action, use) for use in unused):
+        name, side = _whose(game, [use.side for use in uses])
+        offers, called = sum(use.offers for use in uses), quoted(action)
         if not fights:
-            often = f", {use.offers:,.1f} times a fight" if use.offers >= 0.05 else ""
+            often = f" ({offers:,.1f} times in an average fight)" if offers >= 0.05 else ""
             text = (
-                f"{action} is never best for {name}. Wherever best play offers it{often}, "
+                f"{called} is never best for {name}. Wherever it comes up in best play{often}, "
                 "another action scores more, or scores as much and ends the fight sooner."
             )
-            yield Finding("never-best", f"{action} is never best", text, use.side, use.action)
-        elif (offers := round(use.offers * fights)) >= _FEWEST_OFFERS:
+            yield Finding("never-best", f"{called} is never best", text, side, action)
+        elif offers * fights >= _FEWEST_OFFERS:
             text = (
-                f"Playing for {name}, the {survey.policy} policy was offered {action} {offers:,} "
-                f"times in {fights:,} fights and never took it. A better player might."
+                f"Playing for {name}, the {survey.policy} policy was offered {called} "
+                f"{offers * fights:,.0f} times in {fights:,} fights and never took it. "
+                "A better player might."
             )
-            yield Finding("never-chosen", f"{action} goes unused", text, use.side, use.action)
+            yield Finding("never-chosen", f"{called} goes unused", text, side, action)
+
+
+def _needless(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+    if _is_certain(survey):
+        return
+    used = {(use.side, use.action) for use in survey.uses if use.share.value}
+    spare = [
+        (one.subject, one.side)
+        for one in survey.forbidden
+        if one.change == Measure(0.0) and (one.side, one.subject) in used
+    ]
+    for action, sides in _by_action(spare):
+        name, side = _whose(game, sides)
+        text = (
+            f"{quoted(action)} is sometimes among the best actions for {name}, but forbidding it "
+            "costs nothing: some other way always scores as much."
+        )
+        yield Finding("never-needed", f"{quoted(action)} is never needed", text, side, action)
+
+
+def _by_action(pairs: Iterable[tuple[str, Item]]) -> Iterable[tuple[str, list[Item]]]:
+    groups: dict[str, list[Item]] = {}
+    for action, item in pairs:
+        groups.setdefault(action, []).append(item)
+    return groups.items()
+
+
+def _whose(game: AnyGame, sides: Sequence[str]) -> tuple[str, str | None]:
+    """These sides in words, and the side if there is only one."""
+    return listing(who(game, side) for side in sides), sides[0] if len(sides) == 1 else None
+
+
+def _is_certain(survey: Survey) -> bool:
+    """Then little can change a score, and it is no news that something does not."""
+    return any(not LEVEL < score.value < 1 - LEVEL for score in survey.scores.values())
 
 
 def _idle_stats(game: AnyGame, survey: Survey) -> Iterator[Finding]:
-    # With the result certain, no stat can matter.
-    if any(not LEVEL < score.value < 1 - LEVEL for score in survey.scores.values()):
+    if _is_certain(survey):
         return
-    matter = {one.subject for one in survey.stats if one.change.value}
+    matter = {one.subject for one in survey.stats if not one.inert}
     idle = [one for one in survey.stats if one.subject not in matter]
     if not idle:
         return
     names = listing(dict.fromkeys(quoted(one.subject) for one in idle), "or")
     fights = max(one.change.fights for one in idle)
     proof = (
-        f"changed no score over {fights:,} fights under the {survey.policy} policy"
+        f"changed nothing in {fights:,} fights under the {survey.policy} policy"
         if fights
         else "changes nobody's score at all"
     )

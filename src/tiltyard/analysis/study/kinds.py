@@ -4,11 +4,11 @@ from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from functools import cache, lru_cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, cast
 
 from tiltyard.engine.events import Tell
 from tiltyard.engine.game import AnyGame, Machine
-from tiltyard.engine.prompts import Action, Choice, Plans, Prompt, Scene
+from tiltyard.engine.prompts import Action, Choice, Plans, Prompt, Question, Scene, choices_in
 
 Narrow = Callable[[Sequence[Action]], Sequence[Action]]
 
@@ -52,12 +52,18 @@ def forbidding(game: AnyGame, side: int, kind: str) -> AnyGame:
             return asked._replace(rules=scene_rules(asked.rules, seats))
         return _narrowed(asked, bound, narrow)
 
+    def whole(state: Hashable, choice: Choice) -> Choice:
+        # A system's hooks may count on an action that its rules always offer.
+        asked = choices_in(cast(Question, game.prompt(state)))
+        return next(one for one in asked if one.seat == choice.seat)
+
     def candidates(state: Hashable, choice: Choice) -> Sequence[Action]:
-        legal = set(choice.actions)
-        return [one for one in game.candidates(state, choice) if one in legal] or choice.actions
+        legal, shortlist = set(choice.actions), game.candidates(state, whole(state, choice))
+        return [action for action in shortlist if action in legal] or choice.actions
 
     def habits(state: Hashable, choice: Choice) -> dict[Action, float]:
-        return {a: p for a, p in game.habits(state, choice).items() if a in choice.actions}
+        chances = game.habits(state, whole(state, choice))
+        return {action: chance for action, chance in chances.items() if action in choice.actions}
 
     narrower = copy(game)
     vars(narrower).update(prompt=prompt, candidates=candidates, habits=habits)

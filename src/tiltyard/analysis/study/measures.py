@@ -113,6 +113,8 @@ class Contrast:
     change: Measure
     owner: str = ""
     """The combatant whose stat it is."""
+    inert: bool = False
+    """The exact score is the same, or else every sampled fight went just as it did before."""
 
 
 @dataclass(frozen=True)

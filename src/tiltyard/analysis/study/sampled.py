@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
-from math import fsum
+from math import fsum, hypot
+from statistics import linear_regression
 
 from tiltyard.analysis.sampling.tally import Tally, wilson_interval
 from tiltyard.analysis.study.measures import (
@@ -38,6 +39,22 @@ def scores_in(game: AnyGame, records: Sequence[Record], side: str) -> list[float
 
 def is_lumpy(records: Sequence[Record]) -> bool:
     return not any(any(record.luck) for record in records)
+
+
+def paired_change(olds: Sequence[float], news: Sequence[float], *, lumpy: bool) -> Measure:
+    """The change in a mean, where `news` had the dice of the first of `olds`, which may be more.
+
+    Pairs are compared as far as they move together, and for the rest the whole of `olds` counts.
+    """
+    paired = list(olds[: len(news)])
+    if paired == list(news):
+        return Measure.of_mean([0.0] * len(news), lumpy=True)
+    slope = min(max(linear_regression(paired, news).slope, 0), 1) if len(set(paired)) > 1 else 0
+    rest = Measure.of_mean([n - slope * o for o, n in zip(paired, news, strict=True)], lumpy=lumpy)
+    before = Measure.of_mean(olds, lumpy=lumpy)
+    change = rest.value - (1 - slope) * before.value
+    reach = hypot(rest.bounds[1] - rest.value, (1 - slope) * (before.bounds[1] - before.value))
+    return Measure(change, (change - reach, change + reach), len(news))
 
 
 def sampled_course(game: AnyGame, records: Sequence[Record]) -> Course:

@@ -68,6 +68,7 @@ class _Surveyor:
             for index, study in enumerate(self._studies)
             if isinstance(study, Matchups)
         }
+        self._scale = 1.0
         self._solved: Solved | None = None
         try:
             self._solved, self._why_not = Solved(self._game, max_states), ""
@@ -77,8 +78,7 @@ class _Surveyor:
     def survey(self) -> Survey:
         encounter, solved = self._encounter, self._solved
         if not solved or any(isinstance(study, EventMap) for study in self._studies):
-            fights = self._bench.affordable([self._played], _WORK_ON_THE_FIGHT)
-            self._bench.sample(fights, (0.05, 0.2), detailed=True)
+            self._sample_the_fight()
         baseline = self._solved_baseline(solved) if solved else self._sampled_baseline()
         stats = list(islice(variations.with_each_stat_raised(encounter), MOST_STATS + 1))
         notes = [note for one in self._tournaments.values() for note in one.notes]
@@ -103,6 +103,14 @@ class _Surveyor:
             notes=notes,
         )
 
+    def _sample_the_fight(self) -> None:
+        bench, trials = self._bench, [self._played]
+        bench.sample(bench.affordable(trials, _WORK_ON_THE_FIGHT), (0.05, 0.1), detailed=True)
+        if sampled.is_lumpy(bench.records[self._played]):
+            self._scale = _WITHOUT_LUCK
+            more = bench.affordable(trials, _WORK_ON_THE_FIGHT * self._scale)
+            bench.sample(more, (0.1, 0.2), detailed=True)
+
     def _solved_baseline(self, solved: Solved) -> _Baseline:
         choices = Choices(solved)
         odds = solved.solution.odds(solved.opening, solved.rounds_begun)
@@ -123,8 +131,7 @@ class _Surveyor:
         midway = 0.8 if self._solved else 0.22
         bench.solve([*exact, *bouts], (0.2, midway))
         left = [one.trial(self._policy) for one in every if not self._is_solved(one)]
-        lumpy = sampled.is_lumpy(bench.records.get(self._played, ()))
-        work = _WORK_ON_VARIATIONS * (_WITHOUT_LUCK if lumpy and not self._solved else 1)
+        work = _WORK_ON_VARIATIONS * self._scale
         fights = bench.affordable([self._played, *left] if left else [], work)
         for tournament in self._tournaments.values():
             fights |= bench.affordable(tournament.to_sample(bench), tournament.study.work)
@@ -138,7 +145,8 @@ class _Surveyor:
         before = self._best if self._is_solved(variation) else self._played
         after, side = variation.trial(before.policies[0]), variation.side
         score, change = self._bench.score(after, side), self._bench.change(before, after, side)
-        return Contrast(side, variation.subject, score, change, variation.owner)
+        inert = self._bench.is_inert(before, after, side)
+        return Contrast(side, variation.subject, score, change, variation.owner, inert)
 
     def _grid(self, index: int) -> Grid:
         study = self._studies[index]

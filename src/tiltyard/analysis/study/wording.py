@@ -5,12 +5,17 @@ from tiltyard.engine.figures import percent
 from tiltyard.engine.game import AnyGame
 
 
-def chance(measure: Measure, digits: int = 1) -> str:
+def figure(measure: Measure) -> str:
+    """A chance without its interval, to no more digits than it deserves."""
+    return percent(measure.value, 0, exact=False) if measure.interval else percent(measure.value)
+
+
+def chance(measure: Measure) -> str:
     """Such as "57.7%", or "58% (51% to 64%)"."""
     if measure.interval is None:
-        return percent(measure.value, digits)
+        return figure(measure)
     low, high = measure.interval
-    return f"{measure.value:.0%} ({low:.0%} to {high:.0%})"
+    return f"{figure(measure)} ({low:.0%} to {high:.0%})"
 
 
 def signed(change: float, digits: int = 1) -> str:

@@ -31,7 +31,7 @@ def studies(game: SerketRules) -> Iterator[Study]:
             for name, class_ in classes.items()
             for order, first in _ORDERS.items()
         },
-        style="focus-fire",
+        style="aggressive",
     )
     yield Matchups(
         "A mirror duel",

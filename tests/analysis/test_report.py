@@ -1,0 +1,307 @@
+"""The report's measurements, on a toy whose answers can be worked out by hand."""
+
+import json
+from functools import cache
+from html.parser import HTMLParser
+from random import Random
+from typing import NamedTuple
+
+import pytest
+from pydantic import Field
+
+import tiltyard
+from tiltyard.analysis.study.choices import Choices
+from tiltyard.analysis.study.guarantee import guarantees
+from tiltyard.analysis.study.kinds import forbidding, kinds_in
+from tiltyard.analysis.study.records import Recorder, Trial
+from tiltyard.analysis.study.sampled import paired_change, sampled_course, sampled_uses
+from tiltyard.analysis.study.solved import Solved, exact_course
+from tiltyard.engine import NEW_ROUND, Choice, Combatant, Dice, Game, HouseRules, Over, Roll, Setup
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.events import ignore
+from tiltyard.engine.position import advance, begin
+
+
+class Archer(Combatant):
+    aim: int = Field(default=3, ge=0, le=6)
+    lives: int = Field(default=1, ge=1, le=9)
+    charm: int = 0
+    """No rule reads it."""
+
+
+class ArcheryRules(HouseRules):
+    actions: tuple[str, ...] = ("shoot", "snatch")
+
+
+class ArcherySetup(Setup):
+    rules: ArcheryRules = ArcheryRules()
+    combatants: tuple[Archer, ...]
+
+
+class Butts(NamedTuple):
+    lives: tuple[int, int]
+    seat: int = 0
+    needs: int | None = None
+
+
+class Archery(Game):
+    """Two archers take turns. A snatched shot is a worse one, and so is the planted dud."""
+
+    title = "Archery"
+    setup_model = ArcherySetup
+
+    def start(self, tell):
+        tell(NEW_ROUND)
+        return Butts(tuple(one.lives for one in self.setup.combatants))
+
+    def prompt(self, state):
+        if 0 in state.lives:
+            return Over(self.sides[1 - state.lives.index(0)], "The other is out.")
+        if state.needs is None:
+            return Choice(state.seat, self.setup.rules.actions)
+        return Roll(state.seat, Dice.successes(1, 6, range(1, state.needs + 1)), "to hit")
+
+    def step(self, state, answer, tell):
+        (first, second), seat, needs = state
+        if needs is None:
+            aim = self.setup.combatants[seat].aim
+            return state._replace(needs=max(aim - (answer == "snatch"), 0))
+        lives = (first - answer, second) if seat else (first, second - answer)
+        if seat and 0 not in lives:
+            tell(NEW_ROUND)
+        return Butts(lives, 1 - seat)
+
+    def evaluate(self, state, side):
+        return state.lives[side] / sum(state.lives)
+
+
+def archery(one=(), other=(), **rules):
+    combatants = [
+        {"name": "Robin", "side": "green", **dict(one)},
+        {"name": "Guy", "side": "black", **dict(other)},
+    ]
+    return Encounter.of_system(
+        Archery, {"system": "archery", "rules": rules, "combatants": combatants}
+    )
+
+
+def report(encounter, **options):
+    return tiltyard.report(encounter, **{"jobs": 1, "effort": 0.02, **options})
+
+
+def found(result, kind):
+    return [finding for finding in result.findings if finding.kind == kind]
+
+
+def stat(result, owner, name):
+    return next(s for s in result.survey.stats if (s.owner, s.subject) == (owner, name))
+
+
+@cache
+def even_match():
+    return report(archery())
+
+
+def test_a_planted_useless_action_is_never_best():
+    (finding,) = found(even_match(), "never-best")
+    assert finding.action == "snatch"
+    assert "Robin" in finding.text
+    assert "Guy" in finding.text
+
+
+def test_an_action_that_ties_for_best_is_needless_but_not_never_best():
+    result = report(archery(actions=["shoot", "loose", "snatch"]))
+    assert [finding.action for finding in found(result, "never-best")] == ["snatch"]
+    assert {finding.action for finding in found(result, "never-needed")} == {"shoot", "loose"}
+
+
+def test_the_exact_figures_are_those_worked_out_by_hand():
+    survey = even_match().survey
+    assert survey.course.endings[1] == pytest.approx((1 / 2, 1 / 4, 0))
+    assert survey.course.endings[2] == pytest.approx((1 / 8, 1 / 16, 0))
+    worth = {one.subject: one.change.value for one in survey.forbidden if one.side == "green"}
+    assert worth == {"shoot": pytest.approx(1 / 2 - 2 / 3), "snatch": 0}
+    (aimless,) = (one for one in survey.styles if one.side == "green")
+    assert aimless.score.value == pytest.approx(10 / 17)
+    assert stat(even_match(), "Robin", "aim").change.value == pytest.approx(4 / 5 - 2 / 3)
+    assert "33.3 points" in found(even_match(), "first-mover")[0].text
+
+
+def test_a_certain_win_in_round_1_is_0_within_0_rounds_and_1_within_1():
+    for max_states in (None, 0):
+        course = report(archery({"aim": 6}), max_states=max_states).survey.course
+        assert [course.won_within(0, rounds).value for rounds in (0, 1)] == [0, 1]
+
+
+@pytest.mark.parametrize("max_states", [None, 0])
+def test_an_idle_stat_is_worth_exactly_0(max_states):
+    result = report(archery({"lives": 2}, {"lives": 2}), max_states=max_states)
+    assert result.survey.odds.method == ("exact" if max_states is None else "estimate")
+    assert stat(result, "Robin", "charm").change.value == 0
+    assert stat(result, "Robin", "lives").change.value > 0
+    (idle,) = found(result, "idle-stat")
+    assert "charm" in idle.text
+    assert "lives" not in idle.text
+
+
+def test_a_fight_that_nobody_can_win_is_endless():
+    result = report(archery({"aim": 0}, {"aim": 0}))
+    assert "100%" in found(result, "endless")[0].text
+    assert "Findings" in result.html
+
+
+def test_a_slow_fight_is_very_long_and_a_quick_one_is_not():
+    slow = report(archery({"aim": 1, "lives": 5}, {"aim": 1, "lives": 5}))
+    assert f"{slow.survey.odds.rounds:.1f} rounds" in found(slow, "very-long")[0].text
+    assert not found(even_match(), "very-long") + found(even_match(), "endless")
+
+
+def test_a_tiny_chance_of_losing_is_not_cannot_lose():
+    assert not found(report(archery({"aim": 5, "lives": 9}, {"aim": 1})), "cannot-lose")
+    assert found(report(archery({}, {"aim": 0})), "cannot-lose")[0].side == "green"
+
+
+def test_intervals_cover_the_exact_value_about_19_times_in_20():
+    encounter = archery({"lives": 2}, {"lives": 3}, actions=["shoot"])
+    exact = report(encounter).survey
+    covered = []
+    for seed in range(12):
+        survey = report(encounter, max_states=0, seed=seed).survey
+        pairs = [(survey.scores["green"], exact.scores["green"])]
+        pairs += [(survey.course.won_within(1, 3), exact.course.won_within(1, 3))]
+        pairs += [
+            (guess.change, truth.change)
+            for guess, truth in zip(survey.stats, exact.stats, strict=True)
+            if not truth.inert
+        ]
+        covered += [a.interval[0] <= b.value <= a.interval[1] for a, b in pairs]
+    assert sum(covered) / len(covered) >= 0.88
+
+
+@pytest.mark.parametrize("together", [0, 0.9])
+def test_a_paired_interval_is_neither_too_narrow_nor_too_wide(together):
+    rng, covered = Random(1), 0
+    for _ in range(500):
+        draws = [rng.random() for _ in range(120)]
+        olds = [float(draw < 0.5) for draw in draws]
+        news = [float((d if rng.random() < together else rng.random()) < 0.65) for d in draws[:40]]
+        low, high = paired_change(olds, news, lumpy=True).interval
+        covered += low <= 0.15 <= high
+    assert 0.93 <= covered / 500 <= 0.99
+
+
+def test_exact_comebacks_and_lead_changes_agree_with_counting_them(monkeypatch):
+    encounter = archery({"lives": 2}, {"lives": 3, "aim": 2}, actions=["shoot"])
+    game = encounter.game
+    solved = Solved(game, None)
+    monkeypatch.setattr(game, "evaluate", lambda state, _: solved.scores[solved.graph.nodes[state]])
+    records = list(map(Recorder(Trial(encounter, ("random",) * 2), 0, True).play, range(3000)))
+    exact, counted = exact_course(solved), sampled_course(game, records)
+    for course in (exact, counted):
+        assert sum(one.value for one in course.lead_changes) == pytest.approx(1)
+    for ours, theirs in zip(
+        [*exact.comebacks.values(), *exact.lead_changes],
+        [*counted.comebacks.values(), *counted.lead_changes],
+        strict=True,
+    ):
+        assert ours.value == pytest.approx(theirs.value, abs=0.025)
+
+
+def test_exact_uses_inside_scenes_agree_with_counting_them():
+    encounter = tiltyard.load("lone-warden", {"Wren.hit_boxes": 2, "Warden.hit_boxes": 2})
+    game, rng = encounter.game, Random(0)
+    solved, hits, turns = Solved(game, None), 0, 0
+    for _ in range(500):
+        position = begin(game, ignore)
+        while not isinstance(question := position.question, Over):
+            if isinstance(question, Roll):
+                answer = question.dice.sample(rng)
+            else:
+                answer = solved.solution.best_action(position)
+                hits, turns = hits + (answer == "hit"), turns + (answer in ("hit", "hold"))
+            position = advance(game, position, answer, ignore)
+    (hit,) = (use for use in Choices(solved).uses() if use.action == "hit")
+    assert hit.share.value == pytest.approx(hits / turns, abs=0.03)
+    assert hit.offers == pytest.approx(turns / 500, rel=0.08)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("bleak", "hit"), ("kharon", "move")])
+def test_the_search_bot_never_takes_a_forbidden_action(name, kind):
+    encounter = tiltyard.load(name)
+    game = encounter.game
+
+    def taken(forbidden):
+        trial = Trial(encounter, ("fast", "fast"), forbidden)
+        uses = sampled_uses(game, list(map(Recorder(trial, 0, True).play, range(2))))
+        return {use.action for use in uses if use.side == game.sides[0] and use.share.value}
+
+    assert kind in taken(None) - taken((0, kind))
+    assert forbidding(game, 0, kind).prompt != game.prompt
+
+
+def test_a_kind_leaves_out_targets_numbers_and_squares():
+    kind_of = kinds_in(tiltyard.load("serket").game)
+    actions = ["Snap Shot Halberd 1", "press 2", "move c4 north", "heavy-attack", "d6 Gunner"]
+    assert list(map(kind_of, actions)) == ["Snap Shot", "press", "move", "heavy-attack", "d6"]
+
+
+def test_effort_sharpens_and_progress_only_rises():
+    encounter = archery({"lives": 2}, {"lives": 2})
+    shares = []
+    alone = report(encounter, max_states=0, progress=lambda share, doing: shares.append(share))
+    assert report(encounter, max_states=0, effort=0.08).survey.odds.error < alone.survey.odds.error
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+    assert json.loads(json.dumps(alone.to_dict()))["odds"]["policies"]["green"] == "fast"
+
+
+class Reader(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.tags, self.links, self.charted = set(), [], []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for key, value in attributes if key.endswith(("src", "href"))]
+
+    def handle_data(self, text):
+        if self.lasttag == "text":
+            self.charted.append(text)
+
+
+def test_names_stay_text_in_a_page_that_needs_nothing_else():
+    name, side, action = "<script>$x^$ 龍", "_<i>&$y$", "</svg><u>$\\z$"
+    page = Reader(report(archery({"name": name, "side": side}, actions=["snatch", action])).html)
+    assert not page.tags & {"script", "i", "u", "link"}
+    assert {name, side, action} <= set(page.charted)
+    assert all(link.startswith("#") for link in page.links)
+
+
+@pytest.mark.parametrize("bad", [{"policy": "fats"}, {"effort": 0}, {"effort": float("nan")}])
+def test_bad_options_are_refused(bad):
+    with pytest.raises(tiltyard.InputError, match=r"fast|effort"):
+        report(archery(), **bad)
+
+
+def bulwark(**rules):
+    settings = {f"rules.{rule}": value for rule, value in rules.items()}
+    return tiltyard.load("lone-warden", {"Wren.loadout": "bulwark", **settings})
+
+
+def test_a_bulwark_cannot_lose_and_the_trick_is_explained():
+    result = report(bulwark())
+    (finding,) = found(result, "cannot-lose")
+    assert finding.side == "harbingers"
+    assert result.survey.guarantees[0].actions == ("block", "hit")
+    assert "Wren Stumbles" in finding.text
+    assert "Block changes the Strike on Wren" in finding.text
+    moves, turns, _ = result.survey.grids
+    assert moves.rows[-1] == "Critical"
+    assert (turns.cells[0][0], turns.cells[-1][0]) == ("hit", "hold")
+
+
+def test_a_bulwark_whose_block_does_not_cover_a_stumble_can_lose():
+    solved = Solved(bulwark(block_covers_stumble=False).game, None)
+    assert guarantees(solved, Choices(solved)) == []
+    assert solved.scores[solved.start] == pytest.approx(0.9031, abs=5e-5)
