@@ -225,6 +225,16 @@ def test_the_keyboard_alone_moves_a_token_and_zoom_outlasts_a_push(yard):
     assert page.locator(".map").get_attribute("viewBox") != whole
 
 
+def test_a_round_is_animated_even_if_the_next_plan_is_sealed_at_once(yard):
+    table = yard.start(encounter=DUEL, seats={"Ada": "host", "Bo": "open"})
+    page = yard.host(table, reduced_motion="no-preference")
+    action(yard.guest(page.url, "Bea", "Bo (two)"), "wait").click()
+    answer(page, action(page, "light").click)
+    action(page, "wait").click()
+    expect(page.locator("#piece-0")).to_contain_text("ready")
+    expect(page.locator(".blows")).to_have_css("animation-name", "blow")
+
+
 def test_real_dice_a_double_click_and_focus(yard):
     table = yard.start(example="lone-warden", options={"advice": False, "typed_dice": True})
     page = yard.host(table)

@@ -12,6 +12,7 @@ from tiltyard.engine import markup, toml_text
 from tiltyard.engine.events import Line
 from tiltyard.table.sight import Sight
 from tiltyard.web.access import HostOnly, Visit, links_for
+from tiltyard.web.editors.cards import sheet_cards
 from tiltyard.web.pages.boards import board
 from tiltyard.web.pages.home import offers
 from tiltyard.web.pages.menu import menu
@@ -88,7 +89,7 @@ async def rules(request: Request, visit: Visit) -> Response:
 
 @router.get("/sheets")
 async def sheets(request: Request, visit: Visit) -> Response:
-    return page(request, "fight/sheets.html", game=visit.sight().game)
+    return page(request, "fight/sheets.html", game=visit.sight().game, cards=sheet_cards)
 
 
 @router.get("/seats")

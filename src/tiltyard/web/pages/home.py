@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
@@ -37,15 +38,16 @@ def offers() -> dict[str, Offer]:
     found = {}
     for name in registry.system_names():
         with suppress(InputError):
-            found[name] = Offer(registry.system(name), list(map(_example, registry.examples(name))))
+            examples = [_example(file) for file in registry.examples(name).values()]
+            found[name] = Offer(registry.system(name), examples)
     return found
 
 
-def _example(name: str) -> Example:
-    encounter = load(name)
+def _example(file: Path) -> Example:
+    encounter = load(file)
     names = [encounter.game.names[seat] for seat in playable(encounter.game)]
     seats = dict.fromkeys(names, "open") | dict.fromkeys(names[:1], "host")
-    return Example(name, encounter.title, seats)
+    return Example(file.stem, encounter.title, seats)
 
 
 def _ago(moment: float) -> str:

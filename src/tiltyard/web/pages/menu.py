@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from tiltyard.engine.figures import score_figure
 from tiltyard.table.snapshot import ChoicePrompt
+from tiltyard.web.pages import rendering
 
 _MOST_UNGROUPED = 24
 _SMALLEST_GROUP = 4
@@ -36,7 +36,7 @@ def menu(prompt: ChoicePrompt) -> Menu:
         score = scores.get(action)
         if score is None or prompt.advice is None:
             return Button(action, descriptions[action], None, "", False)
-        figure = score_figure(score, prompt.advice.method)
+        figure = rendering.score(score, prompt.advice.method)
         return Button(action, descriptions[action], score, figure, action == advised[0].action)
 
     groups = _groups(descriptions)

@@ -9,6 +9,12 @@ from jinja2 import Environment, PackageLoader
 from tiltyard.engine.figures import counted, percent, score_figure
 from tiltyard.engine.markup import die, side_class
 
+
+def score(figure: float, method: str) -> str:
+    """In a book face, a tilde is easily taken for a minus sign."""
+    return score_figure(figure, method).replace("~", "≈")
+
+
 templates = Environment(
     loader=PackageLoader("tiltyard.web"),
     autoescape=True,
@@ -16,7 +22,7 @@ templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-templates.filters.update(percent=percent, score=score_figure, counted=counted)
+templates.filters.update(percent=percent, score=score, counted=counted)
 templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
 templates.globals.update(die=die, side_class=side_class)
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

@@ -13,6 +13,8 @@ const byId = (id) => document.getElementById(id);
 const { table, fight } = byId("fight").dataset;
 const panning = new Panning(byId("board"));
 const log = byId("log");
+const title = document.title;
+let freshFrom = Infinity;
 
 const placeOf = (line) => Number(line.id.split("-")[1]);
 const logLength = () => (log.lastElementChild ? placeOf(log.lastElementChild) + 1 : 0);
@@ -33,10 +35,13 @@ function update({ moment, html }) {
   for (const [name, markup] of Object.entries(html)) morph(byId(name), markup);
   if (html.board) panning.redrawn();
   choosing.redrawn();
+  // A push that adds nothing to the log, as when a bot seals a plan, must not cut an animation short.
+  if (logLength() !== heard) freshFrom = heard;
   for (const element of document.querySelectorAll("[data-fresh]")) {
-    if (Number(element.dataset.fresh) >= heard) element.classList.add("fresh");
+    if (Number(element.dataset.fresh) >= freshFrom) element.classList.add("fresh");
   }
   if (following) scrollLog();
+  document.title = document.querySelector("#menu, #rolling") ? `Your turn · ${title}` : title;
   if (!focused.isConnected || !focused.checkVisibility()) {
     (document.querySelector("dialog[open]") ?? byId("turn")).focus({ preventScroll: true });
   }
