@@ -86,7 +86,7 @@ class Guard:
 
 async def _body(receive: Receive, limit: int) -> bytes | None:
     """None if it is too long, whatever its Content-Length says, or if it breaks off."""
-    body = b""
+    body: bytes = b""
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
         if len(body) > limit:

@@ -40,6 +40,8 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         server_header=False,
         ws="websockets-sansio",
         ws_max_size=4096,
+        # Longer than proxies keep a connection, or one may be closed just as it is used.
+        timeout_keep_alive=120,
         timeout_graceful_shutdown=2,
     )
     # What has been imported stays for good, so the collector need not pause play to go through it.

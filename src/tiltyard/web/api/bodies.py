@@ -1,5 +1,6 @@
 """What requests to the API carry."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
@@ -99,7 +100,7 @@ class Faces(AtPrompt):
 
 def _example(name: str) -> str:
     """By name alone: a request must not be able to name a file."""
-    files = {}
+    files: dict[str, Path] = {}
     for system in registry.system_names():
         try:
             examples = registry.examples(system)

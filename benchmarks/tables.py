@@ -1,0 +1,206 @@
+"""Many busy tables on one server: how soon does an answer reach every seat, and in what memory?
+
+    python benchmarks/tables.py [--tables 100] [--seconds 30] [--system kharon] [--no-advice]
+
+It starts a server on loopback. Four guests at each table listen on sockets for the pages' HTML, and
+once a second one of them answers. An update's time runs from when its answer was due to be sent
+until the last of the four sockets has it. Memory is the peak resident size of the server and its
+workers together. The clients run on the same machine, so their delays are counted too.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+
+import psutil
+from websockets.asyncio.client import connect
+
+TARGET_MS, TARGET_MB = 100, 500
+WARM_UP_SECONDS = 5
+PATIENCE_SECONDS = 10
+
+
+def four(system, fields, **rest):
+    combatants = [
+        {"name": name, "side": side, **own}
+        for name, side, own in zip(("Ann", "Bo", "Cy", "Di"), "aabb", fields, strict=True)
+    ]
+    return {"system": system, "combatants": combatants, **rest}
+
+
+ENCOUNTERS = {
+    "kharon": four(
+        "kharon",
+        [
+            {"weapon": weapon, "at": square}
+            for weapon, square in zip(
+                ("longsword", "spear", "halberd", "sabre"), ("b2", "b4", "f2", "f4"), strict=True
+            )
+        ],
+        map="cloister",
+    ),
+    "serket": four("serket", [{"class": name} for name in ("halberd", "gunner") * 2]),
+}
+
+
+class Caller:
+    """One person's HTTP. It is this bare so that the clients leave the machine to the server."""
+
+    def __init__(self, port, token, address):
+        self.port, self._streams = port, None
+        # As a reverse proxy would name its clients, so that each has their own rate limit.
+        self.headers = {"Authorization": f"Bearer {token}", "X-Forwarded-For": address}
+
+    async def call(self, method, path, body=None):
+        if self._streams is None or self._streams[0].at_eof():
+            self._streams = await asyncio.open_connection("127.0.0.1", self.port)
+        reader, writer = self._streams
+        content = b"" if body is None else json.dumps(body).encode()
+        headers = self.headers | {
+            "Host": f"127.0.0.1:{self.port}",
+            "Content-Type": "application/json",
+            "Content-Length": len(content),
+        }
+        lines = [f"{method} {path} HTTP/1.1", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
+        writer.write("\r\n".join(lines).encode() + content)
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        reply = await reader.readexactly(int(re.search(r"content-length: (\d+)", head)[1]))
+        if head.split()[1] >= "300":
+            raise RuntimeError(f"{method} {path}: {reply.decode()}")
+        return json.loads(reply)
+
+
+class Seat:
+    def __init__(self, caller):
+        self.caller, self.version, self.heard_at, self.characters = caller, 0, 0.0, 0
+        self._news = asyncio.Event()
+
+    async def listen(self, path):
+        address = f"ws://127.0.0.1:{self.caller.port}{path}/socket?send=html"
+        async with connect(address, additional_headers=self.caller.headers, proxy=None) as socket:
+            async for message in socket:
+                self.characters += len(message)
+                version = int(re.search(r'"version":(\d+)', message)[1])
+                if version > self.version:
+                    self.version, self.heard_at = version, time.perf_counter()
+                    self._news.set()
+
+    async def hears(self, version):
+        while self.version < version:
+            self._news.clear()
+            await self._news.wait()
+        return self.heard_at
+
+
+class Table:
+    async def lay(self, number, port, token, options):
+        self.rng, self.host = random.Random(number), Caller(port, token, "127.0.0.1")
+        body = {
+            "encounter": ENCOUNTERS[options.system],
+            "seats": {"a": "open", "b": "open"},
+            "options": {"advice": options.advice},
+        }
+        self.state = await self.host.call("POST", "/api/tables", body)
+        self.path, self.seats = f"/api/tables/{self.state['table']}", []
+        for seat in range(4):
+            address = f"127.{1 + number // 256}.{number % 256}.{seat + 1}"
+            guest = {"name": f"Guest {seat}", "seat": seat}
+            joined = await Caller(port, "", address).call("POST", f"{self.path}/guests", guest)
+            self.seats.append(Seat(Caller(port, joined["token"], address)))
+            self.state = joined["table"]
+        self.listeners = [asyncio.create_task(seat.listen(self.path)) for seat in self.seats]
+        await self._reaches_all()
+        return self
+
+    async def play(self, start, seconds):
+        """Each update's due time and delay."""
+        updates, start = [], start + self.rng.random()
+        for due in (start + second for second in range(seconds)):
+            caller, path, body = await self._next_call()
+            await asyncio.sleep(due - time.perf_counter())
+            self.state = await caller.call("POST", self.path + path, body)
+            updates.append((due, await self._reaches_all() - due))
+            if time.perf_counter() > start + seconds + PATIENCE_SECONDS:
+                break
+        return updates
+
+    async def _next_call(self):
+        if self.state["over"]:
+            return self.host, "/fights", {}
+        waiting = [seat["seat"] for seat in self.state["seats"] if seat["waiting"]]
+        caller = self.seats[self.rng.choice(waiting)].caller
+        (prompt,) = (await caller.call("GET", self.path))["prompts"]
+        action = self.rng.choice(prompt["actions"])["action"]
+        return caller, "/answers", {"prompt": prompt["id"], "action": action}
+
+    async def _reaches_all(self):
+        async with asyncio.timeout(60):
+            return max([await seat.hears(self.state["version"]) for seat in self.seats])
+
+
+async def watch_memory(server, peaks):
+    while True:
+        own = server.memory_info().rss
+        total = own + sum(child.memory_info().rss for child in server.children(recursive=True))
+        peaks |= Counter(server=own, total=total)
+        await asyncio.sleep(1)
+
+
+async def measure(server, port, token, options):
+    peaks = Counter()
+    watcher = asyncio.create_task(watch_memory(server, peaks))
+    tables = [await Table().lay(number, port, token, options) for number in range(options.tables)]
+    start, cpu, seconds = time.perf_counter(), sum(server.cpu_times()[:2]), options.seconds
+    played = await asyncio.gather(*(one.play(start, WARM_UP_SECONDS + seconds) for one in tables))
+    cpu, count = sum(server.cpu_times()[:2]) - cpu, sum(map(len, played))
+    watcher.cancel()
+    delays = [1000 * delay for updates in played for _, delay in updates[WARM_UP_SECONDS:]]
+    # An update that was never sent, because the server had fallen so far behind, is a late one.
+    within = sum(delay <= TARGET_MS for delay in delays) / (len(tables) * seconds)
+    cuts, megabytes = statistics.quantiles(delays, n=100), peaks["total"] / 1e6
+    html = sum(seat.characters for table in tables for seat in table.seats) / count / 4
+    print(f"{len(tables)} tables of {options.system}, {len(delays)} updates in {seconds} s")
+    print(f"within {TARGET_MS} ms  {within:.1%} (target: 95%)")
+    print(
+        f"delay          median {cuts[49]:.0f} ms, 95th {cuts[94]:.0f} ms, 99th {cuts[98]:.0f} ms"
+    )
+    print(f"server's CPU   {1000 * cpu / count:.1f} ms an update, {html / 1000:.1f} kB a seat")
+    print(
+        f"memory         {megabytes:.0f} MB (target: {TARGET_MB}), server {peaks['server'] / 1e6:.0f}"
+    )
+    return within >= 0.95 and megabytes < TARGET_MB
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--tables", type=int, default=100)
+    parser.add_argument("--seconds", type=int, default=30)
+    parser.add_argument("--system", choices=ENCOUNTERS, default="kharon")
+    parser.add_argument("--advice", action=argparse.BooleanOptionalAction, default=True)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["tiltyard", "serve", "--no-browser", "--port", "0", "--data", folder]
+        environment = os.environ | {"TILTYARD_CACHE": folder}
+        with subprocess.Popen(
+            [sys.executable, "-m", *command], stdout=subprocess.PIPE, text=True, env=environment
+        ) as server:
+            try:
+                link = next(line for line in server.stdout if "#" in line)
+                port, token = re.search(r":(\d+)/enter#(\S+)", link).groups()
+                met = asyncio.run(measure(psutil.Process(server.pid), int(port), token, options))
+            finally:
+                server.terminate()
+    sys.exit(0 if met else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,28 @@
+from tiltyard.engine.encounter import load
+from tiltyard.table.seating import carried_over, first_seating
+
+CROSSROADS, DUEL = load("crossroads").game, load("ashen-duel").game
+
+
+def test_a_combatants_wish_beats_its_sides():
+    wishes = {"guards": "host", "commander": "open", "Gunner": "Random"}
+    seating = first_seating(CROSSROADS, wishes)
+    assert list(seating.values()) == ["best", "best", 0, 0, None, "best", "random"]
+
+
+def test_the_host_takes_what_is_left_of_the_first_side():
+    assert list(first_seating(CROSSROADS, {"Fighter": "open"}).values())[:3] == [None, 0, "best"]
+
+
+def test_nobody_is_seated_where_the_rules_play():
+    assert first_seating(load("lone-warden").game, {"foes": "host"}) == {0: 0}
+
+
+def test_players_keep_their_sides_and_a_foreign_style_becomes_best():
+    seating = carried_over(DUEL, {0: 3, 1: "hold-at-9"}, CROSSROADS)
+    assert list(seating.values()) == [3, 3, *["best"] * 5]
+
+
+def test_a_person_left_standing_takes_a_bots_seat():
+    players = dict(enumerate([0, 1, *["fast"] * 5]))
+    assert carried_over(CROSSROADS, players, DUEL) == {0: 0, 1: 1}

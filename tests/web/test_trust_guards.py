@@ -1,0 +1,168 @@
+"""Tokens, origins, names and limits."""
+
+import re
+import socket
+
+import httpx
+import pytest
+from fastapi.testclient import TestClient
+from starlette.websockets import WebSocketDisconnect
+from web.parties import Player, four_people, lay, ok, refusal
+
+from tiltyard.cli import main
+from tiltyard.engine.errors import InputError
+from tiltyard.web import guard
+from tiltyard.web.app import create_app
+from tiltyard.web.site import Site
+
+OPEN_TO_GUESTS = re.compile(
+    r"GET /api/systems|POST /api/session|GET /api/tables/{table_id}"
+    r"(/(advice|sheets|log|script|encounter|review|links|guest-qr.svg))?"
+    r"|\w+ /api/tables/{table_id}/(answers|rolls|withdrawals|undo|guests|people/.*|seats/.*)"
+    r"|\w+ /api/tables/{table_id}/characters.*|\w+ /api/systems/{system}/(blueprint|sheets.*)"
+)
+
+
+def test_every_other_call_needs_the_hosts_token(host, stranger):
+    _, bea, *_ = four_people(host, stranger)
+    paths = ok(stranger.get("/api/openapi.json"))["paths"]
+    calls = [f"{method.upper()} {path}" for path in paths for method in paths[path]]
+    guarded = [call for call in calls if not OPEN_TO_GUESTS.fullmatch(call) and " /api/" in call]
+    assert {"POST /api/tables", "GET /api/fights", "DELETE /api/fights/{number}"} < set(guarded)
+    for call in guarded:
+        method, path = re.sub(r"{.*?}", "1", call.replace("{table_id}", bea.table)).split()
+        for headers in ({}, bea.headers):
+            reply = stranger.request(method, path, json={}, headers=headers)
+            assert reply.status_code == 403, call
+
+
+def test_the_hosts_link_is_traded_for_a_cookie(app, stranger):
+    assert refusal(stranger.post("/api/session", json={"token": "guéss"})) == "forbidden"
+    reply = stranger.post("/api/session", json={"token": app.state.hall.host_token})
+    assert {"httponly", "samesite=lax"} <= set(reply.headers["set-cookie"].lower().split("; "))
+    assert ok(stranger.get("/api/fights")) == []
+
+
+def test_only_the_host_is_given_the_hosts_link(app, host, stranger):
+    master, bea, *_ = four_people(host, stranger)
+    token = app.state.hall.host_token
+    assert ok(master.get("/links"))["host"].partition("#")[2] == token
+    assert ok(bea.get("/links"))["host"] is None
+    for path in ("/", f"/t/{bea.table}", f"/t/{bea.table}/seats", bea.path):
+        assert token not in stranger.get(path, headers=bea.headers).text
+    codes = {master.get(f"/{whose}-qr.svg").text for whose in ("guest", "host")}
+    assert len(codes) == 2
+    assert all(code.startswith("<svg") for code in codes)
+
+
+def test_a_guests_token_is_not_kept_and_opens_no_other_table(app, host, stranger):
+    bea = four_people(host, stranger)[1]
+    other = lay(host, example="lone-warden")
+    assert Player(stranger, other.table, bea.token).sees["you"]["role"] == "spectator"
+    assert bea.token not in app.state.hall.store.roster(bea.table)[1]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "http://elsewhere.test"},
+        {"Origin": "http://127.0.0.1:8001"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Host": "elsewhere.test:8000", "Origin": "http://elsewhere.test:8000"},
+        {"Host": "127.0.0.1.elsewhere.test"},
+        {"Host": "["},
+    ],
+)
+def test_another_site_is_refused_even_with_the_token(host, headers):
+    master = lay(host, example="lone-warden")
+    assert refusal(host.delete(master.path, headers=headers)) == "forbidden"
+    with pytest.raises(WebSocketDisconnect), master.socket(**headers):
+        pass
+    with master.socket(Origin="http://127.0.0.1:8000") as own:
+        assert own.receive_json()["table"]["you"]["role"] == "host"
+
+
+@pytest.mark.parametrize("passed_on", ["table.test", "127.0.0.1:8000"])
+def test_behind_a_proxy_whether_or_not_it_keeps_the_host_header(passed_on):
+    app = create_app(Site(public_url="HTTPS://Table.test:443/"))
+    headers = {"Host": passed_on, "Origin": "https://table.test"}
+    with TestClient(app, base_url="https://table.test", headers=headers) as client:
+        reply = client.post("/api/session", json={"token": app.state.hall.host_token})
+        assert "secure" in reply.headers["set-cookie"].lower()
+        master = lay(client, example="lone-warden")
+        assert ok(master.get("/links"))["guest"] == f"https://table.test/t/{master.table}"
+        plain = {"Origin": "http://table.test"}
+        assert refusal(client.delete(master.path, headers=plain)) == "forbidden"
+
+
+def test_a_server_on_the_network_answers_to_addresses_but_not_to_strange_names():
+    assert Site("0.0.0.0").answers_to("192.0.2.7:8000")
+    assert not Site("0.0.0.0").answers_to("elsewhere.test:8000")
+    assert not Site().answers_to("192.0.2.7:8000")
+    assert Site().answers_to("[::1]:8000")
+
+
+@pytest.mark.parametrize("url", ["table.test", "ftp://x.test", "https://x.test/a", "http://x:y"])
+def test_an_unusable_public_url_is_refused(url):
+    with pytest.raises(InputError, match="--public-url"):
+        Site(public_url=url)
+
+
+@pytest.mark.parametrize("path", ["/", "/enter", "/api/systems", "/nowhere"])
+def test_every_response_forbids_foreign_and_inline_scripts(stranger, path):
+    headers = stranger.get(path).headers
+    assert headers["content-security-policy"].startswith("default-src 'self';")
+    assert "script-src" not in headers["content-security-policy"]
+    assert (headers["referrer-policy"], headers["cache-control"]) == ("same-origin", "no-store")
+
+
+def test_a_long_body_is_refused_with_or_without_a_length(host, stranger):
+    for client, limit in ((stranger, guard.GUEST_BODY_BYTES), (host, guard.HOST_BODY_BYTES)):
+        for content in (b" " * (limit + 1), iter([b" " * limit, b" "])):
+            assert refusal(client.post("/api/session", content=content)) == "too-large"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [b"{", b"\xff", b"[" * 50_000, b'{"name": "\\ud800"}', b'{"name": 1}', b'{"\\ud800": 1}'],
+)
+def test_a_malformed_body_is_refused_in_words(host, stranger, body):
+    path, json = lay(host, example="lone-warden").path, {"Content-Type": "application/json"}
+    assert refusal(stranger.post(f"{path}/guests", content=body, headers=json)) == "invalid"
+
+
+def test_a_flood_is_slowed_but_other_clients_and_the_host_are_not(monkeypatch):
+    monkeypatch.setattr(guard, "REQUESTS_AT_ONCE", 3)
+    now = [0.0]
+    app = create_app(Site(), rate=guard.RateLimit(lambda: now[0]))
+    one, other = (TestClient(app, "http://localhost", client=(name, 1)) for name in "ab")
+    assert [one.get("/enter").status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert other.get("/enter").is_success
+    as_host = {"Authorization": f"Bearer {app.state.hall.host_token}"}
+    assert one.get("/enter", headers=as_host).is_success
+    now[0] += 1.5 / guard.REQUESTS_A_SECOND
+    assert [one.get("/enter").status_code for _ in range(2)] == [200, 429]
+
+
+def test_serve_keeps_its_link_until_asked_for_another(serve, tmp_path, capfd):
+    server = serve("--data", str(tmp_path / "elsewhere"))
+    first = server.token
+    assert (tmp_path / "elsewhere" / "fights.sqlite3").exists()
+    server.kill()
+    server.flags += ("--new-token",)
+    server.start()
+    for token, status in ((first, 403), (server.token, 200)):
+        headers = {"Authorization": f"Bearer {token}"}
+        reply = httpx.get(f"{server.url}/api/fights", headers=headers, trust_env=False)
+        assert reply.status_code == status
+    assert capfd.readouterr().err == ""
+
+
+def test_a_bare_command_serves_and_says_when_its_ports_are_taken(monkeypatch, capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        monkeypatch.setattr("tiltyard.web.server.USUAL_PORTS", [taken.getsockname()[1]])
+        with pytest.raises(SystemExit) as stop:
+            main([])
+    assert stop.value.code == 2
+    assert "is in use. Choose another with --port." in capsys.readouterr().err
