@@ -10,6 +10,7 @@ from tiltyard.systems.bravo.stunts import ANSWERS, StuntRules
 
 class CorrectableRules(StuntRules):
     takes_newcomers = True
+    lasting = ("fight_dice",)
 
     def status(self, state: Melee, seat: int) -> dict[str, Any]:
         hand = {self.cards[place].key: self.holds(state, place) for place in self.hands[seat]}
