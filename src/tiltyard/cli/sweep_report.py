@@ -9,6 +9,7 @@ from tiltyard.analysis.balance.cells import Cell
 from tiltyard.analysis.balance.grid import spelled
 from tiltyard.analysis.balance.sweep import Sweep
 from tiltyard.analysis.balance.tune import Tuning
+from tiltyard.analysis.results import Odds
 from tiltyard.cli.figures import bar, percent
 from tiltyard.cli.pictures import columns, heading
 
@@ -67,7 +68,7 @@ def _tinted(cell: Cell, side: str) -> Text:
 def _rows(sweep: Sweep, cells: Sequence[Cell], side: str) -> RenderableType:
     known = [cell.odds for cell in cells if cell.odds]
     others = [other for other in sweep.sides if other != side]
-    extras = {
+    extras: dict[str, Callable[[Odds], str]] = {
         "95% interval": lambda odds: " to ".join(map(percent, odds.intervals.get(side, ()))),
         ">nobody": lambda odds: percent(odds.no_winner).removeprefix("0%"),
     }

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from tiltyard.analysis.balance.changes import Change
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.policies import BEST, RANDOM, policy
+from tiltyard.analysis.sampling.tally import Z_95
 from tiltyard.analysis.study.measures import LEVEL, Measure
 from tiltyard.analysis.study.records import Recorder, Trial
 from tiltyard.analysis.study.sampled import scores_in
@@ -166,7 +167,18 @@ def _reach(old: _Estimate, new: _Estimate, sign: int = -1, step: int = 1) -> tup
     pairs = zip(old.pulls, new.pulls, strict=True)
     samples = [(centre + late + sign * early) / step for early, late in pairs]
     low, high = Measure.of_mean(samples, lumpy=True).bounds
-    return step * low, step * high
+    stretch = _skew(samples) * (high - low) / 2
+    return step * (low + min(stretch, 0)), step * (high + max(stretch, 0))
+
+
+def _skew(samples: Sequence[float]) -> float:
+    """The share by which the arm on the side of the long tail must grow (Cornish and Fisher).
+
+    Most pairs of fights differ little and a few a great deal, and a sample tends to miss those.
+    """
+    mean = fmean(samples)
+    squares, cubes = (fsum((sample - mean) ** power for sample in samples) for power in (2, 3))
+    return float(cubes / (squares + 1) ** 1.5 * (2 * Z_95**2 + 1) / (6 * Z_95))
 
 
 def _fairness(old: _Estimate, new: _Estimate) -> Change:

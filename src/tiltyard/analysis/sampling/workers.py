@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing
-from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from tiltyard.engine.errors import InputError
@@ -57,7 +56,7 @@ def in_order(
     pool: Executor, work: Callable[[Batch], Outcome], batches: Iterable[Batch], jobs: int
 ) -> Iterator[Outcome]:
     """Like `pool.map`, but only a little ahead of the reader, who may stop early."""
-    return _in_order(partial(pool.submit, work), batches, 3 * jobs)
+    return _in_order(lambda batch: pool.submit(work, batch), batches, 3 * jobs)
 
 
 def in_processes(
@@ -149,13 +148,11 @@ class _Processes:
 
     def submitter(self, work: Callable[[Batch], Outcome]) -> Callable[[Batch], Future[Outcome]]:
         def submit(batch: Batch) -> Future[Outcome]:
-            future: Future[Outcome]
             try:
-                future = self._started().submit(work, batch)
+                return self._started().submit(work, batch)
             except BrokenExecutor:
                 self.close()
-                future = self._started().submit(work, batch)
-            return future
+                return self._started().submit(work, batch)
 
         return submit
 
@@ -167,7 +164,7 @@ class _Processes:
             self._executor.shutdown(kill_workers=True)
             self._executor = None
 
-    def _started(self) -> Any:
+    def _started(self) -> Executor:
         if self._executor is None:
             # Unlike multiprocessing, loky does not run the user's script again in each worker.
             from loky import ProcessPoolExecutor
@@ -175,7 +172,8 @@ class _Processes:
             self._executor = ProcessPoolExecutor(
                 self.width, initializer=_follow_the_parent, env=ONE_THREAD
             )
-        return self._executor
+        started: Executor = self._executor
+        return started
 
 
 def _follow_the_parent() -> None:

@@ -1,0 +1,82 @@
+"""A real Dask cluster on the loopback address, with workers in processes of their own."""
+
+import os
+import socket
+import sys
+
+import psutil
+import pytest
+from archery import SENSIBLE, butts
+
+import tiltyard
+from tiltyard import InputError
+from tiltyard.analysis.sampling import cluster
+
+distributed = pytest.importorskip("distributed")
+
+SAMPLED = {"max_states": 0, "policies": SENSIBLE}
+
+
+def local_cluster(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=2,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    )
+
+
+def test_results_equal_the_local_ones_though_a_worker_dies():
+    vary, options = {"Ann.eye": "8..11"}, {"fights": 500, "resume": False, **SAMPLED}
+    with local_cluster(2) as dask, distributed.Client(dask, set_as_default=False) as client:
+        there = {"scheduler": dask.scheduler_address}
+        victim = psutil.Process(min(client.run(os.getpid).values()))
+
+        def kill_part_way(stage, done, total):
+            if (stage, done) == ("Playing", 10):
+                victim.kill()
+
+        swept = tiltyard.sweep(butts(), vary, progress=kill_part_way, **there, **options)
+        assert victim.pid not in client.run(os.getpid).values()
+        assert swept.cells == tiltyard.sweep(butts(), vary, jobs=1, **options).cells
+        assert all(cell.odds.fights == 500 for cell in swept.cells)
+
+        for fights, how in ((200, SAMPLED), (250_000, {})):
+            here = tiltyard.simulate(butts(), fights, seed=3, jobs=1, **how)
+            assert tiltyard.simulate(butts(), fights, seed=3, **there, **how) == here
+
+
+def test_a_worker_with_other_code_is_refused(monkeypatch):
+    with distributed.LocalCluster(
+        n_workers=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+    ) as dask:
+        monkeypatch.setattr(distributed.Client, "run", lambda *_, **__: {"old-worker": "other"})
+        with pytest.raises(InputError, match=r"not the same version as here.*old-worker"):
+            tiltyard.sweep(butts(), {"Ann.eye": [9]}, scheduler=dask.scheduler_address)
+
+
+def test_a_scheduler_with_no_workers_is_refused(monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 2)
+    with local_cluster(0) as dask, pytest.raises(InputError, match="has no workers"):
+        tiltyard.sweep(butts(), {"Ann.eye": [9]}, scheduler=dask.scheduler_address)
+
+
+def test_nobody_answers(monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"no Dask scheduler answered at {address}"):
+            tiltyard.simulate(butts(), 10, scheduler=address)
+
+
+def test_the_extra_is_missing(monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(InputError, match=r"tiltyard\[dask\]"):
+        tiltyard.sweep(butts(), {"Ann.eye": [9]}, scheduler="never-reached")
