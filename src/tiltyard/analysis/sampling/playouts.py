@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Generator, Hashable
+from collections.abc import Generator, Hashable, Sequence
 from contextlib import closing
 from functools import cached_property, partial
 from random import Random
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tiltyard.analysis.bots import Bots
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
-from tiltyard.analysis.policies import BEST, policy
+from tiltyard.analysis.policies import BEST, Policy, policy
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.sampling.workers import in_processes, job_count, split
 from tiltyard.analysis.search import STEADY, Searcher
@@ -18,6 +18,7 @@ from tiltyard.analysis.situation import Situation
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import RoundCounter, ignore
+from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position, advance, position_at, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll
 
@@ -28,7 +29,7 @@ _MOST_STEPS_IN_A_ROUND = 200
 """On average. This stops an endless fight in a system that counts no rounds."""
 _EFFORT = {"evenly": 1, "fast": 20, "best": 1000}
 """Roughly what a move costs, by how it is picked."""
-_QUICK_EFFORT = 100_000
+_QUICK_EFFORT = 60_000
 _QUICK_FIGHTS = range(16, 4000)
 _QUICK_BATCH = 4
 
@@ -103,6 +104,42 @@ def play_batch(job: Job, numbers: range) -> Tally:
     return sum(tallies, Tally.empty(job.encounter.game))
 
 
+def play_out(
+    game: AnyGame,
+    bots: Bots,
+    policies: Sequence[Policy],
+    position: Position,
+    rng: Random,
+    rounds: int = 0,
+) -> tuple[Position, Tally]:
+    """One fight, with a policy for each seat: where it stopped, and its count."""
+    counter, effort, limit = RoundCounter(rounds), 0, game.round_limit()
+    last_round = limit + max(rounds - 1, 0)
+
+    def choose(choice: Choice) -> Action:
+        nonlocal effort
+        chosen = policies[choice.seat]
+        effort += _EFFORT[chosen.picks] if len(choice.actions) > 1 else 0
+        return bots.choose(seen_from(game, position, (choice.seat,)), choice, chosen, rng)
+
+    for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
+        question = position.question
+        answer: Hashable
+        if isinstance(question, Over):
+            endings = tuple(int(question.winner == side) for side in (*game.sides, None))
+            return position, Tally(endings, 0, counter.rounds, counter.rounds**2, effort)
+        if counter.rounds > last_round:
+            break
+        if isinstance(question, Roll):
+            answer = question.dice.sample(rng)
+        elif isinstance(question, Plans):
+            answer = tuple(map(choose, question.choices))
+        else:
+            answer = choose(question)
+        position = advance(game, position, answer, counter.tell)
+    return position, Tally(Tally.empty(game).endings, unfinished=1, effort=effort)
+
+
 class _Player:
     def __init__(self, job: Job) -> None:
         self._job, self._game = job, job.encounter.game
@@ -112,34 +149,8 @@ class _Player:
         self._bots = Bots(Searcher(self._game, STEADY), lambda position: self._solution)
 
     def play(self, rng: Random) -> Tally:
-        game, position, limit = self._game, self._start, self._game.round_limit()
-        counter, effort = RoundCounter(self._job.rounds), 0
-        last_round = limit + max(self._job.rounds - 1, 0)
-        for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
-            question = position.question
-            answer: Hashable
-            if isinstance(question, Over):
-                endings = tuple(int(question.winner == side) for side in (*game.sides, None))
-                return Tally(endings, 0, counter.rounds, counter.rounds**2, effort)
-            if counter.rounds > last_round:
-                break
-            if isinstance(question, Roll):
-                answer = question.dice.sample(rng)
-            elif isinstance(question, Plans):
-                answer = tuple(self._choose(position, choice, rng) for choice in question.choices)
-                effort += sum(map(self._effort, question.choices))
-            else:
-                answer = self._choose(position, question, rng)
-                effort += self._effort(question)
-            position = advance(game, position, answer, counter.tell)
-        return Tally(Tally.empty(game).endings, unfinished=1, effort=effort)
-
-    def _effort(self, choice: Choice) -> int:
-        return _EFFORT[self._policies[choice.seat].picks] if len(choice.actions) > 1 else 0
-
-    def _choose(self, position: Position, choice: Choice, rng: Random) -> Action:
-        seen = seen_from(self._game, position, (choice.seat,))
-        return self._bots.choose(seen, choice, self._policies[choice.seat], rng)
+        rounds = self._job.rounds
+        return play_out(self._game, self._bots, self._policies, self._start, rng, rounds)[1]
 
     @cached_property
     def _solution(self) -> "Solution | None":
