@@ -82,7 +82,15 @@ class Caller:
 class Seat:
     def __init__(self, caller):
         self.caller, self.version, self.heard_at, self.characters = caller, 0, 0.0, 0
-        self._news = asyncio.Event()
+        self._news, self._menu = asyncio.Event(), ""
+
+    def answer(self, rng):
+        """Any action that the page offers."""
+        page = json.loads(self._menu)["html"]["turn"]
+        actions = re.findall(r'data-action="(.*?)"', page)
+        for word, endings in re.findall(r"data-group=\"(\w+)\" data-endings='(.*?)'", page):
+            actions += [f"{word} {end}" for ends in json.loads(endings).values() for end in ends]
+        return {"prompt": re.search(r'data-prompt="(.*?)"', page)[1], "action": rng.choice(actions)}
 
     async def listen(self, path):
         address = f"ws://127.0.0.1:{self.caller.port}{path}/socket?send=html"
@@ -90,6 +98,8 @@ class Seat:
             async for message in socket:
                 self.characters += len(message)
                 version = int(re.search(r'"version":(\d+)', message)[1])
+                if "data-prompt" in message:
+                    self._menu = message
                 if version > self.version:
                     self.version, self.heard_at = version, time.perf_counter()
                     self._news.set()
@@ -125,7 +135,7 @@ class Table:
         """Each update's due time and delay."""
         updates, start = [], start + self.rng.random()
         for due in (start + second for second in range(seconds)):
-            caller, path, body = await self._next_call()
+            caller, path, body = self._next_call()
             await asyncio.sleep(due - time.perf_counter())
             self.state = await caller.call("POST", self.path + path, body)
             updates.append((due, await self._reaches_all() - due))
@@ -133,14 +143,12 @@ class Table:
                 break
         return updates
 
-    async def _next_call(self):
+    def _next_call(self):
         if self.state["over"]:
             return self.host, "/fights", {}
         waiting = [seat["seat"] for seat in self.state["seats"] if seat["waiting"]]
-        caller = self.seats[self.rng.choice(waiting)].caller
-        (prompt,) = (await caller.call("GET", self.path))["prompts"]
-        action = self.rng.choice(prompt["actions"])["action"]
-        return caller, "/answers", {"prompt": prompt["id"], "action": action}
+        seat = self.seats[self.rng.choice(waiting)]
+        return seat.caller, "/answers", seat.answer(self.rng)
 
     async def _reaches_all(self):
         async with asyncio.timeout(60):
@@ -167,6 +175,7 @@ async def measure(server, port, token, options):
     # An update that was never sent, because the server had fallen so far behind, is a late one.
     within = sum(delay <= TARGET_MS for delay in delays) / (len(tables) * seconds)
     cuts, megabytes = statistics.quantiles(delays, n=100), peaks["total"] / 1e6
+    own = peaks["server"] / 1e6
     html = sum(seat.characters for table in tables for seat in table.seats) / count / 4
     print(f"{len(tables)} tables of {options.system}, {len(delays)} updates in {seconds} s")
     print(f"within {TARGET_MS} ms  {within:.1%} (target: 95%)")
@@ -174,9 +183,7 @@ async def measure(server, port, token, options):
         f"delay          median {cuts[49]:.0f} ms, 95th {cuts[94]:.0f} ms, 99th {cuts[98]:.0f} ms"
     )
     print(f"server's CPU   {1000 * cpu / count:.1f} ms an update, {html / 1000:.1f} kB a seat")
-    print(
-        f"memory         {megabytes:.0f} MB (target: {TARGET_MB}), server {peaks['server'] / 1e6:.0f}"
-    )
+    print(f"memory         {megabytes:.0f} MB (target: {TARGET_MB}), the server's own {own:.0f}")
     return within >= 0.95 and megabytes < TARGET_MB
 
 

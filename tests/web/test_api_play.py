@@ -1,6 +1,9 @@
 """Answers, plans, dice and undo through the API."""
 
 import itertools
+import re
+import sys
+from pathlib import Path
 
 import pytest
 from web.parties import Player, four_corners, four_people, join, lay, ok, refusal
@@ -216,3 +219,25 @@ def test_bots_play_a_fight_to_its_end_and_it_can_be_reviewed(host):
     assert ok(master.get("/advice")) == {"0": pushed}
     assert ok(master.call("PATCH", "/options", advice=False))["prompts"][0]["advice"] is None
     assert refusal(master.get("/advice")) == "forbidden"
+
+
+def test_the_manuals_script_plays_a_whole_fight(host, monkeypatch, capsys):
+    manual = (Path(__file__).parents[2] / "docs" / "http-api.md").read_text(encoding="utf-8")
+    monkeypatch.setattr("httpx.Client", lambda **settings: host)
+    monkeypatch.setattr(sys, "argv", ["script", "http://127.0.0.1:8000/enter#token"])
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], {})
+    (fight,) = ok(host.get("/api/fights"))
+    assert fight["finished"]
+    assert capsys.readouterr().out == f"{fight['winner']}\n"
+
+
+def test_bots_that_stall_are_stopped_until_a_person_acts(host, monkeypatch):
+    async def wait(*arguments):
+        return "wait"
+
+    monkeypatch.setattr("tiltyard.table.live.MOST_UNATTENDED_ROUNDS", 2)
+    monkeypatch.setattr("tiltyard.table.workers.Workers.move", wait)
+    master = lay(host, dict.fromkeys("ABCD", "fast"), **four_corners())
+    assert master.until(lambda table: table["trouble"])["rounds"] == 4
+    ok(master.call("PATCH", "/options"))
+    assert master.until(lambda table: table["trouble"])["rounds"] == 7

@@ -292,7 +292,8 @@ class Fight:
             return "the fight is over"
         if isinstance(question, Roll):
             return f"the fight waits for a roll of {question.dice} {question.purpose}"
-        return f"the fight waits for {listing(self.actions(), 'and')} to choose"
+        choosers = [self._game.names[seat] for seat, _ in self.pending]
+        return f"the fight waits for {listing(choosers, 'and')} to choose"
 
     @property
     def _earliest(self) -> int:

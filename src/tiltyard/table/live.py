@@ -16,7 +16,7 @@ from tiltyard.engine.view import View
 from tiltyard.table.database import StoreError
 from tiltyard.table.refusals import ForbiddenError, StaleError
 from tiltyard.table.shared import SharedTable
-from tiltyard.table.sight import Ambience, Asked, Sight, sight_of
+from tiltyard.table.sight import Ambience, Asked, Sight, advised, sight_of
 from tiltyard.table.snapshot import Advice
 from tiltyard.table.store import ConflictError, Store
 from tiltyard.table.table import MOST_UNATTENDED_ROUNDS
@@ -131,6 +131,7 @@ class LiveTable:
 
     def _announce(self) -> None:
         self._sights.clear()
+        self._ambience.seats.clear()
         for news in self._watchers:
             news.set()
         try:
@@ -215,7 +216,7 @@ class LiveTable:
         self._advice[asked] = advice
         self._errands.pop(asked, None)
         # Nobody else is woken: how long advice took is no business of theirs.
-        self._sights.pop(person, None)
+        self._sights[person] = advised(self.sight(person), self.shared, self._ambience)
         for news, watcher in self._watchers.items():
             if watcher == person:
                 news.set()

@@ -1,7 +1,8 @@
 """A table as one viewer may see it. Pages, pushes and the API show nothing else."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 from tiltyard.engine.encounter import Encounter
@@ -25,6 +26,8 @@ from tiltyard.table.snapshot import (
 
 RECENT_LINES = 60
 
+_saved_line = lru_cache(maxsize=16_384)(saved_line)
+
 Asked = tuple[str, frozenset[int]]
 """A prompt's id, and the seats whose knowledge goes into the words and advice beside it."""
 
@@ -38,6 +41,8 @@ class Ambience:
     advice: Mapping[Asked, Advice] = field(default_factory=dict)
     menus: dict[Asked, list[LegalAction]] = field(default_factory=dict)
     """Kept, since a long menu would otherwise be described anew each time that another seals."""
+    seats: dict[Hashable, list[Seat]] = field(default_factory=dict)
+    """By the state as it is seen, so that viewers who see the same share the work."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +77,9 @@ def sight_of(table: SharedTable, person: int | None, ambience: Ambience) -> Sigh
     person = person if person in roster.names else None
     own_seats = roster.seats_of(person)
     view = fight.view(own_seats)
-    seats = [_seat(table, view, seat) for seat in range(len(table.game.names))]
+    if (seats := ambience.seats.get(view.state)) is None:
+        seats = [_seat(table, view, seat) for seat in range(len(table.game.names))]
+        ambience.seats[view.state] = seats
     snapshot = Snapshot(
         table=roster.table,
         version=roster.version,
@@ -110,8 +117,14 @@ def sight_of(table: SharedTable, person: int | None, ambience: Ambience) -> Sigh
     return Sight(fight.encounter, view, snapshot, ids)
 
 
+def advised(sight: Sight, table: SharedTable, ambience: Ambience) -> Sight:
+    """The same sight, with the advice that has arrived since."""
+    prompts = _own_prompts(table, sight.view, ambience)
+    return replace(sight, snapshot=sight.snapshot.model_copy(update={"prompts": prompts}))
+
+
 def log_of(view: View, start: int) -> list[SavedLine]:
-    return list(map(saved_line, view.log[start:]))
+    return list(map(_saved_line, view.log[start:]))
 
 
 def _seat(table: SharedTable, view: View, seat: int) -> Seat:

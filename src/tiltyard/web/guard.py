@@ -86,13 +86,13 @@ class Guard:
 
 async def _body(receive: Receive, limit: int) -> bytes | None:
     """None if it is too long, whatever its Content-Length says, or if it breaks off."""
-    body: bytes = b""
+    body = bytearray()
     while (message := await receive())["type"] == "http.request":
         body += message.get("body", b"")
         if len(body) > limit:
             break
         if not message.get("more_body"):
-            return body
+            return bytes(body)
     return None
 
 

@@ -39,6 +39,8 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         access_log=False,
         server_header=False,
         ws="websockets-sansio",
+        # Compression is worth its time only beyond the home network.
+        ws_per_message_deflate=app.state.site.public_url is not None,
         ws_max_size=4096,
         # Longer than proxies keep a connection, or one may be closed just as it is used.
         timeout_keep_alive=120,
