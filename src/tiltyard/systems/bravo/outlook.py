@@ -41,16 +41,19 @@ def _duel_guess(game: StuntRules, state: Melee) -> float:
 
 
 def _brawl_guess(game: StuntRules, state: Melee, side: int) -> float:
-    """Lanchester's square law: a side's strength is what it can deal times what it can take."""
+    """Lanchester's square law: a side's strength is what it can deal times what it can take.
+
+    The weights are fitted to solved duels, and brawls of one against two.
+    """
     deals, takes = [0.0] * len(game.sides), [0.0] * len(game.sides)
-    top = game.top_poise
+    to_act = game.seats if state.stage in ("guard", "toss") else (state.seat, *state.waiting)
     for seat, dice in enumerate(state.fight_dice):
         if dice:
-            poise = top if state.stage == "guard" else state.poise[seat]
+            poise = 1 if state.stage == "guard" else state.poise[seat] / game.top_poise
             held = _cards_worth(game, state, seat) if game.cards else 0
-            deals[game.side_of[seat]] += 1.5 + dice + 0.6 * poise / top
-            takes[game.side_of[seat]] += dice + held + 0.9 * poise / top - 0.3
-    strengths = [(dealt * taken) ** 2.2 for dealt, taken in zip(deals, takes, strict=True)]
+            deals[game.side_of[seat]] += dice + 2.5 * poise + 1.7 * (seat in to_act)
+            takes[game.side_of[seat]] += dice + held + 0.3 * poise - 0.7
+    strengths = [(dealt * taken) ** 1.5 for dealt, taken in zip(deals, takes, strict=True)]
     return float(strengths[side] / sum(strengths))
 
 
