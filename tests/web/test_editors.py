@@ -319,6 +319,13 @@ def test_a_guest_brings_a_character_and_the_host_admits_it(host, stranger, table
     assert host.post(f"{table}/admissions").status_code == 400
 
 
+def test_at_a_table_a_sheet_follows_its_house_rules(host):
+    request = {"example": "kharon", "settings": {"rules.hp_per_vitality": 3}}
+    table = ok(host.post("/api/tables", json=request))["table"]
+    sheet = ok(host.post(f"/api/systems/kharon/sheets?table={table}", json={"name": "Brand"}))
+    assert sheet["cards"][0]["figures"]["HP"] == 30
+
+
 def test_an_offer_lapses_when_its_maker_leaves_the_seat(host, stranger, table):
     ok(stranger.put(f"{table}/characters/1", json={"name": "Brand"}))
     ok(stranger.put(f"{table}/seats/1", json={}))

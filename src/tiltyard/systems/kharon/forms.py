@@ -70,14 +70,15 @@ def _unscaled_card(title: str, attack: Attack) -> Card:
 
 
 def _attack_card(title: str, attack: Ability, size: int) -> Card:
-    from tiltyard.systems.kharon.sheet_pictures import zone_diagram
+    from tiltyard.systems.kharon.sheet_pictures import MOST_REACH_DRAWN, zone_diagram
 
     marks = str.maketrans({"↑": "^", "·": ".", " ": None})
     rows = tuple(zone_diagram(attack, size).plain.translate(marks).splitlines())
     prices = {"AP": attack.ap, "SP": attack.sp, "FP": attack.fp}
     figures = {"Damage": attack.damage, **{k: v for k, v in prices.items() if v}}
     advance = f", advance {attack.steps}" if attack.steps else ""
-    note = f"{', '.join(attack.zone_names).capitalize()}; reach {attack.reach}{advance}."
+    cut = f" (drawn to {MOST_REACH_DRAWN})" if attack.reach > MOST_REACH_DRAWN else ""
+    note = f"{', '.join(attack.zone_names).capitalize()}; reach {attack.reach}{cut}{advance}."
     return Card(title, {**figures, "Frames": attack.frames}, note, rows)
 
 

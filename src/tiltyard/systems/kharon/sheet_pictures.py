@@ -18,7 +18,7 @@ from tiltyard.systems.kharon.sheet import GRIPS, Ability, Sheet
 from tiltyard.systems.kharon.zones import lit_squares
 
 _NORTH = 0
-_MOST_REACH_DRAWN = 8
+MOST_REACH_DRAWN = 8
 _STATS_IN_A_ROW = 5
 _BURDENS = {"light": "light", "heavy": "heavy: no running", "overloaded": "no running or dodging"}
 
@@ -40,7 +40,7 @@ def draw_sheet(one: KharonCombatant, sheet: Sheet) -> RenderableType:
 
 def zone_diagram(attack: Ability, size: int) -> Text:
     """An attack on open floor, by the rule that resolves it."""
-    reach = min(attack.reach, _MOST_REACH_DRAWN)
+    reach = min(attack.reach, MOST_REACH_DRAWN)
     width = size + 2 * reach
     board = Board("\n".join([FLOOR * width] * (width + attack.steps)))
     end, start = board.square(reach, reach), board.square(reach, reach + attack.steps)
@@ -115,8 +115,8 @@ def _cards(sheet: Sheet, spells: bool) -> Columns:
 
 def _card(name: str, attack: Ability, size: int) -> Text:
     reach = f"reach {attack.reach}" + (f", advance {attack.steps}" if attack.steps else "")
-    if attack.reach > _MOST_REACH_DRAWN:
-        reach += f" (drawn to {_MOST_REACH_DRAWN})"
+    if attack.reach > MOST_REACH_DRAWN:
+        reach += f" (drawn to {MOST_REACH_DRAWN})"
     lines = [
         Text(name, "bold"),
         Text(f"{attack.damage} damage, {counted(attack.frames, 'frame')}"),

@@ -1,7 +1,7 @@
 """The API for characters. The host's are kept on the server, and a guest's in their browser."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel, Field
@@ -33,6 +33,13 @@ async def _host_or_guest(is_host: IsHost, hall: TheHall, table: str | None = Non
 HostOrGuest = Depends(_host_or_guest)
 """Admits the host, and whoever gives a table's id as `?table=`."""
 
+
+async def _workshop(system: str, hall: TheHall, table: str | None = None) -> Workshop:
+    return Workshop(system, hall.table(table).shared.fight.opening if table else None)
+
+
+TheShop = Annotated[Workshop, Depends(_workshop)]
+
 router = APIRouter(prefix="/api", tags=["characters"])
 
 
@@ -63,19 +70,18 @@ class Gate(BaseModel):
 
 
 @router.get("/systems/{system}/blueprint", dependencies=[HostOrGuest])
-def blueprint(system: str) -> dict[str, Any]:
+def blueprint(shop: TheShop) -> dict[str, Any]:
     """The shapes of a system's forms, and its named content."""
-    return Workshop(system).blueprint()
+    return shop.blueprint()
 
 
 @router.post("/systems/{system}/sheets", dependencies=[HostOrGuest])
-def work_out_sheet(system: str, character: Document) -> Preview:
-    return sheet_of(Workshop(system), character)
+def work_out_sheet(shop: TheShop, character: Document) -> Preview:
+    return sheet_of(shop, character)
 
 
 @router.post("/systems/{system}/sheets/toml", dependencies=[HostOrGuest], response_class=Response)
-def character_as_toml(system: str, character: Document) -> Response:
-    shop = Workshop(system)
+def character_as_toml(shop: TheShop, character: Document) -> Response:
     encounter, seat = on_trial(shop, character)
     if shop.leans_on_own_content(character):
         character = encounter.to_dict()["combatants"][seat]
@@ -83,9 +89,9 @@ def character_as_toml(system: str, character: Document) -> Response:
 
 
 @router.post("/systems/{system}/sheets/uploads", dependencies=[HostOrGuest])
-def character_from_toml(system: str, upload: Upload) -> Document:
+def character_from_toml(shop: TheShop, upload: Upload) -> Document:
     """Reads and checks a character's file, and keeps nothing."""
-    shop, document = Workshop(system), parse_toml(upload.toml, upload.file_name)
+    document = parse_toml(upload.toml, upload.file_name)
     try:
         if fold(str(document.get("system", shop.name))) != fold(shop.name):
             raise InputError(f"it is for {document['system']}, and this is {shop.system.title}.")
@@ -98,31 +104,28 @@ def character_from_toml(system: str, upload: Upload) -> Document:
 
 
 @router.get("/systems/{system}/characters", dependencies=[HostOnly])
-def list_characters(system: str) -> list[Kept]:
-    shop = Workshop(system)
+def list_characters(shop: TheShop) -> list[Kept]:
     kept = shelf.characters(shop.name)
     return [Kept(id=key, character=own_fields(shop, kept.read(key))) for key in kept.ids()]
 
 
 @router.post("/systems/{system}/characters", dependencies=[HostOnly], status_code=201)
-async def save_character(system: str, character: Document) -> Kept:
-    shop = Workshop(system)
+async def save_character(shop: TheShop, character: Document) -> Kept:
     encounter, seat = on_trial(shop, character)
     key = shelf.characters(shop.name).add(encounter.game.names[seat], _filed(shop, character))
     return Kept(id=key, character=own_fields(shop, character))
 
 
 @router.put("/systems/{system}/characters/{key}", dependencies=[HostOnly])
-async def replace_character(system: str, key: str, character: Document) -> Kept:
-    shop = Workshop(system)
+async def replace_character(shop: TheShop, key: str, character: Document) -> Kept:
     on_trial(shop, character)
     shelf.characters(shop.name).replace(key, _filed(shop, character))
     return Kept(id=key, character=own_fields(shop, character))
 
 
 @router.delete("/systems/{system}/characters/{key}", dependencies=[HostOnly], status_code=204)
-async def delete_character(system: str, key: str) -> None:
-    shelf.characters(Workshop(system).name).delete(key)
+async def delete_character(shop: TheShop, key: str) -> None:
+    shelf.characters(shop.name).delete(key)
 
 
 @router.get("/tables/{table_id}/characters")
@@ -210,7 +213,7 @@ def _place(shared: SharedTable, seat: int) -> Place:
 
 
 def _arrivals(shared: SharedTable) -> Iterator[Arrival]:
-    shop = Workshop(shared.fight.encounter.system)
+    shop = Workshop(shared.fight.opening.system, shared.fight.opening)
     for seat, offer in _waiting(shared).items():
         sheet = sheet_of(shop, offer.character)
         yield Arrival(

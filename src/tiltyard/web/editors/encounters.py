@@ -10,6 +10,7 @@ from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import percent
+from tiltyard.engine.forms import Remedy
 from tiltyard.engine.text import parse_toml
 from tiltyard.table import shelf
 from tiltyard.table.shelf import Document
@@ -157,7 +158,7 @@ def _summary(key: str) -> Saved:
 
 def _cautions(encounter: Encounter) -> Iterator[Caution]:
     warnings = encounter.game.warnings()
-    cures = {}
+    cures: dict[str, Remedy] = {}
     for remedy in encounter.game.form_hints.remedies if warnings else ():
         try:
             cured = encounter.changed({f"rules.{k}": v for k, v in remedy.rules.items()})

@@ -50,7 +50,7 @@ async def make_characters(
 ) -> HTMLResponse:
     shops = [Workshop(hall.table(table).shared.fight.encounter.system)] if table else _workshops()
     shop = Workshop(system) if system and not table else shops[0]
-    first = next(iter(shop.example()["combatants"]), {})
+    first = shop.example()["combatants"][0]
     context = {"shops": shops, "table": table, "guest": not is_host}
     return _page(request, "characters", {**context, "start": own_fields(shop, first)}, shop)
 

@@ -38,6 +38,7 @@ def seated(shop: Workshop, encounter: Document, characters: Mapping[int, Documen
 def on_trial(shop: Workshop, character: Mapping[str, Any]) -> tuple[Encounter, int]:
     """An encounter that holds the character, and its seat. Faults have paths within it."""
     ground = Draft(dict(shop.hints.proving_ground or shop.example()), shop.name).expanded()
+    ground["rules"] = shop.table_rules or {}
     fields = own_fields(shop, character)
     if not (shop.hints.proving_ground or registry.examples(shop.name)):
         # Nobody else is known to have every required field, so it faces its own double.

@@ -44,7 +44,7 @@ class Shapes:
             self._field(info.alias or key, info)
             for key, info in model.model_fields.items()
             # What a schema leaves out is the program's to write, not a person's.
-            if SkipJsonSchema() not in info.metadata
+            if SkipJsonSchema not in map(type, info.metadata)
         ]
         self._open.pop()
         # A base class may have put these anywhere.

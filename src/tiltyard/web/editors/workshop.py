@@ -22,7 +22,7 @@ _SOURCE = "the encounter"
 class Workshop:
     """It reads the user's content once, so make one for each request."""
 
-    def __init__(self, system: str) -> None:
+    def __init__(self, system: str, at_table: Encounter | None = None) -> None:
         try:
             self.name = registry.system_name(system)
         except InputError as error:
@@ -30,6 +30,9 @@ class Workshop:
         self.system = registry.system(self.name)
         self.hints = self.system.form_hints
         self.library = registry.library(self.name)
+        playing = at_table.to_dict() if at_table and at_table.system == self.name else {}
+        self.table_rules: Document | None = playing.get("rules")
+        """The house rules of the table that a character is being made for, if any."""
         self.shapes = Shapes(self.hints)
         self.shape = self.shapes.table(self.system.setup_model)
         self.combatant: Shape = next(

@@ -169,7 +169,7 @@ const judge = latest(async (signal) => {
   if (byId("warnings").dataset.shown !== JSON.stringify(warnings)) fill(byId("warnings"), warnings.map(warning));
   byId("warnings").dataset.shown = JSON.stringify(warnings);
   const caution = warnings.length ? ` · ${warnings.find((one) => one.remedy)?.remedy.concat("?") ?? "See the warning"}` : "";
-  byId("glance").textContent = faults.length ? `${faults.length} to mend` : `The odds…${caution}`;
+  byId("glance").textContent = faults.length ? `${faults.length} to mend` : `Working out the odds${caution}`;
   if (faults.length) showNoOdds();
   else await followOdds(page.system, draft, signal, (line) => (byId("glance").textContent = line + caution));
 });

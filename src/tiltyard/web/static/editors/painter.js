@@ -122,6 +122,7 @@ export class Painter {
       this.board,
       make("svg:rect", { class: "field-of-play", width, height }),
       Object.entries(outlines).map(([look, d]) => d && make("svg:path", { class: look, d })),
+      make("svg:rect", { class: "frame", width, height }),
       Array.from({ length: width }, (_, x) => label(x + 0.5, -0.24, columnName(x))),
       rows.map((_, y) => label(-0.26, y + 0.5, y + 1)),
       this.tokens.map((token, index) => token.x >= 0 && drawToken(token, index === this.chosen)),

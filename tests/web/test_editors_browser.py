@@ -1,0 +1,124 @@
+"""The editors, in Chromium."""
+
+# Ruff takes a fixture that is imported, and then named as an argument, for a mistake.
+# ruff: noqa: F401, F811
+
+import re
+import tomllib
+
+from playwright.sync_api import expect
+from web.browsing import PHONE, assert_accessible, assert_fits
+from web.test_browser import chromium, proxy, server, yard
+
+SOLVER_MS = 90_000
+"""The worker runs at low priority, so a busy machine keeps it waiting."""
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def square(page, name):
+    """The middle of a square of the map, in the window."""
+    page.locator("#board").scroll_into_view_if_needed()
+    box = page.locator(".field-of-play").bounding_box()
+    side = box["width"] / int(page.get_by_label("Width", exact=True).input_value())
+    column, row = ord(name[0]) - ord("a"), int(name[1:]) - 1
+    return box["x"] + (column + 0.5) * side, box["y"] + (row + 0.5) * side
+
+
+def drag(page, start, end):
+    page.mouse.move(*square(page, start))
+    page.mouse.down()
+    page.mouse.move(*square(page, end))
+    page.mouse.up()
+
+
+def test_an_encounter_is_mended_balanced_saved_and_played(yard):
+    page = yard.host()
+    page.goto(f"{yard.server.url}/build/bleak")
+    hero = page.locator(".fighter").first
+    boxes = hero.get_by_label("Hit boxes", exact=True)
+    hero.get_by_label("Name").fill("<i>龍</i>")
+    boxes.fill("lots")
+    expect(boxes).to_have_accessible_description(re.compile("must be a whole number"))
+    page.reload()
+    expect(boxes).to_have_value("lots")
+
+    chance = page.locator(".chances b").first
+    boxes.fill("1")
+    hero.get_by_label("Loadout").select_option("Bulwark")
+    expect(chance).to_have_text("100%", timeout=SOLVER_MS)
+    assert_accessible(page)
+    press(page, "Let a bulwark lose")
+    expect(chance).to_have_text(re.compile(r"^\d\d\.\d%"), timeout=SOLVER_MS)
+    expect(page.locator("#method")).to_have_text("Exact")
+
+    press(page, "Save")
+    expect(page.locator("#news")).to_contain_text("Saved")
+    page.goto(f"{yard.server.url}/build")
+    page.locator("[data-play]").click()
+    page.wait_for_selector("[data-connected]")
+    assert page.get_by_text("<i>龍</i>").count() > 0
+
+
+def test_a_weapon_is_forged_and_a_map_is_painted_by_mouse_and_keyboard(yard):
+    page = yard.host()
+    page.goto(f"{yard.server.url}/content/kharon/weapons")
+    page.wait_for_selector(".zone")
+    press(page, "New")
+    page.get_by_label("Name").fill("Flail of dusk")
+    press(page, "Add Weapon art")
+    expect(page.locator(".zone .lit")).to_have_count(3)
+    page.get_by_label("Rear").check()
+    expect(page.locator(".zone .lit")).to_have_count(6)
+    press(page, "Save")
+    expect(page.locator("#news")).to_contain_text("Saved")
+    assert_accessible(page)
+
+    page.goto(f"{yard.server.url}/build/kharon")
+    page.locator(".fighter > summary").first.click()
+    page.get_by_label("Weapon", exact=True).first.select_option("Flail of dusk")
+    drag(page, "b4", "b2")
+    page.locator("#board").press("Space")
+    press(page, "Wall")
+    drag(page, "d1", "d3")
+    press(page, "Obstacle")
+    for key in ("ArrowDown", "ArrowDown", "Space", "Shift+ArrowLeft"):
+        page.locator("#board").press(key)
+    with page.expect_download() as download:
+        press(page, "TOML")
+    written = tomllib.loads(download.value.path().read_text(encoding="utf-8"))
+    assert written["map"].split()[:5] == [*["...#..."] * 3, ".......", "..oo..."]
+    maren = written["combatants"][0]
+    assert (maren["at"], maren["facing"]) == ("b2", "south")
+    assert maren["weapon"]["art"]["zones"] == ["front", "rear"]
+    assert_accessible(page)
+
+
+def test_a_guest_on_a_phone_keeps_a_character_and_brings_it(yard):
+    table = yard.start(example="kharon", seats={"Oswin": "open"})
+    guest = yard.guest(f"{yard.server.url}/t/{table}", "Ann", "Oswin (lancer)")
+    guest.set_viewport_size(PHONE["viewport"])
+    guest.goto(f"{yard.server.url}/characters?table={table}")
+    guest.get_by_label("Name", exact=True).fill("Brand")
+    guest.get_by_label("Keep to a budget of").check()
+    guest.get_by_label("Vitality", exact=True).fill("32")
+    expect(guest.locator(".foremost dd").first).to_have_text("48")
+    press(guest, "Bring to the table")
+    expect(guest.locator("#gate .notice")).to_contain_text("2 over the budget")
+    guest.get_by_label("Vitality", exact=True).fill("30")
+    press(guest, "Bring to the table")
+    expect(guest.locator("#gate summary")).to_contain_text("Ann brings Brand (120 points)")
+    guest.reload()
+    expect(guest.locator("#rack")).to_have_text("Brand")
+    assert_fits(guest)
+    assert_accessible(guest)
+
+    host = yard.host(table)
+    host.goto(f"{yard.server.url}/characters?table={table}")
+    host.on("dialog", lambda dialog: dialog.accept())
+    press(host, "Begin a new fight with them")
+    host.wait_for_selector("[data-connected]")
+    seat = yard.api.get(f"/api/tables/{table}").json()["seats"][1]
+    assert (seat["name"], seat["status"]["hp"], seat["person"]) == ("Brand", 45, 1)
