@@ -43,9 +43,10 @@ class Studio:
         headers = {"Authorization": f"Bearer {self._token}"}
         self._api = httpx.Client(base_url=self._url, headers=headers, timeout=300, trust_env=False)
 
-    def stage(self, example: str, seed: int, ready: Callable[[Table], bool]) -> str:
+    def stage(self, example: str, ready: Callable[[Table], bool], **seats: str) -> str:
         """Play a fight until it is `ready` or over, and return its page's address."""
-        table = self._api.post("/api/tables", json={"example": example, "seed": seed}).json()
+        request = {"example": example, "seed": 1, **({"seats": seats} if seats else {})}
+        table = self._api.post("/api/tables", json=request).json()
         api = f"/api/tables/{table['table']}"
         while not (table := self._api.get(api).json())["over"]:
             if not table["prompts"]:
@@ -116,24 +117,27 @@ def hit_or_hold(table: Table) -> bool:
 def take_all(studio: Studio) -> None:
     advised = "#advice details"
     save("home.png", studio.visit("/", ".games"))
-    save("bleak.png", studio.visit(studio.stage("bleak", 1, hit_or_hold), advised))
+    save("bleak.png", studio.visit(studio.stage("bleak", hit_or_hold), advised))
 
     battle = studio.order("crypt-ambush", OPENING_IN_THE_CRYPT)
     page = studio.visit(battle, advised, theme="dark")
     page.locator('[data-action="light"]').hover()
     save("kharon.png", page)
 
-    duel = studio.stage("bravo", 3, lambda table: False)
+    duel = studio.stage("bravo", lambda table: False, Iris="aggressive", Otto="cautious")
     page = studio.visit(f"{duel}/review", "#steps [aria-current]")
     with page.expect_response("**/review/*"):
-        page.locator("#steps button").nth(12).click()
+        page.locator("#steps button").nth(8).click()
     page.wait_for_timeout(500)
     save("review.png", page)
 
-    lines = studio.stage("serket", 1, lambda table: len(table["log"]) > 2)
-    row = studio.stage("total-effect", 1, lambda table: table["rounds"] > 1)
+    lines = studio.stage("serket", lambda table: len(table["log"]) > 2)
+    row = studio.stage("total-effect", lambda table: table["rounds"] > 1)
     phones = [(lines, "light"), (battle, "dark"), (row, "light")]
-    save("phones.png", *(studio.visit(fight, advised, PHONE, theme) for fight, theme in phones))
+    pages = [studio.visit(fight, advised, PHONE, theme) for fight, theme in phones]
+    for page in pages:
+        page.evaluate("document.querySelector('.billing .row').scrollIntoView()")
+    save("phones.png", *pages)
 
 
 def main() -> None:

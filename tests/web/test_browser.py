@@ -4,7 +4,6 @@ import re
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-
 from web.browsing import (
     PHONE,
     Yard,
@@ -19,6 +18,7 @@ from web.conftest import Server
 from web.proxy import reverse_proxy
 
 MARKUP = '<img src=x onerror="alert(1)">&amp;'
+ONE_HIT_WINS = {"Iris.fight_dice": 1, "Otto.fight_dice": 1}
 OPEN_SEATS = {"North": "host", "East": "open", "South": "open", "West": "open"}
 
 
@@ -26,7 +26,9 @@ OPEN_SEATS = {"North": "host", "East": "open", "South": "open", "West": "open"}
 def chromium():
     path = find_chromium()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        browser = playwright.chromium.launch(executable_path=path)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture(scope="module")
@@ -178,7 +180,9 @@ def test_four_browsers_plan_in_secret(yard):
 
 
 def test_a_guest_plays_through_a_reverse_proxy(yard, proxy):
-    table = yard.start(example="bravo", seats={"Iris": "open", "Otto": "aggressive"})
+    table = yard.start(
+        example="bravo", settings=ONE_HIT_WINS, seats={"Iris": "open", "Otto": "aggressive"}
+    )
     host = yard.host(table)
     seats = open_dialog(host, "seats")
     link = seats.get_by_role("textbox", name="The guests' link").input_value()
@@ -291,7 +295,7 @@ def test_the_game_masters_tools(yard):
 
 
 def test_review_then_rematch(yard):
-    table = yard.start(example="bravo")
+    table = yard.start(example="bravo", settings=ONE_HIT_WINS)
     page = yard.host(table)
     play_out(page, "strike")
     page.get_by_role("link", name="Review").click()
@@ -312,7 +316,8 @@ def test_review_then_rematch(yard):
 
 def test_names_stay_text(yard):
     combatants = [{"name": MARKUP, "side": "<b>one"}, {"name": "Íñigo 龍", "side": "</ul>'two"}]
-    encounter = {"system": "bravo", "title": MARKUP, "combatants": combatants}
+    frail = [{**one, "fight_dice": 1} for one in combatants]
+    encounter = {"system": "bravo", "title": MARKUP, "combatants": frail}
     table = yard.start(encounter=encounter)
     yard.api.post(f"/api/tables/{table}/guests", json={"name": MARKUP})
     page = yard.host(table)
