@@ -40,7 +40,7 @@ export class Gate {
     const menu = make("select", { id: "seat" }, seats.map(option));
     const bring = async () => {
       this.draw(await api("PUT", `${this.address}/characters/${menu.value}`, await this.character()));
-      say(this.isGuest ? "The table has been told. The host can now admit your character." : "", "success", this.news);
+      say(this.isGuest ? "The table has been told. The host can now admit your character." : "The table has been told.", "success", this.news);
     };
     const label = make("label", { for: "seat" }, "The character below takes the place of");
     return make("div", { class: "row" }, label, menu, this.button("Bring to the table", bring, { class: "primary", id: "bring" }));
