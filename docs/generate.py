@@ -24,6 +24,10 @@ def page() -> str:
 
 
 def section(name: str, command: Any) -> Iterator[str]:
+    if hasattr(command, "commands"):
+        for word, inner in command.commands.items():
+            yield from section(f"{name} {word}", inner)
+        return
     arguments = [one.metavar for one in command.params if one.param_type_name == "argument"]
     yield from ("", f"## {name}", "", f"`{' '.join(['tiltyard', name, *arguments])}`", "")
     yield " ".join(command.help.split())

@@ -15,6 +15,8 @@ from tiltyard.cli.commands import (
     delete,
     export,
     fights,
+    journey,
+    journey_generate,
     listing,
     new,
     odds,
@@ -52,6 +54,15 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "check": check.check,
 }
 
+JOURNEY_COMMANDS: dict[str, Callable[..., None]] = {
+    "start": journey.start,
+    "resume": journey.resume,
+    "list": journey.listing,
+    "odds": journey.odds,
+    "generate": journey_generate.generate,
+    "delete": journey.delete,
+}
+
 app = typer.Typer(
     help="Play, solve and balance tabletop combat systems. With no command, it opens the browser.",
     add_completion=False,
@@ -62,6 +73,12 @@ app = typer.Typer(
 )
 for name, command in COMMANDS.items():
     app.command(name)(command)
+journeys = typer.Typer(
+    help="An evening's run of fights and rests.", no_args_is_help=True, rich_markup_mode=None
+)
+for name, command in JOURNEY_COMMANDS.items():
+    journeys.command(name)(command)
+app.add_typer(journeys, name="journey")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -82,9 +82,17 @@ Advice = Annotated[
 
 def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
     from tiltyard.engine.encounter import load
+    from tiltyard.engine.errors import InputError
     from tiltyard.engine.settings import parse_settings
 
-    return load(name, parse_settings(map(as_typed, settings or ())))
+    try:
+        return load(name, parse_settings(map(as_typed, settings or ())))
+    except InputError:
+        from tiltyard.engine.journey_reader import is_journey
+
+        if is_journey(name):
+            raise InputError(f"{name} is a journey. Try 'tiltyard journey start {name}'.") from None
+        raise
 
 
 def start_fight(encounter: "Encounter", script: Path | None, seed: int | None = None) -> "Fight":

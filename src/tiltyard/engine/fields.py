@@ -44,12 +44,12 @@ def changed_rules(rules: BaseModel) -> dict[str, Any]:
 
 def sections(setup: type[Setup]) -> list[Section]:
     """Every table but the house rules: the top of the file, combatants, and what they hold."""
-    shared = ("system", "title", "rules", "combatants")
+    shared = ("system", "title", "rules", "combatants", "spent")
     own = [field for field in _fields(setup) if field.key not in shared]
     found = [Section("At the top of the file", own)] if own else []
     seen: set[type[BaseModel]] = set()
     for key, info in setup.model_fields.items():
-        if key != "rules":
+        if key not in ("rules", "spent"):
             found += _sections(info.alias or key, info.annotation, seen)
     return found
 

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.events import Tell
+from tiltyard.engine.events import Tell, ignore
 from tiltyard.engine.forms import FormHints
 from tiltyard.engine.prompts import Action, Choice, Prompt
 from tiltyard.engine.setup import Combatant, Setup
 
 if TYPE_CHECKING:
+    from random import Random
+
     from rich.console import RenderableType
 
+    from tiltyard.engine.outline import Outline
     from tiltyard.engine.studies import Study
     from tiltyard.engine.view import View
 
@@ -79,6 +82,10 @@ class Game(Machine[State], Generic[SetupModel, State]):
     """The `correctable` fields that a game master's move sets, in the order they are written."""
     takes_newcomers: ClassVar[bool] = False
     """Whether it has the `joined` hook."""
+    lasting: ClassVar[tuple[str, ...]] = ()
+    """The `correctable` whole numbers, such as HP, that a journey carries from fight to fight."""
+    resting_place: ClassVar[str] = "Resting place"
+    """What a journey calls a stop that restores them."""
 
     def __init__(self, setup: SetupModel) -> None:
         self.setup = setup
@@ -173,6 +180,18 @@ class Game(Machine[State], Generic[SetupModel, State]):
     def joined(self, state: State, newcomer: Combatant, tell: Tell) -> State:
         """Asked of the enlarged game: a state of the smaller one, with the last seat filled."""
         raise InputError(f"{self.title} does not let a game master add a combatant.")
+
+    # Hooks for journeys.
+
+    def stocks(self, seat: int) -> dict[str, int]:
+        """The `lasting` figures of a combatant who is fresh."""
+        fresh = self.status(self.start(ignore), seat)
+        return {figure: fresh[figure] for figure in self.lasting}
+
+    @classmethod
+    def outline_journey(cls, rng: "Random", stretches: int) -> "Outline | None":
+        """A journey to be generated, if the system can make one up."""
+        return None
 
     # Hooks for bots and the solver.
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, cast
 from tiltyard.engine.events import Staged, Tell, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, Plans, Question, Result, Roll, Scene
+from tiltyard.engine.wear import worn
 
 
 class Position(NamedTuple):
@@ -23,7 +24,7 @@ class Position(NamedTuple):
 
 
 def begin(game: AnyGame, tell: Tell) -> Position:
-    return position_at(game, game.start(tell), tell)
+    return position_at(game, worn(game, game.start(tell), tell), tell)
 
 
 def position_at(game: AnyGame, state: Hashable, tell: Tell, inner: Hashable = None) -> Position:

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import InitErrorDetails
 
 from tiltyard.engine.text import fold, is_control
@@ -75,6 +76,14 @@ class HouseRules(Model):
     """A system's numbers and switches, each with a default and a description."""
 
 
+class Spent(Model):
+    """How far below fresh a combatant begins, in one of the figures that a journey carries on."""
+
+    name: Name
+    figure: str
+    amount: int = Field(ge=1)
+
+
 class Setup(Model):
     """A whole encounter. A system narrows `rules` and `combatants` to its own models."""
 
@@ -82,6 +91,12 @@ class Setup(Model):
     title: Title = ""
     rules: HouseRules = Field(default_factory=HouseRules)
     combatants: tuple[Combatant, ...]
+    spent: SkipJsonSchema[tuple[Spent, ...]] = Field(
+        default=(),
+        exclude_if=lambda spent: not spent,
+        repr=False,
+        description="What a party has lost in the earlier fights of a journey.",
+    )
 
     @model_validator(mode="after")
     def _can_be_told_apart(self) -> "Setup":

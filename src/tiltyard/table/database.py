@@ -48,6 +48,13 @@ _MIGRATIONS = (
             roster TEXT NOT NULL
         )""",
         "CREATE TABLE host (token TEXT NOT NULL)",
+        """CREATE TABLE journeys (
+            id INTEGER PRIMARY KEY AUTOINCREMENT,
+            journey TEXT NOT NULL,
+            progress TEXT NOT NULL,
+            played_at REAL NOT NULL,
+            revision INTEGER NOT NULL
+        )""",
     ),
 )
 SCHEMA_VERSION = len(_MIGRATIONS)

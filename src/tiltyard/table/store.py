@@ -52,6 +52,10 @@ class Store:
     def path(self) -> Path:
         return self._database.path
 
+    @property
+    def database(self) -> Database:
+        return self._database
+
     def new(self, table: Table) -> "Record":
         """A record for a new fight. Its first `save` gives it a number."""
         return Record(self._database, table)

@@ -1,6 +1,7 @@
 """`tiltyard check`."""
 
 from tiltyard.cli import options
+from tiltyard.cli.commands import journey
 from tiltyard.cli.output import print_json
 
 
@@ -10,11 +11,15 @@ def check(
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the mistakes in an encounter, and in a script for it."""
+    """Find the mistakes in a journey, or in an encounter and a script for it."""
     from tiltyard.engine.errors import listing
     from tiltyard.engine.fields import changed_rules
+    from tiltyard.engine.journey_reader import is_journey
     from tiltyard.engine.toml_text import value
 
+    if is_journey(encounter):
+        journey.check(encounter, script, settings, as_json)
+        return
     loaded = options.open_encounter(encounter, settings)
     fight, game = options.start_fight(loaded, script), loaded.game
     sides: dict[str, list[str]] = {side: [] for side in game.sides}

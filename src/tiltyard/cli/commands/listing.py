@@ -17,7 +17,7 @@ def listing(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the systems, their examples, policies and named content."""
+    """List the systems, their examples, journeys, policies and named content."""
     from tiltyard.engine import registry
     from tiltyard.engine.errors import InputError
 
@@ -40,6 +40,7 @@ def listing(
 def _facts(name: str) -> dict[str, Any]:
     from tiltyard.analysis.policies import policy_names
     from tiltyard.engine import registry
+    from tiltyard.engine.journey_reader import shipped_journeys
     from tiltyard.engine.text import parse_toml, read_text
 
     game, library = registry.system(name), registry.library(name)
@@ -50,6 +51,10 @@ def _facts(name: str) -> dict[str, Any]:
         "examples": {
             example: parse_toml(read_text(file), str(file)).get("title", "")
             for example, file in registry.examples(name).items()
+        },
+        "journeys": {
+            journey: parse_toml(read_text(file), str(file)).get("title", "")
+            for journey, file in shipped_journeys(name).items()
         },
         "policies": dict(policy_names(game)),
         "content": {kind: list(library.entries(kind)) for kind in library.kinds()},
@@ -73,6 +78,8 @@ def _picture(name: str, facts: dict[str, Any], *, in_full: bool) -> "RenderableT
 
     table, policies = columns("", ""), facts["policies"]
     table.add_row(Text("examples", "dim"), explained(facts["examples"]))
+    if facts["journeys"]:
+        table.add_row(Text("journeys", "dim"), explained(facts["journeys"]))
     table.add_row(
         Text("policies", "dim"), explained(policies) if in_full else Text(", ".join(policies))
     )

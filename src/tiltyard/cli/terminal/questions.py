@@ -1,5 +1,6 @@
 """A fight's question as a screen, and a typed line as its answer."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from tiltyard.cli.odds_report import score_meaning
@@ -14,11 +15,7 @@ from tiltyard.engine.text import fold
 from tiltyard.table.table import Table
 
 _MOST_NAMED = 4
-_CLOSING = {
-    "leave": "back to the shell",
-    "again": "a new fight in the same encounter",
-    "review": "the odds as they went, and what each choice cost",
-}
+EXITS = {"leave": "back to the shell", "again": "a new fight in the same encounter"}
 
 
 class AmbiguousError(InputError):
@@ -54,13 +51,14 @@ def roll_screen(table: Table, roll: Roll) -> Screen:
     )
 
 
-def closing_screen(table: Table) -> Screen:
+def closing_screen(table: Table, exits: Mapping[str, str]) -> Screen:
+    rows = {**exits, "review": "the odds as they went, and what each choice cost"}
     return Screen(
         label="",
         title=verdict(table),
         hint="Enter leaves · a number, or undo, log, export",
         board=partial(board, table.game, table.view_for()),
-        menu=Menu(list(_CLOSING), describe=lambda row: _CLOSING[str(row)]),
+        menu=Menu(list(rows), describe=lambda row: rows[str(row)]),
     )
 
 

@@ -1,6 +1,7 @@
 """The loop of a fight in the terminal: dice roll, bots move, and people are asked."""
 
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,7 +37,7 @@ def has_terminal() -> bool:
 def sit_down(store: Store, record: Record) -> None:
     """Play a fight, and as many rematches as are asked for."""
     console = new_console()
-    keyboard = _keyboard(console)
+    keyboard = keyboard_for(console)
     counsel = Counsel(record.table)
     try:
         while Session(record, counsel, keyboard, console).run():
@@ -46,7 +47,7 @@ def sit_down(store: Store, record: Record) -> None:
         counsel.close()
 
 
-def _keyboard(console: Console) -> Keyboard:
+def keyboard_for(console: Console) -> Keyboard:
     if has_terminal() and console.is_terminal and not console.is_dumb_terminal:
         from tiltyard.cli.terminal.live import LiveKeyboard
 
@@ -58,8 +59,15 @@ def _keyboard(console: Console) -> Keyboard:
 
 class Session:
     def __init__(
-        self, record: Record, counsel: Counsel, keyboard: Keyboard, console: Console
+        self,
+        record: Record,
+        counsel: Counsel,
+        keyboard: Keyboard,
+        console: Console,
+        exits: Mapping[str, str] = questions.EXITS,
     ) -> None:
+        """`exits` are the ways on from the end of the fight. Enter takes the first."""
+        self._exits = exits
         self._table, self._fight = record.table, record.table.fight
         self._counsel, self._keyboard, self._console = counsel, keyboard, console
         self._keeper, self._story = Keeper(record, console), Story(console)
@@ -67,6 +75,11 @@ class Session:
         self._attended = self._resumed
         self._last_asked_in = self._fight.now.rounds
         self._rematch = False
+
+    @property
+    def record(self) -> Record:
+        """After a conflict, a copy of the one that it began with."""
+        return self._keeper.record
 
     def run(self) -> bool:
         """Play until the fight ends or the person leaves. True if they want another."""
@@ -92,7 +105,7 @@ class Session:
         if fight.over:
             if not (self._keyboard.live and self._attended):
                 return False
-            self._ask(questions.closing_screen(table))
+            self._ask(questions.closing_screen(table, self._exits))
         elif persons:
             self._ask_choice(persons[0])
         elif isinstance(question, Roll) and table.options.typed_dice:
@@ -151,7 +164,7 @@ class Session:
         elif order := _order_in(words, screen):
             self._obey(order, line.partition(" ")[2].strip(), screen)
         elif self._fight.over:
-            self._close(screen, words or "leave")
+            self._close(screen, words or next(iter(self._exits)))
         elif words and screen.seat is None:
             questions.answer_roll(self._table, words)
         elif words:

@@ -26,26 +26,31 @@ class CorrectableRules(ConfrontationRules):
     def allowed(self, seat: int, field: str) -> Sequence[Any]:
         if field == "barred":
             return (False, True)
-        return range(self.setup.combatants[seat].hit_boxes + 1)
+        return range(self.stocks(seat)[field] + 1)
 
     def corrected(
         self, state: Confrontation, seat: int, changes: Mapping[str, Any], tell: Tell
     ) -> Confrontation:
-        hit_boxes, barred, faced, harbinger, foe = state
+        hit_boxes, barred, faced, harbinger, foe, uses = state
         hit_boxes = put(hit_boxes, seat, changes.get("hit_boxes", hit_boxes[seat]))
         barred = put(barred, seat, changes.get("barred", barred[seat]))
+        if items := self.items[seat]:
+            pairs = zip(items, uses[seat], strict=True)
+            uses = put(uses, seat, tuple(changes.get(item.figure, left) for item, left in pairs))
         if foe is not None:
             if hit_boxes[harbinger] and hit_boxes[foe]:
-                return Confrontation(hit_boxes, barred, faced, harbinger, foe)
+                return Confrontation(hit_boxes, barred, faced, harbinger, foe, uses)
             tell(BrokenOff(seat))
         # The turn has not been had, so it is looked for from the seat before.
-        return self._next_turn(hit_boxes, barred, faced, harbinger - 1, tell)
+        return self._next_turn(hit_boxes, barred, faced, uses, harbinger - 1, tell)
 
     def without(self, state: Confrontation, seat: int, tell: Tell) -> Confrontation:
         return self.corrected(state, seat, {"hit_boxes": 0}, tell)
 
     def joined(self, state: Confrontation, newcomer: Combatant, tell: Tell) -> Confrontation:
+        fresh = self.start(tell).uses
         return state._replace(
+            uses=state.uses + fresh[len(state.uses) :],
             hit_boxes=(*state.hit_boxes, self.setup.combatants[-1].hit_boxes),
             barred=(*state.barred, False),
             faced=(*state.faced, False),

@@ -86,6 +86,33 @@ class Stumbled(NamedTuple):
         return f"{who} Stumbles: {self.poise} is more than {self.limit}."
 
 
+class Teetered(NamedTuple):
+    poise: int
+    limit: int
+
+    def told(self, names: Names) -> str:
+        return (
+            f"{names[HARBINGER]} is at Poise {self.poise}, which is more than {self.limit}: "
+            "a Stumble, unless an item prevents it."
+        )
+
+
+class ItemUsed(NamedTuple):
+    name: str
+    effect: str
+    change: int
+    """The Hit Boxes to clear, the face taken back, or the new Poise."""
+
+    def told(self, names: Names) -> str:
+        deed = {
+            "clear-box": f"clear {'up to ' * (self.change > 1)}{hit_boxes(self.change)}",
+            "reroll": f"take back the {self.change} and roll again",
+            "lower-poise": f"drop to Poise {self.change}",
+            "lift-bar": "lift the bar",
+        }[self.effect]
+        return f"{names[HARBINGER]} uses {self.name} to {deed}."
+
+
 class FoeWeighed(NamedTuple):
     poise: int
     holds_at: int

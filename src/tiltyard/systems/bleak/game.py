@@ -1,12 +1,14 @@
 """Bleak's rules, with everything that shows them and plays them."""
 
 from collections.abc import Sequence
+from random import Random
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Style, View
 from tiltyard.engine.forms import FormHints, Remedy
+from tiltyard.engine.outline import Outline
 from tiltyard.engine.studies import Study
-from tiltyard.systems.bleak import styles, words
+from tiltyard.systems.bleak import journey, styles, words
 from tiltyard.systems.bleak.corrections import CorrectableRules
 from tiltyard.systems.bleak.rules import Confrontation
 from tiltyard.systems.bleak.setup import BleakSetup
@@ -36,6 +38,7 @@ class Bleak(CorrectableRules):
     )
     default_example = "two-at-the-gate"
     styles = styles.STYLES
+    resting_place = "Spring of Memories"
     typical_numbers = (8, 10, 12)
 
     def __init__(self, setup: BleakSetup) -> None:
@@ -61,11 +64,21 @@ class Bleak(CorrectableRules):
                 if is_locked_on:
                     locked_on = seat
         return Confrontation(
-            tuple(hit_boxes), tuple(barred), tuple(faced), state.harbinger, locked_on
+            tuple(hit_boxes), tuple(barred), tuple(faced), state.harbinger, locked_on, state.uses
         )
 
     def status(self, state: Confrontation, seat: int) -> dict[str, Any]:
-        return {"hit_boxes": state.hit_boxes[seat], "barred": state.barred[seat]}
+        items = enumerate(self.items[seat])
+        uses = {item.figure: state.uses[seat][place] for place, item in items}
+        return {"hit_boxes": state.hit_boxes[seat], "barred": state.barred[seat], **uses}
+
+    def stocks(self, seat: int) -> dict[str, int]:
+        uses = {item.figure: item.uses for item in self.items[seat]}
+        return {"hit_boxes": self.setup.combatants[seat].hit_boxes, **uses}
+
+    @classmethod
+    def outline_journey(cls, rng: Random, stretches: int) -> Outline:
+        return journey.outline(rng, stretches)
 
     def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
         from tiltyard.systems.bleak import pictures

@@ -8,14 +8,15 @@ from tiltyard.engine import Action, View, drawing
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
 from tiltyard.systems.bleak.setup import BleakRules
 from tiltyard.systems.bleak.showdown import CRITICAL
-from tiltyard.systems.bleak.tracks import Track, notes, tracks_in
+from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, pack, tracks_in
+from tiltyard.systems.bleak.words import purpose
 
 _HALF_WIDTH = 37
 _COLOURS = {"harbinger": "cyan", "spectre": "magenta", "foe": "red"}
 
 
 def draw(game: ConfrontationRules, view: View, considering: Action | None) -> RenderableType:
-    roster = _roster(game, view.state, game.lock_ons.get(str(considering)))
+    roster = _roster(game, as_it_stands(game, view), game.lock_ons.get(str(considering)))
     tracks = [_panel(track, game.rules) for track in tracks_in(game, view)]
     if not tracks:
         return roster
@@ -41,6 +42,12 @@ def _roster(game: ConfrontationRules, state: Confrontation, considered: int | No
             drawing.tally(left, whole, Text("□", colour), Text("✗", "dim")),
             Text(", ".join(notes(game, state, seat)), "yellow" if state.barred[seat] else "dim"),
         )
+        for item, uses in pack(game, state, seat):
+            table.add_row(
+                Text(f"    {item.name}", "" if uses else "dim"),
+                drawing.tally(uses, item.uses, Text("◆", "green"), Text("◇", "dim")),
+                Text(purpose(item), "dim"),
+            )
     return table
 
 
@@ -67,5 +74,7 @@ def _gauge(track: Track, rules: BleakRules) -> Text:
         ("█" * filled, _COLOURS[track.owner]), ("·" * (cells - filled), "dim"), "┃ "
     )
     if poise > limit:
-        return gauge.append(f"{poise} Stumble", "bold yellow")
+        return gauge.append(
+            f"{poise} {'at the brink' if track.acting else 'Stumble'}", "bold yellow"
+        )
     return gauge.append(f"Poise {poise}", "bold").append(f" of {limit}", "dim")

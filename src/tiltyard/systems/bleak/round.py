@@ -17,6 +17,7 @@ Stage = Literal[
     "spectre-split",
     "turn",
     "hit",
+    "brink",
     "foe-second-die",
     "foe-hit",
     "over",
@@ -26,6 +27,21 @@ LOADOUT_MOVES = {"bulwark": "block", "brutal": "heavy-attack", "swift": "quick-a
 
 CLASH, OWN_SPLIT, OWN_HIT = "for the Clash", "for their own track", "to Hit"
 SPECTRE_SPLIT, SPECTRE_HIT = "for the Spectre's track", "to Hit for the Spectre"
+
+
+class Kit(NamedTuple):
+    """All that a Round knows of a Harbinger's items. Their rules are in `items.py`."""
+
+    ready: tuple[int, ...] = ()
+    """Those that could still be used in this Round, by their place in the Harbinger's list."""
+    last_die: int = 0
+    """The Hit that could be rerolled."""
+    denied: bool = False
+    """The dice still show a Critical that the bar has denied."""
+    used: int | None = None
+
+
+NO_KIT = Kit()
 
 
 class Round(NamedTuple):
@@ -41,6 +57,7 @@ class Round(NamedTuple):
     forced_hits: int = 0
     """Those that a Double Down still has to roll."""
     outcome: Outcome | None = None
+    kit: Kit = NO_KIT
 
     @property
     def acting_poise(self) -> int:

@@ -1,16 +1,19 @@
 """A confrontation: who faces whom, and what each Round costs them. A Round is in `round.py`."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from tiltyard.engine import NEW_ROUND, Choice, Game, Over, Prompt, Scene, Tell
 from tiltyard.systems.bleak import events
-from tiltyard.systems.bleak.round import Round, RoundRules
+from tiltyard.systems.bleak.items import Aftermath, kit_of, round_rules
+from tiltyard.systems.bleak.round import NO_KIT, Kit, Round
 from tiltyard.systems.bleak.setup import BleakSetup, Foe, Harbinger
 from tiltyard.systems.bleak.showdown import Outcome
 
-Item = TypeVar("Item")
+Value = TypeVar("Value")
 
 STAND_ASIDE = "stand-aside"
+Uses = tuple[tuple[int, ...], ...]
 
 
 class Confrontation(NamedTuple):
@@ -22,6 +25,8 @@ class Confrontation(NamedTuple):
     harbinger: int
     """Whose turn it is."""
     locked_on: int | None = None
+    uses: Uses = ()
+    """Those left to each item, by seat. Empty if nobody has an item."""
 
 
 class ConfrontationRules(Game[BleakSetup, Confrontation]):
@@ -38,18 +43,21 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
             if isinstance(one, Foe) and (one.boss or self.rules.share_foes)
         )
         self.lock_ons = {f"lock-on {self.names[foe]}": foe for foe in self.foes}
-        self._round_rules = RoundRules(self.rules)
+        self.items = tuple(one.items if isinstance(one, Harbinger) else () for _, one in seated)
+        self._scene = lru_cache(maxsize=4096)(self._make_scene)
         self._nobody = (False,) * len(seated)
 
     def start(self, tell: Tell) -> Confrontation:
         hit_boxes = tuple(combatant.hit_boxes for combatant in self.setup.combatants)
-        return Confrontation(hit_boxes, self._nobody, self._nobody, self.harbingers[0])
+        uses = tuple(tuple(item.uses for item in items) for items in self.items)
+        first, nobody = self.harbingers[0], self._nobody
+        return Confrontation(hit_boxes, nobody, nobody, first, None, uses if any(uses) else ())
 
     def prompt(self, state: Confrontation) -> Prompt:
-        hit_boxes, barred, faced, harbinger, foe = state
+        hit_boxes, barred, faced, harbinger, foe, uses = state
         if foe is not None:
-            clash = Round("clash", self.loadouts[harbinger], barred[harbinger], barred[foe])
-            return Scene(self._round_rules, clash, (harbinger, foe))
+            kit = self._kit(state) if uses else NO_KIT
+            return self._scene(harbinger, foe, barred[harbinger], barred[foe], kit)
         actions = [
             action for action, foe in self.lock_ons.items() if hit_boxes[foe] and not faced[foe]
         ]
@@ -60,14 +68,22 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
         return Choice(harbinger, tuple(actions))
 
     def step(self, state: Confrontation, answer: Any, tell: Tell) -> Confrontation:
-        hit_boxes, barred, faced, harbinger, foe = state
+        hit_boxes, barred, faced, harbinger, foe, uses = state
         if foe is not None:
+            if type(answer) is Aftermath:
+                state, answer = self.after_using(state, answer.used), answer.outcome
             return self._end_round(state, foe, answer, tell)
         if answer == STAND_ASIDE:
-            return self._next_turn(hit_boxes, barred, faced, harbinger, tell)
+            return self._next_turn(hit_boxes, barred, faced, uses, harbinger, tell)
         tell(NEW_ROUND)
         tell(events.LockedOn(harbinger, self.lock_ons[answer]))
-        return Confrontation(hit_boxes, barred, faced, harbinger, self.lock_ons[answer])
+        return Confrontation(hit_boxes, barred, faced, harbinger, self.lock_ons[answer], uses)
+
+    def _make_scene(
+        self, harbinger: int, foe: int, barred: bool, foe_barred: bool, kit: Kit
+    ) -> Scene:
+        clash = Round("clash", self.loadouts[harbinger], barred, foe_barred, kit=kit)
+        return Scene(round_rules(self.rules, self.items[harbinger]), clash, (harbinger, foe))
 
     def _ending(self, harbingers_stand: bool, foes_stand: bool) -> Over:
         if harbingers_stand:
@@ -77,12 +93,27 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
         winner = "foes" if self.rules.foes_win_if_all_fall else "harbingers"
         return Over(winner, f"Both sides fall together, which is a win for the {winner.title()}.")
 
+    # Items go into a Round as a kit, and the one that was used comes out.
+
+    def _kit(self, state: Confrontation) -> Kit:
+        seat = state.harbinger
+        wounded = state.hit_boxes[seat] < self.setup.combatants[seat].hit_boxes
+        return kit_of(self.items[seat], state.uses[seat], wounded)
+
+    def after_using(self, state: Confrontation, place: int) -> Confrontation:
+        hit_boxes, barred, faced, seat, foe, uses = state
+        item, whole = self.items[seat][place], self.setup.combatants[seat].hit_boxes
+        if item.effect == "clear-box":
+            hit_boxes = put(hit_boxes, seat, min(hit_boxes[seat] + item.amount, whole))
+        uses = put(uses, seat, put(uses[seat], place, uses[seat][place] - 1))
+        return Confrontation(hit_boxes, barred, faced, seat, foe, uses)
+
     # After the Showdown.
 
     def _end_round(
         self, state: Confrontation, foe: int, outcome: Outcome, tell: Tell
     ) -> Confrontation:
-        hit_boxes, barred, faced, harbinger, _ = state
+        hit_boxes, barred, faced, harbinger, _, uses = state
         hit_boxes = _fill(hit_boxes, foe, outcome.foe_fills, tell)
         if outcome.strikes_first and not hit_boxes[foe]:
             tell(events.StruckFirst(harbinger, foe))
@@ -95,7 +126,7 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
                 tell(events.Barred(seat))
         if foe not in self.shared_foes:
             faced = put(faced, foe, True)
-        return self._next_turn(hit_boxes, barred, faced, harbinger, tell)
+        return self._next_turn(hit_boxes, barred, faced, uses, harbinger, tell)
 
     # Group play.
 
@@ -104,6 +135,7 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
         hit_boxes: tuple[int, ...],
         barred: tuple[bool, ...],
         faced: tuple[bool, ...],
+        uses: Uses,
         last: int,
         tell: Tell,
     ) -> Confrontation:
@@ -111,11 +143,12 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
         standing = [seat for seat in self.harbingers if hit_boxes[seat]]
         if to_go := [seat for seat in standing if seat > last]:
             if any(hit_boxes[foe] and not faced[foe] for foe in self.foes):
-                return Confrontation(hit_boxes, barred, faced, to_go[0])
+                return Confrontation(hit_boxes, barred, faced, to_go[0], None, uses)
             if any(hit_boxes[foe] for foe in self.foes):
                 for seat in to_go:
                     tell(events.SatOut(seat))
-        return Confrontation(hit_boxes, barred, self._nobody, (standing or self.harbingers)[0])
+        first = (standing or self.harbingers)[0]
+        return Confrontation(hit_boxes, barred, self._nobody, first, None, uses)
 
     def _may_stand_aside(self, state: Confrontation, free_foes: int) -> bool:
         hit_boxes = state.hit_boxes
@@ -131,5 +164,5 @@ def _fill(hit_boxes: tuple[int, ...], seat: int, boxes: int, tell: Tell) -> tupl
     return put(hit_boxes, seat, left)
 
 
-def put(items: tuple[Item, ...], seat: int, item: Item) -> tuple[Item, ...]:
-    return (*items[:seat], item, *items[seat + 1 :])
+def put(values: tuple[Value, ...], seat: int, value: Value) -> tuple[Value, ...]:
+    return (*values[:seat], value, *values[seat + 1 :])

@@ -1,15 +1,45 @@
 """A Bleak encounter: Harbingers, Foes and the house rules."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
-from tiltyard.engine import Combatant, HouseRules, Setup
+from tiltyard.engine import Combatant, HouseRules, Model, Name, Setup, named
+from tiltyard.engine.setup import Title
 from tiltyard.engine.text import fold
 
 Loadout = Literal["none", "bulwark", "brutal", "swift"]
+Effect = Literal["clear-box", "reroll", "lower-poise", "lift-bar"]
 
 MOST_HIT_BOXES = 100
+MOST_USES = 9
+
+
+class Item(Model):
+    """Ours: an item or a Special Action."""
+
+    name: Name = Field(description="What follows `item` or `special` in the action.")
+    kind: Literal["item", "special"] = Field(
+        default="item", description="An item or a Special Action. Only the word differs."
+    )
+    effect: Effect = Field(
+        description="Clear filled Hit Boxes, reroll the last Hit, lower own Poise, or lift the bar."
+    )
+    amount: int = Field(
+        default=1, ge=1, le=12, description="The Hit Boxes cleared, or the Poise taken off."
+    )
+    uses: int = Field(default=1, ge=1, le=MOST_USES, description="Restored at a Spring.")
+    about: Title = Field(default="", description="A line of flavour.")
+
+    @property
+    def action(self) -> str:
+        return f"{self.kind} {self.name}"
+
+    @property
+    def figure(self) -> str:
+        """The key under which a status gives its uses, and a game master corrects them."""
+        return re.sub(r"[ .=]+", "_", fold(self.action))
 
 
 class Harbinger(Combatant):
@@ -21,6 +51,24 @@ class Harbinger(Combatant):
         default="none",
         description="Grants a Move: Block (bulwark), Heavy Attack (brutal), Quick Attack (swift).",
     )
+    items: tuple[Annotated[Item, named("items")], ...] = Field(
+        default=(),
+        max_length=8,
+        description="Ours: items and Special Actions, as names or a table for each.",
+    )
+
+    @field_validator("items")
+    @classmethod
+    def _stacked(cls, items: tuple[Item, ...]) -> tuple[Item, ...]:
+        """A second of the same item adds its uses to the first."""
+        stacks: dict[str, Item] = {}
+        for item in items:
+            if first := stacks.get(item.figure):
+                if (first.effect, first.amount) != (item.effect, item.amount):
+                    raise ValueError(f"two different things are called {item.action!r}")
+                item = first.model_copy(update={"uses": min(first.uses + item.uses, MOST_USES)})
+            stacks[item.figure] = item
+        return tuple(stacks.values())
 
 
 class Foe(Combatant):

@@ -7,7 +7,7 @@ from tiltyard.engine import Line, Roll, View
 from tiltyard.systems.bleak import events
 from tiltyard.systems.bleak.round import CLASH, SPECTRE_HIT, SPECTRE_SPLIT, Round
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
-from tiltyard.systems.bleak.setup import Foe
+from tiltyard.systems.bleak.setup import Foe, Item
 
 
 class Track(NamedTuple):
@@ -16,6 +16,18 @@ class Track(NamedTuple):
     faces: Sequence[int]
     owner: Literal["harbinger", "foe", "spectre"]
     acting: bool = False
+
+
+def as_it_stands(game: ConfrontationRules, view: View) -> Confrontation:
+    """With any item used in this Round, which the state learns of only at its end."""
+    state: Confrontation = view.state
+    used = view.scene_state.kit.used if view.scene_state else None
+    return state if used is None else game.after_using(state, used)
+
+
+def pack(game: ConfrontationRules, state: Confrontation, seat: int) -> list[tuple[Item, int]]:
+    """Each of a combatant's items, and its uses left."""
+    return [(item, state.uses[seat][place]) for place, item in enumerate(game.items[seat])]
 
 
 def notes(game: ConfrontationRules, state: Confrontation, seat: int) -> list[str]:
@@ -41,7 +53,7 @@ def tracks_in(game: ConfrontationRules, view: View) -> list[Track]:
         return []
     own_faces, spectre_faces, foe_faces = _faces(lines, foe, split=round_.move == "summon")
     move = "" if round_.move == "no-move" else f" · {round_.move.replace('-', ' ').title()}"
-    own_acts = round_.stage in ("turn", "hit") and not round_.spectre_acts
+    own_acts = round_.stage in ("turn", "hit", "brink") and not round_.spectre_acts
     tracks = [
         Track(game.names[harbinger] + move, round_.poise, own_faces, "harbinger", own_acts),
         Track(game.names[foe], round_.foe_poise, foe_faces, "foe"),
@@ -69,7 +81,11 @@ def _faces(lines: Sequence[Line], foe: int, split: bool) -> tuple[list[int], lis
     own: list[int] = []
     spectre: list[int] = []
     foes: list[int] = []
-    for line in (line for line in lines if line.faces):
+    for line in lines:
+        if isinstance(line.detail, events.ItemUsed) and line.detail.effect == "reroll":
+            del own[-1:]
+        if not line.faces:
+            continue
         if not isinstance(line.detail, Roll):
             # A log read back from a save does not say which track a die went to.
             return [], [], []

@@ -3,15 +3,33 @@
 from collections.abc import Iterator
 
 from tiltyard.engine import View
+from tiltyard.engine.figures import counted
 from tiltyard.engine.text import fold
 from tiltyard.systems.bleak.events import hit_boxes
+from tiltyard.systems.bleak.items import STUMBLE
 from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round
 from tiltyard.systems.bleak.rules import STAND_ASIDE, Confrontation, ConfrontationRules
-from tiltyard.systems.bleak.setup import BleakRules
+from tiltyard.systems.bleak.setup import BleakRules, Item
 from tiltyard.systems.bleak.showdown import CRITICAL
+from tiltyard.systems.bleak.tracks import pack
 
 _LOADOUT_FOR = {move: loadout for loadout, move in LOADOUT_MOVES.items()}
 _MOVES = ("no-move", *_LOADOUT_FOR, "double-down", "summon")
+_WHEN = {
+    "clear-box": "while a Hit Box is filled",
+    "reroll": "straight after a Hit",
+    "lower-poise": "while there is Poise to lose, and past the limit only if it can save you",
+    "lift-bar": "while your Clash dice show a Critical that the bar denied",
+}
+
+
+def purpose(item: Item) -> str:
+    return {
+        "clear-box": f"clear {hit_boxes(item.amount)}",
+        "reroll": "reroll the last Hit",
+        "lower-poise": f"lower your Poise by {item.amount}",
+        "lift-bar": "make a barred Critical count",
+    }[item.effect]
 
 
 def describe(game: ConfrontationRules, view: View, action: str) -> str:
@@ -23,6 +41,11 @@ def describe(game: ConfrontationRules, view: View, action: str) -> str:
         return "leave the Foes to the Harbingers after you"
     if action in _MOVES:
         return _describe_move(game.rules, view.scene_state, action)
+    for item, uses in pack(game, state, state.harbinger):
+        if action == item.action:
+            return f"{purpose(item)}; {counted(uses, 'use')} left"
+    if action == STUMBLE:
+        return "keep your items, and take the Strike"
     poise = view.scene_state.acting_poise
     if action == "hold":
         return f"stay on {poise}"
@@ -50,6 +73,21 @@ def why_not(game: ConfrontationRules, view: View, seat: int, text: str) -> str |
     action = fold(text).replace(" ", "-")
     if round_ is None:
         return _why_not_between_rounds(game, view.state, text)
+    for item, uses in pack(game, view.state, seat):
+        if fold(text) == fold(item.action):
+            return _why_not_item(round_, item) if uses else "It has no uses left."
+    return _why_not_in_round(game, round_, action)
+
+
+def _why_not_item(round_: Round, item: Item) -> str:
+    if round_.kit.used is not None or round_.move == "summon":
+        return "A Round allows one item or Special Action, and none after a summons."
+    return f"It is for your own turn, after the Move, {_WHEN[item.effect]}."
+
+
+def _why_not_in_round(game: ConfrontationRules, round_: Round, action: str) -> str | None:
+    if round_.stage == "brink":
+        return "Your Poise is past the limit: use an item that can save you, or Stumble."
     if action in ("hit", "hold"):
         return "The Move comes first, even if it is no-move."
     if action not in _MOVES:

@@ -17,6 +17,7 @@ _CHOICES = {"facing": FACINGS, "grip": GRIPS}
 class CorrectableGame(Game[KharonSetup, State]):
     whereabouts = ("at", "facing")
     takes_newcomers = True
+    lasting = ("hp", "fp")
     rules: Rules
 
     def is_out(self, state: State, seat: int) -> bool:

@@ -11,6 +11,7 @@ from tiltyard.systems.total_effect.turns import NOBODY
 class CorrectableRules(SerketRules):
     whereabouts = ("line",)
     takes_newcomers = True
+    lasting = ("hp", "resolve")
 
     def is_out(self, state: Battle, seat: int) -> bool:
         return not state.resolve[seat]

@@ -11,6 +11,7 @@ from tiltyard.systems.total_effect.turns import NOBODY
 class CorrectableRules(TotalEffectRules):
     whereabouts = ("place",)
     takes_newcomers = True
+    lasting = ("hp",)
 
     def is_out(self, state: Row, seat: int) -> bool:
         return not state.hp[seat]

@@ -1,0 +1,1 @@
+"""The odds of a journey, and journeys made to measure."""

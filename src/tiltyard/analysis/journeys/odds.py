@@ -1,0 +1,153 @@
+"""The chance of reaching the next rest."""
+
+from dataclasses import asdict, dataclass
+from random import Random
+from typing import Any, Literal
+
+from tiltyard.analysis.bots import Bots
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.journeys.stretch import Leg, Stretch
+from tiltyard.analysis.policies import BEST, FAST
+from tiltyard.analysis.sampling.tally import wilson_interval
+from tiltyard.analysis.search import STEADY, Searcher
+from tiltyard.engine.dice import seeded_number
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.events import ignore
+from tiltyard.engine.figures import percent
+from tiltyard.engine.journey import Journey
+from tiltyard.engine.position import begin, position_at
+
+Place = tuple[Any, Any]
+"""A state of the first fight, and that of its scene."""
+
+_STATES_UNASKED = 100_000
+_TRIALS = range(12, 1000)
+_EFFORT = 100_000
+"""The bots' work, counted as the estimate of a single fight counts it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StretchOdds:
+    goal: str
+    fights: int
+    """Those that must all be won."""
+    method: Literal["exact", "estimate"]
+    chance: float
+    error: float
+    """Exact: a bound. Estimate: half the width of the 95% interval."""
+    interval: tuple[float, float] | None = None
+    trials: int | None = None
+    note: str = ""
+
+    @property
+    def figure(self) -> str:
+        if self.interval is None:
+            return percent(self.chance)
+        low, high = (percent(end, 0, exact=False) for end in self.interval)
+        return f"about {percent(self.chance, 0, exact=False)} ({low} to {high})"
+
+    @property
+    def basis(self) -> str:
+        if self.method == "exact":
+            return "Exact, with best play for the whole stretch."
+        return (
+            f"An estimate with its 95% interval, from {self.trials:,} tries by the fast bot, "
+            f"which saves nothing for later fights. {self.note}"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value not in (None, "")}
+
+
+def stretch_odds(
+    journey: Journey,
+    start: int = 0,
+    first: Encounter | None = None,
+    place: Place | None = None,
+    max_states: int | None = None,
+) -> StretchOdds:
+    """From the fight at or after stop `start`: fresh, or else as `first` has it, from `place`."""
+    try:
+        return exact_odds(journey, start, first, place, max_states)
+    except UnsolvableError as why:
+        return _estimate(journey, start, first, place, f"It is not solved exactly, because {why}.")
+
+
+def quick_odds(
+    journey: Journey, start: int, first: Encounter | None, place: Place | None
+) -> StretchOdds | None:
+    """The exact odds, if a moment's solving finds them, for showing unasked."""
+    try:
+        return exact_odds(journey, start, first, place, _STATES_UNASKED)
+    except UnsolvableError:
+        return None
+
+
+def exact_odds(
+    journey: Journey,
+    start: int = 0,
+    first: Encounter | None = None,
+    place: Place | None = None,
+    max_states: int | None = None,
+) -> StretchOdds:
+    """As `stretch_odds`, but raises `UnsolvableError` where that would estimate."""
+    from tiltyard.analysis.exact.solve import solve
+
+    stretch, goal = _stretch(journey, start, first)
+    if any(len(game.sides) > 2 for game in stretch.games):
+        raise UnsolvableError("with three or more sides there is no one best play")
+    state, inner = (Leg(0, place[0]), place[1]) if place else (stretch.start(ignore), None)
+    root = position_at(stretch, state, ignore, inner)
+    solution = solve(stretch, (BEST, BEST), [root], Allowance(max_states))
+    return StretchOdds(
+        goal=goal,
+        fights=len(stretch.games),
+        method="exact",
+        chance=solution.score(root, 0),
+        error=float(solution.tables.error),
+    )
+
+
+def _stretch(journey: Journey, start: int, first: Encounter | None) -> tuple[Stretch, str]:
+    start = journey.fights(start)[0]
+    encounters = [journey.stops[at].fresh for at in journey.stretch(start)]
+    games = [one.game for one in (first or encounters[0], *encounters[1:])]
+    return Stretch(journey, games), journey.goal(start)
+
+
+def _estimate(
+    journey: Journey, start: int, first: Encounter | None, place: Place | None, note: str
+) -> StretchOdds:
+    from tiltyard.analysis.sampling.playouts import play_out
+
+    stretch, goal = _stretch(journey, start, first)
+    games = stretch.games
+    bots = [Bots(Searcher(game, STEADY), lambda _: None) for game in games]
+    opening = (
+        position_at(games[0], place[0], ignore, place[1]) if place else begin(games[0], ignore)
+    )
+    trials = arrivals = effort = 0
+    while trials < _TRIALS.start or (effort < _EFFORT and trials < _TRIALS.stop):
+        position, rng = opening, Random(seeded_number(0, trials))
+        trials += 1
+        for number, game in enumerate(games):
+            position, tally = play_out(game, bots[number], [FAST] * len(game.names), position, rng)
+            effort += tally.effort
+            if not tally.endings[0]:
+                break
+            if number + 1 < len(games):
+                following = stretch.following(Leg(number, position.state))
+                position = position_at(games[number + 1], following.state, ignore)
+        else:
+            arrivals += 1
+    low, high = wilson_interval(arrivals, trials)
+    return StretchOdds(
+        goal=goal,
+        fights=len(games),
+        method="estimate",
+        chance=arrivals / trials,
+        error=(high - low) / 2,
+        interval=(low, high),
+        trials=trials,
+        note=note,
+    )

@@ -1,0 +1,58 @@
+"""Wounds and spent resources: how a fight begins with them, and how they are put in words."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple
+
+from tiltyard.engine.errors import listing
+from tiltyard.engine.events import Names, Tell, ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.setup import Spent
+from tiltyard.engine.text import match
+
+
+class Stock(NamedTuple):
+    """One of the figures that last from fight to fight."""
+
+    figure: str
+    left: int
+    whole: int
+
+    @property
+    def label(self) -> str:
+        return self.figure.upper() if len(self.figure) < 3 else self.figure.replace("_", " ")
+
+    def __str__(self) -> str:
+        return f"{self.label} {self.left}/{self.whole}"
+
+
+class Arrived(NamedTuple):
+    seat: int
+    stocks: tuple[Stock, ...]
+    out: bool
+
+    def told(self, names: Names) -> str:
+        if self.out:
+            return f"{names[self.seat]} fell in an earlier fight, and takes no part."
+        return f"{names[self.seat]} arrives worn, with {listing(self.stocks, 'and')}."
+
+
+def worn(
+    game: AnyGame, state: Hashable, tell: Tell, spent: Iterable[Spent] | None = None
+) -> Hashable:
+    """A fresh first state, less what was spent: by default, what the encounter says."""
+    losses: dict[str, dict[str, int]] = {}
+    for one in game.setup.spent if spent is None else spent:
+        losses.setdefault(one.name, {})[one.figure] = one.amount
+    for name, lost in losses.items():
+        seat = game.names.index(match(name, game.names, "combatant called"))
+        stocks = _stocks_less(game, seat, lost)
+        state = game.corrected(state, seat, {one.figure: one.left for one in stocks}, ignore)
+        tell(Arrived(seat, stocks, game.is_out(state, seat)))
+    return state
+
+
+def _stocks_less(game: AnyGame, seat: int, lost: Mapping[str, int]) -> tuple[Stock, ...]:
+    fresh = game.stocks(seat)
+    what = f"lasting figure of {game.names[seat]} called"
+    amounts = {match(figure, fresh, what): amount for figure, amount in lost.items()}
+    return tuple(Stock(one, max(fresh[one] - less, 0), fresh[one]) for one, less in amounts.items())

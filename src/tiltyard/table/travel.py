@@ -1,0 +1,163 @@
+"""How far a party has come on a journey. The fights themselves are saved as any others are."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.events import ignore
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.journey import Journey, Stop, Wear
+from tiltyard.engine.position import begin
+from tiltyard.engine.wear import Stock
+from tiltyard.table.table import Table, TableOptions, seat_bots
+
+if TYPE_CHECKING:
+    from tiltyard.analysis.journeys.odds import Place
+
+
+class Fought(BaseModel):
+    stop: int
+    fight: int
+    won: bool
+
+
+class Progress(BaseModel):
+    at: int = 0
+    """The stop of the next fight, or the number of stops once the journey is over."""
+    wear: Wear = ()
+    fight: int | None = None
+    """The saved fight, once it has begun."""
+    past: list[Fought] = []
+    policies: dict[str, str] = {}
+    """The bots, by combatant or side."""
+    options: TableOptions = Field(default_factory=TableOptions)
+    table: str | None = None
+    """The shared table that it was last played at."""
+
+
+class Member(NamedTuple):
+    name: str
+    stocks: list[Stock]
+    out: bool
+
+
+class Milestone(NamedTuple):
+    stop: Stop
+    status: Literal["passed", "next", "ahead"]
+    defeats: int
+    fight: int | None
+    """The latest that was finished here."""
+
+
+class Travel:
+    """A journey under way."""
+
+    def __init__(self, journey: Journey, progress: Progress | None = None) -> None:
+        self.journey = journey
+        self.progress = progress or Progress(at=journey.fights()[0])
+        self.under_way: Fight | None = None
+
+    @property
+    def finished(self) -> bool:
+        return self.progress.at == len(self.journey.stops)
+
+    @property
+    def defeats(self) -> int:
+        return sum(not one.won for one in self.progress.past)
+
+    @property
+    def encounter(self) -> Encounter:
+        """The next fight, with the party as the last one left it."""
+        return self.journey.stops[self.progress.at].entered_with(self.progress.wear)
+
+    def lay_table(self, seed: int | None = None) -> Table:
+        fight, options = Fight(self.encounter, seed), self.progress.options.model_copy()
+        bots = seat_bots(fight.encounter.game, self.progress.policies, hot_seat=options.hot_seat)
+        return Table(fight, bots, options)
+
+    def remember_seats(self, table: Table) -> None:
+        """The party's bots are kept by name, and the others' by side."""
+        game, members = table.game, len(self.journey.party)
+        self.progress.options = table.options.model_copy()
+        self.progress.policies = {
+            game.names[seat] if seat < members else game.sides[game.side_of[seat]]: policy
+            for seat, policy in table.bots.items()
+            if seat < members or (seat < len(game.names) and game.side_of[seat])
+        }
+
+    def follow(self, table: Table, number: int) -> None:
+        """Take note of the present fight. If it is over, move on, or go back to the last rest."""
+        fight, progress, journey = table.fight, self.progress, self.journey
+        self.remember_seats(table)
+        self.under_way, progress.fight = (None, None) if fight.over else (fight, number)
+        if not fight.over:
+            return
+        at, won = progress.at, fight.winner == table.game.sides[0]
+        progress.past.append(Fought(stop=at, fight=number, won=won))
+        ahead = journey.fights(at + 1 if won else journey.checkpoint(at))
+        progress.at, progress.wear = ahead[0] if ahead else len(journey.stops), ()
+        if won and progress.at in journey.stretch(at):
+            following = journey.stops[progress.at].fresh.game
+            progress.wear = journey.wear_after(table.game, fight.now.position.state, following)
+
+    def outlook(self) -> tuple[Journey, int, Encounter, "Place | None"]:
+        """The arguments of `stretch_odds`. A fight under way is as a spectator sees it."""
+        if self.under_way is None:
+            return self.journey, self.progress.at, self.encounter, None
+        seen = self.under_way.view().position
+        return self.journey, self.progress.at, self.under_way.encounter, (seen.state, seen.inner)
+
+    # What to show.
+
+    def party(self) -> list[Member]:
+        if self.finished:
+            return []
+        game = (self.under_way.encounter if self.under_way else self.encounter).game
+        state = (self.under_way.view().position if self.under_way else begin(game, ignore)).state
+        members = []
+        for seat, name in enumerate(self.journey.party):
+            status = game.status(state, seat)
+            stocks = [Stock(one, status[one], whole) for one, whole in game.stocks(seat).items()]
+            members.append(Member(name, [s for s in stocks if s.whole], game.is_out(state, seat)))
+        return members
+
+    def road(self) -> list[Milestone]:
+        here, milestones = self.progress.at, []
+        for at, stop in enumerate(self.journey.stops):
+            fought = [one for one in self.progress.past if one.stop == at]
+            defeats, latest = sum(not one.won for one in fought), fought[-1] if fought else None
+            status: Literal["passed", "next", "ahead"]
+            status = "passed" if at < here else "next" if at == here else "ahead"
+            milestones.append(Milestone(stop, status, defeats, latest.fight if latest else None))
+        return milestones
+
+    def news(self) -> list[str]:
+        """What has happened between the last fight and the next."""
+        journey, progress, stops = self.journey, self.progress, self.journey.stops
+        last = progress.past[-1] if progress.past else None
+        since, lines = 0, [journey.about]
+        if last and last.won:
+            since, lines = last.stop + 1, [f"Victory: {stops[last.stop].title}."]
+        elif last:
+            since = journey.checkpoint(last.stop)
+            rests = stops[since].kind == "rest"
+            place = stops[since].title if rests else "the start"
+            lines = [
+                f"Defeat: {stops[last.stop].title}. The party returns to {place}, restored, "
+                "and so is every foe beyond it."
+            ]
+            since += rests
+        for stop in stops[since : progress.at]:
+            upshot = f"{stop.detail}." if stop.kind == "find" else "The party is restored."
+            lines.append(" ".join(filter(None, [f"{stop.title}.", stop.about, upshot])))
+        if self.finished:
+            lines.append(f"The journey is over, after {_defeats(self.defeats)}.")
+        return [line for line in lines if line]
+
+    def detail(self, stop: Stop) -> str:
+        return stop.detail or self.journey.game_class.resting_place
+
+
+def _defeats(count: int) -> str:
+    return {0: "no defeat", 1: "one defeat"}.get(count, f"{count} defeats")
