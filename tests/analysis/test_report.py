@@ -115,6 +115,21 @@ def test_an_action_that_ties_for_best_is_needless_but_not_never_best():
     assert {finding.action for finding in found(result, "never-needed")} == {"shoot", "loose"}
 
 
+@pytest.mark.parametrize("max_states", [None, 0])
+def test_an_action_that_is_sometimes_the_only_one_is_not_useless(monkeypatch, max_states):
+    encounter = archery({"lives": 2}, {"lives": 2})
+    usual = encounter.game.prompt
+
+    def prompt(state):
+        desperate = isinstance(usual(state), Choice) and state.lives[state.seat] == 1
+        return Choice(state.seat, ("snatch",)) if desperate else usual(state)
+
+    monkeypatch.setattr(encounter.game, "prompt", prompt)
+    result = report(encounter, max_states=max_states)
+    assert [use.share.value for use in result.survey.uses if use.action == "snatch"] == [0, 0]
+    assert not found(result, "never-best") + found(result, "never-chosen")
+
+
 def test_the_exact_figures_are_those_worked_out_by_hand():
     survey = even_match().survey
     assert survey.course.endings[1] == pytest.approx((1 / 2, 1 / 4, 0))

@@ -28,7 +28,7 @@ def test_bravos_crib_gives_the_solvers_advice():
 
 
 def test_serket_rates_each_class_and_each_defense():
-    result, grids = grids_of("tall-grass", {}, policy="aggressive", max_states=2000)
+    _, grids = grids_of("tall-grass", {}, policy="aggressive", max_states=2000)
     classes = grids["Each class against the Fighter"]
     assert {"fighter", "black-mage", "gambler"} <= set(classes.rows)
     assert classes.policy == "aggressive"
@@ -38,7 +38,6 @@ def test_serket_rates_each_class_and_each_defense():
     assert cell(duel, "fighter", "Moving first").value == pytest.approx(0.64, abs=0.005)
     damage = [amount.value for amount in grids["Damage by Defense"].cells[0]]
     assert damage[0] > damage[-1]
-    assert "Estimate: aggressive policy" in result.html
 
 
 def test_kharon_maps_every_hit_and_pairs_every_weapon():
@@ -49,7 +48,8 @@ def test_kharon_maps_every_hit_and_pairs_every_weapon():
     }
     assert struck == {"4"}, "the two charge straight at each other"
     weapons = grids["Weapon against weapon"]
-    assert weapons.rows == weapons.columns
+    assert weapons.columns == [*weapons.rows, "Mean"]
     assert cell(weapons, "spear", "spear") is None
     assert cell(weapons, "spear", "dagger").value + cell(weapons, "dagger", "spear").value == 1
+    assert "Estimate: aggressive policy" in result.html
     assert 'aria-label="Where hits land"' in result.html

@@ -43,6 +43,8 @@ class Matchups(NamedTuple):
     bouts: Mapping[Cell, Bout]
     round_robin: bool = False
     """Rows and columns list the same rivals, and each pair has one bout, which fills both cells."""
+    with_means: bool = False
+    """Whether to add a column for the mean of each row."""
     small: bool = False
     """Whether the bouts are worth trying to solve."""
     style: str | None = None

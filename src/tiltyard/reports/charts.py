@@ -1,7 +1,7 @@
 """The report's charts. Each gives an SVG element; an estimate shows its interval."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -35,7 +35,8 @@ class Series(NamedTuple):
 
 def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False) -> str:
     """One bar a row, of a chance or else of a change in points."""
-    places, headings, y = [], {}, 0.0
+    headings: dict[str, float] = {}
+    places, y = [], 0.0
     for row in rows:
         if row.group and row.group not in headings:
             y += 0.4 * bool(headings)
@@ -133,13 +134,13 @@ def _scale(axes: Axes, measures: Sequence[Measure], in_points: bool) -> None:
     axes.set_xlim(1.05 * low, 1.05 * high if high - low >= 1 else 1)
 
 
-def _by_round(axes: Axes, drawn: Sequence[object], series: Sequence[Series]) -> None:
+def _by_round(axes: Axes, drawn: Sequence[Any], series: Sequence[Series]) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.grid(axis="y")
     labels = [_short(one.label) for one in series]
-    axes.legend(drawn, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderpad=0)  # type: ignore[arg-type]
+    axes.legend(drawn, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderpad=0)
 
 
 def _short(label: str) -> str:

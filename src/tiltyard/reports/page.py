@@ -11,7 +11,7 @@ from tiltyard.analysis.study.measures import Finding, Measure, Survey
 from tiltyard.analysis.study.wording import chance
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.game import AnyGame
-from tiltyard.reports.canvas import NEUTRAL, side_colour
+from tiltyard.reports.canvas import NEUTRAL, side_colours
 from tiltyard.reports.sections import Sections, basis
 from tiltyard.reports.tables import exhibits
 
@@ -46,9 +46,9 @@ def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, st
             side,
             ", ".join(one.name for one in game.setup.combatants if one.side == side),
             measure(odds.win[side]),
-            side_colour(index),
+            colour,
         )
-        for index, side in enumerate(game.sides)
+        for side, colour in side_colours(game.sides).items()
     ]
     if odds.no_winner:
         outcomes.append(("nobody", "A draw, or no end", measure(odds.no_winner), NEUTRAL))

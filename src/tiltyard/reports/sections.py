@@ -10,7 +10,7 @@ from tiltyard.analysis.study.wording import chance, change, figure, points, quot
 from tiltyard.engine.figures import counted
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports import charts
-from tiltyard.reports.canvas import GILT, NEUTRAL, side_colour
+from tiltyard.reports.canvas import GILT, NEUTRAL, side_colours
 from tiltyard.reports.charts import Bar, Series
 
 _MOST_COLUMNS = 40
@@ -47,6 +47,7 @@ def basis(policy: str | None, measures: Iterable[Measure]) -> str:
 class Sections:
     def __init__(self, game: AnyGame, survey: Survey) -> None:
         self._game, self._survey, self._course = game, survey, survey.course
+        self._colours = side_colours(game.sides)
         self._exact = survey.odds.method == "exact"
         self._best = "best play" if self._exact else f"the {survey.policy} policy"
 
@@ -55,8 +56,8 @@ class Sections:
         wanted: list[tuple[object, Callable[[], Section]]] = [
             (survey.odds.rounds, self._length),
             (survey.odds.rounds, self._by_round),
-            (course.comebacks, self._comebacks),
-            (course.lead_changes, self._lead_changes),
+            (survey.odds.rounds and course.comebacks, self._comebacks),
+            (survey.odds.rounds and course.lead_changes, self._lead_changes),
             (survey.uses, self._uses),
             (survey.forbidden, self._worth),
             (survey.styles, self._skill),
@@ -69,7 +70,7 @@ class Sections:
         starts = self._rounds(first=0 if sum(course.endings[0]) else 1)
         spans = [course.endings[start : start + starts.step] for start in starts]
         labels = [*(f"won by {side}" for side in self._game.sides), "draw"]
-        colours = [*map(side_colour, range(len(self._game.sides))), NEUTRAL]
+        colours = [*self._colours.values(), NEUTRAL]
         stacked = [
             Series(label, [course.measure(sum(e[i] for e in span)) for span in spans], colours[i])
             for i, label in enumerate(labels)
@@ -98,7 +99,7 @@ class Sections:
         starts = self._rounds(first=0)
         rounds = [*starts, starts[-1] + starts.step] if starts.step > 1 else list(starts)
         lines = [
-            Series(side, [course.won_within(index, n) for n in rounds], side_colour(index))
+            Series(side, [course.won_within(index, n) for n in rounds], self._colours[side])
             for index, side in enumerate(sides)
         ]
         middle = course.over_by(0.5) or rounds[-1]
@@ -134,7 +135,7 @@ class Sections:
 
     def _uses(self) -> Section:
         uses = sorted(self._survey.uses, key=lambda u: (self._seat(u.side), -u.share.value))
-        rows = [self._share(u.action, u.share, self._colour(u.side), u.side) for u in uses]
+        rows = [self._share(u.action, u.share, self._colours[u.side], u.side) for u in uses]
         rarest = min(uses, key=lambda use: use.share.value)
         verb = "best" if self._exact else "chosen"
         lead = (
@@ -144,7 +145,7 @@ class Sections:
         about = (
             f"Of the choices that {self._best} meets in which an action is one of the options, "
             "the share in which it is taken. Actions that differ only in their target, number or "
-            "square count as one, so a choice between those alone is left out."
+            "square count as one, and a choice with no other option is left out."
         )
         return self._bars(f"How often each action is {verb}", lead, about, rows, "Share of offers")
 
@@ -168,7 +169,7 @@ class Sections:
     def _skill(self) -> Section:
         survey, rows = self._survey, []
         for side in dict.fromkeys(one.side for one in survey.styles):
-            rows.append(self._share(self._best, survey.scores[side], self._colour(side), side))
+            rows.append(self._share(self._best, survey.scores[side], self._colours[side], side))
             styles = sorted(survey.styles, key=lambda one: -one.score.value)
             rows += [
                 self._share(s.subject, s.score, NEUTRAL, side) for s in styles if s.side == side
@@ -226,7 +227,7 @@ class Sections:
                 _spaced(one.subject) if one.owner else one.subject,
                 one.change,
                 signed(one.change.value),
-                self._colour(one.side) if one.change.is_clear else NEUTRAL,
+                self._colours[one.side] if one.change.is_clear else NEUTRAL,
                 group(one),
                 one.inert,
             )
@@ -253,13 +254,10 @@ class Sections:
     def _seat(self, side: str) -> int:
         return self._game.sides.index(side)
 
-    def _colour(self, side: str) -> str:
-        return side_colour(self._seat(side))
-
 
 def _largest(contrasts: Sequence[Contrast]) -> Contrast | None:
     clear = [one for one in contrasts if one.change.bounds[0] > 0]
-    return max(clear, key=lambda one: one.change.value, default=None)
+    return max(clear, key=lambda one: round(one.change.value, 9), default=None)
 
 
 def _by_rounds(heading: str, labels: Sequence[str], series: Sequence[Series]) -> list[list[str]]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
-from math import hypot
 from typing import NamedTuple
 
 from matplotlib.colors import to_hex, to_rgb
@@ -75,11 +74,8 @@ def _table(grid: Grid, colour_of: Callable[[str], str]) -> Table:
             return Box(f"{100 * cell.value:.0f}", _range(cell))
         return Box(f"{cell.value:.2f}", colour=_tint(GILT, 0.6 * cell.value / (max(amounts) or 1)))
 
-    columns, cells = grid.columns, grid.cells
-    if grid.kind == "matchups" and len(grid.rows) > 1:
-        columns, cells = [*columns, "Mean"], [[*row, _mean(row)] for row in cells]
-    rows = [(label, list(map(box, row))) for label, row in zip(grid.rows, cells, strict=True)]
-    return Table(grid.caption, grid.axes, columns, rows)
+    rows = [(label, list(map(box, row))) for label, row in zip(grid.rows, grid.cells, strict=True)]
+    return Table(grid.caption, grid.axes, grid.columns, rows)
 
 
 def _score(score: Measure) -> Box:
@@ -89,17 +85,6 @@ def _score(score: Measure) -> Box:
 
 def _range(measure: Measure) -> str:
     return "\N{EN DASH}".join(f"{100 * end:.0f}" for end in measure.interval or ())
-
-
-def _mean(row: Sequence[str | Measure | None]) -> Measure | None:
-    """Each bout has dice of its own, so their margins add as independent ones do."""
-    scores = [cell for cell in row if isinstance(cell, Measure)]
-    if not scores:
-        return None
-    mean = sum(score.value for score in scores) / len(scores)
-    margins = (max(s.value - s.bounds[0], s.bounds[1] - s.value) for s in scores)
-    reach = hypot(*margins) / len(scores)
-    return Measure(mean, (mean - reach, mean + reach) if reach else None).clipped(0, 1)
 
 
 def _measures(grid: Grid) -> list[Measure]:

@@ -40,13 +40,20 @@ class Choices:
         """By side and node: the mean number of choices at which only one kind keeps the score."""
         self._offered: dict[tuple[int, str], float] = defaultdict(float)
         self._taken: dict[tuple[int, str], float] = defaultdict(float)
+        self._alone: set[tuple[int, str]] = set()
         self._meet_all()
 
     def uses(self) -> list[Use]:
         sides = self._solved.game.sides
         return [
-            Use(sides[side], kind, Measure(self._taken[side, kind] / offers), offers)
-            for (side, kind), offers in self._offered.items()
+            Use(
+                sides[key[0]],
+                key[1],
+                Measure(self._taken[key] / offers),
+                offers,
+                key in self._alone,
+            )
+            for key, offers in self._offered.items()
             if offers
         ]
 
@@ -56,8 +63,9 @@ class Choices:
         scenes: dict[int, tuple[Scene, list[int]]] = {}
         for node in solved.flow.nodes[solved.flow.nodes >= solved.graph.endings].tolist():
             prompt = game.prompt(self.states[node])
-            if type(prompt) is Choice and len(prompt.actions) > 1:
-                kinds = tuple(map(self._kind_of, prompt.actions))
+            if type(prompt) is Choice and (
+                kinds := self._rivals(game.side_of[prompt.seat], prompt)
+            ):
                 menus[game.side_of[prompt.seat], kinds].append(node)
             elif type(prompt) is Scene:
                 scenes.setdefault(solved.graph.shape_of[node], (prompt, []))[1].append(node)
@@ -67,6 +75,14 @@ class Choices:
             self._meet(side, kinds, options, 0, nodes, np.ones(len(nodes)))
         for scene, members in scenes.values():
             self._meet_scene(scene, np.array(members))
+
+    def _rivals(self, side: int, choice: Choice) -> tuple[str, ...]:
+        """Each action's kind, unless they are all of one."""
+        kinds = tuple(map(self._kind_of, choice.actions))
+        if len(set(kinds)) > 1:
+            return kinds
+        self._alone.add((side, kinds[0]))
+        return ()
 
     def _options(self, shape: Shape, nodes: Ints) -> _Options:
         solved, tables = self._solved, self._solved.tables
@@ -97,12 +113,14 @@ class Choices:
             shares: Sequence[Any] = [1.0]
             if type(prompt) is Roll:
                 shares = [float(share) for _, share in prompt.dice.outcomes]
-            elif type(prompt) is Choice and library.decides(scene, inner):
-                (part,) = library.mix(scene, inner)
-                decision, side = slot_of[part] - shape.exits, side_of[scene.cast[prompt.seat]]
-                kinds = tuple(map(self._kind_of, prompt.actions))
-                self._meet(side, kinds, options, decision, nodes, chance)
-                shares = [options.picks[decision] == option for option in range(len(after))]
+            elif type(prompt) is Choice:
+                side = side_of[scene.cast[prompt.seat]]
+                kinds = self._rivals(side, prompt)
+                if library.decides(scene, inner):
+                    (part,) = library.mix(scene, inner)
+                    decision = slot_of[part] - shape.exits
+                    self._meet(side, kinds, options, decision, nodes, chance)
+                    shares = [options.picks[decision] == option for option in range(len(after))]
             for later, share in zip(after, shares, strict=False):
                 reach[later] = reach.get(later, 0.0) + chance * share
 
@@ -116,8 +134,7 @@ class Choices:
         chance: Floats,
     ) -> None:
         """Kinds that are as good and as quick as the pick share the credit for it."""
-        distinct = list(dict.fromkeys(kinds))
-        if len(distinct) == 1:
+        if not (distinct := list(dict.fromkeys(kinds))):
             return
         as_good = abs(options.scores[decision][: len(kinds)]) <= LEVEL
         as_quick = abs(options.lengths[decision][: len(kinds)]) <= LEVEL

@@ -125,7 +125,7 @@ def _first_mover(game: AnyGame, survey: Survey) -> Iterator[Finding]:
 
 def _unused(game: AnyGame, survey: Survey) -> Iterator[Finding]:
     fights = survey.course.fights
-    unused = [use for use in survey.uses if not use.share.value]
+    unused = [use for use in survey.uses if not (use.share.value or use.stands_alone)]
     for action, uses in _by_action((use.action, use) for use in unused):
         name, side = _whose(game, [use.side for use in uses])
         offers, called = sum(use.offers for use in uses), quoted(action)
@@ -148,7 +148,9 @@ def _unused(game: AnyGame, survey: Survey) -> Iterator[Finding]:
 def _needless(game: AnyGame, survey: Survey) -> Iterator[Finding]:
     if _is_certain(survey):
         return
-    used = {(use.side, use.action) for use in survey.uses if use.share.value}
+    used = {
+        (use.side, use.action) for use in survey.uses if use.share.value and not use.stands_alone
+    }
     spare = [
         (one.subject, one.side)
         for one in survey.forbidden

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import hypot
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -86,13 +87,27 @@ class Tournament:
         if study.round_robin:
             scores |= {(b, a): score.taken_from(1) for (a, b), score in scores.items()}
             cells = [(rival, rival) for pair in study.bouts for rival in pair]
-        return _grid(
-            "matchups", study, cells, scores, self._policy if self.to_sample(bench) else None
-        )
+        policy = self._policy if self.to_sample(bench) else None
+        grid = _grid("matchups", study, cells, scores, policy)
+        if not study.with_means:
+            return grid
+        rows = [[*row, _mean(row)] for row in grid.cells]
+        return replace(grid, columns=[*grid.columns, "Mean"], cells=rows)
 
     def _trial(self, cell: Cell, policy: str) -> Trial:
         encounter = self._encounters[cell]
         return Trial(encounter, (policy,) * len(encounter.game.sides), dice=cell)
+
+
+def _mean(row: Sequence[str | Measure | None]) -> Measure | None:
+    """Each bout has dice of its own, so their margins add as independent ones do."""
+    scores = [cell for cell in row if isinstance(cell, Measure)]
+    if not scores:
+        return None
+    mean = sum(score.value for score in scores) / len(scores)
+    margins = (max(s.value - s.bounds[0], s.bounds[1] - s.value) for s in scores)
+    reach = hypot(*margins) / len(scores)
+    return Measure(mean, (mean - reach, mean + reach) if reach else None).clipped(0, 1)
 
 
 def _grid(

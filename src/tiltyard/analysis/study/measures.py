@@ -33,8 +33,8 @@ class Measure:
         count = len(samples)
         mean = fsum(samples) / count
         squares = fsum((sample - mean) ** 2 for sample in samples)
-        # One imagined fight that went the other way keeps the interval honest about that.
-        squares += lumpy or not squares
+        # An imagined fight that went the other way, or two if none did, keeps the interval honest.
+        squares += lumpy if squares else 2
         reach = float(stdtrit(count - 1, 0.975)) * sqrt(squares / (count - 1) / count)
         return cls(mean, (mean - reach, mean + reach), count)
 
@@ -100,6 +100,8 @@ class Use:
     share: Measure
     offers: float
     """In an average fight."""
+    stands_alone: bool
+    """It is also taken where no other kind is on offer, so it has a use whatever its share."""
 
 
 @dataclass(frozen=True)

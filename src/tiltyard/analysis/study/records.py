@@ -45,6 +45,8 @@ class Details:
     """As each round begins, the system's guess at every side's score."""
     offered: Counter[tuple[int, str]] = field(default_factory=Counter)
     taken: Counter[tuple[int, str]] = field(default_factory=Counter)
+    alone: set[tuple[int, str]] = field(default_factory=set)
+    """The kinds that were taken for want of any other."""
     marks: Counter[tuple[str, Cell]] = field(default_factory=Counter)
     """By a map's title and square."""
 
@@ -110,19 +112,25 @@ class Recorder:
         return record
 
     def _choose(self, position: Position, choice: Choice, rng: Random, record: Record) -> Action:
-        if len(choice.actions) == 1:
-            return choice.actions[0]
-        side = self._game.side_of[choice.seat]
-        seen = seen_from(self._game, position, (choice.seat,))
-        action = self._bots.choose(seen, choice, self._policies[side], rng)
-        if action not in choice.actions:
-            # A style knows nothing of what is forbidden.
-            action = rng.choice(choice.actions)
-        record.work += _WORK[self._policies[side].picks]
-        if record.details and len(kinds := dict.fromkeys(map(self._kind_of, choice.actions))) > 1:
-            record.details.offered.update((side, kind) for kind in kinds)
-            record.details.taken[side, self._kind_of(action)] += 1
+        side, action = self._game.side_of[choice.seat], choice.actions[0]
+        if len(choice.actions) > 1:
+            seen = seen_from(self._game, position, (choice.seat,))
+            action = self._bots.choose(seen, choice, self._policies[side], rng)
+            if action not in choice.actions:
+                # A style knows nothing of what is forbidden.
+                action = rng.choice(choice.actions)
+            record.work += _WORK[self._policies[side].picks]
+        if record.details:
+            self._count(record.details, side, choice, action)
         return action
+
+    def _count(self, details: Details, side: int, choice: Choice, action: Action) -> None:
+        kinds = dict.fromkeys(map(self._kind_of, choice.actions))
+        if len(kinds) == 1:
+            details.alone.add((side, self._kind_of(action)))
+        else:
+            details.offered.update((side, kind) for kind in kinds)
+            details.taken[side, self._kind_of(action)] += 1
 
     def _weigh(self, position: Position, roll: Roll, rolled: Hashable, record: Record) -> None:
         """Taking luck from a score leaves its mean alone, and much of its variance goes."""

@@ -88,7 +88,8 @@ def sampled_uses(game: AnyGame, records: Sequence[Record]) -> list[Use]:
     for key in dict.fromkeys(key for one in details for key in one.offered):
         counts = [(one.taken[key], one.offered[key]) for one in details if one.offered[key]]
         offers = sum(offered for _, offered in counts) / len(records)
-        uses.append(Use(game.sides[key[0]], key[1], _share(counts), offers))
+        alone = any(key in one.alone for one in details)
+        uses.append(Use(game.sides[key[0]], key[1], _share(counts), offers, alone))
     return uses
 
 

@@ -53,7 +53,7 @@ class Solved:
 
 
 class Flow:
-    """The nodes that best play reaches. Its arrays go by place in `nodes`, whose first is the start."""
+    """The nodes that best play reaches. Arrays go by place in `nodes`; the start is first."""
 
     def __init__(self, solved: Solved) -> None:
         tables, size = solved.tables, len(solved.scores)

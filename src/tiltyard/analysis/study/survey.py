@@ -25,7 +25,7 @@ from tiltyard.engine.studies import Crib, EventMap, Figures, Matchups
 
 EFFORTS = (0.01, 1000.0)
 MOST_STATS = 40
-_WORK_ON_THE_FIGHT, _WORK_ON_VARIATIONS = 1.0, 3.0
+_WORK_ON_THE_FIGHT, _WORK_ON_VARIATIONS = 1.0, 2.5
 _WITHOUT_LUCK = 2.5
 """How much more work a fight gets if its luck cannot be taken out of its scores."""
 
@@ -151,7 +151,8 @@ class _Surveyor:
     def _grid(self, index: int) -> Grid:
         study = self._studies[index]
         if isinstance(study, Crib):
-            return grids.crib_grid(self._game, study, self._solved and self._solved.solution)
+            solution = self._solved.solution if self._solved else None
+            return grids.crib_grid(self._game, study, solution)
         if isinstance(study, Figures):
             return grids.figures_grid(study)
         if isinstance(study, EventMap):

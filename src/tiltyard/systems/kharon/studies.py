@@ -67,6 +67,7 @@ def _weapon_table(setup: KharonSetup, library: Library) -> Matchups:
         ("Weapon", "Against"),
         {pair: Bout(duel(*pair), "row") for pair in combinations(sorted(weapons), 2)},
         round_robin=True,
+        with_means=True,
         work=8,
     )
 

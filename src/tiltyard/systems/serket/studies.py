@@ -31,6 +31,7 @@ def studies(game: SerketRules) -> Iterator[Study]:
             for name, class_ in classes.items()
             for order, first in _ORDERS.items()
         },
+        with_means=True,
         style="aggressive",
     )
     yield Matchups(
