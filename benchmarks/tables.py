@@ -11,6 +11,7 @@ workers together. The clients run on the same machine, so their delays are count
 import argparse
 import asyncio
 import json
+import math
 import os
 import random
 import re
@@ -174,7 +175,10 @@ async def measure(server, port, token, options):
     delays = [1000 * delay for updates in played for _, delay in updates[WARM_UP_SECONDS:]]
     # An update that was never sent, because the server had fallen so far behind, is a late one.
     within = sum(delay <= TARGET_MS for delay in delays) / (len(tables) * seconds)
-    cuts, megabytes = statistics.quantiles(delays, n=100), peaks["total"] / 1e6
+    cuts = (
+        statistics.quantiles(delays, n=100, method="inclusive") if delays[1:] else [math.inf] * 99
+    )
+    megabytes = peaks["total"] / 1e6
     own = peaks["server"] / 1e6
     html = sum(seat.characters for table in tables for seat in table.seats) / count / 4
     print(f"{len(tables)} tables of {options.system}, {len(delays)} updates in {seconds} s")

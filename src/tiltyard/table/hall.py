@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 from tiltyard.engine import saves
 from tiltyard.engine.encounter import Encounter
@@ -19,7 +20,7 @@ from tiltyard.table.shared import SharedTable
 from tiltyard.table.sight import Sight
 from tiltyard.table.store import Store
 from tiltyard.table.table import TableOptions
-from tiltyard.table.workers import Workers
+from tiltyard.table.workers import Workers, fingerprint
 
 _MOST_TABLES_IN_MEMORY = 200
 
@@ -42,6 +43,7 @@ class Hall:
         self.workers = Workers()
         self.host_token = self.store.host_token()
         self._tables: dict[str, LiveTable] = {}
+        self._encounters: WeakValueDictionary[str, Encounter] = WeakValueDictionary()
 
     def close(self) -> None:
         for table in self._tables.values():
@@ -70,7 +72,8 @@ class Hall:
     ) -> LiveTable:
         """`seats` gives "host", "open" or a policy, by combatant or side."""
         players = first_seating(encounter.game, seats or {})
-        fight = Fight(encounter, seed)
+        # A game remembers what it has worked out, so tables of one encounter share it.
+        fight = Fight(self._encounters.setdefault(fingerprint(encounter), encounter), seed)
         return self._open(SharedTable.new(self.store, fight, players, options or TableOptions()))
 
     def resume(self, fight: int) -> LiveTable:

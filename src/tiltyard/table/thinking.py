@@ -3,9 +3,9 @@
 import pickle
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
@@ -32,11 +32,12 @@ MOST_SEARCHERS = 16
 class Puzzle:
     """An encounter as workers know it. Pickled, so that one who has it need not build it again."""
 
-    encounter: bytes
+    fingerprint: str
     max_states: int | None
+    pickled: bytes = field(compare=False)
 
     def unpack(self) -> Encounter:
-        return _unpack(self.encounter)
+        return _unpack(self)
 
 
 class Quandary(NamedTuple):
@@ -132,4 +133,7 @@ def _searcher(puzzle: Puzzle) -> Searcher:
     return Searcher(puzzle.unpack().game, LIVE)
 
 
-_unpack: Callable[[bytes], Encounter] = lru_cache(MOST_SEARCHERS)(pickle.loads)
+@lru_cache(MOST_SEARCHERS)
+def _unpack(puzzle: Puzzle) -> Encounter:
+    encounter: Encounter = pickle.loads(puzzle.pickled)
+    return encounter

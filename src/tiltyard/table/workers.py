@@ -4,10 +4,12 @@ Solving, searching for moves and searching for advice each have processes of the
 """
 
 import asyncio
+import json
 import os
 import pickle
 from collections.abc import Callable
 from functools import lru_cache
+from hashlib import sha256
 from random import Random
 from typing import Any
 
@@ -22,8 +24,13 @@ from tiltyard.table.thinking import Puzzle, Quandary
 _MOST_VERDICTS = 256
 
 
+def fingerprint(encounter: Encounter) -> str:
+    """The same for equal encounters, whether they came from a file, a form or a save."""
+    return sha256(json.dumps(encounter.to_dict()).encode()).hexdigest()
+
+
 def quandary_of(encounter: Encounter, max_states: int | None, view: View, seat: int) -> Quandary:
-    puzzle = Puzzle(_pickled(encounter), max_states)
+    puzzle = _puzzle(encounter, max_states)
     return Quandary(puzzle, view.state, view.scene_state, view.rounds, seat)
 
 
@@ -71,5 +78,5 @@ class Workers:
 
 
 @lru_cache(_MOST_VERDICTS)
-def _pickled(encounter: Encounter) -> bytes:
-    return pickle.dumps(encounter)
+def _puzzle(encounter: Encounter, max_states: int | None) -> Puzzle:
+    return Puzzle(fingerprint(encounter), max_states, pickle.dumps(encounter))
