@@ -25,18 +25,22 @@ def _cards_worth(game: StuntRules, state: Melee, seat: int) -> float:
 
 def _duel_guess(game: StuntRules, state: Melee) -> float:
     """For the first bravo. The weights are fitted to solved duels."""
-    (dice, their_dice), (poise, their_poise) = state.fight_dice, state.poise
-    if not (dice and their_dice):
-        return float(dice > 0)
-    lead = 1.1 * (dice - their_dice) + 0.8 * log(game.starting_dice[0] / game.starting_dice[1])
+    stage, dice, poise, seat = state[:4]
+    if 0 in dice:
+        return float(dice[0] > 0)
+    lead = 0.95 * (dice[0] - dice[1]) + 0.67 * log(dice[0] / dice[1])
+    lead += 0.79 * log(game.starting_dice[0] / game.starting_dice[1])
     if game.cards:
-        lead += 1.1 * (_cards_worth(game, state, 0) - _cards_worth(game, state, 1))
-    if state.stage != "guard":
-        # Lost Poise, and the turn, matter more the fewer dice there are to lose.
-        top = game.rules.die_sides
-        lead += 0.54 * ((top - their_poise) / their_dice - (top - poise) / dice)
-    if state.stage not in ("guard", "toss"):
-        lead += (-2 if state.seat else 2) / (dice + their_dice)
+        lead += 1.2 * (_cards_worth(game, state, 0) - _cards_worth(game, state, 1))
+    # An opponent's lost Poise is more of an opening the fewer dice they have to lose.
+    top = game.rules.die_sides
+    openings = (top - poise[1]) / dice[1], (top - poise[0]) / dice[0]
+    if stage != "guard":
+        lead += 0.3 * (openings[0] - openings[1])
+    if stage not in ("guard", "toss"):
+        acts_twice = not state.waiting and poise[seat] < poise[1 - seat]
+        tempo = 0.34 * (stage != "free-press") + 0.2 * acts_twice
+        lead += (-tempo if seat else tempo) * openings[seat]
     return 1 / (1 + exp(-lead))
 
 
@@ -46,7 +50,9 @@ def _brawl_guess(game: StuntRules, state: Melee, side: int) -> float:
     The weights are fitted to solved duels, and brawls of one against two.
     """
     deals, takes = [0.0] * len(game.sides), [0.0] * len(game.sides)
-    to_act = game.seats if state.stage in ("guard", "toss") else (state.seat, *state.waiting)
+    # To count an earned press as a turn in hand would make a bot retreat for ever.
+    acting = () if state.stage == "free-press" else (state.seat,)
+    to_act = game.seats if state.stage in ("guard", "toss") else (*acting, *state.waiting)
     for seat, dice in enumerate(state.fight_dice):
         if dice:
             poise = 1 if state.stage == "guard" else state.poise[seat] / game.top_poise
