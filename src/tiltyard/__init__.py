@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tiltyard.engine.encounter import load as load
     from tiltyard.engine.errors import InputError as InputError
     from tiltyard.engine.fight import Fight as Fight
+    from tiltyard.engine.registry import load_system as load_system
     from tiltyard.engine.registry import system_names as system_names
     from tiltyard.engine.script import play_script as play_script
     from tiltyard.engine.script import write_script as write_script
@@ -37,6 +38,7 @@ _HOMES = {
     "Review": "analysis.review",
     "compare": "analysis.balance.compare",
     "load": "engine.encounter",
+    "load_system": "engine.registry",
     "odds": "analysis.odds",
     "play_script": "engine.script",
     "report": "reports.report",

@@ -7,6 +7,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from tiltyard.engine.game import AnyGame, Game
+from tiltyard.engine.registry import system_files
 
 _ANALYSIS = Path(__file__).parent
 
@@ -32,8 +33,11 @@ def package_digest() -> str:
 
 
 def _digest(files: Iterable[Path]) -> str:
+    # A designer's file may have been edited since it was loaded.
+    loaded = dict(system_files())
+    codes = (loaded.get(file) or file.read_bytes() for file in files)
     # Neither the order of paths nor the ends of lines are the same on every platform.
-    texts = sorted(file.read_bytes().replace(b"\r\n", b"\n") for file in files)
+    texts = sorted(code.replace(b"\r\n", b"\n") for code in codes)
     return blake2b(b"".join(texts)).hexdigest()
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
+from tiltyard.cli import system_files
 from tiltyard.cli.commands import (
     check,
     compare,
@@ -19,6 +20,7 @@ from tiltyard.cli.commands import (
     journey_generate,
     listing,
     new,
+    new_system,
     odds,
     play,
     report,
@@ -51,6 +53,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "rules": rules.rules,
     "sheet": sheet.sheet,
     "new": new.new,
+    "new-system": new_system.new_system,
     "check": check.check,
 }
 
@@ -79,6 +82,7 @@ journeys = typer.Typer(
 for name, command in JOURNEY_COMMANDS.items():
     journeys.command(name)(command)
 app.add_typer(journeys, name="journey")
+system_files.offer_everywhere(app)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,12 @@ def print_json(document: Mapping[str, Any]) -> None:
 def say(message: str) -> None:
     """A remark on standard error, never wrapped, so that a path in it can be copied."""
     print(message, file=sys.stderr, flush=True)
+
+
+@cache
+def warn(message: str) -> None:
+    """Once, however many parts of a command meet the same fault."""
+    say(f"Warning: {message}")
 
 
 def deliver(text: str, path: Path | None) -> None:

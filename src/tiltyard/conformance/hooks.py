@@ -96,6 +96,8 @@ def fight_can_be_shown(
                     raise fault_in(fight, f"describe gave no text for {str(considering)!r}.")
         if (picture := game.draw(view, considering)) is not None:
             console.print(picture)
+        if not isinstance(game.draw_html(view), str | None):
+            raise fault_in(fight, "draw_html must give HTML as text, or None.")
 
 
 def _check_figures(fight: Fight) -> None:

@@ -13,6 +13,7 @@ from tiltyard.engine.dice import Dice
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import Event
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.parts import parts
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Over, Plans, Question, Roll, choices_in
 
@@ -22,11 +23,13 @@ _MOST_HANDFULS = 20_000
 def live_states_have_prompts(encounter: Encounter, rng: random.Random) -> None:
     """Every state asks something that can be answered, or names a winner that exists."""
     for position in positions(encounter.game, rng):
-        if problem := _wrong_with(position.question, encounter.game):
+        if position.state is None:
+            raise fault_at(position, "start or step gave None. Each must return a state.")
+        if problem := wrong_with(position.question, encounter.game):
             raise fault_at(position, problem)
 
 
-def _wrong_with(question: object, game: AnyGame) -> str | None:
+def wrong_with(question: object, game: AnyGame) -> str | None:
     if not isinstance(question, Question):
         return f"prompt gave {question!r}. It must give a Choice, Roll, Plans, Scene or Over."
     if isinstance(question, Over):
@@ -51,11 +54,8 @@ def steps_are_pure(encounter: Encounter, rng: random.Random) -> None:
     game = encounter.game
     for position in positions(game, rng):
         rules, state = rules_at(game, position), position.local_state
-        try:
-            hash((position.state, state))
-        except TypeError as error:
-            problem = f"A state cannot be hashed ({error}). Use tuples, not lists, sets or dicts."
-            raise fault_at(position, problem) from None
+        if problem := _mutable(position.state) or _mutable(state):
+            raise fault_at(position, problem)
         if isinstance(position.question, Over):
             return
         before, answer = copy.deepcopy(state), random_answer(position.question, rng)
@@ -69,6 +69,25 @@ def steps_are_pure(encounter: Encounter, rng: random.Random) -> None:
                 f"The answer {answer!r} had two different results. step must not roll dice or "
                 "remember anything: ask with a Roll, and keep all that matters in the state.",
             )
+
+
+def _mutable(state: Hashable) -> str | None:
+    """Names the innermost part that is to blame."""
+    for path, part in reversed(list(parts(state, "state"))):
+        kind = type(part).__name__
+        try:
+            hash(part)
+        except TypeError:
+            flaw = "can be changed in place and cannot be hashed"
+        else:
+            if copy.deepcopy(part) == part:
+                continue
+            flaw = "does not equal a copy of itself"
+        return (
+            f"The state is mutable: {path} is a {kind}, which {flaw}. Undo, saves and the solver "
+            "keep old states, so build them of numbers, text, tuples and NamedTuples."
+        )
+    return None
 
 
 def _story(events: list[Event], game: AnyGame, position: Position) -> list[str]:

@@ -15,7 +15,7 @@ from tiltyard.engine.errors import InputError, suggest
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.settings import Draft
 from tiltyard.engine.setup import Combatant
-from tiltyard.engine.text import fold, parse_toml, read_text
+from tiltyard.engine.text import Embedded, TextFile, fold, parse_toml, read_text
 
 
 class Encounter:
@@ -121,14 +121,16 @@ def _rebuild(system: type[AnyGame], setup: Any, written: Mapping[str, Any] | Non
     return Encounter(system(setup), written)
 
 
-def load(encounter: str | PathLike[str], settings: Mapping[str, Any] | None = None) -> Encounter:
+def load(
+    encounter: str | PathLike[str] | Embedded, settings: Mapping[str, Any] | None = None
+) -> Encounter:
     """Read a file, a shipped example, or a system's default example."""
-    path = locate(encounter)
-    source = str(path) if path == Path(encounter) else path.stem
-    return Encounter.from_toml(read_text(path), source, settings)
+    file = encounter if isinstance(encounter, Embedded) else locate(encounter)
+    by_name = isinstance(file, Path) and file != Path(str(encounter))
+    return Encounter.from_toml(read_text(file), file.stem if by_name else str(file), settings)
 
 
-def locate(encounter: str | PathLike[str]) -> Path:
+def locate(encounter: str | PathLike[str]) -> TextFile:
     path = Path(encounter)
     if not isinstance(encounter, str) or path.suffix or path.name != encounter:
         return path
@@ -140,12 +142,13 @@ def locate(encounter: str | PathLike[str]) -> Path:
         if fold(name) == fold(encounter):
             return file
         known.append(name)
-    raise InputError(
-        f"there is no file, example or system called {encounter!r}. {suggest(encounter, known)}"
-    )
+    hint = suggest(encounter, known)
+    if f"{encounter}.py" in map(str, Path().glob("*.py")):
+        hint = f"To load your own, add --system-file {encounter}.py."
+    raise InputError(f"there is no file, example or system called {encounter!r}. {hint}")
 
 
-def _shipped(wanted: str) -> Iterator[tuple[str, Path]]:
+def _shipped(wanted: str) -> Iterator[tuple[str, TextFile]]:
     """Every name that stands for an example. Lazy, since each system costs an import."""
     for system in sorted(registry.system_names(), key=lambda name: fold(name) != fold(wanted)):
         try:
@@ -156,4 +159,6 @@ def _shipped(wanted: str) -> Iterator[tuple[str, Path]]:
             continue
         if examples:
             yield system, next(iter(examples.values()))
+        elif fold(system) == fold(wanted):
+            raise registry.without_example(system)
         yield from examples.items()

@@ -72,6 +72,8 @@ class Game(Machine[State], Generic[SetupModel, State]):
     setup_model: ClassVar[type[Setup]] = Setup
     form_hints: ClassVar[FormHints] = FormHints()
     default_example: ClassVar[str] = ""
+    example: ClassVar[str] = ""
+    """For a system in one file: an encounter's TOML, in place of `examples/`."""
     rules_version: ClassVar[int] = 1
     """Raise it when a rule is corrected."""
     styles: ClassVar[Mapping[str, str]] = {}

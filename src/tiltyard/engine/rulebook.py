@@ -1,6 +1,7 @@
 """A system's rulebook, with our rulings and additions told apart from the author's rules."""
 
 from collections.abc import Sequence
+from inspect import cleandoc
 from itertools import pairwise
 from typing import Any
 
@@ -11,9 +12,9 @@ SIGNS = {"ruling": "◆", "ours": "✚"}
 
 
 def rulebook_text(system: type[AnyGame]) -> str:
-    """As Markdown."""
+    """As Markdown. A system in one file keeps it in its class's docstring."""
     file = system.folder() / "rulebook.md"
-    return read_text(file) if file.exists() else system.summary
+    return read_text(file) if file.exists() else cleandoc(system.__doc__ or system.summary)
 
 
 def mark_up(blocks: Sequence[Any]) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tiltyard.engine.errors import InputError, nearest, suggest
 
@@ -34,7 +34,25 @@ def is_control(character: str) -> bool:
     return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")
 
 
-def read_text(path: Path) -> str:
+class Embedded(NamedTuple):
+    """A text that stands in for a file, such as the example that a system's class carries."""
+
+    stem: str
+    source: str
+    text: str
+
+    def __str__(self) -> str:
+        return self.source
+
+
+TextFile = Path | Embedded
+
+
+def read_text(file: TextFile) -> str:
+    return file.text if isinstance(file, Embedded) else decode(read_bytes(file), str(file))
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -42,13 +60,18 @@ def read_text(path: Path) -> str:
         raise InputError(f"{path}: there is no such file.{_similar_file(path)}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
-    return decode(data, str(path))
+    _check_size(data, str(path))
+    return data
+
+
+def _check_size(data: bytes, source: str) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{source}: is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
 
 
 def decode(data: bytes, source: str) -> str:
     """From UTF-8, UTF-16 with a byte order mark, or Windows-1252, with any line endings."""
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{source}: is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+    _check_size(data, source)
     try:
         # Most files are plain ASCII, and the import would be a tenth of the start-up time.
         text = data.decode() if data.isascii() else import_module("ftfy").guess_bytes(data)[0]

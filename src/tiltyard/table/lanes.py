@@ -7,10 +7,13 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 from typing import Any, TypeVar
+
+from tiltyard.engine import registry
+from tiltyard.engine.plugins import SystemFile
 
 Outcome = TypeVar("Outcome")
 
@@ -59,7 +62,7 @@ class Lane:
             self._processes,
             timeout=_IDLE_SECONDS,
             initializer=_become_a_worker,
-            initargs=(os.getpid(),),
+            initargs=(os.getpid(), registry.system_files()),
             env=_ONE_THREAD,
         )
 
@@ -113,13 +116,14 @@ def _fulfil(call: Future[Any], function: Callable[..., Any], arguments: tuple[An
         call.set_exception(error)
 
 
-def _become_a_worker(server: int) -> None:
+def _become_a_worker(server: int, files: Iterable[SystemFile]) -> None:
     import psutil
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(psutil.Error):
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
     threading.Thread(target=_end_with, args=(server,), daemon=True).start()
+    registry.adopt(files)
 
 
 def _end_with(server: int) -> None:

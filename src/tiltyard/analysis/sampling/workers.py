@@ -6,7 +6,9 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future
 from contextlib import closing
 from typing import Any, Protocol, TypeVar
 
+from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.plugins import SystemFile
 
 MAX_JOBS = 256
 ONE_THREAD = dict.fromkeys(
@@ -170,13 +172,16 @@ class _Processes:
             from loky import ProcessPoolExecutor
 
             self._executor = ProcessPoolExecutor(
-                self.width, initializer=_follow_the_parent, env=ONE_THREAD
+                self.width,
+                initializer=_follow_the_parent,
+                initargs=(registry.system_files(),),
+                env=ONE_THREAD,
             )
         started: Executor = self._executor
         return started
 
 
-def _follow_the_parent() -> None:
+def _follow_the_parent(files: Iterable[SystemFile]) -> None:
     """Interrupts are the parent's to handle, and a worker does not outlive it."""
     import os
     import signal
@@ -190,3 +195,4 @@ def _follow_the_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    registry.adopt(files)

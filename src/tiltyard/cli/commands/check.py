@@ -1,26 +1,55 @@
 """`tiltyard check`."""
 
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
 from tiltyard.cli import options
 from tiltyard.cli.commands import journey
 from tiltyard.cli.output import print_json
 
+if TYPE_CHECKING:
+    from tiltyard.engine.encounter import Encounter
+
 
 def check(
-    encounter: options.EncounterName,
+    encounter: Annotated[
+        str, Argument(metavar="WHAT", help="An encounter, a journey, or a system's NAME.py.")
+    ],
     script: options.Script = None,
     settings: options.Settings = None,
+    conformance: Annotated[
+        bool, Option("--conformance", help="Test the system's code too, as for NAME.py.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find the mistakes in a journey, or in an encounter and a script for it."""
-    from tiltyard.engine.errors import listing
-    from tiltyard.engine.fields import changed_rules
-    from tiltyard.engine.journey_reader import is_journey
-    from tiltyard.engine.toml_text import value
+    """Find the mistakes in an encounter and its script, a journey, or a system of your own.
 
+    NAME.py is run, and the conformance suite plays its examples.
+    """
+    from tiltyard.engine.journey_reader import is_journey
+
+    if encounter.endswith(".py"):
+        _conform(_examples_in(Path(encounter), script, settings), as_json)
+        return
+    if conformance:
+        loaded = options.open_encounter(encounter, settings)
+        options.start_fight(loaded, script)
+        _conform([loaded], as_json)
+        return
     if is_journey(encounter):
         journey.check(encounter, script, settings, as_json)
         return
-    loaded = options.open_encounter(encounter, settings)
+    _describe(options.open_encounter(encounter, settings), script, as_json)
+
+
+def _describe(loaded: "Encounter", script: Path | None, as_json: bool) -> None:
+    from tiltyard.engine.errors import listing
+    from tiltyard.engine.fields import changed_rules
+    from tiltyard.engine.toml_text import value
+
     fight, game = options.start_fight(loaded, script), loaded.game
     sides: dict[str, list[str]] = {side: [] for side in game.sides}
     for name, side in zip(game.names, game.side_of, strict=True):
@@ -40,3 +69,32 @@ def check(
         print(f"The script plays through, and then {fight.awaited()}.")
     for warning in warnings:
         print(f"Warning: {warning}")
+
+
+def _examples_in(file: Path, script: Path | None, settings: list[str] | None) -> list["Encounter"]:
+    from tiltyard.engine import registry
+    from tiltyard.engine.encounter import load
+    from tiltyard.engine.settings import parse_settings
+
+    name, changes = registry.enrol(file), parse_settings(map(options.as_typed, settings or ()))
+    with registry.answering_for(name):
+        examples = [load(example, changes) for example in registry.examples(name).values()]
+        if not (own := [example for example in examples if example.system == name]):
+            raise registry.without_example(name)
+        if script:
+            options.start_fight(own[0], script)
+    return own
+
+
+def _conform(encounters: Sequence["Encounter"], as_json: bool) -> None:
+    from tiltyard.conformance.suite import examine
+
+    if as_json:
+        found = {one.title: [verdict._asdict() for verdict in examine(one)] for one in encounters}
+        print_json({"system": encounters[0].system, "checks": found})
+        return
+    for encounter in encounters:
+        print(f"{encounter.title} ({encounter.game.title})")
+        for passed, text in examine(encounter):
+            print(f"  {'ok  ' if passed else 'note'}  {text}", flush=True)
+    print("No fault was found.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument
 
 from tiltyard.cli import options
-from tiltyard.cli.output import console, print_json, say
+from tiltyard.cli.output import console, print_json, warn
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -24,11 +24,12 @@ def listing(
     found = {}
     for name in [registry.system_name(system)] if system else registry.system_names():
         try:
-            found[name] = _facts(name)
+            with registry.answering_for(name):
+                found[name] = _facts(name)
         except InputError as error:
             if system:
                 raise
-            say(f"Warning: {error}")
+            warn(str(error))
     if as_json:
         print_json({"systems": found})
         return

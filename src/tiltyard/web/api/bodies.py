@@ -1,6 +1,5 @@
 """What requests to the API carry."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
@@ -8,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt
 from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.text import match, read_text
+from tiltyard.engine.text import TextFile, match, read_text
 
 Text = Annotated[str, Field(max_length=200)]
 
@@ -100,7 +99,7 @@ class Faces(AtPrompt):
 
 def _example(name: str) -> str:
     """By name alone: a request must not be able to name a file."""
-    files: dict[str, Path] = {}
+    files: dict[str, TextFile] = {}
     for system in registry.system_names():
         try:
             examples = registry.examples(system)

@@ -43,7 +43,7 @@ async def list_systems() -> list[System]:
     systems = []
     for name in registry.system_names():
         # A broken plug-in hides no other system.
-        with suppress(InputError):
+        with suppress(InputError), registry.answering_for(name):
             systems.append(_system(name))
     return systems
 

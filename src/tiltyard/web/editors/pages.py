@@ -77,6 +77,8 @@ def _workshops() -> list[Workshop]:
     """A plug-in that fails to load harms no other."""
     shops = []
     for name in registry.system_names():
-        with suppress(InputError):
-            shops.append(Workshop(name))
+        with suppress(InputError), registry.answering_for(name):
+            shop = Workshop(name)
+            shop.example()
+            shops.append(shop)
     return shops

@@ -1,9 +1,7 @@
 """The home page: a fight to start in each system, and those that can be taken up again."""
 
 import time
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
@@ -14,6 +12,7 @@ from tiltyard.engine.encounter import load
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import counted
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.text import TextFile
 from tiltyard.table.table import playable
 from tiltyard.web.access import IsHost, TheHall, links_for
 from tiltyard.web.pages.rendering import page
@@ -32,18 +31,24 @@ class Offer(NamedTuple):
     examples: list[Example]
 
 
-@cache
 def offers() -> dict[str, Offer]:
     """Every system that loads, with its examples. A broken plug-in hides no other."""
-    found = {}
-    for name in registry.system_names():
-        with suppress(InputError):
+    found = {name: _offer(name) for name in registry.system_names()}
+    return {name: offer for name, offer in found.items() if isinstance(offer, Offer)}
+
+
+@cache
+def _offer(name: str) -> Offer | str:
+    """Or what is wrong with the system."""
+    try:
+        with registry.answering_for(name):
             examples = [_example(file) for file in registry.examples(name).values()]
-            found[name] = Offer(registry.system(name), examples)
-    return found
+            return Offer(registry.system(name), examples)
+    except InputError as error:
+        return str(error)
 
 
-def _example(file: Path) -> Example:
+def _example(file: TextFile) -> Example:
     encounter = load(file)
     names = [encounter.game.names[seat] for seat in playable(encounter.game)]
     seats = dict.fromkeys(names, "open") | dict.fromkeys(names[:1], "host")
@@ -65,6 +70,7 @@ async def home(request: Request, hall: TheHall, is_host: IsHost) -> Response:
         request,
         "home.html",
         offers=await run_in_threadpool(offers),
+        faults=[one for one in map(_offer, registry.system_names()) if isinstance(one, str)],
         fights=hall.listing(),
         links=links_for(request, None, is_host),
         ago=_ago,

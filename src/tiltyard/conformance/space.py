@@ -1,0 +1,133 @@
+"""A tour of the states that a fight can reach: are they all sound, and do they come to an end?"""
+
+import heapq
+import random
+from collections import Counter, deque
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import count, product
+from math import prod
+from typing import Any, NamedTuple
+
+from tiltyard.conformance.machine import wrong_with
+from tiltyard.conformance.walks import ConformanceError, fault_at, positions, random_answer
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.events import RoundCounter, Tell, ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.parts import parts
+from tiltyard.engine.position import Position, advance, begin, position_at
+from tiltyard.engine.prompts import Choice, Over, Question, Roll, choices_in
+
+_MOST_STEPS = 60_000
+_MOST_PLANS = 16
+_STEPS_A_CHASE = 20_000
+_MOST_SUSPECTS = 4
+_RECORDS_WITHOUT_END = 500
+"""No count of states can prove that there is no last one. A figure that breaks its own record
+this often is taken to have no limit."""
+
+
+class Extent(NamedTuple):
+    states: int
+    whole: bool
+    """Whether those are all that there are."""
+    counts_rounds: bool
+
+
+def states_come_to_an_end(encounter: Encounter, rng: random.Random) -> Extent:
+    """Every state near the start can be answered, some ending exists, and no figure runs away."""
+    game, rounds = encounter.game, RoundCounter()
+    start = begin(game, rounds.tell)
+    seen, queue = {_key(start): start}, deque([start])
+    steps, whole = 0, True
+    while queue and steps < _MOST_STEPS:
+        position = queue.popleft()
+        whole &= _plan_count(position.question) <= _MOST_PLANS
+        for after in _following(game, position, rng, rounds.tell):
+            steps += 1
+            if seen.setdefault(_key(after), after) is after:
+                queue.append(after)
+    if queue or not whole:
+        for figure in _suspects([*seen.values(), *positions(game, rng)]):
+            _chase(game, start, figure, rng)
+    elif not any(isinstance(position.question, Over) for position in seen.values()):
+        raise ConformanceError(
+            f"The fight can never end: prompt gives Over in none of its {len(seen):,} states."
+        )
+    return Extent(len(seen), whole and not queue, rounds.rounds > 0)
+
+
+def _key(position: Position) -> Hashable:
+    return position.state, position.inner
+
+
+def _plan_count(question: Question) -> int:
+    return 1 if isinstance(question, Choice) else prod(len(c.actions) for c in choices_in(question))
+
+
+def _following(
+    game: AnyGame, position: Position, rng: random.Random, tell: Tell
+) -> Iterator[Position]:
+    if problem := wrong_with(position.question, game):
+        raise fault_at(position, problem)
+    for answer in _answers(position.question, rng):
+        after = advance(game, position, answer, tell)
+        merged = after.state if after.scene else game.canonical(after.state)
+        yield after if merged is after.state else position_at(game, merged, ignore)
+
+
+def _answers(question: Question, rng: random.Random) -> Sequence[Any]:
+    if isinstance(question, Over):
+        return ()
+    if isinstance(question, Roll):
+        return [reading for reading, _ in question.dice.outcomes]
+    if isinstance(question, Choice):
+        return question.actions
+    if _plan_count(question) > _MOST_PLANS:
+        return [random_answer(question, rng) for _ in range(_MOST_PLANS)]
+    return list(product(*(choice.actions for choice in question.choices)))
+
+
+def _sizes(state: Hashable) -> dict[str, float]:
+    """How far from nothing each number, text and tuple in a state is."""
+    return {
+        path: abs(value) if isinstance(value, int | float) else len(value)
+        for path, value in parts(state, "state")
+        if isinstance(value, int | float | str | tuple | frozenset)
+    }
+
+
+def _suspects(met: Sequence[Position]) -> list[str]:
+    """The figures that have outgrown their first value in the most ways."""
+    first = _sizes(met[0].state)
+    sample = [*met[:: 1 + len(met) // 1000], *met[-200:]]
+    grown = {
+        (figure, size)
+        for position in sample
+        for figure, size in _sizes(position.state).items()
+        if size > first.get(figure, 0)
+    }
+    ways = Counter(figure for figure, _ in sorted(grown))
+    return [figure for figure, _ in ways.most_common(_MOST_SUSPECTS)]
+
+
+def _chase(game: AnyGame, start: Position, figure: str, rng: random.Random) -> None:
+    """Always play on from the state in which a figure is largest."""
+    seen, order = {_key(start)}, count()
+    heap: list[tuple[float, int, Position]] = [(0, 0, start)]
+    record, records, steps = 0.0, 0, 0
+    while heap and steps < _STEPS_A_CHASE:
+        size, _, position = heapq.heappop(heap)
+        if -size > record:
+            record, records = -size, records + 1
+        if records > _RECORDS_WITHOUT_END:
+            raise ConformanceError(
+                f"The state space seems to be without end: {figure} grew {_RECORDS_WITHOUT_END} "
+                "times over, with no limit in sight, so the fight can never be solved. Cap it, or "
+                "leave it out of the state. To count rounds, tell NEW_ROUND; to keep a history, "
+                "tell events."
+            )
+        for after in _following(game, position, rng, ignore):
+            steps += 1
+            if _key(after) not in seen:
+                seen.add(_key(after))
+                heapq.heappush(heap, (-_sizes(after.state).get(figure, 0), -1 - next(order), after))

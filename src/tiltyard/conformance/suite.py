@@ -1,0 +1,56 @@
+"""All the checks on one encounter, with any fault put in a designer's words."""
+
+import random
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tiltyard import conformance
+from tiltyard.conformance.agreement import sampling_agrees_with_solver
+from tiltyard.conformance.space import states_come_to_an_end
+from tiltyard.engine import plugins
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.figures import counted
+from tiltyard.engine.registry import home_of
+
+_SEEDS = range(4)
+
+
+class Verdict(NamedTuple):
+    passed: bool
+    """False for what could not be checked, or is allowed but unwise. A fault is raised."""
+    text: str
+
+
+def examine(encounter: Encounter) -> Iterator[Verdict]:
+    """A verdict for each check, until an `InputError` names the first fault."""
+    home = home_of(type(encounter.game))
+    try:
+        yield from _verdicts(encounter)
+    except (conformance.ConformanceError, InputError) as error:
+        raise InputError(f"{home}: {error}") from error
+    except Exception as error:
+        fault = plugins.fault(error, [home]) or f"{home}: {plugins.cause(error)}"
+        raise InputError(fault) from error
+
+
+def _verdicts(encounter: Encounter) -> Iterator[Verdict]:
+    for check in conformance.CHECKS:
+        if check is not sampling_agrees_with_solver:
+            for seed in _SEEDS:
+                check(encounter, random.Random(seed))
+            yield Verdict(True, (check.__doc__ or check.__name__).partition("\n")[0])
+    extent = states_come_to_an_end(encounter, random.Random(0))
+    states = counted(extent.states, "state")
+    if extent.whole:
+        yield Verdict(True, f"The fight has {states} in all, and it can end.")
+    else:
+        yield Verdict(True, f"The first {states} are sound, and no figure was seen to run away.")
+    if not extent.counts_rounds:
+        yield Verdict(False, "NEW_ROUND is never told, so every fight will seem to last 0 rounds.")
+    if sampling_agrees_with_solver(encounter, random.Random(0)):
+        yield Verdict(True, "Random play wins as often as the solver says.")
+    else:
+        yield Verdict(
+            False, "It cannot be solved quickly, so play was not compared with a solution."
+        )
