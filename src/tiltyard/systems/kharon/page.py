@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from tiltyard.engine import Line, View, markup
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.prompts import choices_in
 from tiltyard.systems.kharon import events
 from tiltyard.systems.kharon.board import AHEAD, FACINGS, Board, squares_in
 from tiltyard.systems.kharon.marks import countdowns, initials, when_due
@@ -17,7 +18,14 @@ from tiltyard.systems.kharon.sheet import HANDS
 from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
 from tiltyard.systems.kharon.terrain import MARGIN, SQUARE, corner, ground, outline
 
-_TEMPLATE = Path(__file__).with_name("board.html")
+_FOLDER = Path(__file__).parent
+_BOSSES = (
+    "M0-9.5a9.5 9.5 0 1 0 .01 0z",
+    "M0-12L12 0 0 12-12 0z",
+    "M-8.5-8.5h17v17h-17z",
+    "M-5.5-9.5h11L11 0 5.5 9.5h-11L-11 0z",
+)
+"""Each side's tokens have a boss of their own shape, so that colour is not the only sign."""
 _MOST_IN_FIRST_VIEW = 15
 _NEWSWORTHY = ("Hit", "Dodged", "Whiffed", "Collided", "Blocked", "Fell")
 _initials = lru_cache(maxsize=128)(initials)
@@ -38,40 +46,83 @@ class _Intent(NamedTuple):
     ends: _Pose | None
 
 
+class _Tableau(NamedTuple):
+    """All that one viewer's map shows. It stays the same while the others seal their plans."""
+
+    state: State
+    watched: int | None
+    planner: int | None
+    sealed: tuple[tuple[int, Plan], ...]
+    last_line: int
+    resolved: Sequence[Line]
+    fallen: tuple[tuple[int, _Pose], ...]
+
+
 def draw(game: AnyGame, rules: Rules, view: View) -> str:
     state: State = view.state
-    board, choice = rules.board, markup.own_choice(view)
-    plans = cast(Sequence[Plan], choice.actions if choice else ())
-    standing = [seat for seat, one in enumerate(state.fighters) if one.hp]
-    watched = next((seat for seat in standing if seat in view.seats), None)
+    choice = markup.own_choice(view)
     last_line, resolved = _last_resolved(view)
-    return markup.render(
-        _TEMPLATE,
-        game,
-        view=view,
-        fighters=state.fighters,
-        sheets=rules.sheets,
-        board=board,
-        whole=_view_box(0, 0, board.width, board.height),
-        first_view=_first_view(board, 0 if watched is None else state.fighters[watched].at),
-        ground=ground(board),
-        marks=_initials(game.names),
-        poses={seat: _pose(rules, seat, *state.fighters[seat][3:5]) for seat in standing},
-        fallen=dict(_fallen(game, rules, view, resolved)),
-        threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],
+    tableau = _Tableau(
+        state,
+        watched=min((seat for seat in view.seats if state.fighters[seat].hp), default=None),
         planner=choice.seat if choice else None,
-        attacks=list(_attacks(rules, state, choice.seat, plans)) if choice else [],
-        footwork=_footwork(board, plans),
-        sealed={seat: _intent(rules, state, seat, cast(Plan, p)) for seat, p in view.plans.items()},
+        sealed=tuple((seat, cast(Plan, plan)) for seat, plan in view.plans.items()),
         last_line=last_line,
-        blows=list(_blows(rules, state, resolved)),
-        wounds=_wounds(resolved),
+        resolved=resolved,
+        fallen=tuple(_fallen(game, rules, view, resolved)),
+    )
+    return markup.render(
+        _FOLDER / "board.html",
+        game,
+        **_shared(game, rules, tableau),
+        view=view,
+        map=_map(game, rules, tableau),
+        sheets=rules.sheets,
         recap=[line.text for line in resolved if line.kind in _NEWSWORTHY],
         when_due=when_due,
-        secret=SECRET,
-        facings=FACINGS,
         hands=HANDS,
     )
+
+
+@lru_cache(maxsize=1024)
+def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
+    state, board, planner = tableau.state, rules.board, tableau.planner
+    choices = dict(choices_in(game.prompt(state))) if planner is not None else {}
+    plans = cast(Sequence[Plan], () if planner is None else choices[planner])
+    fighters = list(enumerate(state.fighters))
+    drawn = markup.render(
+        _FOLDER / "map.html",
+        game,
+        **_shared(game, rules, tableau),
+        whole=_view_box(0, 0, board.width, board.height),
+        first_view=_first_view(
+            board, 0 if tableau.watched is None else state.fighters[tableau.watched].at
+        ),
+        ground=ground(board),
+        poses={seat: _pose(rules, seat, one.at, one.facing) for seat, one in fighters if one.hp},
+        fallen=dict(tableau.fallen),
+        threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],
+        attacks=[] if planner is None else list(_attacks(rules, state, planner, plans)),
+        footwork=_footwork(board, plans),
+        sealed={seat: _intent(rules, state, seat, plan) for seat, plan in tableau.sealed},
+        blows=list(_blows(rules, state, tableau.resolved)),
+        wounds=_wounds(tableau.resolved),
+        facings=FACINGS,
+    )
+    return Markup(drawn)
+
+
+def _shared(game: AnyGame, rules: Rules, tableau: _Tableau) -> dict[str, object]:
+    """What both the map and the roster beside it need."""
+    return {
+        "fighters": tableau.state.fighters,
+        "board": rules.board,
+        "marks": _initials(game.names),
+        "planner": tableau.planner,
+        "last_line": tableau.last_line,
+        "bosses": _BOSSES,
+        "secret": SECRET,
+    }
 
 
 def _view_box(left: int, top: int, columns: int, rows: int) -> str:
