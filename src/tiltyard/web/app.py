@@ -8,7 +8,7 @@ from pathlib import Path
 from fastapi import FastAPI
 
 from tiltyard.table.hall import Hall
-from tiltyard.web import door, editors, pages
+from tiltyard.web import door, editors, journeys, pages
 from tiltyard.web.api import hosting, looking, playing, socket
 from tiltyard.web.failures import Failure, explain_failures
 from tiltyard.web.guard import Guard, RateLimit
@@ -23,6 +23,7 @@ ROUTERS = [
     socket.router,
     door.router,
     editors.router,
+    journeys.router,
     workbench_api.router,
     workbench_pages.router,
 ]

@@ -113,6 +113,7 @@ class Road:
             self._saved.save()
         else:
             record = self._store.open(number)
+        self._console.print()
         counsel = Counsel(record.table)
         session = Session(record, counsel, self._keyboard, self._console, _AFTER_A_FIGHT)
         try:

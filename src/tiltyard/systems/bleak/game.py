@@ -38,6 +38,7 @@ class Bleak(CorrectableRules):
     )
     default_example = "two-at-the-gate"
     styles = styles.STYLES
+    lasting = ("hit_boxes",)
     resting_place = "Spring of Memories"
     typical_numbers = (8, 10, 12)
 

@@ -11,6 +11,7 @@ from tiltyard.analysis.policies import policy_names
 from tiltyard.engine import markup, toml_text
 from tiltyard.engine.events import Line
 from tiltyard.table.sight import Sight
+from tiltyard.table.travel_store import journey_at
 from tiltyard.web.access import HostOnly, Visit, links_for
 from tiltyard.web.editors.cards import sheet_cards
 from tiltyard.web.pages.boards import board
@@ -72,7 +73,8 @@ def _context(sight: Sight) -> dict[str, Any]:
 @router.get("")
 async def fight(request: Request, visit: Visit) -> Response:
     sight = visit.sight()
-    return page(request, "fight.html", system=sight.game, parts=fragments(sight), **_context(sight))
+    context = _context(sight) | {"journey": journey_at(visit.hall.store, sight.snapshot.fight)}
+    return page(request, "fight.html", system=sight.game, parts=fragments(sight), **context)
 
 
 @router.get("/log")

@@ -1,0 +1,9 @@
+"""Journeys in the browser: playing them, writing them and making them up."""
+
+from fastapi import APIRouter
+
+from tiltyard.web.journeys import pages, playing, writing
+
+router = APIRouter()
+for _part in (playing, writing, pages):
+    router.include_router(_part.router)

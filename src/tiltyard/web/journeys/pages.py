@@ -1,0 +1,83 @@
+"""The list of journeys, the road of one that is under way, and the editor's frame."""
+
+from random import Random
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from tiltyard.analysis.journeys.generator import DIFFICULTIES, MOST_STRETCHES
+from tiltyard.engine.journey_reader import catalogue
+from tiltyard.table.refusals import MissingError
+from tiltyard.table.roster import HOST
+from tiltyard.table.travel_store import SavedTravel, journey_at, saved_journeys
+from tiltyard.web.access import HostOnly, TheHall, Visit
+from tiltyard.web.editors.workshop import Workshop
+from tiltyard.web.pages.home import offers
+from tiltyard.web.pages.rendering import page
+
+router = APIRouter(include_in_schema=False)
+
+
+class Generator(NamedTuple):
+    shop: Workshop
+    hero: dict[str, Any]
+    choices: list[dict[str, Any]]
+    """The shapes of the hero's fields that offer a choice."""
+
+
+def _generators() -> list[Generator]:
+    found = []
+    for name, offer in offers().items():
+        if outline := offer.system.outline_journey(Random(0), 1):
+            shop = Workshop(name)
+            fields = shop.combatant.get("variants", [shop.combatant])[0]["fields"]
+            choices = [one for one in fields if one["type"] == "choice" and one["key"] != "side"]
+            found.append(Generator(shop, dict(outline.hero), choices))
+    return found
+
+
+@router.get("/journeys", dependencies=[HostOnly])
+async def journeys(request: Request, hall: TheHall) -> Response:
+    known, unreadable = await run_in_threadpool(catalogue)
+    generators = await run_in_threadpool(_generators)
+    saved, damaged = saved_journeys(hall.store)
+    return page(
+        request,
+        "journeys/list.html",
+        known=known,
+        saved=saved,
+        faults=[*unreadable.values(), *damaged],
+        offers=offers(),
+        generators=generators,
+        difficulties=DIFFICULTIES,
+        most_stretches=MOST_STRETCHES,
+    )
+
+
+@router.get("/journeys/edit/{system}", dependencies=[HostOnly])
+def edit(request: Request, system: str) -> Response:
+    shop = Workshop(system)
+    return page(request, "journeys/edit.html", shop=shop, system=shop.system)
+
+
+@router.get("/journeys/{number}", dependencies=[HostOnly])
+async def road(request: Request, number: int, hall: TheHall) -> Response:
+    return _road(request, SavedTravel.open(hall.store, number))
+
+
+@router.get("/t/{table_id}/road")
+async def road_from_table(request: Request, visit: Visit) -> Response:
+    """For everybody at the table, though only the host can lead the party on."""
+    number = journey_at(visit.hall.store, visit.sight().snapshot.fight)
+    if number is None:
+        raise MissingError("this fight is not where any journey stands.")
+    saved = SavedTravel.open(visit.hall.store, number)
+    return _road(request, saved, table=visit.table.id, guest=visit.person != HOST)
+
+
+def _road(request: Request, saved: SavedTravel, **context: Any) -> Response:
+    travel, system = saved.travel, saved.travel.journey.game_class
+    return page(
+        request, "journeys/road.html", number=saved.id, travel=travel, system=system, **context
+    )

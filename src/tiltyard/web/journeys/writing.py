@@ -1,0 +1,139 @@
+"""The journey editor's API, and the generator's. The user's journeys are files on a shelf."""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from tiltyard.analysis.journeys.generator import chance_for, generate
+from tiltyard.analysis.journeys.odds import stretch_odds
+from tiltyard.engine.content import tidy_keys
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.forms import Card
+from tiltyard.engine.journey import Journey
+from tiltyard.engine.journey_reader import (
+    StopError,
+    own_journeys_folder,
+    read_journey,
+    shipped_journeys,
+)
+from tiltyard.engine.text import fold, parse_toml, read_text
+from tiltyard.table.shelf import Document, Shelf, as_toml, slug
+from tiltyard.web.access import HostOnly, TheHall
+from tiltyard.web.editors.workshop import Workshop
+from tiltyard.web.journeys.playing import shown
+
+router = APIRouter(prefix="/api/journey-files", dependencies=[HostOnly], tags=["journeys"])
+
+_SOURCE = "The journey"
+
+
+class Order(BaseModel):
+    system: str
+    difficulty: str = Field(default="fair", description="A name, or a chance such as 0.6.")
+    seed: int = 0
+    stretches: int = 3
+    hero: dict[str, Any] = Field(default_factory=dict, description="Fields of the hero.")
+    rules: dict[str, Any] = Field(default_factory=dict)
+
+
+def shelf() -> Shelf:
+    return Shelf(own_journeys_folder(), "journey")
+
+
+@router.get("")
+def list_files(system: str) -> dict[str, Any]:
+    """A system's journeys as they are written, and a first draft for a new one."""
+    shop, own = Workshop(system), shelf()
+    files = []
+    for key in own.ids():
+        with suppress(InputError):
+            if fold(str((document := own.read(key)).get("system"))) == fold(shop.name):
+                files.append({"id": key, "own": True, "value": document})
+    for key, file in shipped_journeys(shop.name).items():
+        document = tidy_keys(parse_toml(read_text(file), key), key)
+        files.append({"id": key, "own": False, "value": document})
+    return {"files": files, "fresh": _first_draft(shop)}
+
+
+@router.post("", status_code=201)
+def add_file(document: Document) -> dict[str, str]:
+    return {"id": shelf().add(read_journey(document, _SOURCE).title, document)}
+
+
+@router.put("/{key}")
+def replace_file(key: str, document: Document) -> dict[str, str]:
+    read_journey(document, _SOURCE)
+    shelf().replace(key, document)
+    return {"id": key}
+
+
+@router.delete("/{key}", status_code=204)
+def delete_file(key: str) -> None:
+    shelf().delete(key)
+
+
+@router.post("/previews")
+def preview(document: Document) -> dict[str, Any]:
+    """A draft's first fault, or else a card for each stretch."""
+    try:
+        journey = read_journey(document, _SOURCE)
+    except InputError as error:
+        path = ["stops", error.stop] if isinstance(error, StopError) else []
+        return {"faults": [{"path": path, "message": str(error)}], "warnings": [], "cards": []}
+    cards = [_card(journey, start)._asdict() for start in journey.stretches()]
+    return {"faults": [], "warnings": journey.warnings(), "cards": cards}
+
+
+@router.post("/odds")
+async def odds_of_draft(document: Document, hall: TheHall) -> list[dict[str, Any]]:
+    """The chance of getting through each stretch, from fresh."""
+    journey = await run_in_threadpool(read_journey, document, _SOURCE)
+    return [shown(await hall.workers.run(stretch_odds, journey, at)) for at in journey.stretches()]
+
+
+@router.post("/exports")
+def export(document: Document) -> Response:
+    name = slug(read_journey(document, _SOURCE).title)
+    headers = {"Content-Disposition": f'attachment; filename="{name}.toml"'}
+    return Response(as_toml(document), media_type="application/toml", headers=headers)
+
+
+@router.post("/generated", status_code=201)
+async def generate_file(order: Order, hall: TheHall) -> dict[str, Any]:
+    """Make up a journey of the chosen difficulty, and put it among the user's own."""
+    fields = order.model_dump(exclude={"system", "difficulty"})
+    made = await hall.workers.run(
+        partial(generate, order.system, chance_for(order.difficulty), **fields)
+    )
+    title = made.document["title"]
+    key = await run_in_threadpool(shelf().add, title, made.document)
+    return {"id": key, "title": title, "account": made.account()}
+
+
+def _card(journey: Journey, start: int) -> Card:
+    stops = journey.stops[journey.checkpoint(start) : journey.rest_after(start)]
+    note = " ".join(f"{stop.title}: {stop.detail}." for stop in stops if stop.kind != "rest")
+    return Card(f"To {journey.goal(start)}", {"Fights": len(journey.stretch(start))}, note)
+
+
+def _first_draft(shop: Workshop) -> Document:
+    """The default example, as a journey of one fight."""
+    example = shop.example()
+    everybody = example.pop("combatants")
+    side = everybody[0].get("side")
+    party = [{k: v for k, v in one.items() if k != "count"} for one in everybody]
+    fight = {
+        "fight": example.pop("title", "The first fight"),
+        **{key: value for key, value in example.items() if key not in ("system", "rules")},
+        "foes": [one for one in everybody if one.get("side") != side],
+    }
+    return {
+        "system": shop.name,
+        "title": "A new journey",
+        "party": [one for one in party if one.get("side") == side],
+        "stops": [fight],
+    }

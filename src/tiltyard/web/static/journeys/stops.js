@@ -1,0 +1,142 @@
+// The form of a journey: its party, and each stop on its road.
+
+import { combatantFields } from "../editors/combatant.js";
+import { capital, fold, make, unusedName, without } from "../editors/common.js";
+import { blank } from "../editors/controls.js";
+import { Slot } from "../editors/slot.js";
+
+const KINDS = ["fight", "find", "rest"];
+const SHARED = ["system", "title", "rules", "combatants"];
+const ABOUT = { type: "text", label: "What the players are told", longest: 2000 };
+const COUNT = { type: "whole", label: "How many", least: 1, help: "More than one are numbered." };
+const title = (label) => ({ type: "text", label, required: true, longest: 200 });
+const fields = (...children) => make("div", { class: "fields" }, children);
+
+/** `words` gives what the system calls a `rest`, and the `lasting` figures. */
+export function drawJourney(form, slot, words) {
+  const [party, stops] = [slot.key("party"), slot.key("stops")];
+  const revival = { type: "pairs", label: "The fallen rise with", item: { type: "whole", least: 1 }, keys: words.lasting, help: "After a victory. With nothing here, they stay down until a rest." };
+  const adders = KINDS.map((kind) => {
+    const add = () => {
+      form.unfolded.set(stops.item(stops.items.length).id, true);
+      stops.splice(stops.items.length, 0, newStop(kind, slot.value, words));
+    };
+    return form.button(`+ ${capital(kind)}`, `add-${kind}`, add, {}, stops.item(stops.items.length).key(kind).id);
+  });
+  return [
+    fields(form.field(title("Title"), slot.key("name")), form.field(ABOUT, slot.key("about"))),
+    houseRules(form, slot.key("rules"), "House rules"),
+    form.block({ label: "The party", type: "list" }, party, company(form, party)),
+    words.lasting.length > 0 && form.field(revival, slot.key("revive")),
+    form.block({ label: "The road", type: "list" }, stops, stops.items.map((_, index) => drawStop(form, stops, index, slot.value)), make("div", { class: "row" }, adders)),
+  ];
+}
+
+function newStop(kind, journey, words) {
+  if (kind === "rest") return { rest: words.rest };
+  if (kind === "find") return { find: "A find", gains: {} };
+  // A copy of the last fight has a map, and a sound place for everybody.
+  const last = journey.stops.findLast((stop) => "fight" in stop);
+  return { ...without(last ?? { foes: [] }, ["about"]), fight: "Another fight" };
+}
+
+/** A fight's own house rules begin as the journey's, which are `inherited`. */
+function houseRules(form, slot, label, inherited = {}) {
+  const shape = form.blueprint.encounter.fields.find((field) => field.key === "rules");
+  const rules = shape.fields.map((field) => ({ ...field, default: inherited[field.key] ?? field.default }));
+  return form.field({ ...shape, fields: rules, label }, new Slot(slot.path, slot.read, slot.write, () => ({})));
+}
+
+/** A list of combatants, each folded away. */
+function company(form, list, extras = []) {
+  const shape = form.blueprint.combatant;
+  const rows = list.items.map((one, index) => {
+    const slot = list.item(index);
+    const more = extras.map(([key, field]) => form.field(field, slot.key(key, () => field.least)));
+    const own = combatantFields(form, shape, slot);
+    const remove = form.button("Remove", `${slot.id}-remove`, () => list.splice(index, 1), { class: "small quiet danger" }, `${list.id}-add`);
+    return form.folding(slot, make("b", {}, one.name ?? "Somebody"), false, { class: "block part" }, own, fields(more), remove);
+  });
+  const add = () => {
+    const like = list.items.at(-1) ?? blank(shape.variants?.at(-1) ?? shape);
+    form.unfolded.set(list.item(rows.length).id, true);
+    list.splice(rows.length, 0, { ...like, name: unusedName(like.name, list.items.map((one) => one.name)) });
+  };
+  return [rows, form.button("+ Add", `${list.id}-add`, add)];
+}
+
+function drawStop(form, stops, index, { party = [], rules }) {
+  const slot = stops.item(index);
+  const kind = KINDS.find((one) => one in slot.value) ?? "fight";
+  const move = (text, by) => {
+    const swap = () => {
+      stops.set(stops.items.with(index, stops.items[index + by]).with(index + by, slot.value));
+      form.unfolded.set(slot.id, false).set(stops.item(index + by).id, true);
+    };
+    const disabled = index + by < 0 || index + by >= stops.items.length;
+    return form.button(text, `${slot.id}-${text}`, swap, { disabled }, `${stops.item(index + by).id}-${text}`);
+  };
+  const remove = form.button("Remove this stop", `${slot.id}-remove`, () => stops.splice(index, 1), { class: "small quiet danger" }, "add-fight");
+  const name = make("b", {}, slot.value[kind]);
+  const summary = [make("span", { class: "badge" }, `${index + 1}. ${capital(kind)}`), name];
+  // An emptied title must not take the stop's kind with it.
+  const heading = slot.key(kind);
+  const kept = new Slot(heading.path, heading.read, (value) => heading.write((name.textContent = value ?? "")));
+  return form.folding(
+    slot, summary, false, { class: "block part stop" },
+    fields(form.field(title("Title"), kept), form.field(ABOUT, slot.key("about"))),
+    kind === "fight" && drawFight(form, slot, party, rules),
+    kind === "find" && drawFind(form, slot, party),
+    make("div", { class: "row stop-tools" }, move("Earlier", -1), move("Later", 1), remove),
+  );
+}
+
+function drawFight(form, slot, party, rules) {
+  const { encounter, grid } = form.blueprint;
+  const own = encounter.fields.filter((field) => !SHARED.includes(field.key));
+  const drawn = own.map((field) => form.field(field.key === grid?.key ? { ...field, named: grid.kind } : field, slot.key(field.key, () => field.default ?? undefined)));
+  const foes = slot.key("foes");
+  return [
+    fields(drawn),
+    places(form, slot.key("party"), party),
+    form.block({ label: "Foes", type: "list" }, foes, company(form, foes, [["count", COUNT]])),
+    houseRules(form, slot.key("rules"), "House rules for this fight", rules),
+  ];
+}
+
+/** Where each of the party stands in one fight. */
+function places(form, list, party) {
+  const { combatant, placement } = form.blueprint;
+  const rows = party.flatMap((member) => {
+    const index = () => list.items.findIndex((one) => fold(one.name) === fold(member.name));
+    const write = (value) => list.splice(...(index() < 0 ? [0, 0] : [index(), 1]), { ...value, name: member.name });
+    const slot = new Slot([...list.path, member.name], () => list.items[index()], write);
+    const shapes = form.variant(combatant, member).fields.filter((field) => field.key !== "side" && placement.includes(field.key));
+    return shapes.map((field) => {
+      const fallback = () => member[field.key] ?? field.default ?? undefined;
+      return form.field({ ...field, label: `${member.name}: ${field.label}`, help: "" }, slot.key(field.key, fallback));
+    });
+  });
+  return rows.length > 0 && form.block({ label: "Where the party begins", type: "list" }, list, fields(rows));
+}
+
+function drawFind(form, slot, party) {
+  const { combatant, placement } = form.blueprint;
+  const gains = slot.key("gains", () => ({}));
+  const gainable = form.variant(combatant, party[0]).fields.filter((field) => !field.template && !["name", "side", ...placement].includes(field.key));
+  const held = gainable.filter((field) => field.key in gains.value);
+  const onchange = ({ target }) => {
+    const field = gainable.find((one) => one.key === target.value);
+    const named = Object.keys(form.blueprint.content[(field.item ?? field).named] ?? {}).slice(0, 1);
+    const first = field.type === "list" ? named : (named[0] ?? field.default ?? blank(field));
+    gains.key(field.key).set(held.includes(field) ? undefined : first);
+    form.redraw();
+  };
+  const option = (field) => make("option", { value: field.key }, `${held.includes(field) ? "Remove" : "Add"} ${field.label}`);
+  const chooser = make("select", { id: `${gains.id}-add`, onchange, "aria-label": "Add to or remove from the gains" }, make("option", { value: "" }, "Add or remove…"), gainable.map(option));
+  const who = { type: "choice", label: "Who finds it", options: party.map((member) => member.name) };
+  return [
+    party.length > 1 && fields(form.field(who, slot.key("who", () => party[0].name))),
+    form.block({ label: "Gains", type: "pairs" }, gains, fields(held.map((field) => form.field(field, gains.key(field.key)))), chooser),
+  ];
+}

@@ -1,0 +1,87 @@
+"""Progress along a journey, and its place in the store."""
+
+import pytest
+
+from tiltyard import play_script
+from tiltyard.engine.content import own_content_folder
+from tiltyard.engine.journey_reader import read_journey
+from tiltyard.table.store import ConflictError, Store
+from tiltyard.table.travel import Travel
+from tiltyard.table.travel_store import SavedTravel, saved_journeys
+
+WOUNDED_WIN = "gm set Ash.hit_boxes = 1\ngm remove Foe"
+DEFEAT = "gm remove Ash"
+
+
+@pytest.fixture
+def store():
+    with Store() as opened:
+        yield opened
+
+
+def set_out(store, *items):
+    fights = [{"fight": name, "foes": [{"name": "Foe", "side": "foes"}]} for name in "ABCD"]
+    find = {"find": "Tear", "gains": {"items": ["amber-tear"]}}
+    stops = [*fights[:2], {"rest": "Spring"}, fights[2], find, fights[3]]
+    party = [{"name": "Ash", "side": "harbingers", "items": list(items)}]
+    saved = SavedTravel(
+        store, Travel(read_journey({"system": "bleak", "party": party, "stops": stops}))
+    )
+    saved.save()
+
+
+def fight(store, script):
+    """Play the next fight in a sitting of its own, and come back to the journey in another."""
+    saved = SavedTravel.open(store, 1)
+    record = store.new(saved.travel.lay_table())
+    play_script(record.table.fight, script)
+    record.save()
+    saved.travel.progress.fight = record.id
+    saved.save()
+    return SavedTravel.open(store, 1).travel
+
+
+def standing(travel):
+    return travel.journey.stops[travel.progress.at].title, list(map(str, travel.party()[0].stocks))
+
+
+def test_wounds_last_until_a_rest_and_a_defeat_returns_to_it(store):
+    set_out(store)
+    assert standing(fight(store, WOUNDED_WIN)) == ("B", ["hit boxes 1/3"])
+    assert standing(fight(store, DEFEAT)) == ("A", ["hit boxes 3/3"])
+    fight(store, WOUNDED_WIN)
+    assert standing(fight(store, WOUNDED_WIN)) == ("C", ["hit boxes 3/3"])
+    assert standing(fight(store, WOUNDED_WIN)) == ("D", ["hit boxes 1/3", "item amber tear 1/1"])
+    beaten = fight(store, DEFEAT)
+    assert standing(beaten) == ("C", ["hit boxes 3/3"])
+    assert "returns to Spring" in beaten.news()[0]
+    fight(store, WOUNDED_WIN)
+    assert fight(store, WOUNDED_WIN).news()[-1] == "The journey is over, after 2 defeats."
+    (summary,), _ = saved_journeys(store)
+    assert (summary.next, summary.fights_won, summary.defeats) == (None, 4, 2)
+
+
+def test_a_saved_journey_keeps_its_own_content_and_its_used_items(store):
+    file = own_content_folder("bleak") / "items.toml"
+    file.parent.mkdir(parents=True)
+    file.write_text('[charm]\neffect = "reroll"\nuses = 2')
+    set_out(store, "charm")
+    file.unlink()
+    travel = fight(store, "gm set Ash.item_charm = 1\ngm remove Foe")
+    assert standing(travel) == ("B", ["hit boxes 3/3", "item charm 1/2"])
+
+
+def test_a_deleted_fight_is_fought_again(store):
+    set_out(store)
+    assert fight(store, "roll 2 3").under_way
+    store.delete(1)
+    travel = SavedTravel.open(store, 1).travel
+    assert (travel.under_way, travel.progress.fight, travel.progress.at) == (None, None, 0)
+
+
+def test_two_sittings_cannot_overwrite_each_other(store):
+    set_out(store)
+    first, second = SavedTravel.open(store, 1), SavedTravel.open(store, 1)
+    first.save()
+    with pytest.raises(ConflictError):
+        second.save()
