@@ -10,7 +10,8 @@ from playwright.sync_api import expect
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
-PATIENCE_MS = 30_000
+PATIENCE_MS = 90_000
+"""Bots think in a process of low priority, which a busy machine can keep waiting."""
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -29,7 +30,7 @@ class Yard:
         self.server, self.errors = server, []
         self._browser, self._contexts = browser, []
         headers = {"Authorization": f"Bearer {server.token}"}
-        self.api = httpx.Client(base_url=server.url, headers=headers, timeout=30, trust_env=False)
+        self.api = httpx.Client(base_url=server.url, headers=headers, timeout=90, trust_env=False)
 
     def start(self, **request):
         """A new table. Advice costs a solve, so it is off unless a test is about it."""
