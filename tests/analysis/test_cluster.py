@@ -47,15 +47,33 @@ def test_results_equal_the_local_ones_though_a_worker_dies():
             assert tiltyard.simulate(butts(), fights, seed=3, **there, **how) == here
 
 
-def test_a_worker_with_other_code_is_refused(monkeypatch):
-    with distributed.LocalCluster(
+def cluster_in_this_process():
+    return distributed.LocalCluster(
         n_workers=1,
         processes=False,
         protocol="tcp",
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
         scheduler_kwargs={"dashboard": False},
-    ) as dask:
+    )
+
+
+def test_a_scheduler_that_goes_ends_the_run_and_loses_no_finished_work(monkeypatch):
+    monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 3)
+    asked, told = {"vary": {"Ann.eye": [9]}, "fights": 1000, **SAMPLED}, []
+    with cluster_in_this_process() as dask, pytest.raises(ConnectionError, match="stopped"):
+        tiltyard.sweep(
+            butts(),
+            scheduler=dask.scheduler_address,
+            progress=lambda stage, done, total: done == 5 and dask.close(),
+            **asked,
+        )
+    tiltyard.sweep(butts(), jobs=1, progress=lambda *now: told.append(now), **asked)
+    assert min(done for stage, done, _ in told if stage == "Playing") >= 5
+
+
+def test_a_worker_with_other_code_is_refused(monkeypatch):
+    with cluster_in_this_process() as dask:
         monkeypatch.setattr(distributed.Client, "run", lambda *_, **__: {"old-worker": "other"})
         with pytest.raises(InputError, match=r"not the same version as here.*old-worker"):
             tiltyard.sweep(butts(), {"Ann.eye": [9]}, scheduler=dask.scheduler_address)

@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -73,14 +73,25 @@ def json_bytes(document: Mapping[str, Any]) -> bytes:
 
 
 @contextmanager
-def progress_shown() -> Iterator["Progress | None"]:
-    """A bar on standard error if somebody is watching, and a word on how to go on after Ctrl+C."""
+def running(
+    fights: int,
+    seed: int,
+    max_states: int | None,
+    jobs: int | None,
+    address: str | None,
+    fresh: bool,
+) -> Iterator[dict[str, Any]]:
+    """The arguments that all three take, with a progress bar if somebody is watching."""
+    terms = {"fights": fights, "seed": seed, "max_states": max_states}
     try:
-        if sys.stderr.isatty():
-            with _bar() as tell:
-                yield tell
-        else:
-            yield None
+        with _bar() if sys.stderr.isatty() else nullcontext() as tell:
+            yield {
+                **terms,
+                "jobs": jobs,
+                "scheduler": address,
+                "resume": not fresh,
+                "progress": tell,
+            }
     except KeyboardInterrupt:
         say("Stopped. The same command will go on from here.")
         raise

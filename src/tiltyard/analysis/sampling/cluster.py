@@ -7,6 +7,7 @@ from typing import Any
 
 from tiltyard.analysis.fingerprint import package_digest
 from tiltyard.analysis.sampling.workers import Batch, Outcome
+from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError, listing
 
 SECONDS_TO_ANSWER = 10.0
@@ -21,18 +22,19 @@ class Cluster:
         except BaseException:
             self.close()
             raise
-        self._executor = self._client.get_executor(pure=False)
 
     def submitter(self, work: Callable[[Batch], Outcome]) -> Callable[[Batch], Future[Outcome]]:
         import cloudpickle
 
         # Sent once, as a task: unlike scattered data, it is made again if its holder dies.
-        packed = self._client.submit(bytes, cloudpickle.dumps(work), pure=False)
+        parcel = pickle.dumps((registry.system_files(), cloudpickle.dumps(work)))
+        packed = self._client.submit(bytes, parcel, pure=False)
 
         def submit(batch: Batch) -> Future[Outcome]:
             outcome: Future[Outcome] = Future()
+            task = _unpack_and_do, packed, cloudpickle.dumps(batch)
             try:
-                sent = self._executor.submit(_unpack_and_do, packed, cloudpickle.dumps(batch))
+                sent = self._client.submit(*task, pure=False)
             except Exception:
                 if self._client.status == "running" and not packed.cancelled():
                     raise
@@ -50,11 +52,17 @@ class Cluster:
     def close(self) -> None:
         self._client.close()
 
-    def _pass_on(self, done: Future[Outcome], outcome: Future[Outcome]) -> None:
-        if error := self._gone() if done.cancelled() else done.exception():
-            outcome.set_exception(error)
+    def _pass_on(self, done: Any, outcome: Future[Outcome]) -> None:
+        """Dask's own executor can leave a future unset for ever if the scheduler goes."""
+        try:
+            result = done.result()
+        except BaseException as error:
+            outcome.set_exception(error if done.status == "error" else self._gone())
         else:
-            outcome.set_result(done.result())
+            if done.cancelled():
+                outcome.set_exception(self._gone())
+            else:
+                outcome.set_result(result)
 
     def _gone(self) -> ConnectionError:
         return ConnectionError(f"the Dask scheduler at {self._address} stopped answering.")
@@ -103,6 +111,8 @@ def _connect(address: str) -> Any:
         ) from None
 
 
-def _unpack_and_do(work: bytes, batch: bytes) -> Any:
+def _unpack_and_do(parcel: bytes, batch: bytes) -> Any:
+    files, work = pickle.loads(parcel)
+    registry.adopt(files)
     # Each batch gets a copy of its own, since a worker's threads must not share a game's caches.
     return pickle.loads(work)(pickle.loads(batch))

@@ -55,20 +55,14 @@ def compare(
 
     matchups = [options.open_encounter(name, settings) for name in encounters]
     balancing.check_outputs(outputs or (), (".csv", ".json"))
-    with balancing.progress_shown() as progress:
+    with balancing.running(fights, seed, max_states, jobs, scheduler, fresh) as how:
         result = work_out(
             matchups,
             _rules(after, "--after"),
             _rules(before, "--before"),
             vary=balancing.read_vary(vary),
             policy=policy,
-            fights=fights,
-            seed=seed,
-            max_states=max_states,
-            jobs=jobs,
-            scheduler=scheduler,
-            resume=not fresh,
-            progress=progress,
+            **how,
         )
     if as_json:
         print_json(result.to_dict())

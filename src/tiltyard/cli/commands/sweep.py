@@ -49,18 +49,12 @@ def sweep(
     sides = loaded.game.sides
     shown = match(options.as_typed(side), sides, "side called") if side else sides[0]
     balancing.check_outputs(outputs or (), (".csv", ".json", ".png", ".svg", ".pdf"))
-    with balancing.progress_shown() as progress:
+    with balancing.running(fights, seed, max_states, jobs, scheduler, fresh) as how:
         result = work_out(
             loaded,
             balancing.read_vary(vary),
             policies=options.read_policies(loaded, policy),
-            fights=fights,
-            seed=seed,
-            max_states=max_states,
-            jobs=jobs,
-            scheduler=scheduler,
-            resume=not fresh,
-            progress=progress,
+            **how,
         )
     if as_json:
         print_json(result.to_dict())

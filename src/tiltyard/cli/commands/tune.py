@@ -48,20 +48,14 @@ def tune(
     win, length = read_targets(map(options.as_typed, targets or ()), loaded.game.sides)
     outputs = [output] if output else []
     balancing.check_outputs(outputs, (".toml",))
-    with balancing.progress_shown() as progress:
+    with balancing.running(fights, seed, max_states, jobs, scheduler, fresh) as how:
         result = work_out(
             loaded,
             balancing.read_vary(vary),
             win=win,
             rounds=length if rounds is None else rounds,
             policies=options.read_policies(loaded, policy),
-            fights=fights,
-            seed=seed,
-            max_states=max_states,
-            jobs=jobs,
-            scheduler=scheduler,
-            resume=not fresh,
-            progress=progress,
+            **how,
         )
     if as_json:
         print_json(result.to_dict())

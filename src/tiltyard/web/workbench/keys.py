@@ -14,6 +14,8 @@ from tiltyard.engine.errors import InputError
 from tiltyard.engine.setup import MAX_COMBATANTS, Combatant
 from tiltyard.web.editors.shapes import Shape, Shapes
 
+_WITHIN = " › "
+
 
 class Key(BaseModel):
     key: str = Field(description="As --set takes it.")
@@ -60,7 +62,7 @@ class _Reader:
         return True
 
     def _of_combatant(self, owner: str, combatant: Combatant) -> Iterator[Key]:
-        keys = self._of_model(owner, owner, combatant)
+        keys = sorted(self._of_model(owner, owner, combatant), key=lambda key: _WITHIN in key.label)
         return (key for key in keys if key.key != f"{owner}.side")
 
     def _of_model(self, path: str, group: str, model: BaseModel) -> Iterator[Key]:
@@ -70,7 +72,7 @@ class _Reader:
     def _within(
         self, path: str, group: str, labels: tuple[str, ...], shape: Shape, value: Any
     ) -> Iterator[Key]:
-        if key := self._leaf(path, group, " › ".join(labels), shape, value):
+        if key := self._leaf(path, group, _WITHIN.join(labels), shape, value):
             yield key
         if shape["type"] == "table" and isinstance(value, dict):
             for field in (field for field in shape["fields"] if field["key"] != "name"):
@@ -90,7 +92,8 @@ class _Reader:
             options = options if shape["type"] == "choice" else []
         elif shape["type"] not in ("switch", "choice", "whole", "number", "text", "word"):
             return None
-        if len(options) == 1:
+        is_prose = shape["type"] == "text" and not options and len(str(value or "").split()) != 1
+        if len(options) == 1 or is_prose or (shape.get("template") and not value):
             return None
         limits = {"least": shape.get("least"), "most": shape.get("most")}
         words = {"key": path, "group": group, "label": label, "help": shape.get("help", "")}
