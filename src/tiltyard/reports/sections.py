@@ -13,7 +13,7 @@ from tiltyard.reports import charts
 from tiltyard.reports.canvas import GILT, NEUTRAL, side_colours
 from tiltyard.reports.charts import Bar, Series
 
-_MOST_COLUMNS = 40
+_FEWEST_COLUMNS, _MOST_COLUMNS = 12, 40
 _READING_ESTIMATES = (
     " A pale bar could be chance alone. A 0 with no line means that no sampled fight changed."
 )
@@ -120,7 +120,8 @@ class Sections:
     def _comebacks(self) -> Section:
         comebacks = self._course.comebacks
         rows = [self._share(f"from below {d:.0%}", share, GILT) for d, share in comebacks.items()]
-        lead = f"In {chance(comebacks[0.2])} of fights, the winner came back from under 20%."
+        depth, share = list(comebacks.items())[len(comebacks) // 2]
+        lead = f"In {chance(share)} of fights, the winner came back from under {depth:.0%}."
         about = f"How often the winner began some round that far behind. {self._judge()}"
         return self._bars("Comebacks", lead, about, rows, "Share of all fights")
 
@@ -239,8 +240,9 @@ class Sections:
 
     def _rounds(self, first: int) -> range:
         last = max(self._course.over_by(0.995) or len(self._course.endings) - 1, 1)
+        fights = self._course.fights
         # A few fights spread over many columns would show nothing but noise.
-        most = min(isqrt(self._course.fights) or _MOST_COLUMNS, _MOST_COLUMNS)
+        most = min(max(isqrt(fights), _FEWEST_COLUMNS), _MOST_COLUMNS) if fights else _MOST_COLUMNS
         return range(first, last + 1, ceil(last / (most if first else _MOST_COLUMNS)))
 
     def _judge(self) -> str:

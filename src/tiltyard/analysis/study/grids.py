@@ -107,7 +107,8 @@ def _mean(row: Sequence[str | Measure | None]) -> Measure | None:
     mean = sum(score.value for score in scores) / len(scores)
     margins = (max(s.value - s.bounds[0], s.bounds[1] - s.value) for s in scores)
     reach = hypot(*margins) / len(scores)
-    return Measure(mean, (mean - reach, mean + reach) if reach else None).clipped(0, 1)
+    interval = (mean - reach, mean + reach) if reach else None
+    return Measure(mean, interval, max(score.fights for score in scores)).clipped(0, 1)
 
 
 def _grid(

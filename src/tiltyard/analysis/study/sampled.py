@@ -76,6 +76,7 @@ def sampled_course(game: AnyGame, records: Sequence[Record]) -> Course:
     comebacks = {
         depth: Measure.of_count(sum(low < depth for low in lows), fights)
         for depth in COMEBACK_DEPTHS
+        if depth < 1 / len(game.sides)  # An even share is not behind.
     }
     changes = Counter(min(_lead_changes(its), MOST_LEAD_CHANGES) for its in standings)
     by_number = [Measure.of_count(changes[n], fights) for n in range(MOST_LEAD_CHANGES + 1)]
