@@ -16,6 +16,7 @@ from tiltyard.cli.commands import (
     delete,
     export,
     fights,
+    import_map,
     journey,
     journey_generate,
     listing,
@@ -23,10 +24,12 @@ from tiltyard.cli.commands import (
     new_system,
     odds,
     play,
+    printing,
     report,
     resume,
     review,
     rules,
+    schema,
     serve,
     sheet,
     simulate,
@@ -52,9 +55,12 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.listing,
     "rules": rules.rules,
     "sheet": sheet.sheet,
+    "print": printing.printing,
     "new": new.new,
+    "import-map": import_map.import_map,
     "new-system": new_system.new_system,
     "check": check.check,
+    "schema": schema.schema,
 }
 
 JOURNEY_COMMANDS: dict[str, Callable[..., None]] = {

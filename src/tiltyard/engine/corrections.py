@@ -33,7 +33,7 @@ class Correction(NamedTuple):
     text: str
     """Its script line, with one spelling and with named content written out."""
     told: str
-    seat: int
+    seat: int | None
     encounter: Encounter
     state: Hashable
 
@@ -62,11 +62,10 @@ def work_out(encounter: Encounter, state: Hashable, text: str, tell: Tell) -> Co
     parts = re.fullmatch(rf"\s*(?:{PREFIX}\b)?\s*(\w*)\s*(.*)", text, re.IGNORECASE | re.DOTALL)
     assert parts
     verb, rest = parts[1].casefold(), parts[2]
-    if verb not in FORMS:
-        forms = listing(map(repr, FORMS.values()))
-        raise InputError(f"{text.strip()!r} is not a correction. Write {forms}.")
     if verb != "add":
         rest = rest.partition("#")[0]
+    if verb not in FORMS:
+        return _rearrange(encounter, state, verb, rest.strip(), text)
     return _VERBS[verb](encounter, state, rest.strip(), tell)
 
 
@@ -158,6 +157,20 @@ def _add(encounter: Encounter, state: Hashable, rest: str, tell: Tell) -> Correc
     text = f"{PREFIX} add {toml_text.value(newcomer.model_dump(mode='json'))}"
     told = f"adds {newcomer.name} to the side {newcomer.side}"
     return Correction(text, told, len(game.names), larger, after)
+
+
+def _rearrange(
+    encounter: Encounter, state: Hashable, verb: str, rest: str, line: str
+) -> Correction:
+    offered = {one.text: one for one in encounter.game.rearrangements(state)}
+    samples = {text.split()[0]: f"{PREFIX} {text}" for text in reversed(offered)}
+    if verb not in samples:
+        forms = listing(map(repr, (*FORMS.values(), *samples.values())))
+        raise InputError(f"{line.strip()!r} is not a correction. Write {forms}.")
+    made = offered[match(f"{verb} {rest}".strip(), offered, "such correction as")]
+    if made.refusal:
+        raise InputError(made.refusal)
+    return Correction(f"{PREFIX} {made.text}", made.told, None, encounter, made.state)
 
 
 _VERBS: dict[str, Callable[[Encounter, Hashable, str, Tell], Correction]] = {

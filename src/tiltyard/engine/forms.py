@@ -38,6 +38,8 @@ class Grid:
     facing: str
     """A combatant's field whose choices go clockwise from up."""
     size: str
+    imported: str = ""
+    """The encounter's field for an imported map: its `size`, `walls`, `doors` and `picture`."""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
     from tiltyard.engine.outline import Outline
+    from tiltyard.engine.printables import Printable
     from tiltyard.engine.studies import Study
     from tiltyard.engine.view import View
 
@@ -34,6 +35,19 @@ class Emblem(NamedTuple):
     tincture: Literal["gules", "azure", "vert", "or", "purpure", "teal"]
     charge: str
     """An SVG path within a square of 40, filled by the even-odd rule."""
+
+
+class Rearrangement(NamedTuple):
+    """A game master's change to the scenery, such as shutting a door."""
+
+    text: str
+    """Its line in a script, after `gm`."""
+    label: str
+    told: str
+    """What follows "The game master" in the log."""
+    state: Hashable
+    refusal: str = ""
+    """Why it cannot be made now."""
 
 
 class Machine(ABC, Generic[State]):
@@ -84,6 +98,8 @@ class Game(Machine[State], Generic[SetupModel, State]):
     """The `correctable` fields that a game master's move sets, in the order they are written."""
     takes_newcomers: ClassVar[bool] = False
     """Whether it has the `joined` hook."""
+    map_files: ClassVar[tuple[str, ...]] = ()
+    """The suffixes of the files that `import_map` reads."""
     lasting: ClassVar[tuple[str, ...]] = ()
     """The `correctable` whole numbers, such as HP, that a journey carries from fight to fight."""
     resting_place: ClassVar[str] = "Resting place"
@@ -130,8 +146,17 @@ class Game(Machine[State], Generic[SetupModel, State]):
         """The fight as a browser shows it: HTML with names escaped. See `engine/markup.py`."""
         return None
 
+    def backdrop(self) -> bytes | None:
+        """A WebP picture for the board's `<image data-backdrop>`. A browser fetches it once."""
+        return None
+
     def draw_sheet(self, seat: int) -> "RenderableType | None":
         return None
+
+    @classmethod
+    def printables(cls) -> Sequence["Printable"]:
+        """What `tiltyard print` offers for this system."""
+        return ()
 
     def describe(self, view: "View", seat: int, action: Action) -> str:
         """A few words beside a legal action in a menu."""
@@ -183,6 +208,17 @@ class Game(Machine[State], Generic[SetupModel, State]):
         """Asked of the enlarged game: a state of the smaller one, with the last seat filled."""
         raise InputError(f"{self.title} does not let a game master add a combatant.")
 
+    def rearrangements(self, state: State) -> Sequence[Rearrangement]:
+        """Every change to the scenery, with a `refusal` on those that cannot be made now."""
+        return ()
+
+    # A hook for maps.
+
+    @classmethod
+    def import_map(cls, data: bytes, source: str) -> dict[str, Any]:
+        """A playable encounter, short of its `system`, from one of the `map_files`."""
+        raise InputError(f"{source}: {cls.title} does not import maps.")
+
     # Hooks for journeys.
 
     def stocks(self, seat: int) -> dict[str, int]:
@@ -223,6 +259,10 @@ class Game(Machine[State], Generic[SetupModel, State]):
         They sum to less than 1. For the rest, a search expects the seat to plan as well as it can.
         """
         return {}
+
+    def every_action(self) -> Collection[Action] | None:
+        """All that could ever be legal, for numbering. None: find it by playing at random."""
+        return None
 
     # Hooks for the report.
 

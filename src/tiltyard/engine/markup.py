@@ -11,6 +11,7 @@ A board has no script of its own. It talks to the page through these attributes:
 `data-beside`       Moved to the `transform` of the word that was tapped last.
 `data-pan="BOX"`    An SVG that pans and zooms, starting from this view box.
 `data-zoom="F"`     A button that zooms it by this factor; 0 shows it all.
+`data-backdrop`     Straight after `<image`: given the address of the game's `backdrop`.
 
 An element that keeps its `id` keeps its place in the page, so CSS transitions move it.
 """

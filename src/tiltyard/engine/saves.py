@@ -36,7 +36,7 @@ class Checkpoint(BaseModel):
     turn: int
     dice_rolled: int
     enlarged: dict[str, Any] | None = None
-    """The encounter as it now stands, if anybody has joined it."""
+    """The encounter's combatants, if anybody has joined. The rest, a picture perhaps, is fixed."""
 
 
 class Save(BaseModel):
@@ -67,6 +67,7 @@ def saved_line(line: Line) -> SavedLine:
 
 def checkpoint(fight: Fight) -> Checkpoint:
     now = fight.now
+    enlarged = {"combatants": fight.encounter.to_dict()["combatants"]} if now.newcomers else None
     return Checkpoint(
         state=_encode(now.position.state),
         scene_state=_encode(now.position.inner),
@@ -74,7 +75,7 @@ def checkpoint(fight: Fight) -> Checkpoint:
         rounds=now.rounds,
         turn=now.turn,
         dice_rolled=now.dice_rolled,
-        enlarged=fight.encounter.to_dict() if now.newcomers else None,
+        enlarged=enlarged,
     )
 
 
@@ -100,7 +101,8 @@ def resume(saved: Save, encounter: Encounter) -> Fight:
     fight = Fight(encounter, saved.seed)
     log = [Line(**line.model_dump()) for line in saved.log]
     if enlarged := saved.checkpoint.enlarged:
-        encounter = Encounter.of_system(type(encounter.game), enlarged, "the saved fight")
+        whole = encounter.to_dict() | enlarged
+        encounter = Encounter.of_system(type(encounter.game), whole, "the saved fight")
     newcomers = len(encounter.game.names) - len(fight.opening.game.names)
     moment = _moment(encounter.game, saved.checkpoint, len(log))._replace(newcomers=newcomers)
     fight.resume_from(moment, saved.journal, log, encounter)

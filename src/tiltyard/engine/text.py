@@ -52,21 +52,21 @@ def read_text(file: TextFile) -> str:
     return file.text if isinstance(file, Embedded) else decode(read_bytes(file), str(file))
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such file.{_similar_file(path)}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
-    _check_size(data, str(path))
+    _check_size(data, str(path), limit)
     return data
 
 
-def _check_size(data: bytes, source: str) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{source}: is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
+def _check_size(data: bytes, source: str, limit: int = MAX_FILE_BYTES) -> None:
+    if len(data) > limit:
+        raise InputError(f"{source}: is larger than the limit of {limit:,} bytes.")
 
 
 def decode(data: bytes, source: str) -> str:

@@ -8,6 +8,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from tiltyard.engine.maps import MAX_MAP_BYTES
 from tiltyard.web.access import comes_from_host
 from tiltyard.web.failures import failure
 from tiltyard.web.site import Site
@@ -61,6 +62,8 @@ class Guard:
                 return await send({"type": "websocket.close", "code": 1008})
             return await self._app(scope, receive, send)
         limit = HOST_BODY_BYTES if is_host else GUEST_BODY_BYTES
+        if is_host and scope["path"].endswith("/drafts/from-map"):
+            limit = MAX_MAP_BYTES
         body = None if refusal else await _body(receive, limit)
         if body is None:
             refusal = refusal or (413, f"the request is over the limit of {limit:,} bytes.")

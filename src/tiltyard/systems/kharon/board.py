@@ -7,10 +7,12 @@ with one bit for each, so that "is anybody in the zone?" is a single `&`.
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import combinations, product
 from string import ascii_lowercase
 
+from tiltyard.systems.kharon.lines import A_WALL, MAX_SIDE, Lines, Place
+
 FLOOR, WALL, OBSTACLE = ".", "#", "o"
-MAX_SIDE = 100
 
 FACINGS = ("north", "east", "south", "west")
 AHEAD = ((0, -1), (1, 0), (0, 1), (-1, 0))
@@ -36,12 +38,14 @@ def squares_in(squares: int) -> Iterator[int]:
 class Board:
     """A map. Its tables fill as they are asked for, so a large one costs only what is used."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, lines: Lines | None = None, shut: int = 0) -> None:
+        self.lines, self.shut = lines, shut
         self.rows = tuple(text.split())
         self.width, self.height = len(self.rows[0]), len(self.rows)
         self.footprint = cache(self._footprint)
         self.steps = cache(self._steps)
         self.around = cache(self._around)
+        self.barriers_under = cache(self._barriers_under)
         self._walks = lru_cache(_REMEMBERED_WALKS)(self._walk)
 
     # Names.
@@ -70,6 +74,13 @@ class Board:
     def extent(self) -> str:
         return f"a1 to {self.name(self.width * self.height - 1)}"
 
+    def doorways(self) -> Iterator[tuple[int, int]]:
+        """Each door's number, and the square at its middle."""
+        for number, (x, y, to_x, to_y) in enumerate(self.lines.doors if self.lines else (), 1):
+            column = min(max(int((x + to_x) / 2), 0), self.width - 1)
+            row = min(max(int((y + to_y) / 2), 0), self.height - 1)
+            yield number, self.square(column, row)
+
     # What stands in the way. Every step and every blow is judged here.
 
     def terrain(self, column: int, row: int) -> str | None:
@@ -77,20 +88,48 @@ class Board:
         on_map = 0 <= column < self.width and 0 <= row < self.height
         return self.rows[row][column] if on_map else None
 
-    def fits(self, column: int, row: int, size: int) -> bool:
-        """Whether a token with its top left here is wholly on floor."""
+    def barriers(self, one: Place, other: Place) -> int:
+        """The imported walls and doors, open or shut, that touch the line between two centres."""
+        return self.lines.between(one, other) if self.lines else 0
+
+    def _barriers_under(self, column: int, row: int, size: int) -> int:
+        """Those that touch a token's centre, or part two of its neighbouring squares."""
+        touched = self.barriers((column, row), (column, row))
+        for x, y in product(range(column, column + size - 1), range(row, row + size - 1)):
+            for pair in combinations(product((x, x + 1), (y, y + 1)), 2):
+                touched |= self.barriers(*pair)
+        return touched
+
+    def _closed(self, barriers: int) -> int:
+        return barriers & (A_WALL | self.shut)
+
+    def _on_floor(self, column: int, row: int, size: int) -> bool:
         span = range(size)
         return all(self.terrain(column + x, row + y) == FLOOR for x in span for y in span)
 
+    def fits(self, column: int, row: int, size: int) -> bool:
+        """Whether a token with its top left here is wholly on floor, and astride no wall."""
+        on_floor = self._on_floor(column, row, size)
+        return on_floor and not self._closed(self.barriers_under(column, row, size))
+
     def blocks_step(self, at: int, size: int, across: int, down: int) -> bool:
-        """A diagonal step needs room for the two straight steps beside it as well."""
+        """A diagonal step needs floor for the two straight steps beside it as well."""
         column, row = self.place(at)
         passes = {(across, down), (across, 0), (0, down)} - {(0, 0)}
-        return not all(self.fits(column + x, row + y, size) for x, y in passes)
+        if not all(self._on_floor(column + x, row + y, size) for x, y in passes):
+            return True
+        if not self.lines:
+            return False
+        under = product(range(column, column + size), range(row, row + size))
+        return not self.fits(column + across, row + down, size) or any(
+            self._closed(self.barriers((x, y), (x + across, y + down))) for x, y in under
+        )
 
     def blocks_blow(self, source: int, target: int) -> bool:
         """Whether the line between two centres enters a wall, or slips between two that touch."""
         (column, row), (last_column, last_row) = self.place(source), self.place(target)
+        if self._closed(self.barriers((column, row), (last_column, last_row))):
+            return True
         columns, rows = abs(last_column - column), abs(last_row - row)
         across, down = (1 if last_column > column else -1), (1 if last_row > row else -1)
         # Negative when the line next leaves a square by its side, and 0 when by its very corner.
@@ -118,6 +157,8 @@ class Board:
         for square in squares_in(self.footprint(at, size)):
             if (terrain := self.terrain(*self.place(square))) != FLOOR:
                 return f"{self.name(square)} is {'a wall' if terrain == WALL else 'an obstacle'}"
+        if closed := self._closed(self.barriers_under(left, top, size)):
+            return f"{'a wall' if closed & A_WALL else 'a shut door'} would run through it"
         return None
 
     # Walking.

@@ -1,10 +1,13 @@
 """What follows from a game master's correction in Kharon."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
 from typing import Any, cast
 
 from tiltyard.engine import Combatant, Game, InputError, Tell
 from tiltyard.engine.events import ignore
+from tiltyard.engine.game import Rearrangement
+from tiltyard.systems.kharon import doors
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonCombatant, KharonSetup
@@ -12,13 +15,20 @@ from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import FALLEN, State
 
 _CHOICES = {"facing": FACINGS, "grip": GRIPS}
+REMEMBERED_LAYOUTS = 4
 
 
 class CorrectableGame(Game[KharonSetup, State]):
     whereabouts = ("at", "facing")
     takes_newcomers = True
     lasting = ("hp", "fp")
-    rules: Rules
+
+    def __init__(self, setup: KharonSetup) -> None:
+        super().__init__(setup)
+        self.rules_with = lru_cache(REMEMBERED_LAYOUTS)(partial(Rules, setup))
+        """The rules for a state's `shut` doors. Each layout remembers its own steps and blows."""
+        self.rules = self.rules_with(0)
+        """With every door open. For what no door affects."""
 
     def is_out(self, state: State, seat: int) -> bool:
         return not state.fighters[seat].hp
@@ -47,7 +57,7 @@ class CorrectableGame(Game[KharonSetup, State]):
             values["at"] = self._free_square(state, seat, changes["at"])
         fighters = list(state.fighters)
         fighters[seat] = FALLEN if changes.get("hp") == 0 else fighters[seat]._replace(**values)
-        return State(tuple(fighters), state.rounds)
+        return state._replace(fighters=tuple(fighters))
 
     def without(self, state: State, seat: int, tell: Tell) -> State:
         return self.corrected(state, seat, {"hp": 0}, tell)
@@ -64,12 +74,15 @@ class CorrectableGame(Game[KharonSetup, State]):
         return one
 
     def joined(self, state: State, newcomer: Combatant, tell: Tell) -> State:
-        larger = State((*state.fighters, self.start(ignore).fighters[-1]), state.rounds)
+        larger = state._replace(fighters=(*state.fighters, self.start(ignore).fighters[-1]))
         entrance = {"at": cast(KharonCombatant, newcomer).at}
         return self.corrected(larger, len(state.fighters), entrance, tell)
 
+    def rearrangements(self, state: State) -> Sequence[Rearrangement]:
+        return list(doors.rearrangements(self.rules, self.names, state))
+
     def _free_square(self, state: State, seat: int, name: str) -> int:
-        board, sheets = self.rules.board, self.rules.sheets
+        board, sheets = self.rules_with(state.shut).board, self.rules.sheets
         refusal = f"{self.names[seat]} cannot stand at {name!r}"
         if (at := board.find(name)) is None:
             raise InputError(f"{refusal}: the map's squares run from {board.extent}.")

@@ -113,7 +113,8 @@ def _hindrance(
     if (distance := gap(board, (at, 1), (to, 1))[0]) > way.steps:
         return f"it is {counted(distance, 'square')} away, and a {way.verb} is at most {limit}"
     if to not in board.walk(at, size, way.steps, 0):
-        return f"walls or obstacles leave no way in {limit}, and no step cuts a corner"
+        walls = "walls, shut doors" if board.shut else "walls"
+        return f"{walls} or obstacles leave no way in {limit}, and no step cuts a corner"
     if to not in board.walk(at, size, way.steps, rules.taken(state) ^ board.footprint(at, size)):
         return f"other tokens leave no way in {limit}"
     return "a move reaches it, and a run must go farther"

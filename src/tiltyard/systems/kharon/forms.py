@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from tiltyard.engine.forms import Card, FormHints, Grid
-from tiltyard.systems.kharon.board import FLOOR, MAX_SIDE, OBSTACLE, WALL, tidy_map
+from tiltyard.systems.kharon.board import FLOOR, OBSTACLE, WALL, tidy_map
 from tiltyard.systems.kharon.gear import STATS, Attack, Gear, Spell, Weapon
+from tiltyard.systems.kharon.lines import MAX_SIDE
 from tiltyard.systems.kharon.sheet import Ability, attack_ability
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def _sheet_cards(game: "Kharon", seat: int) -> Iterator[Card]:
         for attack in held
     }
     for title in sorted(attacks, key=lambda title: "hand" not in title):
-        yield _attack_card(title, attacks[title], sheet.size)
+        yield attack_card(title, attacks[title], sheet.size)
 
 
 def _weapon_cards(weapon: Weapon) -> Iterator[Card]:
@@ -66,10 +67,10 @@ def _gear_card(gear: Gear, figures: dict[str, object]) -> Card:
 
 
 def _unscaled_card(title: str, attack: Attack) -> Card:
-    return _attack_card(title, attack_ability(title, title, attack, bonus=0), size=1)
+    return attack_card(title, attack_ability(title, title, attack, bonus=0), size=1)
 
 
-def _attack_card(title: str, attack: Ability, size: int) -> Card:
+def attack_card(title: str, attack: Ability, size: int) -> Card:
     from tiltyard.systems.kharon.sheet_pictures import MOST_REACH_DRAWN, zone_diagram
 
     marks = str.maketrans({"↑": "^", "·": ".", " ": None})
@@ -98,6 +99,7 @@ FORM_HINTS = FormHints(
         at="at",
         facing="facing",
         size="size",
+        imported="imported",
     ),
     proving_ground={
         "map": f"{FLOOR * 11}\n" * 10,

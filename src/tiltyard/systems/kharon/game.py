@@ -1,6 +1,8 @@
 """Kharon, as the engine sees it."""
 
+from base64 import b64decode
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
 from tiltyard.engine import Action, Choice, Emblem, Over, Plans, Style, Tell, View
@@ -8,10 +10,9 @@ from tiltyard.engine.content import Library
 from tiltyard.engine.studies import Study
 from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS
-from tiltyard.systems.kharon.corrections import CorrectableGame
+from tiltyard.systems.kharon.corrections import REMEMBERED_LAYOUTS, CorrectableGame
 from tiltyard.systems.kharon.forms import FORM_HINTS
 from tiltyard.systems.kharon.gear import STATS
-from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import SECRET, Fighter, Plan, State
@@ -21,6 +22,8 @@ from tiltyard.systems.kharon.tactics import Tactics
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+    from tiltyard.engine.printables import Printable
 
 _SIMULATED_ROUNDS = 100
 
@@ -39,20 +42,31 @@ class Kharon(CorrectableGame):
     form_hints = FORM_HINTS
     default_example = "ashen-duel"
     styles = STYLES
+    map_files = (".dd2vtt", ".uvtt", ".df2vtt")
 
     def __init__(self, setup: KharonSetup) -> None:
         super().__init__(setup)
-        self.rules = Rules(setup)
-        self._tactics = Tactics(self.rules, self.side_of)
+        self._tactics_with = lru_cache(REMEMBERED_LAYOUTS)(
+            lambda shut: Tactics(self.rules_with(shut), self.side_of)
+        )
+
+    @classmethod
+    def import_map(cls, data: bytes, source: str) -> dict[str, Any]:
+        from tiltyard.systems.kharon.uvtt import encounter_from
+
+        return encounter_from(data, source)
 
     def start(self, tell: Tell) -> State:
         return self.rules.start(tell)
 
     def prompt(self, state: State) -> Plans | Over:
-        return self.rules.prompt(state)
+        return self.rules_with(state.shut).prompt(state)
 
     def step(self, state: State, answer: Sequence[Plan], tell: Tell) -> State:
-        return self.rules.step(state, answer, tell)
+        return self.rules_with(state.shut).step(state, answer, tell)
+
+    def every_action(self) -> set[Plan]:
+        return self.rules.planner.every_plan()
 
     def seen_by(self, state: State, seats: Collection[int]) -> State:
         if self.rules.house.public_windups:
@@ -61,7 +75,7 @@ class Kharon(CorrectableGame):
             self._from_outside(seat, fighter) if fighter.windup and seat not in seats else fighter
             for seat, fighter in enumerate(state.fighters)
         )
-        return state if fighters == state.fighters else State(fighters, state.rounds)
+        return state if fighters == state.fighters else state._replace(fighters=fighters)
 
     def _from_outside(self, seat: int, fighter: Fighter) -> Fighter:
         """That a fighter is committed shows. To what, at what cost and for how long does not."""
@@ -102,38 +116,54 @@ class Kharon(CorrectableGame):
     def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
         from tiltyard.systems.kharon.pictures import Battle
 
-        return Battle(self.rules, self.names, view, cast(Plan | None, considering))
+        rules = self.rules_with(view.state.shut)
+        return Battle(rules, self.names, view, cast(Plan | None, considering))
 
     def draw_html(self, view: View) -> str:
         from tiltyard.systems.kharon import page
 
-        return page.draw(self, self.rules, view)
+        return page.draw(self, self.rules_with(view.state.shut), view)
+
+    def backdrop(self) -> bytes | None:
+        imported = self.setup.imported
+        return b64decode(imported.picture) if imported and imported.picture else None
 
     def draw_sheet(self, seat: int) -> "RenderableType":
         from tiltyard.systems.kharon.sheet_pictures import draw_sheet
 
         return draw_sheet(self.setup.combatants[seat], self.rules.sheets[seat])
 
+    @classmethod
+    def printables(cls) -> Sequence["Printable"]:
+        from tiltyard.systems.kharon.printables import PRINTABLES
+
+        return PRINTABLES
+
     def describe(self, view: View, seat: int, action: Action) -> str:
-        return explanations.describe(self.rules, self.names, view.state, seat, cast(Plan, action))
+        rules = self.rules_with(view.state.shut)
+        return explanations.describe(rules, self.names, view.state, seat, cast(Plan, action))
 
     def why_not(self, view: View, seat: int, text: str) -> str | None:
-        return explanations.why_not(self.rules, self.names, view.state, seat, text)
+        rules = self.rules_with(view.state.shut)
+        return explanations.why_not(rules, self.names, view.state, seat, text)
 
     def warnings(self) -> list[str]:
         return pitfalls.warnings(self.rules, self.names)
 
     def style(self, name: str, number: int | None) -> Style:
-        return Temperament(self.rules, name)
+        temperament = lru_cache(REMEMBERED_LAYOUTS)(
+            lambda shut: Temperament(self.rules_with(shut), name)
+        )
+        return lambda state, choice: temperament(state.shut)(state, choice)
 
     def evaluate(self, state: State, side: int) -> float:
-        return self._tactics.evaluate(state, side)
+        return self._tactics_with(state.shut).evaluate(state, side)
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
-        return self._tactics.candidates(state, choice)
+        return self._tactics_with(state.shut).candidates(state, choice)
 
     def habits(self, state: State, choice: Choice) -> Mapping[Action, float]:
-        return self._tactics.habits(state, choice)
+        return self._tactics_with(state.shut).habits(state, choice)
 
     def round_limit(self) -> int:
         return self.rules.house.max_rounds or _SIMULATED_ROUNDS

@@ -98,7 +98,7 @@ def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
         first_view=_first_view(
             board, 0 if tableau.watched is None else state.fighters[tableau.watched].at
         ),
-        ground=ground(board),
+        ground=ground(board, game.setup.imported),
         poses={seat: _pose(rules, seat, one.at, one.facing) for seat, one in fighters if one.hp},
         fallen=dict(tableau.fallen),
         threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],

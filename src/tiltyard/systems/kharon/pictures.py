@@ -10,6 +10,7 @@ from tiltyard.engine import Names, View
 from tiltyard.systems.kharon.board import AHEAD, OBSTACLE, WALL, column_name, squares_in
 from tiltyard.systems.kharon.events import counted
 from tiltyard.systems.kharon.marks import countdowns, initials, when_due
+from tiltyard.systems.kharon.partitions import Partitions, is_solid
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
@@ -36,6 +37,9 @@ class Battle:
         self._state: State = view.state
         self._standing = [seat for seat, one in enumerate(self._state.fighters) if one.hp]
         self._marks = initials(names)
+        self._partitions = Partitions(rules.board) if rules.board.lines else None
+        self._gap = 1 if self._partitions else 0
+        """Between squares, for walls that are lines."""
         self._sides = list(dict.fromkeys(sheet.side for sheet in rules.sheets))
         planners = [seat for seat in view.waiting if seat in view.seats]
         self._plan = considering if planners else None
@@ -43,9 +47,10 @@ class Battle:
         self._viewer = next(iter([*planners, *watched, *self._standing]), None)
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        columns, rows = self._window((options.max_width - _MARGIN) // _CELL)
+        pitch = _CELL + self._gap
+        columns, rows = self._window((options.max_width - _MARGIN) // pitch)
         drawn, key = self._map(columns, rows), list(self._key(columns, rows))
-        if _MARGIN + _CELL * len(columns) + _KEY_WIDTH <= options.max_width:
+        if _MARGIN + pitch * len(columns) + _KEY_WIDTH <= options.max_width:
             beside = Table.grid(padding=(0, 3))
             beside.add_column(no_wrap=True)
             beside.add_row(drawn, Text("\n").join([Text(), *key]))
@@ -63,17 +68,24 @@ class Battle:
         at = 0 if self._viewer is None else self._state.fighters[self._viewer].at
         column, row = self._board.place(at)
         columns = _span(column, max(most_columns, 1), self._board.width)
-        return columns, _span(row, _MOST_ROWS, self._board.height)
+        return columns, _span(row, _MOST_ROWS // (1 + self._gap), self._board.height)
 
     def _map(self, columns: range, rows: range) -> Text:
-        board, cells = self._board, self._cells()
-        heading = "".join(f"{column_name(column):>2} " for column in columns)
+        board, cells, partitions = self._board, self._cells(), self._partitions
+        heading = (" " * self._gap).join(f"{column_name(column):>2} " for column in columns)
         drawn = Text.assemble((" " * _MARGIN + heading, "dim"), no_wrap=True)
         for row in rows:
             drawn.append(f"\n{row + 1:>{_MARGIN - 1}} ", "dim")
             for column in columns:
-                ground = _TERRAIN.get(board.rows[row][column], _FLOOR)
-                drawn.append(*cells.get(board.square(column, row), ground))
+                terrain = WALL if is_solid(board, column, row) else board.rows[row][column]
+                drawn.append(*cells.get(board.square(column, row), _TERRAIN.get(terrain, _FLOOR)))
+                if partitions:
+                    drawn.append(*partitions.east_of(column, row))
+            if partitions and row != rows[-1]:
+                drawn.append("\n" + " " * _MARGIN)
+                for column in columns:
+                    drawn.append(*partitions.south_of(column, row))
+                    drawn.append(*partitions.corner_of(column, row))
         return drawn
 
     def _cells(self) -> dict[int, _Cell]:
@@ -129,6 +141,8 @@ class Battle:
             yield Text.assemble((f" {_countdown(due)} ", _THREATENED), f" struck {when}")
         if any(OBSTACLE in row for row in board.rows):
             yield Text.assemble(_TERRAIN[OBSTACLE], (" stops steps, not blows", "dim"))
+        if self._partitions:
+            yield from self._partitions.key(columns, rows)
         if (len(columns), len(rows)) != (board.width, board.height):
             first, last = (board.name(board.square(columns[end], rows[end])) for end in (0, -1))
             yield Text(f"Showing {first} to {last}, of {board.extent}", "dim")

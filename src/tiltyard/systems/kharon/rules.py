@@ -5,7 +5,7 @@ from functools import lru_cache, partial
 
 from tiltyard.engine import NEW_ROUND, Choice, Over, Plans, Tell
 from tiltyard.systems.kharon import events
-from tiltyard.systems.kharon.board import FACINGS, Board
+from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.planning import Planner
 from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS, Ability, Sheet, work_out
@@ -27,12 +27,12 @@ class _Token:
 
 
 class Rules:
-    """The rules, bound to one map and one set of sheets."""
+    """The rules, bound to one set of sheets and one map, with certain doors `shut`."""
 
-    def __init__(self, setup: KharonSetup) -> None:
+    def __init__(self, setup: KharonSetup, shut: int = 0) -> None:
         self._combatants = setup.combatants
         self.house = setup.rules
-        self.board = Board(setup.map)
+        self.board = setup.board(shut)
         self.sheets = tuple(work_out(one, setup.rules) for one in setup.combatants)
         self.planner = Planner(self.board, self.sheets)
         self._lit = lru_cache(_REMEMBERED_ZONES)(partial(lit_squares, self.board))
@@ -164,7 +164,7 @@ class Rules:
                 fighters[token.seat] = _recover(token, tell)
             else:
                 tell(events.Fell(token.seat, bool(token.due)))
-        return State(tuple(fighters), state.rounds + 1 if self.house.max_rounds else 0)
+        return State(tuple(fighters), state.rounds + 1 if self.house.max_rounds else 0, state.shut)
 
     def _declare(self, state: State, plans: Iterator[Plan], tell: Tell) -> list[_Token]:
         """New plans are paid for, and every plan comes one resolution step nearer."""

@@ -10,6 +10,7 @@ from tiltyard.engine.text import fold
 from tiltyard.systems.kharon.board import FLOOR, OBSTACLE, WALL, Board, squares_in, tidy_map
 from tiltyard.systems.kharon.gear import Spell, Stat, Weapon, Weight
 from tiltyard.systems.kharon.house_rules import KharonRules
+from tiltyard.systems.kharon.imported import Imported
 from tiltyard.systems.kharon.sheet import work_out
 
 _TEMPLATES = {"build": "builds", "monster": "monsters"}
@@ -87,6 +88,14 @@ class KharonSetup(Setup):
     rules: KharonRules = Field(default_factory=KharonRules)
     map: str = Field(description="A map's name, or its rows: . floor, # wall, o obstacle.")
     combatants: tuple[KharonCombatant, ...]
+    imported: Imported | None = Field(
+        default=None,
+        exclude_if=lambda imported: imported is None,
+        description="Ours: walls, doors and a picture, as 'tiltyard import-map' writes them.",
+    )
+
+    def board(self, shut: int = 0) -> Board:
+        return Board(self.map, self.imported.lines() if self.imported else None, shut)
 
     @field_validator("map")
     @classmethod
@@ -102,7 +111,7 @@ class KharonSetup(Setup):
 
     @model_validator(mode="after")
     def _all_have_room(self) -> "KharonSetup":
-        board = Board(self.map)
+        board = self.board()
         holders: dict[int, str] = {}
         for one in self.combatants:
             refusal = f"{one.name} cannot stand at {one.at!r}"

@@ -44,3 +44,5 @@ class State(NamedTuple):
     fighters: tuple[Fighter, ...]
     rounds: int = 0
     """Rounds resolved. Counted only under `max_rounds`, so that equal positions stay equal."""
+    shut: int = 0
+    """Bit N is set while door N of an imported map is shut."""

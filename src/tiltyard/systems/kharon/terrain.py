@@ -1,11 +1,12 @@
 """A map's ground as SVG, and sets of squares as paths. A square is `SQUARE` units wide."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from markupsafe import Markup
 
 from tiltyard.systems.kharon.board import OBSTACLE, WALL, Board, column_name
+from tiltyard.systems.kharon.imported import Imported
 
 SQUARE = 40
 MARGIN = 16
@@ -24,7 +25,7 @@ def outline(board: Board, squares: Iterable[int]) -> str:
 
 
 @lru_cache(maxsize=128)
-def ground(board: Board) -> Markup:
+def ground(board: Board, imported: Imported | None) -> Markup:
     marks = "".join(board.rows)
     walls = outline(board, (square for square, mark in enumerate(marks) if mark == WALL))
     pillars = [corner(board, square) for square, mark in enumerate(marks) if mark == OBSTACLE]
@@ -39,8 +40,43 @@ def ground(board: Board) -> Markup:
     )
     return Markup(
         f'<rect class="floor" width="{board.width * SQUARE}" height="{board.height * SQUARE}"/>'
+        f"{''.join(_imported(board, imported)) if imported else ''}"
         f'<path class="wall-shadow" d="{walls}"/><path class="walls" d="{walls}"/>'
         f'<path class="pillar-shadow" d="{tops}"/><path class="pillar-rim" d="{tops}"/>'
         f'<path class="pillar" d="{tops}"/>'
         f'<g class="names" aria-hidden="true">{"".join([*columns, *rows])}</g>'
     )
+
+
+def _imported(board: Board, imported: Imported) -> Iterator[str]:
+    """In an SVG of their own, which cuts off the walls that run beyond the map."""
+    width, height = board.width * SQUARE, board.height * SQUARE
+    yield f'<svg class="imported" width="{width}" height="{height}">'
+    if imported.picture:
+        across, down = (length * SQUARE for length in imported.size)
+        yield (
+            f'<image data-backdrop width="{across:g}" height="{down:g}" '
+            'preserveAspectRatio="none"/>'
+            f'<path class="ruling" d="{_ruling(width, height)}"/>'
+        )
+    walls = "".join(map(_path, imported.walls))
+    yield f'<path class="line-rim" d="{walls}"/><path class="line" d="{walls}"/>'
+    for number, door in enumerate(imported.doors, start=1):
+        position = "shut" if board.shut >> number & 1 else "open"
+        x, y = (sum(door[axis::2]) * SQUARE / 2 for axis in (0, 1))
+        yield (
+            f'<g class="door {position}" role="img" aria-label="Door {number}, {position}">'
+            f'<path class="line-rim" d="{_path(door)}"/><path d="{_path(door)}"/>'
+            f'<circle cx="{x:g}" cy="{y:g}" r="6"/>'
+            f'<text x="{x:g}" y="{y + 3:g}">{number}</text></g>'
+        )
+    yield "</svg>"
+
+
+def _ruling(width: int, height: int) -> str:
+    uprights = (f"M{x} 0v{height}" for x in range(SQUARE, width, SQUARE))
+    return "".join([*uprights, *(f"M0 {y}h{width}" for y in range(SQUARE, height, SQUARE))])
+
+
+def _path(line: Sequence[float]) -> str:
+    return "M" + " ".join(f"{round(figure * SQUARE, 1):g}" for figure in line)

@@ -1,11 +1,13 @@
 """The API of the encounter builder: checking a draft, its odds, and the saved encounters."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
+from tiltyard.engine import maps
 from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
@@ -97,6 +99,15 @@ def draft_as_toml(system: str, draft: Document) -> Response:
     encounter = shop.encounter(draft)
     portable = encounter.to_dict() if shop.leans_on_own_content(draft) else _written(shop, draft)
     return download(encounter.title, portable)
+
+
+@router.post("/systems/{system}/drafts/from-map")
+async def draft_from_map(
+    system: str, request: Request, file_name: Annotated[str, Query(max_length=255)] = "the map"
+) -> Document:
+    """As `tiltyard import-map`. The body is the map's file, as it is."""
+    data = await request.body()
+    return await run_in_threadpool(maps.import_data, Workshop(system).name, data, file_name)
 
 
 @router.get("/encounters")

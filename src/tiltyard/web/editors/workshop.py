@@ -66,6 +66,7 @@ class Workshop:
             "points": hints.points,
             "budget": hints.budget,
             "grid": hints.grid and {k: v for k, v in asdict(hints.grid).items() if k != "tidy"},
+            "map_files": self.system.map_files,
             "content": {kind: self.entries(kind) for kind in self.kinds},
             "own": {kind: list(OwnContent(self.name, kind).entries()) for kind in self.kinds},
         }

@@ -1,15 +1,30 @@
 """A system's own board, or a plain one for a system that has none."""
 
-from markupsafe import Markup
+from functools import lru_cache
+from hashlib import sha256
+
+from markupsafe import Markup, escape
 
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.view import View
 from tiltyard.web.pages.rendering import fragment
 
+_BACKDROP = "<image data-backdrop"
 
-def board(game: AnyGame, view: View) -> Markup:
+
+def board(game: AnyGame, view: View, backdrop: str = "") -> Markup:
+    """`backdrop` is the address of the fight's picture, from the page that shows the board."""
     drawn = game.draw_html(view)
     if drawn is None:
         rolls = (line for line in reversed(view.log) if line.faces)
         drawn = fragment("fight/plain_board.html", game=game, view=view, roll=next(rolls, None))
+    if backdrop and _BACKDROP in drawn:
+        address = escape(f"{backdrop}&digest={_digest(game)}")
+        drawn = drawn.replace(_BACKDROP, f'<image href="{address}"')
     return Markup(drawn)
+
+
+@lru_cache(maxsize=32)
+def _digest(game: AnyGame) -> str:
+    """Another picture gets another address, so that a browser may keep each for good."""
+    return sha256(game.backdrop() or b"").hexdigest()[:16]

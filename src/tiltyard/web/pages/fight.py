@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from tiltyard.analysis.policies import policy_names
 from tiltyard.engine import markup, toml_text
 from tiltyard.engine.events import Line
+from tiltyard.table.refusals import MissingError
 from tiltyard.table.sight import Sight
 from tiltyard.table.travel_store import journey_at
 from tiltyard.web.access import HostOnly, Visit, links_for
@@ -30,7 +31,7 @@ def fragments(sight: Sight) -> dict[str, str]:
     table = sight.snapshot
     prompt = table.prompts[0] if table.prompts else None
     return {
-        "board": board(sight.game, sight.view),
+        "board": board(sight.game, sight.view, f"{table.table}/backdrop?fight={table.fight}"),
         "turn": Markup(
             fragment(
                 "fight/turn.html",
@@ -75,6 +76,15 @@ async def fight(request: Request, visit: Visit) -> Response:
     sight = visit.sight()
     context = _context(sight) | {"journey": journey_at(visit.hall.store, sight.snapshot.fight)}
     return page(request, "fight.html", system=sight.game, parts=fragments(sight), **context)
+
+
+@router.get("/backdrop")
+async def backdrop(visit: Visit, fight: int | None = None) -> Response:
+    picture = visit.any_fight(fight).opening.game.backdrop()
+    if picture is None:
+        raise MissingError("this fight has no picture.")
+    lasting = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return Response(picture, media_type="image/webp", headers=lasting)
 
 
 @router.get("/log")

@@ -5,7 +5,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
+from markupsafe import Markup
 
+from tiltyard.engine.fight import Fight, Moment
 from tiltyard.table.refusals import MissingError
 from tiltyard.web.access import IsHost, Visit
 from tiltyard.web.pages.boards import board
@@ -31,7 +33,7 @@ async def review(
         faults=_FAULTS,
         graph=_graph(found),
         first=first,
-        board=board(played.encounter_at(opening).game, played.view(at=opening)),
+        board=_board(played, opening, number),
         encounter=played.encounter,
         system=played.encounter.game,
         outcome=played.log[-1].text,
@@ -43,11 +45,17 @@ async def review(
 
 @router.get("/{index}")
 async def board_at(visit: Visit, index: int, fight: int | None = None) -> Response:
+    number = fight or visit.sight().snapshot.fight
     played = visit.fight(fight)
     moment = played.public_past().get(index)
     if moment is None:
         raise MissingError(f"this fight has no step {index}.")
-    return HTMLResponse(board(played.encounter_at(moment).game, played.view(at=moment)))
+    return HTMLResponse(_board(played, moment, number))
+
+
+def _board(played: Fight, moment: Moment, number: int) -> Markup:
+    game = played.encounter_at(moment).game
+    return board(game, played.view(at=moment), f"backdrop?fight={number}")
 
 
 def _graph(found: dict[str, Any]) -> dict[str, Any]:

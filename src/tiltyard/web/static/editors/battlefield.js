@@ -1,12 +1,12 @@
 // The map of an encounter that is being built, and its combatants as tokens on it.
 
-import { capital, fold, make } from "./common.js";
+import { api, capital, deed, fold, make, say, without } from "./common.js";
 import { Painter, covers, squareName, squareNamed } from "./painter.js";
 
 export class Battlefield {
   constructor(form, draft, sideNumber) {
     const { grid, combatant } = form.blueprint;
-    Object.assign(this, { form, grid, sideNumber, shape: combatant, slot: draft.key(grid.key), combatants: draft.key("combatants") });
+    Object.assign(this, { form, grid, draft, sideNumber, shape: combatant, slot: draft.key(grid.key), combatants: draft.key("combatants") });
     this.painter = new Painter(grid, this);
   }
 
@@ -22,6 +22,53 @@ export class Battlefield {
   setRows(rows) {
     this.slot.set(`${rows.join("\n")}\n`);
     this.menu.value = "";
+  }
+
+  imported() {
+    return this.draft.value[this.grid.imported];
+  }
+
+  /** The draft, for the checks that follow every keystroke. */
+  withoutPicture() {
+    return { ...this.draft.value, ...(this.imported() && { [this.grid.imported]: without(this.imported(), ["picture"]) }) };
+  }
+
+  /** The combatants stay, and each side gathers where the import put one of its own. */
+  async importMap(file) {
+    const { form, grid, draft } = this;
+    const query = new URLSearchParams({ file_name: file.name });
+    const made = await api("POST", `/systems/${form.blueprint.system}/drafts/from-map?${query}`, file);
+    const unplaced = this.combatants.items.map((one) => without(one, [grid.at]));
+    draft.set({ ...draft.value, ...made, combatants: unplaced });
+    unplaced.forEach((one, index) => {
+      const leader = made.combatants[this.sideNumber(one) % made.combatants.length];
+      this.field(index, grid.facing).slot.set(leader[grid.facing]);
+      this.field(index, grid.at).slot.set(this.freeSquare(leader[grid.at], this.tokens()[index].size));
+    });
+    form.redraw("map-file");
+  }
+
+  importer() {
+    const suffixes = this.form.blueprint.map_files;
+    if (!suffixes.length) return null;
+    const news = make("p", { id: "map-news", class: "notice", role: "status" });
+    const onchange = deed(async ({ target }) => {
+      const [file] = target.files;
+      if (!file) return;
+      say(`Reading ${file.name}…`, "", news);
+      await this.importMap(file).finally(() => (target.value = ""));
+    }, () => news);
+    const input = make("input", { id: "map-file", type: "file", accept: suffixes.join(), onchange });
+    const forget = () => this.forgetImport();
+    return [
+      make("label", { class: "field" }, make("span", {}, `Import a map (${suffixes.join(", ")})`), input),
+      news,
+      this.imported() && this.form.button("Remove the imported map", "map-forget", forget, { class: "small quiet" }, "map-file"),
+    ];
+  }
+
+  forgetImport() {
+    this.draft.set(without(this.draft.value, [this.grid.imported]));
   }
 
   field(index, key) {
@@ -70,12 +117,13 @@ export class Battlefield {
     const { form, slot, entry } = this;
     const onchange = () => {
       slot.set(this.menu.value || `${this.rows().join("\n")}\n`);
+      if (this.menu.value) this.forgetImport();
       form.redraw();
     };
     const option = (name) => make("option", { value: name, selected: name === entry?.name }, capital(name));
     const names = Object.keys(form.blueprint.content[this.grid.kind]);
     this.menu = make("select", { id: slot.id, onchange }, make("option", { value: "" }, "Painted here"), names.map(option));
     const field = form.labelled({ label: "Map", type: "choice" }, slot, this.menu, entry?.about);
-    return make("section", { class: "card" }, make("h2", {}, "The ground"), this.painter.element(field));
+    return make("section", { class: "card" }, make("h2", {}, "The ground"), this.painter.element(field, this.importer()));
   }
 }

@@ -42,7 +42,7 @@ const form = new Form(byId("form"), blueprint, () => {
 const battlefield = grid && new Battlefield(form, root, sideNumber);
 
 function heading() {
-  const apart = ["system", "rules", "combatants", grid?.key];
+  const apart = ["system", "rules", "combatants", grid?.key, grid?.imported];
   const adapt = (field) => !apart.includes(field.key) && field;
   return make("div", { class: "card titled" }, form.fields(blueprint.encounter, root, adapt));
 }
@@ -161,7 +161,8 @@ function warning({ text, remedy, rules: cure }) {
 }
 
 const judge = latest(async (signal) => {
-  const { faults, warnings, ...verdict } = await api("POST", `${address}/drafts/check`, draft, signal);
+  const lean = battlefield?.withoutPicture() ?? draft;
+  const { faults, warnings, ...verdict } = await api("POST", `${address}/drafts/check`, lean, signal);
   sheets = verdict.sheets;
   form.root.querySelectorAll(".fighter > .cards").forEach((cards, index) => fill(cards, drawCards(sheets[index] ?? [])));
   form.show(faults);
@@ -171,7 +172,7 @@ const judge = latest(async (signal) => {
   const caution = warnings.length ? ` · ${warnings.find((one) => one.remedy)?.remedy.concat("?") ?? "See the warning"}` : "";
   byId("glance").textContent = faults.length ? `${faults.length} to mend` : `Working out the odds${caution}`;
   if (faults.length) showNoOdds();
-  else await followOdds(page.system, draft, signal, (line) => (byId("glance").textContent = line + caution));
+  else await followOdds(page.system, lean, signal, (line) => (byId("glance").textContent = line + caution));
 });
 
 function changed() {

@@ -40,7 +40,7 @@ export function unusedName(name, names) {
 
 async function send(method, address, body, signal) {
   const headers = body === undefined ? {} : { "Content-Type": "application/json" };
-  const response = await fetch(`/api${address}`, { method, headers, signal, body: JSON.stringify(body) })
+  const response = await fetch(`/api${address}`, { method, headers, signal, body: body instanceof File ? body : JSON.stringify(body) })
     .catch((error) => {
       throw signal?.aborted ? error : new Error("The server does not answer. What you typed is still here.");
     });

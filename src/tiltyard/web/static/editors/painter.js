@@ -23,6 +23,7 @@ export class Painter {
   /**
    * `map` gives `rows()` and `setRows(rows)`. With tokens it also gives `tokens()` (each with x, y,
    * size, name, side, quarter turns and facing), `move(index, square)` and `turn(index)`.
+   * It may give `imported()`: a picture, walls and doors to draw under them.
    */
   constructor(grid, map) {
     const marks = Object.keys(grid.terrain);
@@ -121,6 +122,7 @@ export class Painter {
     fill(
       this.board,
       make("svg:rect", { class: "field-of-play", width, height }),
+      this.drawImported(width, height),
       Object.entries(outlines).map(([look, d]) => d && make("svg:path", { class: look, d })),
       make("svg:rect", { class: "frame", width, height }),
       Array.from({ length: width }, (_, x) => label(x + 0.5, -0.24, columnName(x))),
@@ -128,6 +130,17 @@ export class Painter {
       this.tokens.map((token, index) => token.x >= 0 && drawToken(token, index === this.chosen)),
       make("svg:rect", { class: "cursor", ...this.cursor, width: 1, height: 1 }),
     );
+  }
+
+  /** Kept from one drawing to the next, or the picture would flicker under a drag. */
+  drawImported(width, height) {
+    const imported = this.map.imported?.();
+    this.board.classList.toggle("pictured", Boolean(imported?.picture));
+    if (!imported) return null;
+    if (this.underlay?.imported !== imported) this.underlay = { imported, element: drawUnderlay(imported) };
+    this.underlay.element.setAttribute("width", width);
+    this.underlay.element.setAttribute("height", height);
+    return this.underlay.element;
   }
 
   squareAt({ clientX, clientY }) {
@@ -214,6 +227,18 @@ export function initials(name) {
   const words = String(name ?? "?").trim().split(/\s+/);
   const [first, second] = [...words[0]];
   return words.length > 1 ? first + [...words.at(-1)][0] : (first ?? "?") + (/\p{Script=Latin}/u.test(second) && second || "");
+}
+
+function drawUnderlay({ size: [width, height], picture, walls = [], doors = [] }) {
+  const path = (look, lines) => make("svg:path", { class: look, d: lines.map((line) => `M${line.join(" ")}`).join("") });
+  return make(
+    "svg:svg",
+    { class: "underlay" },
+    picture && make("svg:image", { href: `data:image/webp;base64,${picture}`, width, height, preserveAspectRatio: "none" }),
+    path("rim", [...walls, ...doors]),
+    path("wall", walls),
+    path("door", doors),
+  );
 }
 
 function drawToken({ x, y, size, name, side, turns }, chosen) {

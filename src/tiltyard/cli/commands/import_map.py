@@ -1,0 +1,23 @@
+"""`tiltyard import-map`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from tiltyard.cli import options
+from tiltyard.cli.output import deliver
+
+
+def import_map(
+    file: Annotated[Path, Argument(metavar="FILE", help="A .dd2vtt, .uvtt or .df2vtt file.")],
+    output: options.Output = None,
+) -> None:
+    """Make an encounter of a battle map, with its walls, doors and picture.
+
+    Two combatants stand on it, so it can be played as it is.
+    """
+    from tiltyard.engine import maps
+    from tiltyard.engine.toml_text import document
+
+    deliver(document(maps.import_file(file)), output)

@@ -1,0 +1,26 @@
+"""Battle maps from other programs, handed to the system that reads them."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from tiltyard.engine import registry
+from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.text import read_bytes
+
+MAX_MAP_BYTES = 150_000_000
+
+
+def import_file(path: Path) -> dict[str, Any]:
+    readers: dict[str, str] = {}
+    for name in registry.system_names():
+        with suppress(InputError):
+            readers = dict.fromkeys(registry.system(name).map_files, name) | readers
+    if path.suffix.lower() not in readers:
+        raise InputError(f"{path}: the name of a map's file ends in {listing(readers)}.")
+    return import_data(readers[path.suffix.lower()], read_bytes(path, MAX_MAP_BYTES), str(path))
+
+
+def import_data(system: str, data: bytes, source: str) -> dict[str, Any]:
+    """The contents of an encounter file."""
+    return {"system": system, **registry.system(system).import_map(data, source)}

@@ -1,0 +1,58 @@
+"""What an imported map adds to an encounter's rows of squares."""
+
+from base64 import b64decode
+from functools import lru_cache
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, field_validator
+
+from tiltyard.engine.setup import Model
+from tiltyard.systems.kharon.lines import MAX_SIDE, Lines
+
+FARTHEST = 100_000
+MOST_POINTS = 20_000
+MOST_DOORS = 500
+
+
+def _paired(wall: tuple[float, ...]) -> tuple[float, ...]:
+    if len(wall) < 4 or len(wall) % 2:
+        raise ValueError("a wall is two or more points, written as [x, y, x, y, ...]")
+    return wall
+
+
+_Figure = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
+_Length = Annotated[float, Field(gt=0, le=MAX_SIDE + 1)]
+_Wall = Annotated[tuple[_Figure, ...], AfterValidator(_paired)]
+_lines = lru_cache(maxsize=8)(Lines)
+
+
+class Imported(Model):
+    size: tuple[_Length, _Length] = Field(description="The squares it covers: across, and down.")
+    walls: tuple[_Wall, ...] = Field(
+        default=(), description="Lines, as [x, y, x, y, ...] in squares from the top left corner."
+    )
+    doors: tuple[tuple[_Figure, _Figure, _Figure, _Figure], ...] = Field(
+        default=(), max_length=MOST_DOORS, description="Each as [x, y, x, y], numbered from 1."
+    )
+    picture: str = Field(default="", repr=False, description="A WebP image, in base64.")
+
+    @field_validator("walls")
+    @classmethod
+    def _not_too_many(cls, walls: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
+        if (points := sum(map(len, walls)) // 2) > MOST_POINTS:
+            raise ValueError(f"they have {points:,} points, and the limit is {MOST_POINTS:,}")
+        return walls
+
+    @field_validator("picture")
+    @classmethod
+    def _is_webp(cls, picture: str) -> str:
+        try:
+            sound = not picture or b64decode(picture, validate=True)[8:12] == b"WEBP"
+        except ValueError:
+            sound = False
+        if not sound:
+            raise ValueError("it is not a WebP image in base64. Import the map again")
+        return picture
+
+    def lines(self) -> Lines | None:
+        return _lines(self.walls, self.doors) if self.walls or self.doors else None

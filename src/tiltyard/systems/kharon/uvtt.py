@@ -1,0 +1,186 @@
+"""Universal VTT files, as Dungeondraft and others export them, made into encounters."""
+
+import warnings
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
+from io import BytesIO
+from itertools import groupby, pairwise
+from pathlib import PurePath
+from typing import Annotated, Any
+
+from PIL import Image
+from pydantic import BaseModel, Field, ValidationError
+
+from tiltyard.engine import InputError
+from tiltyard.engine.complaints import complain
+from tiltyard.systems.kharon.board import AHEAD, FACINGS, FLOOR, Board
+from tiltyard.systems.kharon.imported import FARTHEST, Imported
+from tiltyard.systems.kharon.lines import GRAIN, MAX_SIDE
+
+MOST_PICTURE_BYTES = 400_000
+"""Small enough that the whole encounter fits in one request to the server."""
+
+_PIXELS_A_SQUARE, _LONGEST_SIDE, _MOST_PIXELS = 128, 3000, 170_000_000
+_STEPS_APART, _ROOM_TO_FIGHT = 4, 12
+_DUELLISTS = (("Maren", "party", "longsword"), ("Oswin", "foes", "spear"))
+
+_Figure = Annotated[float, Field(ge=-FARTHEST / 2, le=FARTHEST / 2, allow_inf_nan=False)]
+_Spot = tuple[float, float]
+
+
+class _Point(BaseModel):
+    x: _Figure
+    y: _Figure
+
+
+class _Resolution(BaseModel):
+    map_origin: _Point = _Point(x=0, y=0)
+    map_size: _Point
+
+
+class _Portal(BaseModel):
+    bounds: tuple[_Point, _Point]
+
+
+class _File(BaseModel):
+    """Only what a fight needs. Lights, and the format's number, make no difference."""
+
+    resolution: _Resolution
+    line_of_sight: list[list[_Point]] | None = None
+    objects_line_of_sight: list[list[_Point]] | None = None
+    portals: list[_Portal] | None = None
+    image: str | None = None
+
+
+def encounter_from(data: bytes, source: str) -> dict[str, Any]:
+    """A duel on the map, as the contents of an encounter file."""
+    try:
+        file = _File.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        rows = _rows(file.resolution.map_size)
+        imported = _imported(file)
+        combatants = list(_duellists(Board(rows, imported.lines())))
+    except ValidationError as error:
+        raise _complaint(error, source) from None
+    except ValueError as error:
+        raise InputError(f"{source}: {error}.") from None
+    words = "".join(mark if mark.isalnum() else " " for mark in PurePath(source).stem).split()
+    return {
+        "title": " ".join(words).capitalize()[:100],
+        "map": rows,
+        "combatants": combatants,
+        "imported": imported.model_dump(mode="json", exclude_defaults=True),
+    }
+
+
+def _complaint(error: ValidationError, source: str) -> InputError:
+    fault = error.errors()[0]
+    if fault["loc"]:
+        return complain(error, _File, {}, lambda _: source)
+    cause = fault.get("ctx", {}).get("error", "it is not one JSON object")
+    return InputError(f"{source}: is not a Universal VTT map, which is JSON: {cause}.")
+
+
+def _rows(size: _Point) -> str:
+    """A part of a square at the edge counts if its centre is on the map."""
+    columns, rows = int(size.x + 0.5), int(size.y + 0.5)
+    if not (1 <= columns <= MAX_SIDE and 1 <= rows <= MAX_SIDE):
+        raise ValueError(
+            f"resolution, map_size: it is {size.x:g} by {size.y:g} squares, "
+            f"and each must be from 1 to {MAX_SIDE}"
+        )
+    return f"{FLOOR * columns}\n" * rows
+
+
+def _imported(file: _File) -> Imported:
+    origin, size = file.resolution.map_origin, file.resolution.map_size
+
+    def on_map(line: Sequence[_Point]) -> Iterator[tuple[float, ...]]:
+        spots = [(_from(origin.x, point.x), _from(origin.y, point.y)) for point in line]
+        return _stretches([spot for spot, _ in groupby(spots)], size)
+
+    lines = [*(file.line_of_sight or ()), *(file.objects_line_of_sight or ())]
+    doors = {door for portal in file.portals or () for door in on_map(portal.bounds)}
+    return Imported.model_validate(
+        {
+            "size": (size.x, size.y),
+            "walls": [wall for line in lines for wall in on_map(line)],
+            "doors": sorted(doors, key=lambda door: (sum(door[1::2]), sum(door[::2]), door)),
+            "picture": _picture(file.image, size) if file.image else "",
+        }
+    )
+
+
+def _from(origin: float, figure: float) -> float:
+    return (round(figure * GRAIN) - round(origin * GRAIN)) / GRAIN
+
+
+def _stretches(spots: Sequence[_Spot], size: _Point) -> Iterator[tuple[float, ...]]:
+    """The parts of a line that may be on the map. A crop keeps the walls of its whole level."""
+
+    def is_near(segment: tuple[_Spot, _Spot]) -> bool:
+        xs, ys = zip(*segment, strict=True)
+        return bool(max(xs) >= 0 and min(xs) <= size.x and max(ys) >= 0 and min(ys) <= size.y)
+
+    for near, run in groupby(pairwise(spots), is_near):
+        if near:
+            starts, ends = zip(*run, strict=True)
+            yield tuple(figure for spot in (starts[0], *ends) for figure in spot)
+
+
+def _picture(encoded: str, size: _Point) -> str:
+    side = round(min(max(size.x, size.y) * _PIXELS_A_SQUARE, _LONGEST_SIDE))
+    try:
+        data = b64decode(encoded.rpartition("base64,")[2])
+        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+            image: Image.Image = Image.open(BytesIO(data), formats=("PNG", "WEBP", "JPEG"))
+        if image.width * image.height > _MOST_PIXELS:
+            raise Image.DecompressionBombError
+        image = image.convert("RGBA") if image.mode not in ("RGB", "RGBA") else image
+        image.thumbnail((side, side))
+        image.load()
+    except Image.DecompressionBombError:
+        raise ValueError(f"image: it has over {_MOST_PIXELS:,} pixels. Export it smaller") from None
+    except (ValueError, OSError, SyntaxError):
+        raise ValueError("image: it is not a whole PNG, WebP or JPEG picture in base64") from None
+    while True:
+        image.save(webp := BytesIO(), "WEBP", quality=75)
+        if (excess := webp.tell() / MOST_PICTURE_BYTES) <= 1:
+            return b64encode(webp.getvalue()).decode()
+        side = int(0.95 * max(image.size) / excess**0.5)
+        image.thumbnail((side, side))
+
+
+def _duellists(board: Board) -> Iterator[dict[str, Any]]:
+    """Two who can reach each other, a few steps apart."""
+    first = _spread(board, _arena(board)[0], _STEPS_APART // 2)[-1]
+    second = _spread(board, first, _STEPS_APART)[-1]
+    if first == second:
+        raise ValueError("it has no two neighbouring squares without a wall between them")
+    for (name, side, weapon), at, foe in zip(
+        _DUELLISTS, (first, second), (second, first), strict=True
+    ):
+        (x, y), (foe_x, foe_y) = board.place(at), board.place(foe)
+        towards = [across * (foe_x - x) + down * (foe_y - y) for across, down in AHEAD]
+        facing = FACINGS[towards.index(max(towards))]
+        yield {"name": name, "side": side, "weapon": weapon, "at": board.name(at), "facing": facing}
+
+
+def _arena(board: Board) -> list[int]:
+    """The most central region with room for a fight, or else the largest. Its middle is first."""
+
+    def off_centre(square: int) -> float:
+        column, row = board.place(square)
+        return (2 * column + 1 - board.width) ** 2 + (2 * row + 1 - board.height) ** 2
+
+    largest: list[int] = []
+    for square in sorted(range(board.width * board.height), key=off_centre):
+        largest = max(largest, _spread(board, square, _ROOM_TO_FIGHT), key=len)
+        if len(largest) >= _ROOM_TO_FIGHT:
+            break
+    return largest
+
+
+def _spread(board: Board, start: int, steps: int) -> list[int]:
+    """The squares within `steps` of one, the fewest steps away first."""
+    rings = (board.walk(start, 1, distance, 0) for distance in range(steps + 1))
+    return list(dict.fromkeys(square for ring in rings for square in ring))
