@@ -61,7 +61,9 @@ def card_worths(game: StuntRules) -> Matchups:
             bouts[row, "with it"] = Bout(dealt, bravo.side)
             bouts[row, "without it"] = Bout(without, bravo.side)
     about = "The score of the holder's side, as dealt and with that one card taken away."
-    return Matchups("What each card is worth", about, ("Card", ""), bouts, small=not game.is_brawl)
+    worths = Matchups("What each card is worth", about, ("Card", ""), bouts)
+    # A brawl is too long to search through so many times.
+    return worths._replace(style="aggressive") if game.is_brawl else worths._replace(small=True)
 
 
 def _are_equals(game: StuntRules) -> bool:
