@@ -17,11 +17,16 @@ SECONDS_WORTH_CACHING = 2.0
 
 
 def solve(
-    game: AnyGame, policies: Sequence[Policy], roots: Sequence[Position], allowance: Allowance
+    game: AnyGame,
+    policies: Sequence[Policy],
+    roots: Sequence[Position],
+    allowance: Allowance,
+    scenes: SceneLibrary | None = None,
 ) -> Solution:
     """Solve all that can follow `roots`, or raise `UnsolvableError`.
 
-    A side whose policy is `best` makes the best reply to the other side's policy.
+    A side whose policy is `best` makes the best reply to the other side's policy. Games with the
+    same seats and policies may share their `scenes`.
     """
     if any(policy.picks == "fast" for policy in policies):
         raise UnsolvableError("the fast policy can only be sampled")
@@ -30,11 +35,10 @@ def solve(
     names = [policy.name for policy in policies]
     places = [(root.state, root.inner) for root in roots]
     entry = cache.entry_for(game, names, places, allowance.max_states)
+    scenes = scenes or SceneLibrary(game, policies, allowance)
     if entry and (stored := cache.read(entry)):
-        scenes = SceneLibrary(game, policies, allowance)
         return Solution(game, policies, *stored, scenes)
     began = time.process_time()
-    scenes = SceneLibrary(game, policies, allowance)
     graph = walk(game, policies, roots, scenes, allowance)
     tables = solve_graph(graph, game.no_winner_worth(0), allowance)
     if entry and time.process_time() - began >= SECONDS_WORTH_CACHING:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from random import Random
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tiltyard.analysis.exact.limits import UnsolvableError
-from tiltyard.analysis.journeys.odds import StretchOdds, exact_odds
+from tiltyard.analysis.journeys.odds import StretchOdds, exact_odds, shared_scenes
 from tiltyard.engine import registry
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.errors import InputError
@@ -14,13 +14,15 @@ from tiltyard.engine.journey_reader import read_journey
 from tiltyard.engine.outline import Ladder, Table
 from tiltyard.engine.text import match
 
+if TYPE_CHECKING:
+    from tiltyard.analysis.exact.scenes import SceneLibrary
+
 DIFFICULTIES = {"gentle": 0.85, "fair": 0.65, "hard": 0.45, "cruel": 0.25}
 """The chance of getting from each rest to the next at the first try, with best play."""
 MOST_STRETCHES = 6
 NEAR_ENOUGH = 0.03
 _MOST_LADDERS = 3
-_RUNGS_OF_CERTAINTY = 6
-"""If the hero is still certain to win after this many rungs, more would only make it longer."""
+_FIRST_RUNG = 2
 _SOURCE = "the generated journey"
 
 
@@ -71,40 +73,54 @@ def generate(
     document: dict[str, Any] = {"system": registry.system_name(system), "title": outline.title}
     document |= {"rules": dict(rules)} if rules else {}
     document |= {"party": [{**outline.hero, **(hero or {})}], "stops": []}
-    achieved = []
+    achieved, climber = [], _Climber(document, target)
     for number, draw in enumerate(outline.stretches):
-        rung = _best_rung(document, draw, Random(seeded_number(seed, "stretch", number)), target)
+        rung = climber.best_rung(draw, Random(seeded_number(seed, "stretch", number)))
         document["stops"] += rung.stops
         achieved.append(rung.odds)
     return Generated(document, target, achieved, _remarks(document, target, achieved))
 
 
-def _best_rung(
-    document: Table, draw: Callable[[Random], Ladder], rng: Random, target: float
-) -> _Rung:
-    def miss(rung: _Rung) -> float:
-        return abs(rung.odds.chance - target)
+class _Climber:
+    """Looks for the rung nearest the target. Each search starts where the last one ended."""
 
-    tried: list[_Rung] = []
-    for _ in range(_MOST_LADDERS):
-        for stops in draw(rng):
-            tried.append(_Rung(stops, _solved(document, stops)))
-            if tried[-1].odds.chance <= target:
+    def __init__(self, document: Table, target: float) -> None:
+        self._document, self._target, self._height = document, target, _FIRST_RUNG
+        self._scenes: SceneLibrary | None = None
+
+    def best_rung(self, draw: Callable[[Random], Ladder], rng: Random) -> _Rung:
+        tried: list[_Rung] = []
+        for _ in range(_MOST_LADDERS):
+            tried += self._climb(draw(rng))
+            best = min(tried, key=self._miss)
+            if self._miss(best) <= NEAR_ENOUGH or best.odds.chance == 1:
                 break
-            if len(tried) == _RUNGS_OF_CERTAINTY and tried[-1].odds.chance == 1:
-                return tried[-1]
-        if min(map(miss, tried)) <= NEAR_ENOUGH:
-            break
-    return min(tried, key=miss)
+        return best
 
+    def _climb(self, ladder: Ladder) -> list[_Rung]:
+        """Up or down, until the target is met or passed. No rung cures a certain win."""
+        solved: dict[int, _Rung] = {}
+        height = min(self._height, len(ladder) - 1)
+        while 0 <= height < len(ladder) and height not in solved:
+            rung = solved[height] = _Rung(ladder[height], self._solved(ladder[height]))
+            self._height = height
+            if self._miss(rung) <= NEAR_ENOUGH or rung.odds.chance == 1:
+                break
+            height += 1 if rung.odds.chance > self._target else -1
+        return list(solved.values())
 
-def _solved(document: Table, stops: Sequence[Table]) -> StretchOdds:
-    journey = read_journey({**document, "stops": [*document["stops"], *stops]}, _SOURCE)
-    try:
-        return exact_odds(journey, len(document["stops"]))
-    except UnsolvableError as why:
-        advice = "Give the hero less to carry."
-        raise InputError(f"{_SOURCE} cannot be measured, because {why}. {advice}") from None
+    def _miss(self, rung: _Rung) -> float:
+        return abs(rung.odds.chance - self._target)
+
+    def _solved(self, stops: Sequence[Table]) -> StretchOdds:
+        before = self._document["stops"]
+        journey = read_journey({**self._document, "stops": [*before, *stops]}, _SOURCE)
+        self._scenes = self._scenes or shared_scenes(journey)
+        try:
+            return exact_odds(journey, len(before), scenes=self._scenes)
+        except UnsolvableError as why:
+            advice = "Give the hero less to carry."
+            raise InputError(f"{_SOURCE} cannot be measured, because {why}. {advice}") from None
 
 
 def _remarks(document: Table, target: float, achieved: Sequence[StretchOdds]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from random import Random
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard.analysis.bots import Bots
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
@@ -17,10 +17,14 @@ from tiltyard.engine.figures import percent
 from tiltyard.engine.journey import Journey
 from tiltyard.engine.position import begin, position_at
 
+if TYPE_CHECKING:
+    from tiltyard.analysis.exact.scenes import SceneLibrary
+
 Place = tuple[Any, Any]
 """A state of the first fight, and that of its scene."""
 
 _STATES_UNASKED = 100_000
+_SHARED_STATES = 2_000_000
 _TRIALS = range(12, 1000)
 _EFFORT = 100_000
 """The bots' work, counted as the estimate of a single fight counts it."""
@@ -44,7 +48,8 @@ class StretchOdds:
         if self.interval is None:
             return percent(self.chance)
         low, high = (percent(end, 0, exact=False) for end in self.interval)
-        return f"about {percent(self.chance, 0, exact=False)} ({low} to {high})"
+        middle = percent(self.chance, 0, exact=False)
+        return f"{'about ' * middle[0].isdigit()}{middle} ({low} to {high})"
 
     @property
     def basis(self) -> str:
@@ -89,6 +94,7 @@ def exact_odds(
     first: Encounter | None = None,
     place: Place | None = None,
     max_states: int | None = None,
+    scenes: "SceneLibrary | None" = None,
 ) -> StretchOdds:
     """As `stretch_odds`, but raises `UnsolvableError` where that would estimate."""
     from tiltyard.analysis.exact.solve import solve
@@ -98,7 +104,7 @@ def exact_odds(
         raise UnsolvableError("with three or more sides there is no one best play")
     state, inner = (Leg(0, place[0]), place[1]) if place else (stretch.start(ignore), None)
     root = position_at(stretch, state, ignore, inner)
-    solution = solve(stretch, (BEST, BEST), [root], Allowance(max_states))
+    solution = solve(stretch, (BEST, BEST), [root], Allowance(max_states), scenes)
     return StretchOdds(
         goal=goal,
         fights=len(stretch.games),
@@ -106,6 +112,13 @@ def exact_odds(
         chance=solution.score(root, 0),
         error=float(solution.tables.error),
     )
+
+
+def shared_scenes(journey: Journey) -> "SceneLibrary":
+    """For solving many stretches, whose scenes are most of the work and are often the same."""
+    from tiltyard.analysis.exact.scenes import SceneLibrary
+
+    return SceneLibrary(_stretch(journey, 0, None)[0], (BEST, BEST), Allowance(_SHARED_STATES))
 
 
 def _stretch(journey: Journey, start: int, first: Encounter | None) -> tuple[Stretch, str]:

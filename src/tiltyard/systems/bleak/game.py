@@ -17,6 +17,8 @@ from tiltyard.systems.bleak.studies import studies
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from tiltyard.engine.printables import Printable
+
 
 class Bleak(CorrectableRules):
     title = "Bleak"
@@ -90,6 +92,12 @@ class Bleak(CorrectableRules):
         from tiltyard.systems.bleak import page
 
         return page.draw(self, view)
+
+    @classmethod
+    def printables(cls) -> Sequence["Printable"]:
+        from tiltyard.systems.bleak.printables import PRINTABLES
+
+        return PRINTABLES
 
     def describe(self, view: View, seat: int, action: Action) -> str:
         return words.describe(self, view, str(action))
