@@ -1,7 +1,9 @@
 """Bleak's basic strategy, laid out as blackjack's is: your total against the Foe's open die."""
 
 from collections.abc import Iterator
+from typing import cast
 
+from tiltyard.engine import Scene
 from tiltyard.engine.studies import Crib, Spot
 from tiltyard.systems.bleak.events import hit_boxes
 from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round
@@ -22,7 +24,10 @@ def studies(game: ConfrontationRules) -> Iterator[Crib]:
 def basic_strategy(game: ConfrontationRules, state: Confrontation) -> Iterator[Crib]:
     """The Move to make, then when to Hit after each Move that leaves a choice."""
     harbinger, foe = state.harbinger, state.locked_on
+    scene = game.prompt(state)
     assert foe is not None
+    assert isinstance(scene, Scene)
+    kit = cast(Round, scene.start).kit
     loadout, top = game.loadouts[harbinger], game.rules.die_sides
     faces = range(1, top + 1)
     title = f"Basic strategy: {game.names[harbinger]} against {game.names[foe]}"
@@ -31,9 +36,11 @@ def basic_strategy(game: ConfrontationRules, state: Confrontation) -> Iterator[C
         f"left and {game.names[foe]} has {state.hit_boxes[foe]}. Choose a Move from the first "
         "table, then Hit or Hold by the table for that Move."
     )
+    if kit.ready:
+        about += " No item has been used. Rerolls, and rescues from a Stumble, are not shown."
     clashes = {str(total): total for total in range(2, 2 * top + 1)} | {"Critical": CRITICAL}
     moves = {
-        (label, str(face)): Spot(state, Round("move", loadout, False, False, total, face))
+        (label, str(face)): Spot(state, Round("move", loadout, False, False, total, face, kit=kit))
         for label, total in clashes.items()
         for face in faces
     }
@@ -41,7 +48,7 @@ def basic_strategy(game: ConfrontationRules, state: Confrontation) -> Iterator[C
     for move in filter(None, ("no-move", LOADOUT_MOVES.get(loadout))):
         turns = {
             (str(poise), str(face)): Spot(
-                state, Round("turn", poise=poise, foe_poise=face, move=move)
+                state, Round("turn", poise=poise, foe_poise=face, move=move, kit=kit)
             )
             for poise in range(2, game.rules.stumble_above + 1)
             for face in faces

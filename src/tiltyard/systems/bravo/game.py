@@ -16,6 +16,8 @@ from tiltyard.systems.bravo.studies import studies
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
+    from tiltyard.engine.printables import Printable
+
 
 class Bravo(CorrectableRules):
     title = "Bravo Combat"
@@ -62,6 +64,12 @@ class Bravo(CorrectableRules):
         from tiltyard.systems.bravo import page
 
         return page.draw(self, view)
+
+    @classmethod
+    def printables(cls) -> Sequence["Printable"]:
+        from tiltyard.systems.bravo.printables import PRINTABLES
+
+        return PRINTABLES
 
     def describe(self, view: View, seat: int, action: Action) -> str:
         return words.describe(self, view.state, str(action))

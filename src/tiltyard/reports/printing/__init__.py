@@ -1,0 +1,1 @@
+"""PDFs for the table, typeset by Typst from what a system declares."""

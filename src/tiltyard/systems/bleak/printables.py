@@ -1,0 +1,39 @@
+"""For the table: a confrontation's basic strategy on one page."""
+
+from tiltyard.engine.printables import Cribs, Face, Heading, Pages, Printable, Sign, Terms
+from tiltyard.systems.bleak.rules import ConfrontationRules
+from tiltyard.systems.bleak.studies import studies
+
+_SIGNS = {
+    "hit": Sign("Hit", "middle"),
+    "hold": Sign("Hold"),
+    "no-move": Sign("–"),
+    "block": Sign("Block", "light"),
+    "heavy-attack": Sign("Heavy", "light"),
+    "quick-attack": Sign("Quick", "light"),
+    "double-down": Sign("Dbl", "dark"),
+    "summon": Sign("Sum", "middle"),
+}
+
+
+def crib(game: ConfrontationRules) -> Pages:
+    rules = game.rules
+    reminders = {
+        "–": "Make no Move.",
+        "Dbl": "Double Down.",
+        "Sum": "Summon a Spectre.",
+        "Stumble": f"Poise above {rules.stumble_above}.",
+        "Critical": f"1 and {rules.die_sides}, unless barred.",
+        "The Foe": f"Holds at {rules.foe_holds_at} or more.",
+    }
+    signs = dict(_SIGNS)
+    for number, item in enumerate(game.items[game.harbingers[0]], 1):
+        signs[item.action] = Sign(f"#{number}", "dark")
+        reminders[f"#{number}"] = f"Use {item.name}."
+    blocks = (Cribs(list(studies(game)), signs), Heading("Key"), Terms(reminders, across=3))
+    page = Face(game.setup.title or "Basic strategy", "crib", blocks)
+    ours = "The tables are Tiltyard's" + (", as are items." if any(game.items) else ".")
+    return Pages("Crib", ours, [page])
+
+
+PRINTABLES = (Printable("crib", "One page of the Move to make, and when to Hit.", crib),)
