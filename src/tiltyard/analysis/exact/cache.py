@@ -77,4 +77,5 @@ def _drop_least_used(folder: Path) -> None:
 
 def _digests(keys: Iterable[Hashable]) -> NDArray[np.bytes_]:
     digests = (blake2b(repr(key).encode(), digest_size=16).digest() for key in keys)
-    return np.frombuffer(b"".join(digests), dtype="S16")
+    # Joining millions of bytes objects would hold ten times their size at once.
+    return np.fromiter(digests, dtype="S16")
