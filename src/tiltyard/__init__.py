@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from tiltyard.adapters.frames import to_frame as to_frame
     from tiltyard.analysis.advisor import Advisor as Advisor
     from tiltyard.analysis.balance.compare import compare as compare
     from tiltyard.analysis.balance.sweep import sweep as sweep
@@ -46,6 +47,7 @@ _HOMES = {
     "simulate": "analysis.simulation",
     "sweep": "analysis.balance.sweep",
     "system_names": "engine.registry",
+    "to_frame": "adapters.frames",
     "tune": "analysis.balance.tune",
     "write_script": "engine.script",
 }

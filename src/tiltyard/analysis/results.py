@@ -4,6 +4,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from tiltyard.engine.notebooks import DrawnInNotebooks
+
 
 @dataclass(frozen=True)
 class ScoredAction:
@@ -21,7 +23,7 @@ def ranked(scores: Mapping[Hashable, float], pick: Hashable = None) -> tuple[Sco
 
 
 @dataclass(frozen=True, kw_only=True)
-class Odds:
+class Odds(DrawnInNotebooks):
     method: Literal["exact", "estimate"]
     win: dict[str, float]
     """By side."""

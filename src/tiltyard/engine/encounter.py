@@ -13,12 +13,13 @@ from tiltyard.engine.complaints import complain
 from tiltyard.engine.content import Library, tidy_keys
 from tiltyard.engine.errors import InputError, suggest
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.notebooks import DrawnInNotebooks
 from tiltyard.engine.settings import Draft
 from tiltyard.engine.setup import Combatant
 from tiltyard.engine.text import Embedded, TextFile, fold, parse_toml, read_text
 
 
-class Encounter:
+class Encounter(DrawnInNotebooks):
     """Who fights, under which system and house rules. Immutable."""
 
     def __init__(self, game: AnyGame, written: Mapping[str, Any] | None = None) -> None:

@@ -26,6 +26,7 @@ from tiltyard.engine.journal import (
     last_action,
     without_cancelled_plans,
 )
+from tiltyard.engine.notebooks import DrawnInNotebooks
 from tiltyard.engine.position import Position, advance, begin, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
 from tiltyard.engine.text import fold, match
@@ -62,7 +63,7 @@ class Moment(NamedTuple):
         return tuple(self.sealed.get(seat, actions[0]) for seat, actions in choices)
 
 
-class Fight:
+class Fight(DrawnInNotebooks):
     """One fight. A refused answer raises `InputError` and changes nothing."""
 
     def __init__(self, encounter: Encounter, seed: int | None = None) -> None:

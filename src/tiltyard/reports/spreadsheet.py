@@ -19,15 +19,23 @@ _ODDS_COLUMNS = ("no_winner", "rounds", "rounds_error", "method", "error", "figh
 
 
 def sweep_csv(sweep: Sweep) -> str:
-    """A row for each cell."""
-    sides = sweep.sides
-    by_side = [f"{what} {side}" for side in sides for what in ("win", "low", "high", "policy")]
-    rows = ([*cell.set.values(), *_figures(cell, sides), cell.failure] for cell in sweep.cells)
-    return _csv([[*sweep.axes, *by_side, *_ODDS_COLUMNS, "failure"], *rows])
+    return _csv(sweep_rows(sweep))
 
 
 def comparison_csv(comparison: "Comparison") -> str:
-    """A row for each measure of each matchup."""
+    return _csv(comparison_rows(comparison))
+
+
+def sweep_rows(sweep: Sweep) -> list[list[Any]]:
+    """A header, then a row for each cell."""
+    sides = sweep.sides
+    by_side = [f"{what} {side}" for side in sides for what in ("win", "low", "high", "policy")]
+    rows = ([*cell.set.values(), *_figures(cell, sides), cell.failure] for cell in sweep.cells)
+    return [[*sweep.axes, *by_side, *_ODDS_COLUMNS, "failure"], *rows]
+
+
+def comparison_rows(comparison: "Comparison") -> list[list[Any]]:
+    """A header, then a row for each measure of each matchup."""
     figures = ("before", "after", "difference", "low", "high")
     rows: list[list[Any]] = [["matchup", "measure", *figures, "method", "fights", "failure"]]
     for matchup in comparison.matchups:
@@ -36,7 +44,7 @@ def comparison_csv(comparison: "Comparison") -> str:
         for measure, change in matchup.changes.items():
             values = (getattr(change, figure) for figure in figures)
             rows.append([matchup.title, measure, *values, matchup.method, matchup.fights, None])
-    return _csv(rows)
+    return rows
 
 
 def _figures(cell: Cell, sides: Sequence[str]) -> list[Any]:

@@ -1,7 +1,8 @@
 """The planning step: what a combatant may declare."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
+from itertools import product
 
 from tiltyard.systems.kharon.board import FACINGS, Board
 from tiltyard.systems.kharon.sheet import Ability, Sheet
@@ -41,6 +42,16 @@ class Planner:
             )
         return legal
 
+    def every_plan(self) -> set[Plan]:
+        """What anybody might declare, from anywhere on the map."""
+        board, plans = self._board, set[Plan]()
+        places = product(range(board.width), range(board.height))
+        floor = [board.square(*place) for place in places if board.fits(*place, 1)]
+        for abilities in (grip for sheet in self._sheets for grip in sheet.abilities):
+            for ability in abilities.values():
+                plans.update(self._plans(ability, floor))
+        return plans
+
     def destinations(self, seat: int, at: int, ability: Ability, others: int) -> Iterable[int]:
         """The squares that a move, a run or a dodge may name."""
         sheet, walk = self._sheets[seat], self._board.walk
@@ -52,14 +63,17 @@ class Planner:
 
     def _write_menu(self, seat: int, at: int, grip: int, others: int) -> _Menu:
         return tuple(
-            (ability.sp, ability.fp, self._plans(seat, at, ability, others))
+            (ability.sp, ability.fp, self._plans(ability, self._reach(seat, at, ability, others)))
             for ability in self._sheets[seat].abilities[grip].values()
         )
 
-    def _plans(self, seat: int, at: int, ability: Ability, others: int) -> tuple[Plan, ...]:
+    def _reach(self, seat: int, at: int, ability: Ability, others: int) -> Iterator[int]:
+        """Lazy, since most abilities name no square."""
+        yield from self.destinations(seat, at, ability, others)
+
+    def _plans(self, ability: Ability, squares: Iterable[int]) -> tuple[Plan, ...]:
         if ability.zones or ability.verb in (WAIT.verb, GRIP.verb):
             return (Plan(ability.verb, ability.verb),)
-        squares = self.destinations(seat, at, ability, others)
         return tuple(plan for to in squares for plan in self._plans_to(ability.verb, to))
 
     def _write_plans_to(self, verb: str, to: int) -> tuple[Plan, ...]:

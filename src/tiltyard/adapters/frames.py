@@ -1,0 +1,61 @@
+"""Results as pandas data frames."""
+
+from dataclasses import fields
+from typing import TYPE_CHECKING, Any
+
+from tiltyard.analysis.balance.compare import Comparison
+from tiltyard.analysis.balance.sweep import Sweep
+from tiltyard.analysis.balance.tune import Tuning
+from tiltyard.analysis.results import Odds
+from tiltyard.analysis.review import Review, Step
+from tiltyard.engine.fight import Fight
+from tiltyard.reports.spreadsheet import comparison_rows, sweep_rows
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def to_frame(result: Odds | Sweep | Tuning | Comparison | Review | Fight) -> "DataFrame":
+    """A row for each outcome of odds, cell of a sweep, step of a review or line of a log."""
+    try:
+        from pandas import DataFrame
+    except ImportError as error:
+        raise ImportError("This needs Tiltyard's extra: install tiltyard[pandas].") from error
+    header, *rows = _rows(result)
+    return DataFrame(rows, columns=header)
+
+
+def _rows(result: object) -> list[list[Any]]:
+    match result:
+        case Odds():
+            return _outcomes(result)
+        case Sweep():
+            return sweep_rows(result)
+        case Tuning():
+            return sweep_rows(result.tried)
+        case Comparison():
+            return comparison_rows(result)
+        case Review():
+            keys = [field.name for field in fields(Step)] + ["change"]
+            return [keys, *([getattr(step, key) for key in keys] for step in result.steps)]
+        case Fight():
+            return _log(result)
+    raise TypeError(f"a {type(result).__name__} cannot be made into a data frame")
+
+
+def _outcomes(odds: Odds) -> list[list[Any]]:
+    rows: list[list[Any]] = [["winner", "chance", "low", "high", "policy", "method"]]
+    for side, chance in odds.win.items():
+        low, high = odds.intervals.get(side, (None, None))
+        rows.append([side, chance, low, high, odds.policies.get(side), odds.method])
+    return [*rows, [None, odds.no_winner, None, None, None, odds.method]]
+
+
+def _log(fight: Fight) -> list[list[Any]]:
+    rows: list[list[Any]] = [["round", "kind", "who", "text", "faces"]]
+    rounds, names = 0, fight.encounter.game.names
+    for line in fight.view().log:
+        rounds += line.kind == "round"
+        who = None if line.seat is None else names[line.seat]
+        rows.append([rounds, line.kind, who, line.text, line.faces])
+    return rows
