@@ -61,4 +61,4 @@
   }),
 )
 
-#let credit = [#data.system: #data.credit #data.ours]
+#let credit = [#if data.credit != "" [#data.system: #data.credit] #data.ours]

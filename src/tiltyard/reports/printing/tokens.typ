@@ -51,11 +51,14 @@
 // A token too large for the page is printed in strips, which join along whole squares.
 #let pieces(it, room) = {
   let (across, down) = (int(room.width / 1in), int(room.height / 1in))
+  let seam = (paint: ink, thickness: 1.5pt, dash: "dashed")
+  let in-strips = it.size > calc.min(across, down)
   for row in range(0, it.size, step: down) {
     for column in range(0, it.size, step: across) {
       let (width, height) = (calc.min(across, it.size - column), calc.min(down, it.size - row))
-      (box(width: width * 1in, height: height * 1in, clip: it.size > across, {
+      (box(width: width * 1in, height: height * 1in, clip: in-strips, {
         place(top + left, dx: -column * 1in, dy: -row * 1in, token(it))
+        if in-strips { place(top + left, rect(width: 100%, height: 100%, stroke: seam)) }
       }),)
     }
   }
