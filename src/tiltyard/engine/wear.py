@@ -1,11 +1,11 @@
 """Wounds and spent resources: how a fight begins with them, and how they are put in words."""
 
-from collections.abc import Hashable, Iterable, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from tiltyard.engine.errors import listing
 from tiltyard.engine.events import Names, Tell, ignore
-from tiltyard.engine.game import AnyGame
+from tiltyard.engine.game import AnyGame, Game, State
 from tiltyard.engine.setup import Spent
 from tiltyard.engine.text import match
 
@@ -37,8 +37,8 @@ class Arrived(NamedTuple):
 
 
 def worn(
-    game: AnyGame, state: Hashable, tell: Tell, spent: Iterable[Spent] | None = None
-) -> Hashable:
+    game: Game[Any, State], state: State, tell: Tell, spent: Iterable[Spent] | None = None
+) -> State:
     """A fresh first state, less what was spent: by default, what the encounter says."""
     losses: dict[str, dict[str, int]] = {}
     for one in game.setup.spent if spent is None else spent:

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from typing import cast
 
 from tiltyard.engine import Scene
+from tiltyard.engine.events import ignore
 from tiltyard.engine.studies import Crib, Spot
+from tiltyard.engine.wear import worn
 from tiltyard.systems.bleak.events import hit_boxes
 from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
@@ -15,7 +17,7 @@ _MOST_FOES = 3
 
 def studies(game: ConfrontationRules) -> Iterator[Crib]:
     """For the first Harbinger's opening Round against each kind of Foe."""
-    opening = game.start(lambda event: None)
+    opening = worn(game, game.start(ignore), ignore)
     kinds = [(opening.hit_boxes[foe], foe in game.shared_foes) for foe in game.foes]
     for kind in list(dict.fromkeys(kinds))[:_MOST_FOES]:
         yield from basic_strategy(game, opening._replace(locked_on=game.foes[kinds.index(kind)]))
