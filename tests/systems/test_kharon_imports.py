@@ -99,6 +99,14 @@ def test_a_broken_map_names_its_file_and_fault(data, fault):
         imported(data)
 
 
+def test_a_company_is_placed_in_one_room():
+    tokens = [(0, 1), (1, 2), *[(1, 1)] * 6]
+    made = maps.import_data("kharon", uvtt([(2, 0, 2, 4)]), "keep.uvtt", tokens)
+    for seat, (one, (side, size)) in enumerate(zip(made["combatants"], tokens, strict=True)):
+        one.update(name=f"N{seat}", side=f"S{side}", size=size)
+    assert {at[0] for at in each(Fight(Encounter.from_dict(made)), "at")} <= set("cdef")
+
+
 def crosses(a, b, c, d):
     """By solving for the meeting point, in fractions."""
     (rx, ry), (sx, sy), (qx, qy) = ((q[0] - p[0], q[1] - p[1]) for p, q in ((a, b), (c, d), (a, c)))

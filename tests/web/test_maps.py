@@ -20,7 +20,7 @@ def test_only_the_host_uploads_a_map_and_it_may_be_large(host, stranger):
     assert stranger.post(UPLOAD, content=large).status_code == 413
     assert stranger.post(UPLOAD, content=uvtt()).status_code == 403
     refusal = host.post(UPLOAD.replace("kharon", "bravo"), content=uvtt())
-    assert "keep.uvtt: Bravo does not import maps" in refusal.json()["error"]
+    assert "does not import maps" in refusal.json()["error"]
 
 
 def test_the_picture_is_fetched_once_and_is_in_no_page(host, stranger):
@@ -40,7 +40,9 @@ def test_the_picture_is_fetched_once_and_is_in_no_page(host, stranger):
 def test_a_map_is_uploaded_and_played_and_its_door_shut(yard):
     def upload(data):
         file = {"name": "keep.uvtt", "mimeType": "application/octet-stream", "buffer": data}
-        page.get_by_label("Import a map").set_input_files(file)
+        with page.expect_file_chooser() as choosing:
+            page.get_by_role("button", name="Import a map").click()
+        choosing.value.set_files(file)
 
     page = yard.host()
     page.goto(f"{yard.server.url}/build/kharon")

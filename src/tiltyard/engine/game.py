@@ -215,8 +215,13 @@ class Game(Machine[State], Generic[SetupModel, State]):
     # A hook for maps.
 
     @classmethod
-    def import_map(cls, data: bytes, source: str) -> dict[str, Any]:
-        """A playable encounter, short of its `system`, from one of the `map_files`."""
+    def import_map(
+        cls, data: bytes, source: str, tokens: Sequence[tuple[int, int]] = ()
+    ) -> dict[str, Any]:
+        """A playable encounter, short of its `system`, from one of the `map_files`.
+
+        Given `tokens`, each a side's index and a size, its combatants are just their `whereabouts`.
+        """
         raise InputError(f"{source}: {cls.title} does not import maps.")
 
     # Hooks for journeys.

@@ -1,5 +1,6 @@
 """Battle maps from other programs, handed to the system that reads them."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,8 @@ def import_file(path: Path) -> dict[str, Any]:
     return import_data(readers[path.suffix.lower()], read_bytes(path, MAX_MAP_BYTES), str(path))
 
 
-def import_data(system: str, data: bytes, source: str) -> dict[str, Any]:
-    """The contents of an encounter file."""
-    return {"system": system, **registry.system(system).import_map(data, source)}
+def import_data(
+    system: str, data: bytes, source: str, tokens: Sequence[tuple[int, int]] = ()
+) -> dict[str, Any]:
+    """The contents of an encounter file. See `Game.import_map`."""
+    return {"system": system, **registry.system(system).import_map(data, source, tokens)}

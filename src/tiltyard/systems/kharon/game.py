@@ -51,10 +51,12 @@ class Kharon(CorrectableGame):
         )
 
     @classmethod
-    def import_map(cls, data: bytes, source: str) -> dict[str, Any]:
+    def import_map(
+        cls, data: bytes, source: str, tokens: Sequence[tuple[int, int]] = ()
+    ) -> dict[str, Any]:
         from tiltyard.systems.kharon.uvtt import encounter_from
 
-        return encounter_from(data, source)
+        return encounter_from(data, source, tokens)
 
     def start(self, tell: Tell) -> State:
         return self.rules.start(tell)

@@ -13,16 +13,19 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tiltyard.engine import InputError
 from tiltyard.engine.complaints import complain
-from tiltyard.systems.kharon.board import AHEAD, FACINGS, FLOOR, Board
+from tiltyard.systems.kharon.board import FLOOR, Board
 from tiltyard.systems.kharon.imported import FARTHEST, Imported
 from tiltyard.systems.kharon.lines import GRAIN, MAX_SIDE
+from tiltyard.systems.kharon.muster import muster
 
 MOST_PICTURE_BYTES = 400_000
 """Small enough that the whole encounter fits in one request to the server."""
 
 _PIXELS_A_SQUARE, _LONGEST_SIDE, _MOST_PIXELS = 128, 3000, 170_000_000
-_STEPS_APART, _ROOM_TO_FIGHT = 4, 12
-_DUELLISTS = (("Maren", "party", "longsword"), ("Oswin", "foes", "spear"))
+_DUELLISTS = (
+    {"name": "Maren", "side": "party", "weapon": "longsword"},
+    {"name": "Oswin", "side": "foes", "weapon": "spear"},
+)
 
 _Figure = Annotated[float, Field(ge=-FARTHEST / 2, le=FARTHEST / 2, allow_inf_nan=False)]
 _Spot = tuple[float, float]
@@ -52,22 +55,24 @@ class _File(BaseModel):
     image: str | None = None
 
 
-def encounter_from(data: bytes, source: str) -> dict[str, Any]:
-    """A duel on the map, as the contents of an encounter file."""
+def encounter_from(data: bytes, source: str, tokens: Sequence[tuple[int, int]]) -> dict[str, Any]:
+    """The map with these tokens on it, or else with a duel."""
     try:
         file = _File.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
         rows = _rows(file.resolution.map_size)
         imported = _imported(file)
-        combatants = list(_duellists(Board(rows, imported.lines())))
+        places = list(muster(Board(rows, imported.lines()), tokens or ((0, 1), (1, 1))))
     except ValidationError as error:
         raise _complaint(error, source) from None
     except ValueError as error:
         raise InputError(f"{source}: {error}.") from None
+    if not tokens:
+        places = [one | place for one, place in zip(_DUELLISTS, places, strict=True)]
     words = "".join(mark if mark.isalnum() else " " for mark in PurePath(source).stem).split()
     return {
         "title": " ".join(words).capitalize()[:100],
         "map": rows,
-        "combatants": combatants,
+        "combatants": places,
         "imported": imported.model_dump(mode="json", exclude_defaults=True),
     }
 
@@ -148,39 +153,3 @@ def _picture(encoded: str, size: _Point) -> str:
             return b64encode(webp.getvalue()).decode()
         side = int(0.95 * max(image.size) / excess**0.5)
         image.thumbnail((side, side))
-
-
-def _duellists(board: Board) -> Iterator[dict[str, Any]]:
-    """Two who can reach each other, a few steps apart."""
-    first = _spread(board, _arena(board)[0], _STEPS_APART // 2)[-1]
-    second = _spread(board, first, _STEPS_APART)[-1]
-    if first == second:
-        raise ValueError("it has no two neighbouring squares without a wall between them")
-    for (name, side, weapon), at, foe in zip(
-        _DUELLISTS, (first, second), (second, first), strict=True
-    ):
-        (x, y), (foe_x, foe_y) = board.place(at), board.place(foe)
-        towards = [across * (foe_x - x) + down * (foe_y - y) for across, down in AHEAD]
-        facing = FACINGS[towards.index(max(towards))]
-        yield {"name": name, "side": side, "weapon": weapon, "at": board.name(at), "facing": facing}
-
-
-def _arena(board: Board) -> list[int]:
-    """The most central region with room for a fight, or else the largest. Its middle is first."""
-
-    def off_centre(square: int) -> float:
-        column, row = board.place(square)
-        return (2 * column + 1 - board.width) ** 2 + (2 * row + 1 - board.height) ** 2
-
-    largest: list[int] = []
-    for square in sorted(range(board.width * board.height), key=off_centre):
-        largest = max(largest, _spread(board, square, _ROOM_TO_FIGHT), key=len)
-        if len(largest) >= _ROOM_TO_FIGHT:
-            break
-    return largest
-
-
-def _spread(board: Board, start: int, steps: int) -> list[int]:
-    """The squares within `steps` of one, the fewest steps away first."""
-    rings = (board.walk(start, 1, distance, 0) for distance in range(steps + 1))
-    return list(dict.fromkeys(square for ring in rings for square in ring))

@@ -13,6 +13,7 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import percent
 from tiltyard.engine.forms import Remedy
+from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.engine.text import parse_toml
 from tiltyard.table import shelf
 from tiltyard.table.shelf import Document
@@ -30,6 +31,14 @@ _CLIENT_HAS_GONE = 499
 class Upload(BaseModel):
     toml: str
     file_name: str = Field(default="the file", max_length=255)
+
+
+class MapOrder(BaseModel):
+    file_name: str = Field(default="the map", max_length=255)
+    side: list[int] = Field(
+        default=[], max_length=MAX_COMBATANTS, description="Of each token to find a square for."
+    )
+    size: list[Annotated[int, Field(ge=1, le=100)]] = Field(default=[], description="Likewise.")
 
 
 class Saved(BaseModel):
@@ -103,11 +112,13 @@ def draft_as_toml(system: str, draft: Document) -> Response:
 
 @router.post("/systems/{system}/drafts/from-map")
 async def draft_from_map(
-    system: str, request: Request, file_name: Annotated[str, Query(max_length=255)] = "the map"
+    system: str, request: Request, order: Annotated[MapOrder, Query()]
 ) -> Document:
     """As `tiltyard import-map`. The body is the map's file, as it is."""
-    data = await request.body()
-    return await run_in_threadpool(maps.import_data, Workshop(system).name, data, file_name)
+    data, tokens = await request.body(), list(zip(order.side, order.size, strict=False))
+    return await run_in_threadpool(
+        maps.import_data, Workshop(system).name, data, order.file_name, tokens
+    )
 
 
 @router.get("/encounters")

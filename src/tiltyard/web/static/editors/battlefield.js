@@ -1,6 +1,6 @@
 // The map of an encounter that is being built, and its combatants as tokens on it.
 
-import { api, capital, deed, fold, make, say, without } from "./common.js";
+import { api, button, capital, deed, fold, make, say, without } from "./common.js";
 import { Painter, covers, squareName, squareNamed } from "./painter.js";
 
 export class Battlefield {
@@ -33,19 +33,14 @@ export class Battlefield {
     return { ...this.draft.value, ...(this.imported() && { [this.grid.imported]: without(this.imported(), ["picture"]) }) };
   }
 
-  /** The combatants stay, and each side gathers where the import put one of its own. */
+  /** The combatants stay, and the server finds each a square. */
   async importMap(file) {
-    const { form, grid, draft } = this;
-    const query = new URLSearchParams({ file_name: file.name });
-    const made = await api("POST", `/systems/${form.blueprint.system}/drafts/from-map?${query}`, file);
-    const unplaced = this.combatants.items.map((one) => without(one, [grid.at]));
-    draft.set({ ...draft.value, ...made, combatants: unplaced });
-    unplaced.forEach((one, index) => {
-      const leader = made.combatants[this.sideNumber(one) % made.combatants.length];
-      this.field(index, grid.facing).slot.set(leader[grid.facing]);
-      this.field(index, grid.at).slot.set(this.freeSquare(leader[grid.at], this.tokens()[index].size));
-    });
-    form.redraw("map-file");
+    const tokens = this.tokens().flatMap(({ side, size }) => [["side", side], ["size", size]]);
+    const query = new URLSearchParams([["file_name", file.name], ...tokens]);
+    const made = await api("POST", `/systems/${this.form.blueprint.system}/drafts/from-map?${query}`, file);
+    const placed = this.combatants.items.map((one, index) => ({ ...one, ...made.combatants[index] }));
+    this.draft.set({ ...this.draft.value, ...made, ...(tokens.length && { combatants: placed }) });
+    this.form.redraw("map-import");
   }
 
   importer() {
@@ -58,12 +53,13 @@ export class Battlefield {
       say(`Reading ${file.name}…`, "", news);
       await this.importMap(file).finally(() => (target.value = ""));
     }, () => news);
-    const input = make("input", { id: "map-file", type: "file", accept: suffixes.join(), onchange });
+    const input = make("input", { id: "map-file", type: "file", accept: suffixes.join(), hidden: true, onchange });
     const forget = () => this.forgetImport();
     return [
-      make("label", { class: "field" }, make("span", {}, `Import a map (${suffixes.join(", ")})`), input),
+      button("Import a map", () => input.click(), { id: "map-import", title: suffixes.join(", ") }),
+      input,
       news,
-      this.imported() && this.form.button("Remove the imported map", "map-forget", forget, { class: "small quiet" }, "map-file"),
+      this.imported() && this.form.button("Remove the imported map", "map-forget", forget, { class: "small quiet" }, "map-import"),
     ];
   }
 
