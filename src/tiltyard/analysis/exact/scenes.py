@@ -11,6 +11,9 @@ from tiltyard.engine.events import NEW_ROUND, Event
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, Result, Roll, Scene
 
+_COST_OF_A_STEP = 2
+"""A step in a scene is folded as well as taken, which about doubles its time."""
+
 
 class CompiledScene(NamedTuple):
     shape: Shape
@@ -46,10 +49,9 @@ class SceneLibrary:
         rules = scene.rules
 
         def visit(state: Hashable) -> Mix:
-            if self._merging:
-                state = rules.canonical(state)
             if (mix := known.get(state)) is None:
-                mix = known[state] = expand(state)
+                merged = rules.canonical(state) if self._merging else state
+                mix = known[state] = known[merged] = known.get(merged) or expand(merged)
             return mix
 
         def expand(state: Hashable) -> Mix:
@@ -58,13 +60,13 @@ class SceneLibrary:
                 return {self._number(("result", prompt.value), prompt): 1.0}
             if isinstance(prompt, Roll):
                 outcomes = self._outcomes(prompt.dice)
-                self._allowance.spend(len(outcomes))
+                self._allowance.spend(_COST_OF_A_STEP * len(outcomes))
                 return _blend((visit(rules.step(state, a, _no_rounds)), p) for a, p in outcomes)
             if not isinstance(prompt, Choice):
                 raise UnsolvableError("its scenes ask for more than choices and rolls")
             policy = self._policies[sides[prompt.seat]]
             actions = policy.considers(state, prompt)
-            self._allowance.spend(len(actions))
+            self._allowance.spend(_COST_OF_A_STEP * len(actions))
             options = [visit(rules.step(state, action, _no_rounds)) for action in actions]
             return self._choice(sides[prompt.seat], options)
 

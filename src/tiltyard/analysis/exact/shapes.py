@@ -113,8 +113,9 @@ class Shape:
                     gains *= allowed[height]
                 better = gains.max(axis=0) > aim.tolerance * np.maximum(abs(held), 1)
                 if better.any():
-                    chosen[better] = gains[:, better].argmax(axis=0)
-                    held = _picked(options, chosen)
+                    changed = np.nonzero(better)
+                    chosen[changed] = switch = gains[:, *changed].argmax(axis=0)
+                    held[changed] = options[switch, *changed]
             swept.slots[known : self.exits + rows.stop] = held
         return swept
 
@@ -151,7 +152,6 @@ def _level(decisions: Sequence[Decision], first: int, exits: int) -> _Level:
 
 
 def _picked(options: Floats, picks: Picks) -> Floats:
-    held: Floats = options[0]
-    for option in range(1, len(options)):
-        held = np.where(picks == option, options[option], held)
+    places = picks * np.intp(picks.size) + np.arange(picks.size).reshape(picks.shape)
+    held: Floats = options.take(places)
     return held

@@ -26,7 +26,7 @@ def equilibrium(layer: Layer, values: Floats) -> Chain:
     """Best play for everybody who decides in the layer. Leaves its values in `values`."""
     chain = Chain(layer, layer.first_strategy())
     # Changing both sides' picks at once usually lands on the answer, but can go round in circles.
-    for _ in range(_BOLD_STEPS):
+    for _ in range(_BOLD_STEPS if len(layer.deciders) > 1 else 0):
         chain.solve(values)
         better = _improved(chain, values, Aim(_SIGNS, NOISE))
         if better is None:

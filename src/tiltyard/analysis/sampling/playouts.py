@@ -1,6 +1,7 @@
 """Sampling through the rules, which works for any fight."""
 
 import secrets
+import time
 import threading
 from collections.abc import Generator, Hashable, Sequence
 from contextlib import closing
@@ -32,6 +33,7 @@ _EFFORT = {"evenly": 1, "fast": 20, "best": 1000}
 _QUICK_EFFORT = 60_000
 _QUICK_FIGHTS = range(16, 4000)
 _QUICK_BATCH = 4
+_QUICK_PATIENCE_SECONDS = 12
 
 
 class Job(NamedTuple):
@@ -80,7 +82,11 @@ def playout_tallies(
 
 
 def quick_tally(situation: Situation) -> Tally:
-    """A few seconds' worth of fights. Work is counted in moves, so every machine plays the same."""
+    """A few seconds' worth of fights.
+
+    Work is counted in moves, so every machine plays the same fights unless they are very slow.
+    """
+    give_up_at = time.monotonic() + _QUICK_PATIENCE_SECONDS
     batches = playout_tallies(
         situation, _QUICK_FIGHTS.stop, seed=0, jobs=job_count(None), batch_size=_QUICK_BATCH
     )
@@ -88,7 +94,8 @@ def quick_tally(situation: Situation) -> Tally:
     with closing(batches):
         for batch in batches:
             total += batch
-            if total.effort >= _QUICK_EFFORT and total.fights >= _QUICK_FIGHTS.start:
+            enough = total.effort >= _QUICK_EFFORT and total.fights >= _QUICK_FIGHTS.start
+            if enough or time.monotonic() > give_up_at:
                 break
     return total
 

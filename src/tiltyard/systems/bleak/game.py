@@ -1,6 +1,7 @@
 """Bleak's rules, with everything that shows them and plays them."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -48,8 +49,13 @@ class Bleak(CorrectableRules):
         super().__init__(setup)
         lone = [foe for foe in self.foes if foe not in self.shared_foes]
         self._like_foes = [seats for seats in (lone, sorted(self.shared_foes)) if seats]
+        # The solver meets each state many times over.
+        self._in_order = lru_cache(maxsize=50_000)(self._put_in_order)
 
     def canonical(self, state: Confrontation) -> Confrontation:
+        return self._in_order(state)
+
+    def _put_in_order(self, state: Confrontation) -> Confrontation:
         """Foes differ only in whether they are shared, so like ones are put in order."""
         hit_boxes, barred, faced = map(list[Any], state[:3])
         locked_on = None

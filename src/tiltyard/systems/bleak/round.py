@@ -238,6 +238,12 @@ class RoundRules(Machine[Round]):
             poise = self._finished(poise)
         if foe_acts and spectre_poise:
             spectre_poise = self._finished(spectre_poise)
+        if (foe_barred, poise, spectre_poise) == (
+            state.foe_barred,
+            state.poise,
+            state.spectre_poise,
+        ):
+            return state
         return state._replace(foe_barred=foe_barred, poise=poise, spectre_poise=spectre_poise)
 
     def _finished(self, poise: int) -> int:

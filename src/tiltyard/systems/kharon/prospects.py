@@ -75,7 +75,8 @@ class Prospects:
         # A lead is worth less from afar, so whoever has it closes in.
         doubt = _DOUBT + _DOUBT_PER_SQUARE * closest
         even = 1 / (len(strengths) - strengths.count(0))
-        return (1 - doubt) * strengths[side] / sum(strengths) + doubt * even
+        share: float = strengths[side] / sum(strengths)
+        return (1 - doubt) * share + doubt * even
 
     def _threat(self, seat: int, me: Fighter, foe: int, them: Fighter) -> float:
         """The share of a foe's health that a free fighter's best attack can expect to take."""
