@@ -131,7 +131,7 @@ class LiveTable:
 
     def _announce(self) -> None:
         self._sights.clear()
-        self._ambience.seats.clear()
+        self._ambience.common.clear()
         for news in self._watchers:
             news.set()
         try:

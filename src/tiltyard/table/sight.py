@@ -26,6 +26,7 @@ from tiltyard.table.snapshot import (
 
 RECENT_LINES = 60
 
+_NOBODY = Viewer(role="spectator", person=None, name="", seats=[])
 _saved_line = lru_cache(maxsize=16_384)(saved_line)
 
 Asked = tuple[str, frozenset[int]]
@@ -41,7 +42,7 @@ class Ambience:
     advice: Mapping[Asked, Advice] = field(default_factory=dict)
     menus: dict[Asked, list[LegalAction]] = field(default_factory=dict)
     """Kept, since a long menu would otherwise be described anew each time that another seals."""
-    seats: dict[Hashable, list[Seat]] = field(default_factory=dict)
+    common: dict[Hashable, Snapshot] = field(default_factory=dict)
     """By the state as it is seen, so that viewers who see the same share the work."""
 
 
@@ -77,10 +78,32 @@ def sight_of(table: SharedTable, person: int | None, ambience: Ambience) -> Sigh
     person = person if person in roster.names else None
     own_seats = roster.seats_of(person)
     view = fight.view(own_seats)
-    if (seats := ambience.seats.get(view.state)) is None:
-        seats = [_seat(table, view, seat) for seat in range(len(table.game.names))]
-        ambience.seats[view.state] = seats
-    snapshot = Snapshot(
+    if (common := ambience.common.get(view.state)) is None:
+        common = ambience.common[view.state] = _common_snapshot(table, view, ambience)
+    own = {
+        "you": Viewer(
+            role="host" if person == HOST else "spectator" if person is None else "guest",
+            person=person,
+            name="" if person is None else roster.names[person],
+            seats=own_seats,
+        ),
+        "prompts": _own_prompts(table, view, ambience),
+        "roll": _roll(table, view) if table.may_roll(person) else None,
+        "plans": [
+            SealedPlan(id=table.prompt_id(seat), seat=seat, action=str(action))
+            for seat, action in view.plans.items()
+        ],
+        "can_undo": table.may_undo(person),
+    }
+    overrulable = (one.seat for one in common.seats if one.bot and (one.waiting or one.sealed))
+    ids = {seat: table.prompt_id(seat) for seat in overrulable} if person == HOST else {}
+    return Sight(fight.encounter, view, common.model_copy(update=own), ids)
+
+
+def _common_snapshot(table: SharedTable, view: View, ambience: Ambience) -> Snapshot:
+    """What everybody who sees this state is told, with nothing of the viewer's own."""
+    fight, roster = table.fight, table.roster
+    return Snapshot(
         table=roster.table,
         version=roster.version,
         moment=table.moment,
@@ -94,27 +117,16 @@ def sight_of(table: SharedTable, person: int | None, ambience: Ambience) -> Sigh
         awaited=fight.awaited(),
         trouble=ambience.trouble,
         options=table.options.model_copy(),
-        you=Viewer(
-            role="host" if person == HOST else "spectator" if person is None else "guest",
-            person=person,
-            name="" if person is None else roster.names[person],
-            seats=own_seats,
-        ),
+        you=_NOBODY,
         people=[Person(id=p, name=n, online=p in ambience.online) for p, n in roster.names.items()],
-        seats=seats,
-        prompts=_own_prompts(table, view, ambience),
-        roll=_roll(table, view) if table.may_roll(person) else None,
-        plans=[
-            SealedPlan(id=table.prompt_id(seat), seat=seat, action=str(action))
-            for seat, action in view.plans.items()
-        ],
-        can_undo=table.may_undo(person),
+        seats=[_seat(table, view, seat) for seat in range(len(table.game.names))],
+        prompts=[],
+        roll=None,
+        plans=[],
+        can_undo=False,
         log_start=max(0, len(view.log) - RECENT_LINES),
         log=log_of(view, -RECENT_LINES),
     )
-    overrulable = [one.seat for one in seats if one.bot and (one.waiting or one.sealed)]
-    ids = {seat: table.prompt_id(seat) for seat in overrulable if person == HOST}
-    return Sight(fight.encounter, view, snapshot, ids)
 
 
 def advised(sight: Sight, table: SharedTable, ambience: Ambience) -> Sight:
@@ -170,9 +182,14 @@ def _prompt(view: View, prompt_id: str, seat: int, menu: list[LegalAction]) -> C
 
 def _menu(game: AnyGame, view: View, choice: Choice) -> list[LegalAction]:
     return [
-        LegalAction(action=str(action), description=game.describe(view, choice.seat, action))
+        _legal_action(str(action), game.describe(view, choice.seat, action))
         for action in choice.actions
     ]
+
+
+@lru_cache(maxsize=16_384)
+def _legal_action(action: str, description: str) -> LegalAction:
+    return LegalAction(action=action, description=description)
 
 
 def _roll(table: SharedTable, view: View) -> RollPrompt:

@@ -164,8 +164,7 @@ class Record:
             for rows, items, start in zip((_JOURNAL, _LOG), present, kept, strict=True):
                 rows.replace_from(connection, number, start, items[start:])
             if roster is not None:
-                row = [roster.table, number, roster.model_dump_json()]
-                connection.execute("REPLACE INTO tables VALUES (?, ?, ?)", row)
+                _write_roster(connection, number, roster)
         self.id, self.revision = number, self.revision + 1
         for written, items, start in zip(self._written, present, kept, strict=True):
             written[start:] = items[start:]
@@ -238,6 +237,14 @@ class _Rows(NamedTuple):
 
 _JOURNAL = _Rows("journal", lambda entry: json.dumps(asdict(entry)))
 _LOG = _Rows("log", lambda line: saves.saved_line(line).model_dump_json())
+
+
+def _write_roster(connection: Connection, fight: int, roster: Roster) -> None:
+    row = [roster.model_dump_json(), roster.table, fight]
+    # An update leaves both indexes alone, so fewer pages go to the disk.
+    update = "UPDATE tables SET roster = ? WHERE id = ? AND fight = ?"
+    if not connection.execute(update, row).rowcount:
+        connection.execute("REPLACE INTO tables (roster, id, fight) VALUES (?, ?, ?)", row)
 
 
 def _shared_start(written: Sequence[object], present: Sequence[object]) -> int:

@@ -15,7 +15,7 @@ from tiltyard.systems.kharon.board import AHEAD, FACINGS, Board, squares_in
 from tiltyard.systems.kharon.marks import countdowns, initials, when_due
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import HANDS
-from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
+from tiltyard.systems.kharon.state import NOWHERE, SECRET, Fighter, Plan, State
 from tiltyard.systems.kharon.terrain import MARGIN, SQUARE, corner, ground, outline
 
 _FOLDER = Path(__file__).parent
@@ -28,6 +28,7 @@ _BOSSES = (
 """Each side's tokens have a boss of their own shape, so that colour is not the only sign."""
 _MOST_IN_FIRST_VIEW = 15
 _NEWSWORTHY = ("Hit", "Dodged", "Whiffed", "Collided", "Blocked", "Fell")
+_ROSTER = Markup("<!-- roster -->")
 _initials = lru_cache(maxsize=128)(initials)
 
 
@@ -60,7 +61,7 @@ class _Tableau(NamedTuple):
 
 def draw(game: AnyGame, rules: Rules, view: View) -> str:
     state: State = view.state
-    choice = markup.own_choice(view)
+    choice, waiting = markup.own_choice(view), view.waiting
     last_line, resolved = _last_resolved(view)
     tableau = _Tableau(
         state,
@@ -71,20 +72,54 @@ def draw(game: AnyGame, rules: Rules, view: View) -> str:
         resolved=resolved,
         fallen=tuple(_fallen(game, rules, view, resolved)),
     )
+    roster = "".join(
+        _piece(game, rules, seat, one, seat == tableau.planner, seat in waiting, bool(waiting))
+        for seat, one in enumerate(state.fighters)
+    )
+    before, after = _round_the_roster(game, rules, tableau)
+    return "".join((before, roster, after))
+
+
+@lru_cache(maxsize=4096)
+def _piece(
+    game: AnyGame,
+    rules: Rules,
+    seat: int,
+    one: Fighter,
+    active: bool,
+    planning: bool,
+    others_plan: bool,
+) -> str:
     return markup.render(
-        _FOLDER / "board.html",
+        _FOLDER / "piece.html",
         game,
-        **_shared(game, rules, tableau),
-        view=view,
-        map=_map(game, rules, tableau),
-        sheets=rules.sheets,
-        recap=[line.text for line in resolved if line.kind in _NEWSWORTHY],
+        **_shared(game, rules),
+        seat=seat,
+        one=one,
+        sheet=rules.sheets[seat],
+        active=active,
+        planning=planning,
+        others_plan=others_plan,
         when_due=when_due,
         hands=HANDS,
     )
 
 
 @lru_cache(maxsize=1024)
+def _round_the_roster(game: AnyGame, rules: Rules, tableau: _Tableau) -> tuple[str, str]:
+    """The board before and after its roster, which is all that changes when another seals."""
+    drawn = markup.render(
+        _FOLDER / "board.html",
+        game,
+        map=_map(game, rules, tableau),
+        roster=_ROSTER,
+        recap=[line.text for line in tableau.resolved if line.kind in _NEWSWORTHY],
+        last_line=tableau.last_line,
+    )
+    before, after = drawn.split(_ROSTER)
+    return before, after
+
+
 def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
     state, board, planner = tableau.state, rules.board, tableau.planner
     choices = dict(choices_in(game.prompt(state))) if planner is not None else {}
@@ -93,7 +128,10 @@ def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
     drawn = markup.render(
         _FOLDER / "map.html",
         game,
-        **_shared(game, rules, tableau),
+        **_shared(game, rules),
+        fighters=state.fighters,
+        planner=planner,
+        last_line=tableau.last_line,
         whole=_view_box(0, 0, board.width, board.height),
         first_view=_first_view(
             board, 0 if tableau.watched is None else state.fighters[tableau.watched].at
@@ -112,14 +150,11 @@ def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
     return Markup(drawn)
 
 
-def _shared(game: AnyGame, rules: Rules, tableau: _Tableau) -> dict[str, object]:
+def _shared(game: AnyGame, rules: Rules) -> dict[str, object]:
     """What both the map and the roster beside it need."""
     return {
-        "fighters": tableau.state.fighters,
         "board": rules.board,
         "marks": _initials(game.names),
-        "planner": tableau.planner,
-        "last_line": tableau.last_line,
         "bosses": _BOSSES,
         "secret": SECRET,
     }

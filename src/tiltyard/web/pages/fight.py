@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from tiltyard.analysis.policies import policy_names
 from tiltyard.engine import markup, toml_text
 from tiltyard.engine.events import Line
+from tiltyard.engine.game import AnyGame
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.sight import Sight
 from tiltyard.table.travel_store import journey_at
@@ -17,7 +18,7 @@ from tiltyard.web.access import HostOnly, Visit, links_for
 from tiltyard.web.editors.cards import sheet_cards
 from tiltyard.web.pages.boards import board
 from tiltyard.web.pages.home import offers
-from tiltyard.web.pages.menu import menu
+from tiltyard.web.pages.menu import menu, menu_html
 from tiltyard.web.pages.rendering import fragment, page
 from tiltyard.web.pages.rules import rulebook
 
@@ -38,21 +39,24 @@ def fragments(sight: Sight) -> dict[str, str]:
                 table=table,
                 game=sight.game,
                 prompt=prompt,
-                menu=prompt and menu(prompt),
+                menu=prompt and menu_html(menu(prompt)),
             )
         ),
-        "log": _log(sight, table.log_start),
+        "log": _recent_log(sight.game, sight.view.log[table.log_start :], table.log_start),
     }
 
 
-def _log(sight: Sight, start: int, series: str = "line") -> Markup:
-    colours = [markup.side_class(sight.game, side) for side in sight.game.side_of]
+def _log(game: AnyGame, lines: tuple[Line, ...], start: int, series: str = "line") -> Markup:
+    colours = [markup.side_class(game, side) for side in game.side_of]
     return Markup(
         "".join(
             _line(f"{series}-{place}", line, "" if line.seat is None else colours[line.seat])
-            for place, line in enumerate(sight.view.log[start:], start)
+            for place, line in enumerate(lines, start)
         )
     )
+
+
+_recent_log = lru_cache(maxsize=256)(_log)
 
 
 @lru_cache(maxsize=16_384)
@@ -89,7 +93,8 @@ async def backdrop(visit: Visit, fight: int | None = None) -> Response:
 
 @router.get("/log")
 async def whole_log(request: Request, visit: Visit) -> Response:
-    lines = _log(visit.sight(), 0, "whole")
+    sight = visit.sight()
+    lines = _log(sight.game, sight.view.log, 0, "whole")
     return page(request, "fight/log.html", lines=lines)
 
 

@@ -1,10 +1,11 @@
 """Turning templates into pages. Everything that a template is given is escaped."""
 
+from functools import cache
 from typing import Any
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader
+from jinja2 import Environment, PackageLoader, Template
 
 from tiltyard.engine.figures import counted, percent, score_figure
 from tiltyard.engine.markup import die, side_class
@@ -29,7 +30,15 @@ templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
 def fragment(template: str, **context: Any) -> str:
-    return templates.get_template(template).render(context)
+    return _template(template).render(context)
+
+
+@cache
+def _template(name: str) -> Template:
+    template = templates.get_template(name)
+    # Jinja copies these for every rendering, which is slow while they are a chain of mappings.
+    template.globals = dict(template.globals)
+    return template
 
 
 def page(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
