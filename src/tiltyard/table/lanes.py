@@ -41,19 +41,24 @@ class Lane:
             self._pool = None
 
     async def _run(self, function: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        async with self._free:
-            pool = self._pool = self._pool or self._start()
-            try:
-                call: asyncio.Future[Outcome] = asyncio.wrap_future(
-                    pool.submit(function, *arguments)
-                )
-                call.add_done_callback(heed)
-                # A process cannot be interrupted, so the call runs on even if nobody waits.
-                return await asyncio.shield(call)
-            except BrokenExecutor:
-                if self._pool is pool:
-                    self._pool = None
-                raise
+        await self._free.acquire()
+        pool = self._pool
+        try:
+            pool = self._pool = pool or self._start()
+            call: asyncio.Future[Outcome] = asyncio.wrap_future(pool.submit(function, *arguments))
+        except BaseException as error:
+            self._end_turn(pool, error)
+            raise
+        # A process cannot be interrupted, so the call keeps its turn even if nobody waits.
+        call.add_done_callback(
+            lambda _: self._end_turn(pool, None if call.cancelled() else call.exception())
+        )
+        return await asyncio.shield(call)
+
+    def _end_turn(self, pool: Any, failure: BaseException | None) -> None:
+        if isinstance(failure, BrokenExecutor) and self._pool is pool:
+            self._pool = None
+        self._free.release()
 
     def _start(self) -> Any:
         from loky import ProcessPoolExecutor

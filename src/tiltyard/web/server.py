@@ -48,7 +48,5 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     )
     # What has been imported stays for good, so the collector need not pause play to go through it.
     gc.freeze()
-    # Young objects are collected often, so that no pause is long enough to be felt at a table.
-    gc.set_threshold(5_000, 4, 200)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

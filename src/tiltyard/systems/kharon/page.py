@@ -124,12 +124,16 @@ def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
     state, board, planner = tableau.state, rules.board, tableau.planner
     choices = dict(choices_in(game.prompt(state))) if planner is not None else {}
     plans = cast(Sequence[Plan], () if planner is None else choices[planner])
-    fighters = list(enumerate(state.fighters))
+    wounds = _wounds(tableau.resolved)
+    tokens = "".join(
+        _token(game, rules, seat, one, seat == planner, wounds.get(seat), tableau.last_line)
+        for seat, one in enumerate(state.fighters)
+        if one.hp
+    )
     drawn = markup.render(
         _FOLDER / "map.html",
         game,
         **_shared(game, rules),
-        fighters=state.fighters,
         planner=planner,
         last_line=tableau.last_line,
         whole=_view_box(0, 0, board.width, board.height),
@@ -137,17 +141,40 @@ def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
             board, 0 if tableau.watched is None else state.fighters[tableau.watched].at
         ),
         ground=ground(board, game.setup.imported),
-        poses={seat: _pose(rules, seat, one.at, one.facing) for seat, one in fighters if one.hp},
+        tokens=Markup(tokens),
         fallen=dict(tableau.fallen),
         threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],
         attacks=[] if planner is None else list(_attacks(rules, state, planner, plans)),
         footwork=_footwork(board, plans),
         sealed={seat: _intent(rules, state, seat, plan) for seat, plan in tableau.sealed},
         blows=list(_blows(rules, state, tableau.resolved)),
-        wounds=_wounds(tableau.resolved),
         facings=FACINGS,
     )
     return Markup(drawn)
+
+
+@lru_cache(maxsize=2048)
+def _token(
+    game: AnyGame,
+    rules: Rules,
+    seat: int,
+    one: Fighter,
+    active: bool,
+    wound: int | None,
+    last_line: int,
+) -> str:
+    return markup.render(
+        _FOLDER / "token.html",
+        game,
+        **_shared(game, rules),
+        seat=seat,
+        one=one,
+        pose=_pose(rules, seat, one.at, one.facing),
+        active=active,
+        wound=wound,
+        last_line=last_line,
+        facings=FACINGS,
+    )
 
 
 def _shared(game: AnyGame, rules: Rules) -> dict[str, object]:
