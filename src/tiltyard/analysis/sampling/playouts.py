@@ -1,8 +1,8 @@
 """Sampling through the rules, which works for any fight."""
 
 import secrets
-import time
 import threading
+import time
 from collections.abc import Generator, Hashable, Sequence
 from contextlib import closing
 from functools import cached_property, partial
