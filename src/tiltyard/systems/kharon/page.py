@@ -8,7 +8,9 @@ from typing import NamedTuple, cast
 from markupsafe import Markup
 
 from tiltyard.engine import Line, View, markup
+from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import position_at
 from tiltyard.engine.prompts import choices_in
 from tiltyard.systems.kharon import events
 from tiltyard.systems.kharon.board import AHEAD, FACINGS, Board, squares_in
@@ -122,7 +124,7 @@ def _round_the_roster(game: AnyGame, rules: Rules, tableau: _Tableau) -> tuple[s
 
 def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
     state, board, planner = tableau.state, rules.board, tableau.planner
-    choices = dict(choices_in(game.prompt(state))) if planner is not None else {}
+    choices = {} if planner is None else dict(choices_in(position_at(game, state, ignore).question))
     plans = cast(Sequence[Plan], () if planner is None else choices[planner])
     wounds = _wounds(tableau.resolved)
     tokens = "".join(

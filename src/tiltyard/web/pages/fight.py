@@ -78,7 +78,8 @@ def _context(sight: Sight) -> dict[str, Any]:
 @router.get("")
 async def fight(request: Request, visit: Visit) -> Response:
     sight = visit.sight()
-    context = _context(sight) | {"journey": journey_at(visit.hall.store, sight.snapshot.fight)}
+    context = _context(sight)
+    context["journey"] = journey_at(visit.hall.store, sight.snapshot.fight)
     return page(request, "fight.html", system=sight.game, parts=fragments(sight), **context)
 
 
