@@ -81,7 +81,8 @@ def against_peer(name, ours, peer_python, script, *arguments):
         ratio = theirs.seconds / ours.seconds
         text = f"{theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB: {ratio:.1f} times ours"
         yield Figure(f"  {name}", text)
-        yield Figure("  the two values differ by", f"{gap:.0e}", "≤ 1e-8", gap <= 1e-8)
+        # Value iteration stops when its steps fall below 1e-9, about 1e-8 short of the truth.
+        yield Figure("  the two values differ by", f"{gap:.0e}", "≤ 1e-7", gap <= 1e-7)
 
 
 def solving(peer_python):

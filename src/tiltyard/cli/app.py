@@ -1,5 +1,6 @@
 """The list of commands, and what happens around every one of them."""
 
+import atexit
 import codecs
 import gc
 import io
@@ -119,6 +120,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 def _tune_process() -> None:
     # Imports and the solver make many objects and no garbage, so frequent collections only cost.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Our matrices are small or sparse, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

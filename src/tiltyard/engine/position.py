@@ -1,7 +1,7 @@
 """Walking a game with its scenes entered and left, so that callers see only plain questions."""
 
 from collections.abc import Collection, Hashable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 from tiltyard.engine.events import Staged, Tell, ignore
 from tiltyard.engine.game import AnyGame
@@ -32,7 +32,8 @@ def position_at(game: AnyGame, state: Hashable, tell: Tell, inner: Hashable = No
     prompt = game.prompt(state)
     if type(prompt) is Scene:
         return _within(game, state, prompt, prompt.start if inner is None else inner, tell)
-    return Position(state, cast(Question, prompt))
+    # Every step of every simulated fight comes here, and this skips two Python calls.
+    return tuple.__new__(Position, (state, prompt, None, None))
 
 
 def advance(game: AnyGame, position: Position, answer: Any, tell: Tell) -> Position:

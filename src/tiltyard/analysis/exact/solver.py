@@ -48,12 +48,12 @@ def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> T
     outlooks = np.eye(endings + 1, size)
     outlooks[-1] = 0
     ends = outlooks.sum(axis=0)
-    play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth])
-    anyone_decides = bool(len(picks))
+    deciders = {int(side) for shape in graph.shapes for side in set(shape.sides)}
+    play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth], deciders)
     steps = np.zeros(size)
     for layer in layers(graph):
         allowance.spend(0)
-        chain = play.settle(layer) if anyone_decides else Chain(layer, layer.first_strategy())
+        chain = play.settle(layer) if deciders else Chain(layer, layer.first_strategy())
         for row in outlooks[:-1]:
             chain.solve(row)
         ends[layer.nodes] = outlooks[:-1, layer.nodes].sum(axis=0)
@@ -71,12 +71,14 @@ def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> T
 
 
 class _BestPlay:
-    def __init__(self, size: int, wins: Sequence[float]) -> None:
+    def __init__(self, size: int, wins: Sequence[float], deciders: set[int]) -> None:
         self._values = np.zeros(size)
         self._values[: len(wins)] = wins
         self._rounds_left = np.zeros(size)
         # What each side's strategy guarantees against any reply. The truth lies between.
-        self._floor, self._ceiling = self._values.copy(), self._values.copy()
+        # Where one side alone decides, its best reply is the solution itself.
+        self._floor = self._values if deciders == {1} else self._values.copy()
+        self._ceiling = self._values if deciders == {0} else self._values.copy()
         self.gap = 0.0
 
     def settle(self, layer: Layer) -> Chain:
@@ -92,7 +94,8 @@ class _BestPlay:
         return chain
 
     def _certify(self, chain: Chain) -> float:
-        best_reply(chain, self._floor, sides=[1])
-        best_reply(chain, self._ceiling, sides=[0])
+        for side, bound in enumerate((self._ceiling, self._floor)):
+            if bound is not self._values:
+                best_reply(chain, bound, sides=[side])
         nodes = chain.layer.nodes
         return float(abs(self._ceiling[nodes] - self._floor[nodes]).max())

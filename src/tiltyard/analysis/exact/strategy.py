@@ -101,7 +101,9 @@ def _stalling(chain: Chain, values: Floats, side: int, opposed: bool) -> Strateg
         return None
     equal = _equal_options(chain, values)
     aim = Aim(np.where(np.arange(2) == side, -1.0, float(opposed)))
-    escapes, risks = np.ones_like(values), np.empty_like(values)
+    # Untouched zeros cost nothing, so this takes time by the layer and not by the graph.
+    escapes, risks = np.zeros(len(values)), np.zeros(len(values))
+    escapes[layer.targets] = 1
     while trapped.any():
         escapes[layer.nodes] = ~trapped
         risks[layer.nodes] = np.bincount(layer.sources, chain.chances * escapes[layer.targets])

@@ -19,9 +19,9 @@ from tiltyard.analysis.situation import Situation
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import RoundCounter, ignore
-from tiltyard.engine.game import AnyGame
+from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.position import Position, advance, position_at, seen_from
-from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll
+from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
 
 if TYPE_CHECKING:
     from tiltyard.analysis.exact.solution import Solution
@@ -121,29 +121,31 @@ def play_out(
 ) -> tuple[Position, Tally]:
     """One fight, with a policy for each seat: where it stopped, and its count."""
     counter, effort, limit = RoundCounter(rounds), 0, game.round_limit()
-    last_round = limit + max(rounds - 1, 0)
+    last_round, tell = limit + max(rounds - 1, 0), counter.tell
+    has_secrets = type(game).seen_by is not Game.seen_by
 
     def choose(choice: Choice) -> Action:
         nonlocal effort
         chosen = policies[choice.seat]
         effort += _EFFORT[chosen.picks] if len(choice.actions) > 1 else 0
-        return bots.choose(seen_from(game, position, (choice.seat,)), choice, chosen, rng)
+        seen = seen_from(game, position, (choice.seat,)) if has_secrets else position
+        return bots.choose(seen, choice, chosen, rng)
 
     for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
         question = position.question
         answer: Hashable
-        if isinstance(question, Over):
+        if type(question) is Roll:
+            answer = question.dice.sample(rng)
+        elif type(question) is Choice:
+            answer = choose(question)
+        elif isinstance(question, Over):
             endings = tuple(int(question.winner == side) for side in (*game.sides, None))
             return position, Tally(endings, 0, counter.rounds, counter.rounds**2, effort)
-        if counter.rounds > last_round:
-            break
-        if isinstance(question, Roll):
-            answer = question.dice.sample(rng)
-        elif isinstance(question, Plans):
-            answer = tuple(map(choose, question.choices))
         else:
-            answer = choose(question)
-        position = advance(game, position, answer, counter.tell)
+            answer = tuple(map(choose, choices_in(question)))
+        position = advance(game, position, answer, tell)
+        if counter.rounds > last_round and not isinstance(position.question, Over):
+            break
     return position, Tally(Tally.empty(game).endings, unfinished=1, effort=effort)
 
 
