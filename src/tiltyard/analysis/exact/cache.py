@@ -76,6 +76,11 @@ def _drop_least_used(folder: Path) -> None:
 
 
 def _digests(keys: Iterable[Hashable]) -> NDArray[np.bytes_]:
-    digests = (blake2b(repr(key).encode(), digest_size=16).digest() for key in keys)
+    digests = (blake2b(_text(key).encode(), digest_size=16).digest() for key in keys)
     # Joining millions of bytes objects would hold ten times their size at once.
     return np.fromiter(digests, dtype="S16")
+
+
+def _text(key: Hashable) -> str:
+    """States are all of one class, so a named tuple's slow field names would add nothing."""
+    return tuple.__repr__(key) if isinstance(key, tuple) else repr(key)
