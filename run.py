@@ -27,7 +27,8 @@ def install(target: str) -> None:
     print("Installing Tiltyard into .venv; this happens once.", file=sys.stderr)
     venv.create(ENVIRONMENT, with_pip=True)
     pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
-    command = [*pip, "--constraint", "constraints.txt", "--editable", target]
+    # Python compiles what it imports, which is a small part of what is installed.
+    command = [*pip, "--no-compile", "--constraint", "constraints.txt", "--editable", target]
     if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The installation failed; pip's message is above.")
     receipt.touch()

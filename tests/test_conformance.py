@@ -29,7 +29,7 @@ def test_every_example_conforms(check, example, seed):
 def test_sampling_agrees_with_the_solver(system):
     solved = [
         conformance.sampling_agrees_with_solver(
-            load(example), random.Random(1), fights=150, max_states=10_000
+            load(example), random.Random(1), fights=150, max_states=20_000
         )
         for example in registry.examples(system)
     ]
