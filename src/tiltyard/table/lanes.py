@@ -12,13 +12,13 @@ from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from tiltyard.analysis.sampling.workers import ONE_THREAD
 from tiltyard.engine import registry
 from tiltyard.engine.plugins import SystemFile
 
 Outcome = TypeVar("Outcome")
 
 _IDLE_SECONDS = 900
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Lane:
@@ -68,7 +68,7 @@ class Lane:
             timeout=_IDLE_SECONDS,
             initializer=_become_a_worker,
             initargs=(os.getpid(), registry.system_files()),
-            env=_ONE_THREAD,
+            env=ONE_THREAD,
         )
 
 
