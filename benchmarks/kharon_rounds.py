@@ -1,8 +1,9 @@
-"""How fast Kharon's rules run, in CPU time on one core. Exits with 1 if a target is missed."""
+"""How fast Kharon's rules run, in CPU time on one core."""
 
 import random
-import sys
 import time
+
+from figures import Figure
 
 from tiltyard.engine import Over
 from tiltyard.engine.encounter import Encounter, load
@@ -10,8 +11,6 @@ from tiltyard.engine.events import ignore
 from tiltyard.engine.fight import Fight
 
 DUEL_ROUNDS = 100_000
-TARGET_ROUNDS_A_SECOND = 20_000
-TARGET_CROWD_SECONDS = 2.0
 
 
 def duel_rounds_a_second() -> float:
@@ -61,16 +60,8 @@ def slowest_crowd_round(style: str) -> float:
     return slowest
 
 
-def main() -> int:
-    rate = duel_rounds_a_second()
-    print(f"duel: {rate:,.0f} rounds a second (target {TARGET_ROUNDS_A_SECOND:,})")
-    met = rate >= TARGET_ROUNDS_A_SECOND
+def figures():
+    yield Figure.at_least("Kharon duel rounds", duel_rounds_a_second(), 20_000, "a second")
     for style in ("aggressive", "cautious"):
-        seconds = slowest_crowd_round(style)
-        print(f"16 {style}, 40 by 40: slowest round {seconds:.2f} s of {TARGET_CROWD_SECONDS:g} s")
-        met &= seconds <= TARGET_CROWD_SECONDS
-    return int(not met)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        name = f"Kharon: slowest round of 16 plans, {style}"
+        yield Figure.at_most(name, slowest_crowd_round(style), 2, "s")

@@ -1,16 +1,10 @@
-"""The report on each system's default example, and how often its intervals hold the truth.
+"""The report on each system's default example, and how often its intervals hold the truth."""
 
-Usage: python benchmarks/reports.py [times] [coverage]
-"""
-
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-from figures import Figure, show
+from figures import Figure
+from processes import TILTYARD, run
 
 import tiltyard
 
@@ -18,16 +12,17 @@ SECONDS, SLOW_SYSTEMS = 20, {"kharon": 60}
 SEEDS = 40
 
 
+def seconds_to_report(encounter):
+    """The whole command, on every core."""
+    with tempfile.TemporaryDirectory() as folder:
+        return run(*TILTYARD, "report", encounter, "-o", Path(folder, "report.html")).seconds
+
+
 def times():
-    """The whole command, on every core, with an empty cache."""
     for system in tiltyard.system_names():
-        with tempfile.TemporaryDirectory() as folder:
-            command = ["-m", "tiltyard", "report", system, "-o", str(Path(folder, "report.html"))]
-            scratch = {**os.environ, "TILTYARD_CACHE": folder, "TILTYARD_DATA": folder}
-            began = time.perf_counter()
-            subprocess.run([sys.executable, *command], env=scratch, check=True, capture_output=True)
-            took = time.perf_counter() - began
-        yield Figure.at_most(f"report {system}", took, SLOW_SYSTEMS.get(system, SECONDS), "s")
+        target = SLOW_SYSTEMS.get(system, SECONDS)
+        yield Figure.at_most(f"The report on {system}", seconds_to_report(system), target, "s")
+    yield Figure.of("The report on a brawl of three sides", seconds_to_report("last-orders"), "s")
 
 
 def coverage():
@@ -47,16 +42,7 @@ def coverage():
         )
     held = []
     for key in set.intersection(*map(set, runs)):
-        truth = sum(run[key].value for run in runs) / SEEDS
-        held += [run[key].interval[0] <= truth <= run[key].interval[1] for run in runs]
+        truth = sum(one[key].value for one in runs) / SEEDS
+        held += [one[key].interval[0] <= truth <= one[key].interval[1] for one in runs]
     name = f"95% intervals that hold, of {len(held):,}"
     yield Figure.at_least(name, 100 * sum(held) / len(held), 92, "%")
-
-
-def main():
-    parts = {"times": times, "coverage": coverage}
-    return show(figure for name in sys.argv[1:] or parts for figure in parts[name]())
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -1,6 +1,7 @@
 """Bleak under hold-at-10 against three Foes of 2, as an absorbing chain in icepool."""
 
 import json
+import time
 from functools import cache
 
 import icepool
@@ -51,6 +52,7 @@ def after_a_round(boxes, foe, foe_boxes, barred, foe_barred):
     return one_round(barred, foe_barred).map(settle, star=True)
 
 
+began = time.process_time()
 start = icepool.Die([(3, 0, FOES[0], False, False)])
 ending = start.map(after_a_round, star=True, repeat="inf")
-print(json.dumps({"value": float(ending.probability(WON))}))
+print(json.dumps({"value": float(ending.probability(WON)), "seconds": time.process_time() - began}))

@@ -1,0 +1,93 @@
+"""Run the benchmarks, and print each figure beside its target and its peer's. Exits 1 on a miss."""
+
+import argparse
+import compileall
+import os
+import subprocess
+import sys
+import traceback
+import venv
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+from pkgutil import resolve_name
+
+from figures import Figure, show
+from processes import scratch_folders
+
+import tiltyard
+
+PEERS = Path(__file__).parent / "peers"
+
+BESIDE_PEERS = {"solving": "solving:figures", "simulating": "simulating:figures"}
+PARTS = {
+    **BESIDE_PEERS,
+    "starting": "waits:starting",
+    "advice": "waits:advising",
+    "estimates": "waits:estimating",
+    "pig": "pig:figures",
+    "reports": "reports:times",
+    "intervals": "reports:coverage",
+    "sweeps": "sweeps:figures",
+    "rounds": "kharon_rounds:figures",
+    "strength": "kharon_duels:strength",
+    "liveliness": "kharon_duels:liveliness",
+    "crowd": "kharon_duels:crowd",
+    "accuracy": "accuracy:figures",
+    "tables": "tables:figures",
+    "growth": "growth:figures",
+}
+
+
+def make_peers():
+    """An interpreter of their own, as the peers are large and Tiltyard needs none of them."""
+    home = PEERS / ".venv"
+    python = home / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    print(f"Installing the peers in {home}", file=sys.stderr)
+    if not python.exists():
+        venv.create(home, with_pip=True)
+    install = [python, "-m", "pip", "install", "--quiet", "-r", PEERS / "requirements.txt"]
+    if subprocess.run(install, stdout=sys.stderr).returncode:
+        sys.exit("The peers could not be installed. Give --peers PYTHON, or --no-peers.")
+    return python
+
+
+def measure(part, peers):
+    arguments = [peers] if part in BESIDE_PEERS else []
+    figures = []
+    with scratch_folders() as folders:
+        os.environ.update(folders)
+        try:
+            figures += resolve_name(PARTS[part])(*arguments)
+        except Exception:
+            traceback.print_exc()
+            figures.append(Figure(f"The benchmark '{part}'", "failed", "runs", met=False))
+    return figures
+
+
+def measure_all(parts, peers):
+    """Each part has a new process, so that none inherits another's caches or garbage."""
+    for part in parts:
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            yield from process.submit(measure, part, peers).result()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}")
+    peers = parser.add_mutually_exclusive_group()
+    peers.add_argument("--peers", metavar="PYTHON", help="one that has peers/requirements.txt")
+    peers.add_argument("--no-peers", action="store_true", help="measure Tiltyard alone")
+    options = parser.parse_args()
+    parts = options.parts or list(PARTS)
+    if unknown := [part for part in parts if part not in PARTS]:
+        parser.error(f"there is no part called {unknown[0]!r}. Choose from {', '.join(PARTS)}.")
+    if not (options.peers or options.no_peers or BESIDE_PEERS.keys().isdisjoint(parts)):
+        options.peers = make_peers()
+    sys.stdout.reconfigure(encoding="utf-8")
+    compileall.compile_dir(Path(tiltyard.__file__).parent, quiet=1)
+    return show(measure_all(parts, options.peers))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
