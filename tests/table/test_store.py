@@ -9,7 +9,8 @@ from tiltyard.engine import registry
 from tiltyard.engine.encounter import load
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.fight import Fight
-from tiltyard.table.database import SCHEMA_VERSION, StoreError
+from tiltyard.table.database import StoreError
+from tiltyard.table.schema import MIGRATIONS
 from tiltyard.table.store import ConflictError, Store
 from tiltyard.table.table import Table, TableOptions
 
@@ -163,7 +164,7 @@ def test_a_log_worded_by_an_older_version_is_replaced_whole(store):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (f"PRAGMA user_version = {SCHEMA_VERSION + 1}", "newer Tiltyard"),
+        (f"PRAGMA user_version = {len(MIGRATIONS) + 1}", "newer Tiltyard"),
         ("UPDATE progress SET checkpoint = '{'", "fight 1 is damaged"),
     ],
 )

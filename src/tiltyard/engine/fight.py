@@ -30,7 +30,7 @@ from tiltyard.engine.notebooks import DrawnInNotebooks
 from tiltyard.engine.position import Position, advance, begin, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
 from tiltyard.engine.text import fold, match
-from tiltyard.engine.view import View
+from tiltyard.engine.view import LogSoFar, View
 
 _MOST_FORCED_STEPS = 10_000
 
@@ -141,7 +141,7 @@ class Fight(DrawnInNotebooks):
             rounds=moment.rounds,
             waiting=tuple(choice.seat for choice in moment.pending),
             plans={seat: moment.sealed[seat] for seat in seats if seat in moment.sealed},
-            log=tuple(self._log[: moment.log_length]),
+            log=LogSoFar(self._log, moment.log_length),
         )
 
     def encounter_at(self, moment: Moment) -> Encounter:
@@ -156,7 +156,14 @@ class Fight(DrawnInNotebooks):
 
     def public_journal(self) -> Sequence[Entry]:
         """The journal up to the last moment at which nobody held a secret."""
-        return without_cancelled_plans(self._journal[: max(self.public_past(), default=0)])
+        if past := self.public_past():
+            return without_cancelled_plans(self._journal[: max(past)])
+        # It was resumed with a secret. Only of a sealed plan is it known when that began.
+        first = self._moments[0]
+        if self._holds_secret(first._replace(sealed={})):
+            return []
+        earlier = without_cancelled_plans(self._journal[: self._earliest])
+        return earlier[: min(last_action(earlier, seat) for seat in first.sealed)]
 
     def bot_random(self, seat: int) -> random.Random:
         """Randomness for a bot's present choice, which reveals nothing of dice or plans."""
@@ -270,7 +277,8 @@ class Fight(DrawnInNotebooks):
                 continue
             notes = [later for later in self._journal[index:] if isinstance(later, Noted)]
             del self._journal[index:], self._moments[index - earliest + 1 :]
-            del self._log[self.now.log_length :]
+            # A new list, since views that were given out still read the old one.
+            self._log = self._log[: self.now.log_length]
             for note in (*notes, Noted(f"Undo: {what} is taken back.")):
                 self.apply(note)
             return

@@ -1,10 +1,12 @@
 """A fight as JSON values, and back again even after its rules or content have changed."""
 
-from collections.abc import Hashable
+import dataclasses
+from collections.abc import Hashable, Mapping
 from functools import cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic_core import to_jsonable_python
 
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
@@ -16,6 +18,8 @@ from tiltyard.engine.position import position_at
 from tiltyard.engine.prompts import Scene, choices_in
 
 FORMAT = 1
+
+_PLAIN = {int, bool, str, float, type(None)}
 
 
 class SavedLine(BaseModel):
@@ -30,6 +34,7 @@ class Checkpoint(BaseModel):
     """The last moment of a fight, to resume from if its journal no longer leads there."""
 
     state: Any
+    """With its fields by name, so that its class may gain one or put them in another order."""
     scene_state: Any
     sealed: dict[int, str]
     rounds: int
@@ -62,12 +67,18 @@ def save(fight: Fight) -> Save:
 
 
 def saved_line(line: Line) -> SavedLine:
-    return SavedLine.model_validate(line, from_attributes=True)
+    return SavedLine.model_validate(vars(line))
+
+
+def tells_the_same(fight: Fight, saved: Save) -> bool:
+    return [line.text for line in fight.log] == [line.text for line in saved.log]
 
 
 def checkpoint(fight: Fight) -> Checkpoint:
-    now = fight.now
-    enlarged = {"combatants": fight.encounter.to_dict()["combatants"]} if now.newcomers else None
+    now, enlarged = fight.now, None
+    if now.newcomers:
+        setup = fight.encounter.game.setup
+        enlarged = setup.model_dump(mode="json", include={"combatants"}, exclude_none=True)
     return Checkpoint(
         state=_encode(now.position.state),
         scene_state=_encode(now.position.inner),
@@ -79,10 +90,14 @@ def checkpoint(fight: Fight) -> Checkpoint:
     )
 
 
+def check_format(number: int) -> None:
+    if number > FORMAT:
+        raise InputError("this fight was saved by a newer Tiltyard. Upgrade to open it.")
+
+
 def restore(saved: Save, encounter: Encounter | None = None) -> Fight:
     """Replay the journal. If it no longer leads to the stored state, resume from that state."""
-    if saved.format > FORMAT:
-        raise InputError("this fight was saved by a newer Tiltyard. Upgrade to open it.")
+    check_format(saved.format)
     encounter = encounter or Encounter.from_dict(saved.encounter, "the saved fight")
     fight = Fight(encounter, saved.seed)
     try:
@@ -90,10 +105,12 @@ def restore(saved: Save, encounter: Encounter | None = None) -> Fight:
             fight.apply(entry)
     except InputError:
         return resume(saved, encounter)
-    same_rules = saved.rules_version == encounter.game.rules_version
-    same_story = same_rules or list(map(saved_line, fight.log)) == saved.log
-    faithful = same_story and checkpoint(fight) == saved.checkpoint
-    return fight if faithful else resume(saved, encounter)
+    same_story = saved.rules_version == encounter.game.rules_version or tells_the_same(fight, saved)
+    reached = checkpoint(fight)
+    same_place = reached.sealed == saved.checkpoint.sealed and _agree(
+        saved.checkpoint.model_dump(), reached.model_dump()
+    )
+    return fight if same_story and same_place else resume(saved, encounter)
 
 
 def resume(saved: Save, encounter: Encounter) -> Fight:
@@ -128,9 +145,28 @@ def _adapter(state_type: Any) -> TypeAdapter[Any]:
     return TypeAdapter(state_type)
 
 
-def _encode(state: Any) -> Any:
-    state_type: Any = type(state)
-    return _adapter(state_type).dump_python(state, mode="json")
+def _encode(value: Any) -> Any:
+    if type(value) in _PLAIN:
+        return value
+    if isinstance(value, tuple):
+        items = [item if type(item) in _PLAIN else _encode(item) for item in value]
+        names = getattr(value, "_fields", None)
+        return items if names is None else dict(zip(names, items, strict=True))
+    if dataclasses.is_dataclass(value):
+        return {one.name: _encode(getattr(value, one.name)) for one in dataclasses.fields(value)}
+    if isinstance(value, frozenset):
+        # A set's own order differs from one process to the next.
+        return sorted(map(_encode, value), key=repr)
+    return to_jsonable_python(value)
+
+
+def _agree(stored: Any, reached: Any) -> bool:
+    """Equal, but for the fields that a class has gained or lost since."""
+    if isinstance(stored, Mapping) and isinstance(reached, Mapping):
+        return all(_agree(stored[name], reached[name]) for name in stored.keys() & reached.keys())
+    if isinstance(stored, list) and isinstance(reached, list):
+        return len(stored) == len(reached) and all(map(_agree, stored, reached))
+    return bool(stored == reached)
 
 
 def _decode(data: Any, like: Hashable) -> Any:
@@ -138,4 +174,9 @@ def _decode(data: Any, like: Hashable) -> Any:
     try:
         return _adapter(state_type).validate_python(data)
     except ValidationError as error:
-        raise InputError(f"the saved fight is damaged: {error.errors()[0]['msg']}.") from None
+        fault = error.errors()[0]
+        place = ".".join(map(str, ("state", *fault["loc"])))
+        raise InputError(
+            f"the saved fight is damaged, or its system has changed too much ({place}: "
+            f"{fault['msg']}). A field that is added to a state needs a default."
+        ) from None

@@ -1,12 +1,50 @@
 """What some seats may see of a fight. Drawings, advice and bots get nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from itertools import islice
+from typing import Any, overload
 
 from tiltyard.engine.events import Line
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
+
+
+class LogSoFar(Sequence[Line]):
+    """Acts as a tuple of the first lines of a list that only grows, but costs no copy."""
+
+    def __init__(self, lines: list[Line], length: int) -> None:
+        self._lines, self._places = lines, range(min(length, len(lines)))
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    @overload
+    def __getitem__(self, index: int) -> Line: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Line, ...]: ...
+    def __getitem__(self, index: int | slice) -> Line | tuple[Line, ...]:
+        if isinstance(index, slice):
+            return tuple(map(self._lines.__getitem__, self._places[index]))
+        return self._lines[self._places[index]]
+
+    def __iter__(self) -> Iterator[Line]:
+        return islice(self._lines, len(self))
+
+    def __reversed__(self) -> Iterator[Line]:
+        return map(self._lines.__getitem__, reversed(self._places))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, LogSoFar | tuple) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return tuple, (tuple(self),)
 
 
 @dataclass(frozen=True)
@@ -20,7 +58,7 @@ class View:
     """The seats that have yet to choose."""
     plans: Mapping[int, Action]
     """These seats' own sealed plans."""
-    log: tuple[Line, ...]
+    log: Sequence[Line]
 
     @property
     def state(self) -> Any:
@@ -35,5 +73,5 @@ class View:
         """The log since the latest round began."""
         for index in reversed(range(len(self.log))):
             if self.log[index].kind == "round":
-                return self.log[index + 1 :]
-        return self.log
+                return tuple(self.log[index + 1 :])
+        return tuple(self.log)

@@ -1,64 +1,15 @@
-"""The SQLite file under the store: its schema, its transactions and its failures."""
+"""The SQLite file under the store: its transactions, its upgrades and its failures."""
 
 import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from tiltyard.engine.disk import cause_of
 from tiltyard.engine.errors import InputError
-
-# One entry for each version of the schema: the statements that lead to it from the one before.
-_MIGRATIONS = (
-    (
-        # AUTOINCREMENT, so that a deleted fight's number never comes to mean another fight.
-        """CREATE TABLE fights (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            system TEXT NOT NULL,
-            title TEXT NOT NULL,
-            format INTEGER NOT NULL,
-            rules_version INTEGER NOT NULL,
-            seed TEXT NOT NULL,
-            encounter TEXT NOT NULL
-        )""",
-        """CREATE TABLE progress (
-            fight INTEGER PRIMARY KEY REFERENCES fights ON DELETE CASCADE,
-            revision INTEGER NOT NULL,
-            played_at REAL NOT NULL,
-            rounds INTEGER NOT NULL,
-            finished INTEGER NOT NULL,
-            winner TEXT,
-            bots TEXT NOT NULL,
-            options TEXT NOT NULL,
-            checkpoint TEXT NOT NULL
-        )""",
-        *(
-            f"""CREATE TABLE {rows} (
-                fight INTEGER NOT NULL REFERENCES fights ON DELETE CASCADE,
-                number INTEGER NOT NULL,
-                body TEXT NOT NULL,
-                PRIMARY KEY (fight, number)
-            ) WITHOUT ROWID"""
-            for rows in ("journal", "log")
-        ),
-        """CREATE TABLE tables (
-            id TEXT PRIMARY KEY,
-            fight INTEGER NOT NULL UNIQUE REFERENCES fights ON DELETE CASCADE,
-            roster TEXT NOT NULL
-        )""",
-        "CREATE TABLE host (token TEXT NOT NULL)",
-        """CREATE TABLE journeys (
-            id INTEGER PRIMARY KEY AUTOINCREMENT,
-            journey TEXT NOT NULL,
-            progress TEXT NOT NULL,
-            played_at REAL NOT NULL,
-            revision INTEGER NOT NULL
-        )""",
-    ),
-)
-SCHEMA_VERSION = len(_MIGRATIONS)
-_AS_IT_STANDS = "mode=ro&immutable=1"
+from tiltyard.table.schema import APPLICATION_ID, MIGRATIONS
 
 
 class StoreError(InputError):
@@ -71,7 +22,6 @@ class Database:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._connection: sqlite3.Connection | None = None
-        self._why_read_only = ""
         self._lock = threading.Lock()
 
     @contextmanager
@@ -79,16 +29,25 @@ class Database:
         """All or nothing, and on disk by the time that the block ends."""
         with self._lock:
             try:
-                connection = self._connection = self._connection or self._connect()
-                with connection:
+                with self._connected(write) as connection, connection:
                     connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    # Each time, since a newer Tiltyard may have upgraded it meanwhile.
+                    self._version(connection)
                     yield connection
             except (sqlite3.Error, OSError) as error:
                 # The next attempt starts afresh, in case the disk has been mended by then.
                 self.close()
-                cause = self._why_read_only or getattr(error, "strerror", None) or error
-                verb = "written" if write else "read"
-                raise StoreError(f"{self.path}: cannot be {verb} ({cause}).") from None
+                raise StoreError(f"{self.path}: {self._trouble(error, write)}") from None
+
+    @contextmanager
+    def reading(self, what: str) -> Iterator[None]:
+        """For making sense of what was read."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, TypeError, AttributeError):
+            raise StoreError(f"{self.path}: {what} is damaged. The others are unharmed.") from None
 
     def close(self) -> None:
         if self._connection is not None:
@@ -96,67 +55,96 @@ class Database:
                 self._connection.close()
             self._connection = None
 
-    def _connect(self) -> sqlite3.Connection:
-        self._why_read_only = ""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        # Even to read a WAL database, SQLite makes files beside it, which a full or read-only
-        # disk forbids. With nothing in its log the file is whole, and can be read as it stands.
-        if self._is_whole() and not os.access(self.path, os.W_OK):
-            return self._open(_AS_IT_STANDS)
+    @contextmanager
+    def _connected(self, write: bool) -> Iterator[sqlite3.Connection]:
         try:
-            return self._open("mode=rwc")
-        except sqlite3.OperationalError as error:
-            if _is_busy(error) or not self._is_whole():
+            self._connection = self._connection or self._connect()
+        except (sqlite3.OperationalError, PermissionError) as error:
+            if write or _is(error, "SQLITE_BUSY") or not self.path.is_file():
                 raise
-            self._why_read_only = str(error)
-            return self._open(_AS_IT_STANDS)
+        if self._connection:
+            yield self._connection
+        else:
+            with self._as_it_stands() as connection:
+                yield connection
 
-    def _is_whole(self) -> bool:
-        return _size(self.path) > 0 and _size(Path(f"{self.path}-wal")) == 0
-
-    def _open(self, mode: str) -> sqlite3.Connection:
-        address = f"{self.path.absolute().as_uri()}?{mode}"
-        connection = sqlite3.connect(
-            address, uri=True, isolation_level=None, check_same_thread=False
-        )
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if self.path.exists() and not os.access(self.path, os.W_OK):
+            # SQLite would make read-only files beside it, which would outlast the fault.
+            raise PermissionError("it is read-only")
+        connection = self._open(self._address("mode=rwc"))
         try:
-            connection.row_factory = sqlite3.Row
             connection.execute("PRAGMA synchronous = FULL")
+            self._upgrade(connection)
             connection.execute("PRAGMA foreign_keys = ON")
-            if self._version(connection) < SCHEMA_VERSION:
-                self._migrate(connection)
         except BaseException:
             connection.close()
             raise
         return connection
 
+    @contextmanager
+    def _as_it_stands(self) -> Iterator[sqlite3.Connection]:
+        """Even to read, SQLite makes an index beside the file, which a full or read-only disk
+        forbids. With an empty log it needs none, and otherwise it can keep one in memory."""
+        has_log = (log := Path(f"{self.path}-wal")).exists() and log.stat().st_size
+        address = self._address("mode=ro&readonly_shm=1" if has_log else "mode=ro&immutable=1")
+        with closing(self._open(address)) as connection:
+            if self._version(connection) == len(MIGRATIONS):
+                yield connection
+                return
+            with closing(self._open(":memory:")) as copy:
+                connection.backup(copy)
+                self._upgrade(copy)
+                yield copy
+
+    def _address(self, mode: str) -> str:
+        return f"{self.path.absolute().as_uri()}?{mode}"
+
+    @staticmethod
+    def _open(address: str) -> sqlite3.Connection:
+        connection = sqlite3.connect(
+            address, uri=True, isolation_level=None, check_same_thread=False
+        )
+        connection.row_factory = sqlite3.Row
+        return connection
+
     def _version(self, connection: sqlite3.Connection) -> int:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        if version > SCHEMA_VERSION:
+        if version > len(MIGRATIONS):
             raise StoreError(f"{self.path}: was written by a newer Tiltyard. Upgrade to use it.")
         return version
 
-    def _migrate(self, connection: sqlite3.Connection) -> None:
+    def _upgrade(self, connection: sqlite3.Connection) -> None:
+        query = "SELECT application_id, (SELECT count(*) FROM sqlite_master) "
+        owner, contents = connection.execute(f"{query} FROM pragma_application_id").fetchone()
+        if contents and owner != APPLICATION_ID:
+            raise StoreError(f"{self.path}: is not Tiltyard's. Move it away to start afresh.")
         try:
             connection.execute("PRAGMA journal_mode = WAL")
         except sqlite3.OperationalError as error:
             # This statement does not wait its turn. Whoever holds the lock is doing the same.
-            if not _is_busy(error):
+            if not _is(error, "SQLITE_BUSY"):
                 raise
-        with connection:
-            connection.execute("BEGIN IMMEDIATE")
-            for migration in _MIGRATIONS[self._version(connection) :]:
-                for statement in migration:
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+        if self._version(connection) < len(MIGRATIONS):
+            with connection:
+                connection.execute("BEGIN IMMEDIATE")
+                for migrate in MIGRATIONS[self._version(connection) :]:
+                    migrate(connection)
+                connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+    def _trouble(self, error: Exception, write: bool) -> str:
+        cause = cause_of(error)
+        if _is(error, "SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            return f"is damaged ({cause}). Restore a back-up, or move it away to start afresh."
+        if _is(error, "SQLITE_BUSY"):
+            cause = "another program is keeping it locked"
+        elif _is(error, "SQLITE_CANTOPEN", "SQLITE_READONLY"):
+            cause = cause if os.access(self.path.parent, os.W_OK) else "its folder is read-only"
+        elif _is(error, "SQLITE_IOERR"):
+            cause = "the disk is full, or failing"
+        return f"cannot be {'written' if write else 'read'} ({cause})."
 
 
-def _is_busy(error: sqlite3.Error) -> bool:
-    return error.sqlite_errorname.startswith("SQLITE_BUSY")
-
-
-def _size(path: Path) -> int:
-    try:
-        return path.stat().st_size
-    except FileNotFoundError:
-        return 0
+def _is(error: Exception, *kinds: str) -> bool:
+    return str(getattr(error, "sqlite_errorname", "")).startswith(kinds)

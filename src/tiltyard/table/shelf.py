@@ -1,11 +1,9 @@
 """The user's own encounters, characters and content: TOML files that the terminal reads too."""
 
-import os
 import re
-import tempfile
 import unicodedata
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from typing import Any
 import tomli_w
 
 from tiltyard.engine.content import own_content_folder, tidy_keys
+from tiltyard.engine.disk import cause_of, write_file
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.folders import data_folder
 from tiltyard.engine.text import MAX_FILE_BYTES, fold, parse_toml, read_text
@@ -22,6 +21,7 @@ from tiltyard.table.refusals import MissingError
 Document = dict[str, Any]
 
 _LONGEST_SLUG = 48
+_SECONDS_TO_WAIT = 5
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
@@ -52,10 +52,11 @@ class Shelf:
 
     def add(self, title: str, document: Mapping[str, Any]) -> str:
         """Never replaces another, whatever its title."""
-        stem, taken = slug(title), {key.casefold() for key in self.ids()}
-        keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
-        key = next(key for key in keys if key not in taken)
-        _write(self._folder / f"{key}.toml", document)
+        with _turn_to_write(self._folder):
+            stem, taken = slug(title), {key.casefold() for key in self.ids()}
+            keys = (stem if number == 1 else f"{stem}-{number}" for number in count(1))
+            key = next(key for key in keys if key not in taken)
+            _write(self._folder / f"{key}.toml", document)
         return key
 
     def replace(self, key: str, document: Mapping[str, Any]) -> None:
@@ -93,36 +94,40 @@ class OwnContent:
         return parse_toml(read_text(self._file), str(self._file)) if self._file.exists() else {}
 
     def put(self, name: str, entry: Mapping[str, Any]) -> None:
-        _write(self._file, {**self._all_but(name), name: entry})
+        with _turn_to_write(self._file.parent):
+            _write(self._file, {**self._all_but(name), name: entry})
 
     def delete(self, name: str) -> None:
-        if len(rest := self._all_but(name)) == len(self.entries()):
-            raise MissingError(f"none of your own {self._kind} is called {name!r}.")
-        _write(self._file, rest)
+        with _turn_to_write(self._file.parent):
+            if len(rest := self._all_but(name)) == len(self.entries()):
+                raise MissingError(f"none of your own {self._kind} is called {name!r}.")
+            _write(self._file, rest)
 
     def _all_but(self, name: str) -> Document:
         return {key: entry for key, entry in self.entries().items() if fold(key) != fold(name)}
 
 
+@contextmanager
+def _turn_to_write(folder: Path) -> Iterator[None]:
+    """For a write that rests on what was read, which another process must not change between."""
+    from filelock import FileLock
+
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / ".lock", timeout=_SECONDS_TO_WAIT):
+            yield
+    except OSError as error:
+        raise StoreError(f"{folder}: cannot be written ({cause_of(error)}).") from None
+
+
 def _write(file: Path, document: Mapping[str, Any]) -> None:
-    """A reader finds the old file or the new one, whenever the power fails."""
     data = as_toml(document).encode()
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{file.name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes.")
-    scratch = None
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        handle, scratch = tempfile.mkstemp(dir=file.parent, suffix=".part")
-        with os.fdopen(handle, "wb") as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(handle)
-        Path(scratch).replace(file)
-    except OSError as error:
-        if scratch:
-            with suppress(OSError):
-                Path(scratch).unlink()
-        raise StoreError(f"{file}: cannot be written ({error.strerror}).") from None
+        write_file(file, data, replace=True)
+    except InputError as error:
+        raise StoreError(str(error)) from None
 
 
 def _without_nulls(value: Any) -> Any:

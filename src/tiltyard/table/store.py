@@ -5,9 +5,8 @@ import secrets
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
-from sqlite3 import Connection
+from sqlite3 import Connection, Row
 from typing import Any, NamedTuple, Self
 
 from tiltyard.engine import saves
@@ -81,47 +80,37 @@ class Store:
 
     def open(self, number: int) -> "Record":
         with self._database.transaction() as connection:
-            _must_exist(connection, number)
-            query = "SELECT * FROM fights JOIN progress ON fight = id WHERE id = ?"
-            row = connection.execute(query, [number]).fetchone()
-            journal, log = _JOURNAL.read(connection, number), _LOG.read(connection, number)
-        try:
-            saved = saves.Save(
-                format=row["format"],
-                rules_version=row["rules_version"],
-                encounter=json.loads(row["encounter"]),
-                seed=int(row["seed"]),
-                journal=list(map(json.loads, journal)),
-                log=list(map(json.loads, log)),
-                checkpoint=json.loads(row["checkpoint"]),
-            )
-            bots = {int(seat): policy for seat, policy in json.loads(row["bots"]).items()}
-            options = TableOptions.model_validate_json(row["options"])
-        except (ValueError, TypeError):
-            raise StoreError(f"{self.path}: fight {number} is damaged.") from None
-        fight = saves.restore(saved)
-        record = self.new(Table(fight, bots, options))
-        record.id, record.revision = number, row["revision"]
-        # A replay may word the log anew, and then the next save replaces the stored one.
-        same_log = list(map(saves.saved_line, fight.log)) == saved.log
-        record._written = list(fight.journal), list(fight.log) if same_log else []
-        return record
+            stored = _read_fight(connection, number)
+        return self._restore(*stored)
 
-    def roster(self, table: str) -> tuple[int, str]:
-        """A shared table's present fight, and its roster as JSON."""
+    def open_table(self, table: str) -> tuple["Record", Roster]:
+        """A shared table's present fight and its roster, as they were at one instant."""
         with self._database.transaction() as connection:
             query = "SELECT fight, roster FROM tables WHERE id = ?"
-            row = connection.execute(query, [table]).fetchone()
-        if row is None:
-            raise MissingError("there is no such table. Ask the host for a new link.")
-        return row["fight"], row["roster"]
+            if not (row := connection.execute(query, [table]).fetchone()):
+                raise MissingError("there is no such table. Ask the host for a new link.")
+            stored = _read_fight(connection, row["fight"])
+        with self._database.reading(f"the table of fight {row['fight']}"):
+            roster = Roster.model_validate_json(row["roster"])
+        record = self._restore(*stored)
+        record._seated = table, row["fight"]
+        return record, roster
+
+    def roster(self, table: str) -> tuple[int, str]:
+        record, roster = self.open_table(table)
+        return record.id or 0, roster.model_dump_json()
 
     def host_token(self, *, renew: bool = False) -> str:
         """The same from one start to the next, so that the host's link keeps working."""
+        # Reading comes first, so that a server can start on a full or read-only disk.
+        with self._database.transaction() as connection:
+            row = connection.execute("SELECT token FROM host").fetchone()
+        for file in self.path.parent.glob(f"{self.path.name}*"):
+            with suppress(OSError):
+                file.chmod(file.stat().st_mode & 0o600)
+        if row and not renew:
+            return str(row["token"])
         with self._database.transaction(write=True) as connection:
-            for file in self.path.parent.glob(f"{self.path.name}*"):
-                with suppress(OSError):
-                    file.chmod(0o600)
             if renew:
                 connection.execute("DELETE FROM host")
             first = "INSERT INTO host SELECT ? WHERE NOT EXISTS (SELECT 1 FROM host)"
@@ -135,6 +124,28 @@ class Store:
                 _must_exist(connection, number)
                 connection.execute("DELETE FROM fights WHERE id = ?", [number])
 
+    def _restore(self, row: Row, journal: list[str], log: list[str]) -> "Record":
+        with self._database.reading(f"fight {row['id']}"):
+            saves.check_format(row["format"])
+            saved = saves.Save(
+                format=row["format"],
+                rules_version=row["rules_version"],
+                encounter=json.loads(row["encounter"]),
+                seed=int(row["seed"]),
+                journal=json.loads(f"[{','.join(journal)}]"),
+                log=json.loads(f"[{','.join(log)}]"),
+                checkpoint=json.loads(row["checkpoint"]),
+            )
+            bots = {int(seat): policy for seat, policy in json.loads(row["bots"]).items()}
+            options = TableOptions.model_validate_json(row["options"])
+        fight = saves.restore(saved)
+        record = self.new(Table(fight, bots, options))
+        record.id, record.revision = row["id"], row["revision"]
+        # A replay may word the log anew, and then the next save replaces the stored one.
+        same_log = saves.tells_the_same(fight, saved)
+        record._written = list(fight.journal), list(fight.log) if same_log else [None] * len(log)
+        return record
+
 
 class Record:
     """A table and its place in the store."""
@@ -146,27 +157,37 @@ class Record:
         self.revision = 0
         self._written: tuple[list[Any], list[Any]] = [], []
         """The journal and the log as they are on disk."""
+        self._seated: tuple[str, int] | None = None
+        """The shared table that it was read or saved with, and the fight's number."""
 
     @property
     def outdated(self) -> bool:
-        """Whether the fight has been played on or deleted elsewhere."""
+        """Whether it has been played on or deleted elsewhere, or its table has moved on."""
         with self._database.transaction() as connection:
-            return not self._is_current(connection)
+            query = "SELECT 1 FROM progress WHERE fight = ? AND revision = ?"
+            return not connection.execute(query, [self.id, self.revision]).fetchone() or bool(
+                self._seated and not connection.execute(_STILL_SEATED, self._seated).fetchone()
+            )
 
     def save(self, roster: Roster | None = None) -> None:
         """Bring the disk up to date. After a `StoreError`, the next save makes up for this one."""
         fight = self.table.fight
         present: tuple[Sequence[Any], ...] = fight.journal, fight.log
         kept = list(map(_shared_start, self._written, present))
+        changes = list(zip((_JOURNAL, _LOG), self._written, present, kept, strict=True))
         with self._database.transaction(write=True) as connection:
-            number = self._insert(connection) if self.id is None else self._claim(connection)
+            number = self._insert(connection) if self.id is None else self.id
             self._write_progress(connection, number)
-            for rows, items, start in zip((_JOURNAL, _LOG), present, kept, strict=True):
-                rows.replace_from(connection, number, start, items[start:])
+            for rows, written, items, start in changes:
+                if start < len(written):
+                    rows.drop_from(connection, number, start)
+                if start < len(items):
+                    rows.add(connection, number, start, items[start:])
             if roster is not None:
-                _write_roster(connection, number, roster)
+                self._write_roster(connection, number, roster)
         self.id, self.revision = number, self.revision + 1
-        for written, items, start in zip(self._written, present, kept, strict=True):
+        self._seated = None if roster is None else (roster.table, number)
+        for _, written, items, start in changes:
             written[start:] = items[start:]
 
     def copy(self) -> "Record":
@@ -187,24 +208,16 @@ class Record:
                 json.dumps(encounter.to_dict()),
             ],
         )
+        blank = "INSERT INTO progress VALUES (?, 0, 0, 0, 0, NULL, '', '', '')"
+        connection.execute(blank, [cursor.lastrowid])
         return int(cursor.lastrowid or 0)
-
-    def _claim(self, connection: Connection) -> int:
-        if self.id is None or not self._is_current(connection):
-            raise ConflictError(f"Fight {self.id} has been played on or deleted elsewhere.")
-        return self.id
-
-    def _is_current(self, connection: Connection) -> bool:
-        query = "SELECT 1 FROM progress WHERE fight = ? AND revision = ?"
-        return connection.execute(query, [self.id, self.revision]).fetchone() is not None
 
     def _write_progress(self, connection: Connection, number: int) -> None:
         table, fight = self.table, self.table.fight
-        connection.execute(
-            "REPLACE INTO progress VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        cursor = connection.execute(
+            "UPDATE progress SET revision = revision + 1, played_at = ?, rounds = ?, finished = ?, "
+            "winner = ?, bots = ?, options = ?, checkpoint = ? WHERE fight = ? AND revision = ?",
             [
-                number,
-                self.revision + 1,
                 time.time(),
                 fight.now.rounds,
                 fight.over,
@@ -212,8 +225,24 @@ class Record:
                 json.dumps(table.bots),
                 table.options.model_dump_json(),
                 saves.checkpoint(fight).model_dump_json(),
+                number,
+                self.revision,
             ],
         )
+        if not cursor.rowcount:
+            raise ConflictError(f"Fight {number} has been played on or deleted elsewhere.")
+
+    def _write_roster(self, connection: Connection, number: int, roster: Roster) -> None:
+        row = [roster.model_dump_json(), roster.table, number]
+        # An update leaves both indexes alone, so fewer pages go to the disk.
+        update = "UPDATE tables SET roster = ? WHERE id = ? AND fight = ?"
+        if connection.execute(update, row).rowcount:
+            return
+        query = "SELECT json_extract(roster, '$.version') FROM tables WHERE id = ?"
+        stored = connection.execute(query, [roster.table]).fetchone()
+        if stored and (self.id is not None or stored[0] >= roster.version):
+            raise ConflictError("This table has moved on elsewhere.")
+        connection.execute("REPLACE INTO tables (roster, id, fight) VALUES (?, ?, ?)", row)
 
 
 class _Rows(NamedTuple):
@@ -226,25 +255,25 @@ class _Rows(NamedTuple):
         query = f"SELECT body FROM {self.name} WHERE fight = ? ORDER BY number"
         return [body for (body,) in connection.execute(query, [fight])]
 
-    def replace_from(
-        self, connection: Connection, fight: int, start: int, items: Sequence[Any]
-    ) -> None:
+    def drop_from(self, connection: Connection, fight: int, start: int) -> None:
         drop = f"DELETE FROM {self.name} WHERE fight = ? AND number >= ?"
         connection.execute(drop, [fight, start])
+
+    def add(self, connection: Connection, fight: int, start: int, items: Sequence[Any]) -> None:
         rows = [(fight, number, self.encode(item)) for number, item in enumerate(items, start)]
         connection.executemany(f"INSERT INTO {self.name} VALUES (?, ?, ?)", rows)
 
 
-_JOURNAL = _Rows("journal", lambda entry: json.dumps(asdict(entry)))
-_LOG = _Rows("log", lambda line: saves.saved_line(line).model_dump_json())
+_JOURNAL = _Rows("journal", lambda entry: json.dumps(vars(entry)))
+_LOG = _Rows("log", lambda line: saves.saved_line(line).model_dump_json(exclude_defaults=True))
+_STILL_SEATED = "SELECT 1 FROM tables WHERE id = ? AND fight = ?"
 
 
-def _write_roster(connection: Connection, fight: int, roster: Roster) -> None:
-    row = [roster.model_dump_json(), roster.table, fight]
-    # An update leaves both indexes alone, so fewer pages go to the disk.
-    update = "UPDATE tables SET roster = ? WHERE id = ? AND fight = ?"
-    if not connection.execute(update, row).rowcount:
-        connection.execute("REPLACE INTO tables (roster, id, fight) VALUES (?, ?, ?)", row)
+def _read_fight(connection: Connection, number: int) -> tuple[Row, list[str], list[str]]:
+    _must_exist(connection, number)
+    query = "SELECT * FROM fights JOIN progress ON fight = id WHERE id = ?"
+    row = connection.execute(query, [number]).fetchone()
+    return row, _JOURNAL.read(connection, number), _LOG.read(connection, number)
 
 
 def _shared_start(written: Sequence[object], present: Sequence[object]) -> int:

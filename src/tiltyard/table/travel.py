@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 
 class Fought(BaseModel):
     stop: int
-    fight: int
+    fight: int | None
+    """None if it could not be saved."""
     won: bool
 
 
@@ -86,7 +87,7 @@ class Travel:
             if seat < members or (seat < len(game.names) and game.side_of[seat])
         }
 
-    def follow(self, table: Table, number: int) -> None:
+    def follow(self, table: Table, number: int | None) -> None:
         """Take note of the present fight. If it is over, move on, or go back to the last rest."""
         fight, progress, journey = table.fight, self.progress, self.journey
         self.remember_seats(table)

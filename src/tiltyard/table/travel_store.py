@@ -3,11 +3,8 @@
 import time
 from typing import NamedTuple
 
-from pydantic import ValidationError
-
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.journey import Journey
-from tiltyard.table.database import StoreError
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.store import ConflictError, Store
 from tiltyard.table.travel import Progress, Travel
@@ -42,11 +39,9 @@ class SavedTravel:
             row = connection.execute(query, [str(number)]).fetchone()
         if row is None:
             raise _missing(number)
-        try:
+        with store.database.reading(f"journey {number}"):
             progress = Progress.model_validate_json(row["progress"])
             saved = cls(store, Travel(Journey.model_validate_json(row["journey"]), progress))
-        except ValidationError:
-            raise StoreError(f"{store.path}: journey {number} is damaged.") from None
         saved.id, saved.revision, saved.played_at = number, row["revision"], row["played_at"]
         if progress.fight is not None:
             try:
@@ -64,8 +59,12 @@ class SavedTravel:
             elif connection.execute(_UPDATE, [progress, now, self.id, self.revision]).rowcount:
                 number = self.id
             else:
-                raise ConflictError(f"journey {self.id} has been played on or deleted elsewhere.")
+                raise ConflictError(f"Journey {self.id} has been played on or deleted elsewhere.")
         self.id, self.revision, self.played_at = number, self.revision + 1, now
+
+    def copy(self) -> "SavedTravel":
+        """The same travel as a new journey, which is the way out of a conflict."""
+        return SavedTravel(self._store, self.travel)
 
     def summary(self) -> JourneySummary:
         travel, journey = self.travel, self.travel.journey
@@ -106,7 +105,9 @@ def saved_journeys(store: Store) -> tuple[list[JourneySummary], list[str]]:
 def journey_at(store: Store, fight: int) -> int | None:
     """The journey whose present fight this is."""
     with store.database.transaction() as connection:
-        query = "SELECT id FROM journeys WHERE json_extract(progress, '$.fight') = ?"
+        # One damaged journey must not keep every fight's page from opening.
+        present = "CASE WHEN json_valid(progress) THEN json_extract(progress, '$.fight') END"
+        query = f"SELECT id FROM journeys WHERE {present} = ?"
         row = connection.execute(query, [fight]).fetchone()
     return row["id"] if row else None
 

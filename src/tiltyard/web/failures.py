@@ -35,7 +35,7 @@ def failure(status: int, message: str) -> Response:
     body = Failure(error=message[:1].upper() + message[1:], code=_CODES.get(status, "invalid"))
     # A message may quote half of a surrogate pair, which has no UTF-8.
     body.error = body.error.encode(errors="replace").decode()
-    return JSONResponse(body.model_dump(), status)
+    return JSONResponse(body.model_dump(), status, {"retry-after": "1"} if status == 429 else None)
 
 
 def explain_failures(app: FastAPI) -> None:

@@ -1,7 +1,7 @@
 """What every request passes first, and the headers that every response carries."""
 
 import time
-from collections import OrderedDict
+from collections import Counter, OrderedDict
 from collections.abc import Callable
 
 from starlette.datastructures import MutableHeaders
@@ -9,16 +9,20 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tiltyard.engine.maps import MAX_MAP_BYTES
+from tiltyard.engine.text import MAX_FILE_BYTES
 from tiltyard.web.access import comes_from_host
 from tiltyard.web.failures import failure
 from tiltyard.web.site import Site
 
-HOST_BODY_BYTES = 1_000_000
+HOST_BODY_BYTES = 2 * MAX_FILE_BYTES
+"""Room for any file that the terminal would read, once it is quoted as JSON."""
 GUEST_BODY_BYTES = 64_000
 REQUESTS_A_SECOND = 30
 REQUESTS_AT_ONCE = 300
+SOCKETS_AT_ONCE = 250
 
 _MOST_CLIENTS = 10_000
+_AGAINST_POLICY = 1008
 _HEADERS = {
     "content-security-policy": (
         "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; "
@@ -50,6 +54,7 @@ class RateLimit:
 class Guard:
     def __init__(self, app: ASGIApp, site: Site, rate: RateLimit) -> None:
         self._app, self._site, self._rate = app, site, rate
+        self._sockets = Counter[str]()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -58,17 +63,38 @@ class Guard:
         is_host = comes_from_host(connection)
         refusal = self._refusal(connection, is_host)
         if scope["type"] == "websocket":
-            if refusal:
-                return await send({"type": "websocket.close", "code": 1008})
-            return await self._app(scope, receive, send)
+            crowded = not is_host and self._sockets[_client(connection)] >= SOCKETS_AT_ONCE
+            if refusal or crowded:
+                return await send({"type": "websocket.close", "code": _AGAINST_POLICY})
+            return await self._socket(connection, receive, send)
         limit = HOST_BODY_BYTES if is_host else GUEST_BODY_BYTES
         if is_host and scope["path"].endswith("/drafts/from-map"):
             limit = MAX_MAP_BYTES
-        body = None if refusal else await _body(receive, limit)
+        too_long = int(connection.headers.get("content-length", 0)) > limit
+        body = None if refusal or too_long else await _body(receive, limit)
         if body is None:
             refusal = refusal or (413, f"the request is over the limit of {limit:,} bytes.")
             return await failure(*refusal)(scope, receive, _with_headers(send))
         return await self._app(scope, _replaying(body, receive), _with_headers(send))
+
+    async def _socket(self, connection: HTTPConnection, receive: Receive, send: Send) -> None:
+        """Nothing that a socket is sent gets read, but each message counts as a request."""
+        client = _client(connection)
+
+        async def receive_in_measure() -> Message:
+            message = await receive()
+            if message["type"] == "websocket.receive" and not self._rate.allows(client):
+                await send({"type": "websocket.close", "code": _AGAINST_POLICY})
+                return {"type": "websocket.disconnect", "code": _AGAINST_POLICY}
+            return message
+
+        self._sockets[client] += 1
+        try:
+            await self._app(connection.scope, receive_in_measure, send)
+        finally:
+            self._sockets[client] -= 1
+            if not self._sockets[client]:
+                del self._sockets[client]
 
     def _refusal(self, connection: HTTPConnection, is_host: bool) -> tuple[int, str] | None:
         host = connection.headers.get("host", "")
@@ -76,8 +102,11 @@ class Guard:
             return 403, "this server does not answer to that name. Start it with --public-url."
         if not self._is_from_own_page(connection, host):
             return 403, "another site cannot use this table. Behind a proxy, give --public-url."
-        if not (is_host or self._rate.allows(connection.client.host if connection.client else "")):
-            return 429, "too many requests. Wait a moment."
+        if not (is_host or self._rate.allows(_client(connection))):
+            return (
+                429,
+                f"too many requests: the limit is {REQUESTS_A_SECOND} a second. Wait a moment.",
+            )
         return None
 
     def _is_from_own_page(self, connection: HTTPConnection, host: str) -> bool:
@@ -85,6 +114,10 @@ class Guard:
             return self._site.is_own_origin(origin, host)
         only_looks = connection.scope.get("method") in ("GET", "HEAD")
         return only_looks or connection.headers.get("sec-fetch-site") in (None, "same-origin")
+
+
+def _client(connection: HTTPConnection) -> str:
+    return connection.client.host if connection.client else ""
 
 
 async def _body(receive: Receive, limit: int) -> bytes | None:

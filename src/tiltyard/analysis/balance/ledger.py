@@ -2,8 +2,10 @@
 
 import json
 import sqlite3
+from collections.abc import Sequence
 from contextlib import suppress
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 from tiltyard.analysis.fingerprint import source_digest
@@ -11,6 +13,9 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.folders import cache_folder
 
 MAX_ENTRIES = 200_000
+
+_SEAL_BYTES = 8
+_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
 def key_for(encounter: Encounter, *conditions: object) -> str | None:
@@ -25,43 +30,51 @@ def key_for(encounter: Encounter, *conditions: object) -> str | None:
 
 class Ledger:
     def __init__(self) -> None:
+        self._path = cache_folder() / "cells.sqlite"
         self._database: sqlite3.Connection | None = None
-        path = cache_folder() / "cells.sqlite"
-        with suppress(OSError, sqlite3.Error):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(path, timeout=2, isolation_level=None)
-            try:
-                self._prepare(self._database)
-            except sqlite3.DatabaseError as error:
-                if error.sqlite_errorcode not in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                    raise
-                self.close()
-                path.unlink()
-                self._database = sqlite3.connect(path, timeout=2, isolation_level=None)
-                self._prepare(self._database)
+        self._run(
+            "DELETE FROM done WHERE rowid <= (SELECT max(rowid) FROM done) - ?", [MAX_ENTRIES]
+        )
 
     def get(self, key: str | None) -> Any:
-        if key and self._database:
-            with suppress(sqlite3.Error, ValueError):
-                for (text,) in self._database.execute("SELECT result FROM done WHERE key=?", [key]):
-                    return json.loads(text)
+        query = "SELECT CAST(result AS BLOB) FROM done WHERE key = ?"
+        for (entry,) in self._run(query, [key]) if key else ():
+            result = (entry or b"")[_SEAL_BYTES:]
+            if entry == _sealed(str(key), result):
+                return json.loads(result)
         return None
 
     def put(self, key: str | None, result: Any) -> None:
-        if key and self._database:
-            with suppress(sqlite3.Error):
-                self._database.execute("REPLACE INTO done VALUES (?, ?)", [key, json.dumps(result)])
+        if key:
+            entry = _sealed(key, json.dumps(result).encode())
+            self._run("REPLACE INTO done VALUES (?, ?)", [key, entry])
 
     def close(self) -> None:
         if self._database:
             self._database.close()
             self._database = None
 
-    @staticmethod
-    def _prepare(database: sqlite3.Connection) -> None:
+    def _run(self, statement: str, values: Sequence[object]) -> list[Any]:
+        """A damaged file is thrown away, and the next statement starts another."""
+        try:
+            return (self._database or self._connect()).execute(statement, values).fetchall()
+        except (OSError, ValueError, sqlite3.Error) as error:
+            self.close()
+            if str(getattr(error, "sqlite_errorname", "")).startswith(_DAMAGED):
+                for ending in ("", "-wal", "-shm"):
+                    with suppress(OSError):
+                        Path(f"{self._path}{ending}").unlink()
+            return []
+
+    def _connect(self) -> sqlite3.Connection:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        database = self._database = sqlite3.connect(self._path, timeout=2, isolation_level=None)
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
-        database.execute("CREATE TABLE IF NOT EXISTS done (key TEXT PRIMARY KEY, result TEXT)")
-        database.execute(
-            "DELETE FROM done WHERE rowid <= (SELECT max(rowid) FROM done) - ?", [MAX_ENTRIES]
-        )
+        database.execute("CREATE TABLE IF NOT EXISTS done (key TEXT PRIMARY KEY, result BLOB)")
+        return database
+
+
+def _sealed(key: str, result: bytes) -> bytes:
+    """SQLite has no checksums, and a changed digit would pass for a result."""
+    return blake2b(key.encode() + result, digest_size=_SEAL_BYTES).digest() + result

@@ -1,8 +1,6 @@
 """Solutions kept on disk, as plain arrays that cannot run code. Any fault is merely a miss."""
 
 import json
-import os
-import tempfile
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from hashlib import blake2b
@@ -13,6 +11,7 @@ from numpy.typing import NDArray
 
 from tiltyard.analysis.exact.solver import Tables
 from tiltyard.analysis.fingerprint import source_digest
+from tiltyard.engine.disk import replacing
 from tiltyard.engine.folders import cache_folder
 from tiltyard.engine.game import AnyGame
 
@@ -45,6 +44,9 @@ def read(entry: Path) -> tuple[StoredIndex, Tables] | None:
     try:
         # The archive's checksums catch damage, which surfaces as many kinds of error.
         with entry.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            # NumPy alone reads only as far as a header says, and may never reach a checksum.
+            if arrays.zip.testzip():
+                return None
             found = StoredIndex(arrays["digests"]), Tables(*(arrays[f] for f in Tables._fields))
     except Exception:
         return None
@@ -57,13 +59,8 @@ def write(entry: Path, states: Iterable[Hashable], tables: Tables) -> None:
     """`states` come in the order of their nodes."""
     with suppress(OSError):
         entry.parent.mkdir(parents=True, exist_ok=True)
-        handle, name = tempfile.mkstemp(dir=entry.parent)
-        try:
-            with os.fdopen(handle, "wb") as file:
-                np.savez(file, allow_pickle=False, digests=_digests(states), **tables._asdict())
-            Path(name).replace(entry)
-        finally:
-            Path(name).unlink(missing_ok=True)
+        with replacing(entry) as file:
+            np.savez(file, allow_pickle=False, digests=_digests(states), **tables._asdict())
         _drop_least_used(entry.parent)
 
 
