@@ -4,38 +4,127 @@ python3 run.py play       any tiltyard command
 python3 run.py --tests    the tests; further arguments go to pytest
 """
 
+# An older Python must get as far as the message that says so.
+from __future__ import annotations
+
+import ast
 import contextlib
 import hashlib
+import importlib.util
+import json
 import os
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
-PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+RECEIPT = ENVIRONMENT / "tiltyard.json"
+PINS = ("--constraint", "constraints.txt")
+
+_UV_VARIABLES = {"index-url": "UV_DEFAULT_INDEX", "cert": "SSL_CERT_FILE"}
+_LEFT_TO_PIP = {"no-index", "proxy", "client-cert", "trusted-host"}
 
 
-def install(target: str) -> None:
-    """Install `target` unless it is already installed from today's requirements."""
+def python_in(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+PYTHON = python_in(ENVIRONMENT)
+
+
+def prepare(*, for_tests: bool) -> None:
+    """Install what is missing. What the tests need includes all that playing does."""
     wanted = b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "constraints.txt"))
-    digest = hashlib.sha256(wanted + os.fsencode(ROOT) + target.encode()).hexdigest()
-    receipt = ENVIRONMENT / f"installed-{digest[:16]}"
-    if receipt.exists():
+    today = {"root": str(ROOT), "requirements": hashlib.sha256(wanted).hexdigest()}
+    receipt = _read_receipt()
+    enough = [{**today, "tests": True}, {**today, "tests": for_tests}]
+    if receipt in enough and _succeeds("-c", "import tiltyard"):
         return
     print("Installing Tiltyard into .venv; this happens once.", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
-    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    moved = receipt.get("root", today["root"]) != today["root"]
+    if moved or not (_succeeds("-c", "import pip") or _succeeds("-m", "ensurepip")):
+        _create_environment()
+    RECEIPT.unlink(missing_ok=True)
+    _install(*PINS, "--editable", ".[dev]" if for_tests else ".")
+    _link_sources_relatively()
+    RECEIPT.write_text(json.dumps({**today, "tests": for_tests}), "utf-8")
+
+
+def _read_receipt() -> dict[str, object]:
+    try:
+        return dict(json.loads(RECEIPT.read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}
+
+
+def _succeeds(*arguments: str) -> bool:
+    try:
+        return subprocess.run([PYTHON, "-I", *arguments], capture_output=True).returncode == 0
+    except OSError:
+        return False
+
+
+def _create_environment() -> None:
+    if not all(map(importlib.util.find_spec, ("venv", "ensurepip"))):
+        sys.exit(
+            "This Python cannot make virtual environments. On Debian or Ubuntu:\n\n"
+            f"  sudo apt install python3.{sys.version_info.minor}-venv"
+        )
+    if subprocess.run([sys.executable, "-m", "venv", "--clear", ENVIRONMENT]).returncode:
+        sys.exit(f"{ENVIRONMENT} could not be made. Is the folder read-only, or Tiltyard running?")
+
+
+def _install(*arguments: str) -> None:
+    """uv is several times as fast as pip, which is tried if uv fails for any reason."""
     # Python compiles what it imports, which is a small part of what is installed.
-    command = [*pip, "--no-compile", "--constraint", "constraints.txt", "--editable", target]
-    if subprocess.run(command, cwd=ROOT, stdout=sys.stderr).returncode:
+    pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
+    subprocess.run([PYTHON, *pip, *PINS, "uv"], cwd=ROOT, capture_output=True)
+    if uv(PYTHON, "pip", "install", "--python", PYTHON, *arguments):
+        return
+    if subprocess.run([PYTHON, *pip, *arguments], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The installation failed; pip's message is above.")
-    receipt.touch()
 
 
-def run(*arguments: str, folder: Path | None = None) -> int:
-    with subprocess.Popen([str(PYTHON), "-m", *arguments], cwd=folder) as child:
+def _link_sources_relatively() -> None:
+    """Python 3.11 reads this file in Windows' code page, so a folder like Íñigo would stop it."""
+    for link in ENVIRONMENT.rglob("site-packages/*tiltyard.pth"):
+        # Unlinked first, since uv may share the file with its cache.
+        link.unlink()
+        link.write_text(os.path.relpath(ROOT / "src", link.parent), "ascii")
+
+
+def uv(python: Path, *arguments: str | Path) -> bool:
+    """Whether `python` has uv, and it did this with packages from where pip would get them."""
+    settings = _pip_settings(python)
+    if settings.keys() & _LEFT_TO_PIP:
+        return False
+    told = {variable: settings[key] for key, variable in _UV_VARIABLES.items() if key in settings}
+    command = [python, "-m", "uv", *arguments]
+    done = subprocess.run(command, cwd=ROOT, env={**os.environ, **told}, capture_output=True)
+    return done.returncode == 0
+
+
+def _pip_settings(python: Path) -> dict[str, str]:
+    """uv reads neither pip's files nor its variables."""
+    command = [python, "-X", "utf8", "-m", "pip", "config", "list"]
+    lines = subprocess.run(command, capture_output=True, encoding="utf-8").stdout.splitlines()
+    return {
+        key[len(section) :]: ast.literal_eval(value)
+        for section in ("global.", "install.", ":env:.")
+        for key, _, value in (line.partition("=") for line in lines)
+        if key.startswith(section)
+    }
+
+
+def run(*arguments: str) -> int:
+    # Nothing was compiled when it was installed, so with this every start would compile it anew.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # -P keeps a user's own random.py, in the current folder, from being taken for Python's.
+    command = [str(PYTHON), "-P", "-m", *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    with subprocess.Popen(command) as child:
         while True:
             # Ctrl-C reaches the child too, which decides what it means.
             with contextlib.suppress(KeyboardInterrupt):
@@ -43,14 +132,20 @@ def run(*arguments: str, folder: Path | None = None) -> int:
 
 
 def main(arguments: list[str]) -> int:
-    if arguments[:1] == ["--tests"]:
-        install(".[dev]")
-        return run("pytest", "--numprocesses=auto", *arguments[1:], folder=ROOT)
-    install(".")
-    return run("tiltyard", *arguments)
+    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python meets first)
+        sys.exit(f"Tiltyard needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    for_tests = arguments[:1] == ["--tests"]
+    try:
+        prepare(for_tests=for_tests)
+    except KeyboardInterrupt:
+        sys.exit("Interrupted. The installation will go on next time.")
+    except OSError as error:
+        sys.exit(f"The installation failed: {error}")
+    if not for_tests:
+        return run("tiltyard", *arguments)
+    os.chdir(ROOT)
+    return run("pytest", "--numprocesses=auto", "--dist=worksteal", *arguments[1:])
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an older Python meets first)
-        sys.exit("Tiltyard needs Python 3.11 or later.")
     sys.exit(main(sys.argv[1:]))
