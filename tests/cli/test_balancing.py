@@ -60,7 +60,7 @@ def test_compare_takes_rules_from_a_file_or_from_flags(run):
         (["sweep", *DICE, "--side", "rde"], "Did you mean 'red'"),
         (["sweep", *DICE, "--scheduler", ""], "not a scheduler's address"),
         (["tune", *DICE, "--target", "red=often"], "write red=0.65"),
-        (["tune", *DICE, "--rounds", 3, "-o", "duel.toml"], "exists already"),
+        (["tune", *DICE, "--target", "rounds=3", "-o", "duel.toml"], "exists already"),
         (["compare", "--after", "miss_costs"], "write rules.RULE=VALUE"),
         (["compare", "--after", "duel.toml"], "needs a [rules] table"),
     ],

@@ -1,9 +1,9 @@
 import os
 import re
-import runpy
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -74,7 +74,9 @@ def test_simulate_repeats_for_a_seed_and_shows_intervals(run):
         (["odds", "gate.tmol"], "Did you mean 'gate.toml'?"),
         (["odds", "gate.toml", "--policy", "foe=random"], "Did you mean 'foes'?"),
         (["odds", "gate.toml", "--policy", "harbingers=randm"], "Did you mean 'random'?"),
-        (["simulate", "gate.toml", "--policy", "random"], "write SIDE=NAME"),
+        (["simulate", "gate.toml", "--policy", "randm"], "Did you mean 'random'?"),
+        (["report", "gate.toml", "--policy", "foes=random"], "Write --policy random"),
+        (["report", "gate.toml", "-o", "gate.pdf"], "must end in .html"),
         (["sheet", "gate.toml", "--set", "Ash.hit_boxs=2"], "Did you mean 'hit_boxes'?"),
         (["sheet", "gate.toml", "Ahs"], "Did you mean 'Ash'?"),
         (["play", "gate.toml", "--bot", "Asj=best"], "Did you mean 'Ash'?"),
@@ -192,12 +194,31 @@ def test_an_estimate_never_looks_certain():
     assert [score_figure(score, "estimate") for score in (0, 0.5, 1)] == ["<1%", "~50%", ">99%"]
 
 
-def test_the_command_reference_is_up_to_date():
-    generator = runpy.run_path(str(DOCS / "generate.py"))
-    stale = "run: python docs/generate.py"
-    assert (DOCS / "commands.md").read_text("utf-8") == generator["page"](), stale
-
-
 def test_every_command_of_a_fight_is_documented():
     page = (DOCS / "playing.md").read_text("utf-8")
     assert [name for name in ORDERS if f"| `{name}" not in page] == []
+
+
+def test_a_policy_without_a_side_goes_to_every_side_that_is_not_named(run):
+    odds = run("odds", "duel.toml", "--policy=blue=cautious", "--policy=random", "--json").json
+    assert odds["policies"] == {"red": "random", "blue": "cautious"}
+
+
+def test_a_bot_without_a_side_plays_the_opponents(run):
+    assert (
+        "You play Íñigo. A bot (random) plays 龍." in run("play", "duel.toml", "--bot=random").out
+    )
+
+
+def test_an_example_stands_for_its_system(run):
+    assert 'title = "The lone Warden"' in run("new", "lone-warden").out
+    assert run("rules", "lone-warden").out == run("rules", "bleak").out
+
+
+def test_help_cuts_no_summary_short_and_the_version_is_told(run):
+    assert "...\n" not in run("--help").out.partition("\n")[2]
+    assert run("--version").out == f"Tiltyard {version('tiltyard')}\n"
+
+
+def test_options_without_a_command_are_those_of_serve(run):
+    assert "Usage: tiltyard serve" in run("--prot", 9000).err

@@ -77,7 +77,7 @@ def test_a_resumed_fight_is_the_one_that_was_never_left(run):
 
 
 def test_an_export_replays_on_its_exported_encounter(run):
-    bots = ("--bot", "red=random", "--policy", "龍=aggressive")
+    bots = ("--bot", "red=random", "--bot", "龍=aggressive")
     out = run("play", "duel.toml", "--seed", 2, "--set", "龍.fight_dice=3", *bots).out
     run("export", "-o", "s.txt")
     run("export", "--encounter", "-o", "e.toml")

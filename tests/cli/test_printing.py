@@ -164,8 +164,8 @@ def test_a_crib_beyond_the_solver_says_that_it_is_an_estimate():
         ("spells yard.toml", "nobody here has a spell"),
         ("stunts --paper leter", "Did you mean 'letter'?"),
         ("stunts --set rules.die_sides=8", "none is named"),
-        ("tokens yard.toml -o duel.toml", "is not a printout"),
-        ("tokens yard.toml -o nowhere/x.pdf", "cannot be written"),
+        ("tokens yard.toml -o duel.toml", "must end in .pdf"),
+        ("tokens yard.toml -o nowhere/x.pdf", "there is no folder"),
     ],
 )
 def test_bad_input_is_explained_and_writes_nothing(run, arguments, complaint):

@@ -7,6 +7,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Sequence
+from typing import Annotated
 
 import typer
 
@@ -37,31 +38,38 @@ from tiltyard.cli.commands import (
     sweep,
     tune,
 )
+from tiltyard.cli.help import Command, Group
 from tiltyard.cli.output import say
 
-COMMANDS: dict[str, Callable[..., None]] = {
-    "serve": serve.serve,
-    "play": play.play,
-    "resume": resume.resume,
-    "fights": fights.fights,
-    "review": review.review,
-    "export": export.export,
-    "delete": delete.delete,
-    "odds": odds.odds,
-    "simulate": simulate.simulate,
-    "report": report.report,
-    "compare": compare.compare,
-    "sweep": sweep.sweep,
-    "tune": tune.tune,
-    "list": listing.listing,
-    "rules": rules.rules,
-    "sheet": sheet.sheet,
-    "print": printing.printing,
-    "new": new.new,
-    "import-map": import_map.import_map,
-    "new-system": new_system.new_system,
-    "check": check.check,
-    "schema": schema.schema,
+COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
+    "Play": {
+        "serve": serve.serve,
+        "play": play.play,
+        "resume": resume.resume,
+        "fights": fights.fights,
+        "review": review.review,
+        "export": export.export,
+        "delete": delete.delete,
+    },
+    "Prepare": {
+        "list": listing.listing,
+        "rules": rules.rules,
+        "new": new.new,
+        "import-map": import_map.import_map,
+        "check": check.check,
+        "sheet": sheet.sheet,
+        "print": printing.printing,
+        "schema": schema.schema,
+    },
+    "Design": {
+        "odds": odds.odds,
+        "simulate": simulate.simulate,
+        "report": report.report,
+        "sweep": sweep.sweep,
+        "tune": tune.tune,
+        "compare": compare.compare,
+        "new-system": new_system.new_system,
+    },
 }
 
 JOURNEY_COMMANDS: dict[str, Callable[..., None]] = {
@@ -74,22 +82,45 @@ JOURNEY_COMMANDS: dict[str, Callable[..., None]] = {
 }
 
 app = typer.Typer(
+    cls=Group,
     help="Play, solve and balance tabletop combat systems. With no command, it opens the browser.",
+    epilog="Try 'tiltyard play' for a fight at once, or 'tiltyard COMMAND -h' for its options.",
     add_completion=False,
     pretty_exceptions_enable=False,
     # Rich's help would double the start-up time, and its boxes break paths across lines.
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name, command in COMMANDS.items():
-    app.command(name)(command)
+for heading, commands in COMMANDS.items():
+    for name, command in commands.items():
+        app.command(name, cls=Command, rich_help_panel=heading)(command)
 journeys = typer.Typer(
-    help="An evening's run of fights and rests.", no_args_is_help=True, rich_markup_mode=None
+    cls=Group,
+    help="Play an evening's run of fights and rests.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 for name, command in JOURNEY_COMMANDS.items():
-    journeys.command(name)(command)
-app.add_typer(journeys, name="journey")
+    journeys.command(name, cls=Command)(command)
+app.add_typer(journeys, name="journey", rich_help_panel="Play")
 system_files.offer_everywhere(app)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"Tiltyard {version('tiltyard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _own_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -99,7 +130,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     words = sys.argv[1:] if arguments is None else arguments
     try:
         try:
-            app(words or ["serve"], prog_name="tiltyard")
+            app(_with_command(words), prog_name="tiltyard")
         finally:
             sys.stdout.flush()
     except OSError as error:
@@ -115,6 +146,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
             raise
         say(f"Error: {error}")
         sys.exit(2)
+
+
+def _with_command(words: Sequence[str]) -> list[str]:
+    """No command means `serve`, which then takes the options, as in `run.py --port 9000`."""
+    own = {"-h", "--help", "--version", "journey"}.union(*COMMANDS.values())
+    bare = not words or (words[0].startswith("-") and own.isdisjoint(words))
+    return ["serve", *words] if bare else list(words)
 
 
 def _tune_process() -> None:

@@ -1,26 +1,22 @@
 """What `sweep`, `tune` and `compare` share: their options, their progress and their files."""
 
 import json
-import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from tiltyard.cli.options import as_typed
-from tiltyard.cli.output import console, say
-
-if TYPE_CHECKING:
-    from tiltyard.analysis.balance.bench import Progress
+from tiltyard.cli.output import progress_bar, say
 
 Vary = Annotated[
     list[str] | None,
     Option(
         "--vary",
         metavar="KEY=VALUES",
-        help="A key of --set, and its values: 1..5, or 0..20:5 in steps, or a,b. Repeatable.",
+        help="A key of --set, and its values: 1..5, or 0..20:5 in steps, or a,b.",
     ),
 ]
 Fights = Annotated[
@@ -31,8 +27,8 @@ Policies = Annotated[
     list[str] | None,
     Option(
         "--policy",
-        metavar="SIDE=NAME",
-        help="How a side plays. By default best, or fast in an estimate. Repeatable.",
+        metavar="[SIDE=]NAME",
+        help="How one side plays, or all. By default best, or fast in an estimate.",
     ),
 ]
 Fresh = Annotated[bool, Option("--fresh", help="Do again the work that earlier runs have done.")]
@@ -46,25 +42,12 @@ def read_vary(texts: Sequence[str] | None) -> dict[str, str]:
     return grid.read_vary(map(as_typed, texts or ()))
 
 
-def check_outputs(paths: Sequence[Path], suffixes: Sequence[str]) -> None:
-    """Before the work, which may take hours."""
-    from tiltyard.engine.errors import InputError, listing
-
-    for number, path in enumerate(paths):
-        if path.suffix.lower() not in suffixes:
-            raise InputError(f"{path}: the name must end in {listing(suffixes)}.")
-        if path.exists() or path in paths[:number]:
-            raise InputError(f"{path}: exists already. Choose another name, or remove it.")
-        if not path.parent.is_dir():
-            raise InputError(f"{path}: there is no folder {str(path.parent)!r}.")
-
-
 def write_outputs(paths: Sequence[Path], content: Callable[[str], bytes]) -> None:
     """`content` is given a file's suffix, without the dot."""
+    from tiltyard.engine.disk import write_file
+
     for path in paths:
-        data = content(path.suffix.lower()[1:])
-        with path.open("xb") as file:
-            file.write(data)
+        write_file(path, content(path.suffix.lower()[1:]))
         say(f"Wrote {path}")
 
 
@@ -84,7 +67,7 @@ def running(
     """The arguments that all three take, with a progress bar if somebody is watching."""
     terms = {"fights": fights, "seed": seed, "max_states": max_states}
     try:
-        with _bar() if sys.stderr.isatty() else nullcontext() as tell:
+        with progress_bar() as tell:
             yield {
                 **terms,
                 "jobs": jobs,
@@ -95,23 +78,3 @@ def running(
     except KeyboardInterrupt:
         say("Stopped. The same command will go on from here.")
         raise
-
-
-@contextmanager
-def _bar() -> Iterator["Progress"]:
-    from rich import progress
-
-    with progress.Progress(
-        progress.SpinnerColumn(),
-        progress.TextColumn("{task.description}"),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-        console=console(stderr=True),
-        transient=True,
-        refresh_per_second=4,
-    ) as bar:
-        task = bar.add_task("Preparing", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )

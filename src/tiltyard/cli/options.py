@@ -1,6 +1,7 @@
 """The arguments and options that commands share, and their reading."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -15,12 +16,15 @@ EncounterName = Annotated[
     str, Argument(metavar="ENCOUNTER", help="A file, an example's name or a system's name.")
 ]
 SystemName = Annotated[str, Argument(metavar="SYSTEM", help="A name from 'tiltyard list'.")]
+SystemOrExample = Annotated[
+    str, Argument(metavar="SYSTEM", help="A system's or an example's name, from 'tiltyard list'.")
+]
 Settings = Annotated[
     list[str] | None,
     Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Override NAME.FIELD or rules.RULE in the encounter. Repeatable.",
+        help="Override NAME.FIELD or rules.RULE in the encounter.",
     ),
 ]
 Script = Annotated[
@@ -30,20 +34,28 @@ Policies = Annotated[
     list[str] | None,
     Option(
         "--policy",
-        metavar="SIDE=NAME",
-        help="How a side plays: best (the default), fast, random or a style. Repeatable.",
+        metavar="[SIDE=]NAME",
+        help="How one side plays, or all: best (the default), fast, random or a style.",
+    ),
+]
+CommonPolicy = Annotated[
+    str | None,
+    Option(
+        "--policy",
+        metavar="NAME",
+        help="How all sides play in an estimate: fast (the default), best, random or a style.",
     ),
 ]
 MaxStates = Annotated[
     int | None,
-    Option("--max-states", metavar="N", min=0, help="Estimate a fight with more states than this."),
+    Option("--max-states", metavar="N", min=0, help="Estimate any fight with more states."),
 ]
 Seed = Annotated[
     int, Option("--seed", metavar="S", help="One seed gives one result, whatever --jobs is.")
 ]
 Jobs = Annotated[
     int | None,
-    Option("--jobs", metavar="J", min=1, help="How many processes. By default, one a core."),
+    Option("--jobs", metavar="J", min=1, help="How many processes. By default, one per core."),
 ]
 Scheduler = Annotated[
     str | None,
@@ -58,9 +70,9 @@ Bots = Annotated[
     list[str] | None,
     Option(
         "--bot",
-        "--policy",
-        metavar="WHO=POLICY",
-        help="Give a side or a combatant to a bot: best, fast, random or a style. Repeatable.",
+        metavar="[WHO=]NAME",
+        help="Give a side, a combatant or all your opponents to a bot: best, fast, random or a "
+        "style.",
     ),
 ]
 HotSeat = Annotated[
@@ -108,30 +120,57 @@ def start_fight(encounter: "Encounter", script: Path | None, seed: int | None = 
 
 
 def read_policies(
-    encounter: "Encounter",
-    texts: Sequence[str] | None,
-    flag: str = "--policy",
-    *,
-    combatants_too: bool = False,
+    encounter: "Encounter", texts: Sequence[str] | None, *, for_bots: bool = False
 ) -> dict[str, str]:
-    """Policies' names by side (or combatant), both checked and in their proper spelling."""
+    """Policies' names by side (for bots, or by combatant), checked and properly spelled.
+
+    A name alone goes to every side that is not named; for bots, to all but the first of those.
+    """
     from tiltyard.analysis.policies import policy
     from tiltyard.engine.errors import InputError
     from tiltyard.engine.text import match
 
     game = encounter.game
-    owners = [*game.names, *game.sides] if combatants_too else game.sides
-    what = "side or combatant called" if combatants_too else "side called"
-    policies = {}
+    owners = [*game.names, *game.sides] if for_bots else game.sides
+    what = "side or combatant called" if for_bots else "side called"
+    policies, common = {}, None
     for text in map(as_typed, texts or ()):
         owner, equals, name = text.rpartition("=")
         try:
-            if not equals:
-                raise InputError(f"write SIDE=NAME, as in {game.sides[-1]}=random.")
-            policies[match(owner, owners, what)] = policy(game, name.strip()).name
+            if equals:
+                policies[match(owner, owners, what)] = policy(game, name.strip()).name
+            else:
+                common = policy(game, name.strip()).name
         except InputError as error:
-            raise InputError(f"{flag} {text}: {error}") from None
-    return policies
+            raise InputError(f"{'--bot' if for_bots else '--policy'} {text}: {error}") from None
+    others = [side for side in game.sides if side not in policies][for_bots:]
+    return {**(dict.fromkeys(others, common) if common else {}), **policies}
+
+
+def read_common_policy(text: str | None) -> str | None:
+    from tiltyard.engine.errors import InputError
+
+    if text and "=" in text:
+        name = text.rpartition("=")[2]
+        raise InputError(f"--policy {text}: here all sides play alike. Write --policy {name}.")
+    return text and as_typed(text)
+
+
+def find_system(name: str) -> tuple[str, str | None]:
+    """The system of this name, or else the system that has an example of this name, and that."""
+    from tiltyard.engine import registry
+    from tiltyard.engine.errors import InputError
+    from tiltyard.engine.text import fold
+
+    try:
+        return registry.system_name(name), None
+    except InputError:
+        for system in registry.system_names():
+            with suppress(InputError):
+                for example in registry.examples(system):
+                    if fold(example) == fold(name):
+                        return system, example
+        raise
 
 
 def arrange(
@@ -148,7 +187,7 @@ def arrange(
     from tiltyard.table.table import seat_bots
 
     if reseat:
-        policies = read_policies(table.fight.encounter, bots, "--bot", combatants_too=True)
+        policies = read_policies(table.fight.encounter, bots, for_bots=True)
         table.bots = seat_bots(table.game, policies, hot_seat=hot_seat)
         table.options.hot_seat = hot_seat
     if dice is not None:

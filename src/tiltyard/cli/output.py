@@ -2,8 +2,9 @@
 
 import json
 import sys
+import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -45,15 +46,60 @@ def deliver(text: str, path: Path | None) -> None:
 
 
 def write_new(text: str, path: Path) -> None:
-    from tiltyard.engine.errors import InputError
+    from tiltyard.engine.disk import write_file
 
-    try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(text)
-    except FileExistsError:
-        raise InputError(f"{path}: exists already. Choose another name, or remove it.") from None
-    except OSError as error:
-        raise InputError(f"{path}: cannot be written ({error.strerror}).") from None
+    write_file(path, text.encode())
+
+
+def check_outputs(
+    paths: Sequence[Path], suffixes: Sequence[str], signature: bytes | None = None
+) -> None:
+    """Before the work, which may take hours. A file that holds `signature` may be replaced."""
+    from tiltyard.engine.disk import cause_of
+    from tiltyard.engine.errors import InputError, listing
+
+    for number, path in enumerate(paths):
+        try:
+            if signature and path.exists() and not (path.is_file() or path.is_dir()):
+                continue  # A device or a pipe, such as the null device under --json.
+            if path.suffix.lower() not in suffixes:
+                raise InputError(f"{path}: the name must end in {listing(suffixes)}.")
+            if not path.parent.is_dir():
+                raise InputError(f"{path}: there is no folder {str(path.parent)!r}.")
+            if path in paths[:number] or (path.exists() and not _is_ours(path, signature)):
+                fault = "exists, and Tiltyard did not write it" if signature else "exists already"
+                raise InputError(f"{path}: {fault}. Choose another name, or remove it.")
+            tempfile.TemporaryFile(dir=path.parent).close()
+        except OSError as error:
+            raise InputError(f"{path}: cannot be written ({cause_of(error)}).") from None
+
+
+def _is_ours(path: Path, signature: bytes | None) -> bool:
+    return signature is not None and (signature in (old := path.read_bytes()) or not old)
+
+
+@contextmanager
+def progress_bar(*, counted: bool = True) -> Iterator[Callable[[str, float, float | None], None]]:
+    """Takes the stage, the work done and the work in all, and shows them if somebody watches."""
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich import progress
+
+    with progress.Progress(
+        progress.SpinnerColumn(),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn() if counted else progress.TaskProgressColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.description}", markup=False),
+        console=console(stderr=True),
+        transient=True,
+        refresh_per_second=4,
+    ) as bar:
+        task = bar.add_task("Preparing", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=stage, completed=done, total=total
+        )
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Drawings that fit any system, and stand in where a system has none of its own."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -69,3 +70,8 @@ def _plain(value: object) -> str:
         tables = any(isinstance(item, Mapping) for item in value)
         return ("\n" if tables else ", ").join(map(_plain, value)) or "-"
     return "-" if value is None else str(value)
+
+
+def moment(timestamp: float) -> Text:
+    # The unbreakable space stays out of the format, which Windows encodes in its code page.
+    return Text(f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}".replace(" ", "\xa0"), "dim")

@@ -13,9 +13,7 @@ from tiltyard.cli.output import warn
 
 SystemFiles = Annotated[
     list[Path] | None,
-    typer.Option(
-        "--system-file", metavar="FILE.py", help="Run this file, and know its system. Repeatable."
-    ),
+    typer.Option("--system-file", metavar="FILE.py", help="Run this file, and know its system."),
 ]
 
 

@@ -1,4 +1,4 @@
-"""A system's default example, with all that could be added to it in comments."""
+"""A shipped example, with all that could be added to it in comments."""
 
 import re
 import textwrap
@@ -12,10 +12,11 @@ from tiltyard.engine.toml_text import assignment
 _WIDTH = 98
 
 
-def template(name: str) -> str:
+def template(name: str, example_name: str | None = None) -> str:
     system, library = registry.system(name), registry.library(name)
-    default = next(iter(registry.examples(name).values()), None)
-    example = read_text(default).strip() if default else assignment("system", name)
+    examples = registry.examples(name)
+    file = examples[example_name] if example_name else next(iter(examples.values()), None)
+    example = read_text(file).strip() if file else assignment("system", name)
     lines = [
         *_comment(f"An encounter for {system.title}. {credit(system).plain}"),
         *_comment("Edit it, then try: tiltyard check FILE, tiltyard play FILE, tiltyard odds FILE"),

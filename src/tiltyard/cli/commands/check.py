@@ -25,7 +25,7 @@ def check(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find the mistakes in an encounter and its script, a journey, or a system of your own.
+    """Find the mistakes in an encounter, a script, a journey or a system.
 
     NAME.py is run, and the conformance suite plays its examples.
     """

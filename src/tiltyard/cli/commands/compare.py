@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from tiltyard.cli import balancing, options
-from tiltyard.cli.output import console, print_json, say
+from tiltyard.cli.output import check_outputs, console, print_json, say
 
 if TYPE_CHECKING:
     from tiltyard.analysis.balance.compare import Comparison
@@ -22,7 +22,7 @@ def compare(
         Option(
             "--after",
             metavar="KEY=VALUE",
-            help="The new rules: a key of --set, or a .toml file with [rules]. Repeatable.",
+            help="The new rules: a key of --set, or a .toml file with [rules].",
         ),
     ] = None,
     before: Annotated[
@@ -32,11 +32,9 @@ def compare(
     vary: balancing.Vary = None,
     outputs: Annotated[
         list[Path] | None,
-        Option("--output", "-o", metavar="FILE", help="Also write a .csv or .json. Repeatable."),
+        Option("--output", "-o", metavar="FILE", help="Also write a .csv or .json."),
     ] = None,
-    policy: Annotated[
-        str, Option("--policy", metavar="NAME", help="How every side plays in an estimate.")
-    ] = "fast",
+    policy: options.CommonPolicy = None,
     fights: balancing.Fights = 200,
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
@@ -46,7 +44,7 @@ def compare(
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
-    """Tell how a change of rules alters fairness, length, skill and variety.
+    """Tell how a change alters fairness, length, skill and variety.
 
     Each encounter is a matchup; with --vary, each cell of the grid on each encounter is. Those that
     cannot be solved are played under both sets of rules with the same dice.
@@ -54,14 +52,14 @@ def compare(
     from tiltyard.analysis.balance.compare import compare as work_out
 
     matchups = [options.open_encounter(name, settings) for name in encounters]
-    balancing.check_outputs(outputs or (), (".csv", ".json"))
+    check_outputs(outputs or (), (".csv", ".json"))
     with balancing.running(fights, seed, max_states, jobs, scheduler, fresh) as how:
         result = work_out(
             matchups,
             _rules(after, "--after"),
             _rules(before, "--before"),
             vary=balancing.read_vary(vary),
-            policy=policy,
+            policy=options.read_common_policy(policy) or "fast",
             **how,
         )
     if as_json:

@@ -1,7 +1,5 @@
 """`tiltyard fights`."""
 
-from datetime import datetime
-
 from tiltyard.cli import options
 from tiltyard.cli.output import console, print_json
 
@@ -10,7 +8,7 @@ def fights(as_json: options.Json = False) -> None:
     """List the saved fights, latest first."""
     from rich.text import Text
 
-    from tiltyard.cli.pictures import columns
+    from tiltyard.cli.pictures import columns, moment
     from tiltyard.table.store import Store
 
     with Store() as store:
@@ -29,7 +27,7 @@ def fights(as_json: options.Json = False) -> None:
             Text(fight.system),
             str(fight.rounds),
             Text(fight.winner or "nobody") if fight.finished else Text("unfinished", "yellow"),
-            Text(f"{datetime.fromtimestamp(fight.played_at):%Y-%m-%d\xa0%H:%M}", "dim"),
+            moment(fight.played_at),
         )
     console().print(table)
     console().print(Text(f"\nKept in {store.path}", "dim"), soft_wrap=True)

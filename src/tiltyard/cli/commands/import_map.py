@@ -13,7 +13,7 @@ def import_map(
     file: Annotated[Path, Argument(metavar="FILE", help="A .dd2vtt, .uvtt or .df2vtt file.")],
     output: options.Output = None,
 ) -> None:
-    """Make an encounter of a battle map, with its walls, doors and picture.
+    """Make an encounter of a battle map, with its walls and doors.
 
     Two combatants stand on it, so it can be played as it is.
     """

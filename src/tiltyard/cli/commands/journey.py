@@ -1,6 +1,6 @@
 """`tiltyard journey`: playing an evening's run of fights."""
 
-from datetime import datetime
+from contextlib import suppress
 from itertools import count, repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -67,6 +67,7 @@ def resume(
     It keeps its seats and options, unless you give others.
     """
     from tiltyard.cli.terminal.road import Road
+    from tiltyard.table.database import StoreError
     from tiltyard.table.store import Store
 
     with Store() as store:
@@ -78,7 +79,8 @@ def resume(
             options.arrange(record.table, bots, hot_seat, dice, advice, max_states, reseat=reseat)
             travel.remember_seats(record.table)
             if fight is not None:
-                record.save()
+                with suppress(StoreError):  # The session says so, and tries again.
+                    record.save()
         Road(store, saved, repeat(None)).run()
 
 
@@ -86,7 +88,7 @@ def listing(as_json: options.Json = False) -> None:
     """List the journeys that can be started, and those that are saved."""
     from rich.text import Text
 
-    from tiltyard.cli.pictures import columns
+    from tiltyard.cli.pictures import columns, moment
     from tiltyard.engine.journey_reader import catalogue
     from tiltyard.table.store import Store
     from tiltyard.table.travel_store import saved_journeys
@@ -113,7 +115,7 @@ def listing(as_json: options.Json = False) -> None:
             Text(row.next, "yellow") if row.next else "finished",
             f"{row.fights_won}/{row.fights}",
             str(row.defeats),
-            Text(f"{datetime.fromtimestamp(row.played_at):%Y-%m-%d\xa0%H:%M}", "dim"),
+            moment(row.played_at),
         )
     if saved:
         console().print("", table, sep="\n")
@@ -128,7 +130,7 @@ def odds(
     settings: PartySettings = None,
     as_json: options.Json = False,
 ) -> None:
-    """The chance of reaching each rest, or for a saved journey the next one."""
+    """Work out the chance of reaching each rest, or a saved journey's next."""
     from tiltyard.analysis.journeys.odds import stretch_odds
     from tiltyard.cli.terminal.road import odds_words
     from tiltyard.engine.errors import InputError
@@ -164,7 +166,7 @@ def delete(
 
     with Store() as store:
         delete_journey(store, number)
-    say(f"Deleted journey {number}.")
+    print(f"Deleted journey {number}.")
 
 
 def check(name: str, script: Path | None, settings: list[str] | None, as_json: bool) -> None:

@@ -18,12 +18,12 @@ def generate(
         ),
     ] = "fair",
     seed: Annotated[int, Option(metavar="S", help="One seed gives one journey.")] = 0,
-    stretches: Annotated[int, Option(metavar="N", help="One more than the rests.")] = 3,
+    stretches: Annotated[
+        int, Option(metavar="N", help="How many runs of fights, with rests between.")
+    ] = 3,
     settings: Annotated[
         list[str] | None,
-        Option(
-            "--set", metavar="KEY=VALUE", help="A FIELD of the hero, or rules.RULE. Repeatable."
-        ),
+        Option("--set", metavar="KEY=VALUE", help="A FIELD of the hero, or rules.RULE."),
     ] = None,
     output: options.Output = None,
     as_json: options.Json = False,

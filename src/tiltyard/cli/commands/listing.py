@@ -17,7 +17,7 @@ def listing(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the systems, their examples, journeys, policies and named content."""
+    """List the systems, with their examples, bots and content."""
     from tiltyard.engine import registry
     from tiltyard.engine.errors import InputError
 

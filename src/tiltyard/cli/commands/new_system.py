@@ -1,7 +1,9 @@
 """`tiltyard new-system`."""
 
+import os
 import re
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -17,7 +19,7 @@ _STARTER = Path(__file__).parents[1] / "starter.py"
 def new_system(
     name: Annotated[str, Argument(metavar="NAME", help="Of the system, and of its file.")],
 ) -> None:
-    """Write NAME.py, a small working combat system to make your own."""
+    """Write NAME.py, a small combat system to make your own."""
     from tiltyard.engine.errors import InputError
     from tiltyard.engine.registry import check_file_name
 
@@ -32,6 +34,7 @@ def new_system(
         "FILE": f"{stem}.py",
     }
     write_new(re.sub("|".join(words), lambda w: words[w[0]], _STARTER.read_text("utf-8")), path)
-    file = shlex.quote(as_typed(path.as_posix()))
+    typed = as_typed(path.as_posix())
+    file = subprocess.list2cmdline([typed]) if os.name == "nt" else shlex.quote(typed)
     print(f"Wrote {file}. Try it, then edit it:\n")
     print(f"  tiltyard play {stem} --system-file {file}\n  tiltyard check {file}")

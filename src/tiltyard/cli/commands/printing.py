@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from tiltyard.cli import options
-from tiltyard.cli.output import console, say, warn, working
+from tiltyard.cli.output import check_outputs, console, say, warn, working
 
 _SIGNATURE = b"Printed by Tiltyard"
 
@@ -32,6 +32,7 @@ def printing(
     settings: options.Settings = None,
 ) -> None:
     """Make a PDF for the table: cards, sheets, tokens or a crib."""
+    from tiltyard.engine.disk import write_file
     from tiltyard.engine.errors import InputError
     from tiltyard.engine.text import match
     from tiltyard.reports.printing.catalogue import order
@@ -47,16 +48,10 @@ def printing(
     loaded = options.open_encounter(encounter, settings) if encounter else None
     wanted = order(what, loaded, warn)
     output = output or Path(f"{what}.pdf")
-    try:
-        if output.is_file() and (old := output.read_bytes()) and _SIGNATURE not in old:
-            raise InputError(
-                f"{output}: exists, and is not a printout. Choose another name, or remove it."
-            )
-        with working("Typesetting"):
-            pdf = typeset(document(wanted, size, max_states), warn)
-        output.write_bytes(pdf)
-    except OSError as error:
-        raise InputError(f"{output}: cannot be written ({error.strerror}).") from None
+    check_outputs([output], (".pdf",), _SIGNATURE)
+    with working("Typesetting"):
+        pdf = typeset(document(wanted, size, max_states), warn)
+    write_file(output, pdf, replace=True)
     return say(f"Wrote {output}. Print it at 100%, not scaled to fit.")
 
 

@@ -15,7 +15,7 @@ def schema(
     ] = None,
     output: options.Output = None,
 ) -> None:
-    """Write a JSON Schema, with which an editor completes and checks encounter files."""
+    """Write a JSON Schema of encounter files, for your editor."""
     from tiltyard.adapters.schema import schema as describe
 
     deliver(json.dumps(describe(system), indent=2) + "\n", output)

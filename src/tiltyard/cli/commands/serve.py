@@ -10,18 +10,23 @@ from typer import Option
 
 def serve(
     host: Annotated[
-        str, Option("--host", metavar="H", help="Listen here. 0.0.0.0 lets your network in.")
+        str,
+        Option(
+            "--host", metavar="H", help="The address to listen on; 0.0.0.0 lets your network in."
+        ),
     ] = "127.0.0.1",
     port: Annotated[
         int | None,
-        Option("--port", metavar="P", min=0, max=65535, help="By default 8000, or the next free."),
+        Option(
+            "--port", metavar="P", min=0, max=65535, help="By default 8000, or the next free one."
+        ),
     ] = None,
     data: Annotated[
         Path | None, Option("--data", metavar="DIR", help="Keep fights and your content here.")
     ] = None,
     public_url: Annotated[
         str | None,
-        Option("--public-url", metavar="URL", help="Where a tunnel or reverse proxy shows it."),
+        Option("--public-url", metavar="URL", help="The address of your tunnel or reverse proxy."),
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the link.")] = False,
     new_token: Annotated[

@@ -1,14 +1,11 @@
 """`tiltyard simulate`."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Option
 
 from tiltyard.cli import options
-from tiltyard.cli.output import console, print_json
+from tiltyard.cli.output import console, print_json, progress_bar
 
 
 def simulate(
@@ -31,7 +28,14 @@ def simulate(
     loaded = options.open_encounter(encounter, settings)
     policies = options.read_policies(loaded, policy)
     subject = options.start_fight(loaded, script) if script else loaded
-    with _progress_bar(fights) as advance:
+    played = 0
+
+    def advance(more: int) -> None:
+        nonlocal played
+        played += more
+        tell("Playing fights", played, fights)
+
+    with progress_bar() as tell:
         result = play_out(
             subject,
             fights,
@@ -48,22 +52,3 @@ def simulate(
         from tiltyard.cli.odds_report import odds_report
 
         console().print(odds_report(loaded, result))
-
-
-@contextmanager
-def _progress_bar(fights: int) -> Iterator[Callable[[int], None] | None]:
-    if not sys.stderr.isatty():
-        yield None
-        return
-    from rich import progress
-
-    with progress.Progress(
-        progress.SpinnerColumn(),
-        progress.BarColumn(),
-        progress.TextColumn("{task.completed:,} of {task.total:,} fights"),
-        progress.TimeRemainingColumn(),
-        console=console(stderr=True),
-        transient=True,
-    ) as bar:
-        task = bar.add_task("", total=fights)
-        yield lambda played: bar.advance(task, played)

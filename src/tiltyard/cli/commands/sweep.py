@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from tiltyard.cli import balancing, options
-from tiltyard.cli.output import console, print_json, say
+from tiltyard.cli.output import check_outputs, console, print_json, say
 
 if TYPE_CHECKING:
     from tiltyard.analysis.balance.sweep import Sweep
@@ -21,11 +21,12 @@ def sweep(
             "--output",
             "-o",
             metavar="FILE",
-            help="Also write a .csv or .json file, or a .png, .svg or .pdf heat map. Repeatable.",
+            help="Also write a .csv or .json file, or a .png, .svg or .pdf heat map.",
         ),
     ] = None,
     side: Annotated[
-        str | None, Option("--side", metavar="SIDE", help="Whose chance to show: the first side's.")
+        str | None,
+        Option("--side", metavar="SIDE", help="Whose chance to show. By default, the first's."),
     ] = None,
     policy: balancing.Policies = None,
     fights: balancing.Fights = 400,
@@ -37,7 +38,7 @@ def sweep(
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
-    """Vary fields or house rules over a grid, and show the odds in each cell.
+    """Show the odds over a grid of fields or house rules.
 
     Cells are exact where they can be solved, and otherwise labelled estimates. A grid has at most
     10,000. If a sweep is interrupted, the same command goes on from where it stopped.
@@ -48,7 +49,7 @@ def sweep(
     loaded = options.open_encounter(encounter, settings)
     sides = loaded.game.sides
     shown = match(options.as_typed(side), sides, "side called") if side else sides[0]
-    balancing.check_outputs(outputs or (), (".csv", ".json", ".png", ".svg", ".pdf"))
+    check_outputs(outputs or (), (".csv", ".json", ".png", ".svg", ".pdf"))
     with balancing.running(fights, seed, max_states, jobs, scheduler, fresh) as how:
         result = work_out(
             loaded,

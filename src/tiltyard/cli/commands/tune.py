@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from tiltyard.cli import balancing, options
-from tiltyard.cli.output import console, print_json, say
+from tiltyard.cli.output import check_outputs, console, print_json, say
 
 
 def tune(
@@ -17,11 +17,8 @@ def tune(
         Option(
             "--target",
             metavar="SIDE=CHANCE",
-            help="What to aim for: party=0.65, party=65% or rounds=6. Repeatable.",
+            help="What to aim for: party=0.65, party=65% or rounds=6.",
         ),
-    ] = None,
-    rounds: Annotated[
-        float | None, Option("--rounds", metavar="R", help="The same as --target rounds=R.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -37,7 +34,7 @@ def tune(
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the values that come nearest a chance of winning and a length.
+    """Find the values that give a chance of winning, or a length.
 
     Every cell of a grid of up to 100 is tried. A larger one is searched from coarse to fine.
     """
@@ -45,15 +42,15 @@ def tune(
     from tiltyard.analysis.balance.tune import tune as work_out
 
     loaded = options.open_encounter(encounter, settings)
-    win, length = read_targets(map(options.as_typed, targets or ()), loaded.game.sides)
+    win, rounds = read_targets(map(options.as_typed, targets or ()), loaded.game.sides)
     outputs = [output] if output else []
-    balancing.check_outputs(outputs, (".toml",))
+    check_outputs(outputs, (".toml",))
     with balancing.running(fights, seed, max_states, jobs, scheduler, fresh) as how:
         result = work_out(
             loaded,
             balancing.read_vary(vary),
             win=win,
-            rounds=length if rounds is None else rounds,
+            rounds=rounds,
             policies=options.read_policies(loaded, policy),
             **how,
         )

@@ -11,11 +11,13 @@ from tiltyard.cli.output import console as new_console
 from tiltyard.cli.output import working
 from tiltyard.cli.pictures import columns, credit
 from tiltyard.cli.terminal.advice import Counsel
+from tiltyard.cli.terminal.keeper import JourneyKeeper
 from tiltyard.cli.terminal.menu import Menu
 from tiltyard.cli.terminal.screen import Screen
 from tiltyard.cli.terminal.session import Session, keyboard_for
 from tiltyard.engine.errors import suggest
 from tiltyard.engine.figures import counted
+from tiltyard.table.database import StoreError
 from tiltyard.table.store import Store
 from tiltyard.table.travel import Travel
 from tiltyard.table.travel_store import SavedTravel
@@ -45,24 +47,21 @@ def odds_words(odds: StretchOdds) -> Text:
 
 class Road:
     def __init__(self, store: Store, saved: SavedTravel, seeds: Iterator[int | None]) -> None:
-        self._store, self._saved, self._travel, self._seeds = store, saved, saved.travel, seeds
+        self._store, self._travel, self._seeds = store, saved.travel, seeds
         self._console: Console = new_console()
         self._keyboard = keyboard_for(self._console)
+        self._keeper = JourneyKeeper(saved, self._console)
 
     def run(self) -> None:
         travel, show = self._travel, self._console.print
         game = travel.journey.game_class
         show(Text.assemble((travel.journey.title, "bold"), (f" · {game.title}", "dim")))
         show(credit(game))
-        self._saved.save()
+        self._keeper.save()
         with suppress(EOFError, KeyboardInterrupt):
             while self._arrive() and self._fight():
                 pass
-        words = f"Saved as journey {self._saved.id}."
-        command = (
-            "" if travel.finished else f" To carry on: tiltyard journey resume {self._saved.id}"
-        )
-        show(Text(words + command, "dim"))
+        self._keeper.say_goodbye()
 
     def _arrive(self) -> bool:
         """Tell of the road. True if the party goes into the next fight."""
@@ -108,9 +107,10 @@ class Road:
         travel, number = self._travel, self._travel.progress.fight
         if number is None:
             record = self._store.new(travel.lay_table(next(self._seeds)))
-            record.save()
+            with suppress(StoreError):  # The session says so, and tries again.
+                record.save()
             travel.progress.fight = record.id
-            self._saved.save()
+            self._keeper.save()
         else:
             record = self._store.open(number)
         self._console.print()
@@ -120,7 +120,6 @@ class Road:
             session.run()
         finally:
             counsel.close()
-        assert session.record.id is not None
         travel.follow(record.table, session.record.id)
-        self._saved.save()
+        self._keeper.save()
         return record.table.fight.over

@@ -1,0 +1,60 @@
+"""How `--help` is laid out."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from typer.core import TyperCommand, TyperGroup
+
+
+class Command(TyperCommand):
+    """Shows arguments as their metavars spell them, without Python's types."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(one.metavar for one in parameters(self, "argument")), "[OPTIONS]"]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        for kind in ("argument", "option"):
+            if rows := [(spelling(one), meaning(one)) for one in parameters(self, kind)]:
+                with formatter.section(f"{kind.title()}s"):
+                    formatter.write_dl(rows)
+
+
+class Group(TyperGroup):
+    """Lists commands under their headings, each with the whole of its first paragraph."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for heading, commands in headings(self).items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(name.ljust(width), summary(one)) for name, one in commands.items()]
+                )
+
+
+def headings(group: Any) -> dict[str, dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {}
+    for name, command in group.commands.items():
+        found.setdefault(command.rich_help_panel or "Commands", {})[name] = command
+    return found
+
+
+def summary(command: Any) -> str:
+    return " ".join(command.help.partition("\n\n")[0].split())
+
+
+def parameters(command: Any, kind: str) -> Iterator[Any]:
+    return (one for one in command.params if one.param_type_name == kind)
+
+
+def spelling(parameter: Any) -> str:
+    if parameter.param_type_name == "argument":
+        return str(parameter.metavar).strip("[].")
+    flags = ", ".join([*sorted(parameter.opts, key=len), *parameter.secondary_opts])
+    return flags if parameter.is_flag else f"{flags} {parameter.metavar}"
+
+
+def meaning(parameter: Any) -> str:
+    has_default = parameter.default is not None and parameter.default is not False
+    default = f" Default: {parameter.default}." if has_default else ""
+    repeatable = " Repeatable." if getattr(parameter, "multiple", False) else ""
+    return f"{parameter.help}{default}{repeatable}"
