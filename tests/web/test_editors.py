@@ -1,6 +1,7 @@
 """The editors' API: drafts, odds, saved encounters, content and characters."""
 
 import enum
+import os
 import tomllib
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -191,12 +192,11 @@ def test_an_encounter_is_saved_listed_changed_downloaded_and_deleted(host):
     text = host.get(f"/api/encounters/{first}/toml").text
     ok(host.delete(f"/api/encounters/{first}"))
     assert host.get(f"/api/encounters/{first}").status_code == 404
-    again = ok(host.post("/api/encounters/uploads", json={"toml": text}))
-    assert ok(host.get(f"/api/encounters/{again['id']}")) == draft
+    assert ok(host.post("/api/encounters/uploads", content=text.encode("utf-16"))) == draft
 
 
 def test_a_bad_upload_is_named_and_not_kept(host):
-    reply = host.post("/api/encounters/uploads", json={"toml": "x = [", "file_name": "my.toml"})
+    reply = host.post("/api/encounters/uploads?file_name=my.toml", content="x = [")
     assert "y.toml: is not valid TOML" in reply.json()["error"]
     assert ok(host.get("/api/encounters")) == []
 
@@ -215,7 +215,7 @@ def test_a_write_that_fails_leaves_the_old_file(monkeypatch):
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(shelf.os, "fsync", full)
+    monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(StoreError, match="No space"):
         own.put("pike", {"weight": 2})
     assert own.entries() == {"pike": {"weight": 1}}
@@ -284,8 +284,8 @@ def test_a_character_is_kept_without_its_place(host):
 
     text = host.post("/api/systems/kharon/sheets/toml", json=brand).text
     assert tomllib.loads(text)["system"] == "kharon"
-    assert ok(host.post("/api/systems/kharon/sheets/uploads", json={"toml": text})) == brand
-    assert host.post("/api/systems/bleak/sheets/uploads", json={"toml": text}).status_code == 400
+    assert ok(host.post("/api/systems/kharon/sheets/uploads", content=text)) == brand
+    assert host.post("/api/systems/bleak/sheets/uploads", content=text).status_code == 400
     ok(host.delete(f"{address}/{key}"))
     assert ok(host.get(address)) == []
 

@@ -1,13 +1,14 @@
 """Pydantic's findings, reworded to name the place, the cause and the nearest valid choice."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.errors import InputError, shown, suggest
+from tiltyard.engine.field_types import models_in
 
 _EXPECTED = {
     "int": "a whole number",
@@ -37,30 +38,24 @@ def complain(
 
 def cause_of(fault: ErrorDetails, keys: Sequence[str]) -> str:
     kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
-    shown = _shown(given)
     if kind == "extra_forbidden":
         return f"there is no such key. {suggest(fault['loc'][-1], keys)}"
     if kind == "missing":
         return "this is required"
     if kind in ("literal_error", "enum"):
         options = re.split(", | or ", context["expected"].replace("'", ""))
-        return f"it cannot be {shown}. {suggest(given, options)}"
+        return f"it cannot be {shown(given)}. {suggest(given, options)}"
     if kind == "union_tag_invalid":
         options = context["expected_tags"].replace("'", "").split(", ")
         key = context["discriminator"]
-        return f"{key} cannot be {context['tag']!r}. {suggest(context['tag'], options)}"
+        return f"{key} cannot be {shown(context['tag'])}. {suggest(context['tag'], options)}"
     if kind == "union_tag_not_found":
         return f"{context['discriminator']} is required"
     if kind in ("value_error", "assertion_error"):
         return str(context["error"])
     if expected := re.fullmatch(r"([a-z]+)_(?:type|parsing|from_float|attributes_type)", kind):
-        return f"it must be {_EXPECTED.get(expected[1], expected[1])}, not {shown}"
-    return f"{re.sub('^[A-Za-z]+ should', 'it must', fault['msg'])} (it is {shown})"
-
-
-def _shown(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 60 else f"{text[:57]}..."
+        return f"it must be {_EXPECTED.get(expected[1], expected[1])}, not {shown(given)}"
+    return f"{re.sub('^[A-Za-z]+ should', 'it must', fault['msg'])} (it is {shown(given)})"
 
 
 def _follow(
@@ -73,7 +68,7 @@ def _follow(
         if isinstance(step, int):
             data = data[step] if isinstance(data, list) and step < len(data) else None
             name = data.get("name") if isinstance(data, dict) else None
-            label = name if isinstance(name, str) and name.isprintable() and name else None
+            label = name[:80] if isinstance(name, str) and name.isprintable() else None
             if place == ["combatants"]:
                 place = [label or f"combatant {step + 1}"]
             else:
@@ -83,17 +78,10 @@ def _follow(
         else:
             fields = {f.alias or name: f for one in models for name, f in one.model_fields.items()}
             keys = [*fields, *(["count"] if "side" in fields else [])]
-            place.append(step if step.isprintable() else repr(step))
-            models = list(_models_in(fields[step].annotation)) if step in fields else []
+            place.append(step[:80] if step.isprintable() else shown(step))
+            models = list(models_in(fields[step].annotation)) if step in fields else []
             data = data.get(step) if isinstance(data, dict) else None
     return place, keys
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _models_in(argument)
 
 
 def _tags(model: type[BaseModel]) -> list[Any]:

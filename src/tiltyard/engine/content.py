@@ -10,19 +10,24 @@ from typing import Any
 
 from pydantic import BeforeValidator, ValidationInfo
 
-from tiltyard.engine.errors import InputError
+from tiltyard.engine.errors import InputError, shown
 from tiltyard.engine.folders import data_folder
+from tiltyard.engine.loose_toml import MAX_NESTING
 from tiltyard.engine.text import fold, match, parse_toml, read_text
 
-_MAX_NESTING = 12
+MAX_ENTRY_VALUES = 2_000
+"""In one combatant or one named entry, which a count may then copy many times."""
+MAX_DIGITS = 18
 
 
 def tidy_keys(value: Any, source: str, depth: int = 0) -> Any:
     """A copy of parsed data in which `Hit Boxes` and `hit-boxes` are both `hit_boxes`."""
-    if depth > _MAX_NESTING:
-        raise InputError(f"{source}: tables are nested more than {_MAX_NESTING} deep.")
+    if depth > MAX_NESTING:
+        raise InputError(f"{source}: tables are nested more than {MAX_NESTING} deep.")
     if isinstance(value, list | tuple):
         return [tidy_keys(item, source, depth + 1) for item in value]
+    if isinstance(value, int) and abs(value) >= 10**MAX_DIGITS:
+        raise InputError(f"{source}: a number has more than the limit of {MAX_DIGITS} digits.")
     if not isinstance(value, Mapping):
         return value
     tidy = {}
@@ -35,6 +40,16 @@ def tidy_keys(value: Any, source: str, depth: int = 0) -> Any:
 
 def tidy_key(key: str) -> str:
     return fold(key).replace(" ", "_")
+
+
+def check_entry_size(entry: Any, source: str) -> None:
+    if _values_in(entry) > MAX_ENTRY_VALUES:
+        raise InputError(f"{source}: it has more than the limit of {MAX_ENTRY_VALUES:,} values.")
+
+
+def _values_in(value: Any) -> int:
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return 1 + sum(map(_values_in, inner))
 
 
 def own_content_folder(system: str) -> Path:
@@ -52,14 +67,18 @@ class Library:
     def kinds(self) -> list[str]:
         return sorted({file.stem for folder in self._folders for file in folder.glob("*.toml")})
 
+    def _files_of(self, kind: str) -> list[Path]:
+        """In any letter case, as on Windows. The name that the editors write comes last."""
+        files = (file for folder in self._folders for file in sorted(folder.glob("*")))
+        return [file for file in files if file.name.casefold() == f"{kind}.toml".casefold()]
+
     def entries(self, kind: str) -> dict[str, Any]:
         if kind not in self._kinds:
             found = {}
-            for file in (folder / f"{kind}.toml" for folder in self._folders):
-                if file.exists():
-                    for name, entry in parse_toml(read_text(file), str(file)).items():
-                        found[fold(name)] = name, tidy_keys(entry, str(file))
-                        self._files[kind, name] = file
+            for file in self._files_of(kind):
+                for name, entry in _entries_in(file).items():
+                    found[fold(name)] = name, entry
+                    self._files[kind, name] = file
             self._kinds[kind] = dict(found.values())
         return self._kinds[kind]
 
@@ -69,6 +88,16 @@ class Library:
 
     def file_of(self, kind: str, given: str) -> Path:
         return self._files[kind, self.name_of(kind, given)]
+
+
+def _entries_in(file: Path) -> dict[str, Any]:
+    entries, names = {}, dict[str, str]()
+    for name, entry in parse_toml(read_text(file), str(file)).items():
+        if (twin := names.setdefault(fold(name), name)) != name:
+            raise InputError(f"{file}: the names {twin!r} and {name!r} cannot be told apart.")
+        entries[name] = tidy_keys(entry, str(file))
+        check_entry_size(entries[name], f"{file}, {shown(name)}")
+    return entries
 
 
 def look_up(kind: str, name: str, info: ValidationInfo) -> Any:

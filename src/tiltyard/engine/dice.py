@@ -4,10 +4,16 @@ from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from hashlib import blake2b
+from math import comb
 from random import Random
 from typing import Any
 
-from tiltyard.engine.errors import IllegalRollError
+from tiltyard.engine.errors import IllegalRollError, InputError
+
+MAX_DICE = 10_000
+MAX_SIDES = 1_000
+MAX_HANDFULS = 200_000
+"""The distinct throws that are listed in order to find the chances of a reading."""
 
 
 class Dice:
@@ -20,6 +26,10 @@ class Dice:
     def __init__(
         self, count: int, sides: int = 6, read: Callable[[tuple[int, ...]], Hashable] = sum
     ) -> None:
+        if count > MAX_DICE or sides > MAX_SIDES:
+            raise InputError(
+                f"{count}d{sides} is beyond the limit of {MAX_DICE:,} dice of {MAX_SIDES:,} sides."
+            )
         self.count, self.sides, self._read = count, sides, read
 
     @staticmethod
@@ -63,6 +73,11 @@ class Dice:
         return tuple((reading, Fraction(n, total)) for reading, n in ways.items() if n)
 
     def _ways(self) -> dict[Hashable, int]:
+        if comb(self.count + self.sides - 1, self.count) > MAX_HANDFULS:
+            raise InputError(
+                f"{self} can fall in more than the limit of {MAX_HANDFULS:,} ways. "
+                "Roll fewer at a time, or use Dice.highest or Dice.successes."
+            )
         # Counted here, not by icepool's map, which wants readings that can be sorted.
         ways: dict[Hashable, int] = {}
         for faces, n in self._die().pool(self.count).expand().items():

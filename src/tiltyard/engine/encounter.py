@@ -8,15 +8,16 @@ from typing import Any
 
 from pydantic import ValidationError, create_model
 
-from tiltyard.engine import registry
+from tiltyard.engine import registry, sheets
 from tiltyard.engine.complaints import complain
-from tiltyard.engine.content import Library, tidy_keys
+from tiltyard.engine.content import Library, check_entry_size, tidy_key, tidy_keys
 from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.field_types import models_in, types_by_key
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.notebooks import DrawnInNotebooks
-from tiltyard.engine.settings import Draft
-from tiltyard.engine.setup import Combatant
-from tiltyard.engine.text import Embedded, TextFile, fold, parse_toml, read_text
+from tiltyard.engine.settings import Draft, Table
+from tiltyard.engine.setup import Combatant, Model, Setup
+from tiltyard.engine.text import Embedded, TextFile, fold, parse_toml, read_bytes, read_text
 
 
 class Encounter(DrawnInNotebooks):
@@ -35,14 +36,7 @@ class Encounter(DrawnInNotebooks):
     ) -> "Encounter":
         """From the contents of an encounter file. `settings` are keyed as `--set` keys them."""
         written = tidy_keys(data, source)
-        try:
-            if not isinstance(written.get("system"), str):
-                known = suggest("", registry.system_names())
-                raise InputError(f'it needs a line such as system = "NAME". {known}')
-            written["system"] = name = registry.system_name(written["system"])
-        except InputError as error:
-            raise InputError(f"{source}: {error}") from None
-        return cls.of_system(registry.system(name), written, source, settings)
+        return cls.of_system(_system_of(written, source), written, source, settings)
 
     @classmethod
     def of_system(
@@ -54,18 +48,13 @@ class Encounter(DrawnInNotebooks):
     ) -> "Encounter":
         """As `from_dict`, for a system that is at hand and need not be installed."""
         written = tidy_keys(data, source)
-        library = Library(str(written.get("system")), system.folder())
-
-        def validate(draft: Draft) -> Any:
-            expanded = draft.expanded()
-            try:
-                return system.setup_model.model_validate(expanded, context=library)
-            except ValidationError as error:
-                raise complain(error, system.setup_model, expanded, draft.origin) from None
-
-        draft = Draft(written, source)
-        draft.change(settings or {}, lambda: validate(draft).model_dump(mode="json"))
-        return cls(system(validate(draft)), draft.written)
+        if "roster" in written:
+            # Text may come from anybody, and must not be able to have a file read.
+            raise InputError(
+                f"{source}: only an encounter file that is opened by its path can name a roster. "
+                "List the combatants, or add the spreadsheet in the browser's builder."
+            )
+        return _checked(system, Draft(written, source), settings)
 
     @classmethod
     def from_toml(
@@ -93,9 +82,14 @@ class Encounter(DrawnInNotebooks):
     def read_combatant(self, table: Mapping[str, Any], source: str) -> Combatant:
         """One combatant of this system, checked by itself and with named content looked up."""
         listing: Any = self.game.setup_model.model_fields["combatants"].annotation
-        model, data = create_model("Alone", combatants=listing), [tidy_keys(table, source)]
+        model = create_model("Alone", __base__=Model, combatants=listing)
+        data = [tidy_keys(table, source)]
         if "count" in data[0]:
             raise InputError(f"{source}: it cannot have a count. Give one at a time.")
+        check_entry_size(data[0], source)
+        sides = {fold(side): side for side in self.game.sides}
+        if isinstance(side := data[0].get("side"), str):
+            data[0]["side"] = sides.get(fold(side), side)
         library = Library(self.system, self.game.folder())
         try:
             alone = model.model_validate({"combatants": data}, context=library)
@@ -118,6 +112,43 @@ class Encounter(DrawnInNotebooks):
         return _rebuild, (type(self.game), self.game.setup, self._written)
 
 
+def _system_of(written: Table, source: str) -> type[AnyGame]:
+    """Also gives the system's name its registered spelling."""
+    try:
+        if not isinstance(written.get("system"), str):
+            known = suggest("", registry.system_names())
+            raise InputError(f'it needs a line such as system = "NAME". {known}')
+        written["system"] = name = registry.system_name(written["system"])
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return registry.system(name)
+
+
+def _checked(system: type[AnyGame], draft: Draft, settings: Mapping[str, Any] | None) -> Encounter:
+    library = Library(str(draft.written.get("system")), system.folder())
+
+    def validate() -> Any:
+        expanded = draft.expanded()
+        try:
+            return system.setup_model.model_validate(expanded, context=library)
+        except ValidationError as error:
+            raise complain(error, system.setup_model, expanded, draft.origin) from None
+
+    for key in settings or ():
+        _check_owner(key, system.setup_model, draft)
+    draft.change(settings or {}, lambda: validate().model_dump(mode="json"))
+    return Encounter(system(validate()), draft.written)
+
+
+def _check_owner(key: str, setup: type[Setup], draft: Draft) -> None:
+    """A combatant's field or a house rule, set without saying whose it is."""
+    field, top = tidy_key(key), types_by_key(setup)
+    first = draft.written["combatants"][0].get("name", "NAME")
+    for owner, part in ((first, "combatants"), ("rules", "rules")) if field not in top else ():
+        if any(field in types_by_key(model) for model in models_in(top[part])):
+            raise InputError(f"--set {key}: say whose it is, as in {owner}.{field}.")
+
+
 def _rebuild(system: type[AnyGame], setup: Any, written: Mapping[str, Any] | None) -> Encounter:
     return Encounter(system(setup), written)
 
@@ -125,10 +156,41 @@ def _rebuild(system: type[AnyGame], setup: Any, written: Mapping[str, Any] | Non
 def load(
     encounter: str | PathLike[str] | Embedded, settings: Mapping[str, Any] | None = None
 ) -> Encounter:
-    """Read a file, a shipped example, or a system's default example."""
+    """Read a file, a roster, a shipped example, or a system's default example."""
     file = encounter if isinstance(encounter, Embedded) else locate(encounter)
-    by_name = isinstance(file, Path) and file != Path(str(encounter))
-    return Encounter.from_toml(read_text(file), file.stem if by_name else str(file), settings)
+    if isinstance(file, Embedded):
+        return Encounter.from_toml(file.text, file.source, settings)
+    if file.suffix.lower() in (*sheets.READ, *sheets.NOT_READ):
+        return _roster_alone(file, dict(settings or {}))
+    source = str(file) if file == Path(str(encounter)) else file.stem
+    written = tidy_keys(parse_toml(read_text(file), source), source)
+    if "roster" in written:
+        return _with_roster(written, file.parent, source, settings)
+    return Encounter.from_dict(written, source, settings)
+
+
+def _roster_alone(file: Path, settings: dict[str, Any]) -> Encounter:
+    if "system" not in settings:
+        sheets.read_sheets(read_bytes(file), str(file))
+        raise InputError(
+            f"{file}: a roster does not say which system it is for. Add --set system=NAME, or name "
+            f'it in an encounter file, as roster = "{file.name}". '
+            + suggest("", registry.system_names())
+        )
+    written = {"system": settings.pop("system"), "roster": file.name}
+    return _with_roster(written, file.parent, str(file), settings)
+
+
+def _with_roster(
+    written: Table, folder: Path, source: str, settings: Mapping[str, Any] | None
+) -> Encounter:
+    from tiltyard.engine.roster import read_rosters
+
+    system = _system_of(written, source)
+    roster = read_rosters(written.pop("roster"), folder, system.setup_model, source)
+    if isinstance(listed := written.setdefault("combatants", []), list):
+        listed += roster.combatants
+    return _checked(system, Draft(written, source, roster.origins), settings)
 
 
 def locate(encounter: str | PathLike[str]) -> TextFile:
@@ -144,7 +206,10 @@ def locate(encounter: str | PathLike[str]) -> TextFile:
             return file
         known.append(name)
     hint = suggest(encounter, known)
-    if f"{encounter}.py" in map(str, Path().glob("*.py")):
+    here = {file.name for file in Path().glob("*")}
+    if meant := [encounter + end for end in (".toml", *sheets.READ) if encounter + end in here]:
+        hint = f"Did you mean {meant[0]!r}?"
+    elif f"{encounter}.py" in here:
         hint = f"To load your own, add --system-file {encounter}.py."
     raise InputError(f"there is no file, example or system called {encounter!r}. {hint}")
 

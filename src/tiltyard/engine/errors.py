@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 
 _MOST_LISTED = 12
+_LONGEST_SHOWN = 60
 
 
 class InputError(ValueError):
@@ -26,6 +27,12 @@ def listing(words: Iterable[object], conjunction: str = "or") -> str:
     if len(texts) < 2:
         return "".join(texts)
     return f"{', '.join(texts[:-1])} {conjunction} {texts[-1]}"
+
+
+def shown(value: object) -> str:
+    """What the user gave, quoted, and short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= _LONGEST_SHOWN else f"{text[: _LONGEST_SHOWN - 3]}..."
 
 
 def nearest(given: object, valid: Iterable[object]) -> str | None:

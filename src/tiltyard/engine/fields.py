@@ -10,6 +10,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from tiltyard.engine.errors import listing
+from tiltyard.engine.field_types import is_list, models_in
 from tiltyard.engine.setup import MAX_COMBATANTS, Setup
 
 
@@ -34,7 +35,7 @@ _COUNT = Field("count", "Makes this many, numbered from 1.", f"1 to {MAX_COMBATA
 
 
 def house_rules(setup: type[Setup]) -> list[Field]:
-    models = _models_in(setup.model_fields["rules"].annotation)
+    models = models_in(setup.model_fields["rules"].annotation)
     return [field for model in models for field in _fields(model)]
 
 
@@ -55,17 +56,17 @@ def sections(setup: type[Setup]) -> list[Section]:
 
 
 def _sections(path: str, annotation: Any, seen: set[type[BaseModel]]) -> Iterator[Section]:
-    models = list(dict.fromkeys(_models_in(annotation)))
+    models = list(dict.fromkeys(models_in(annotation)))
     for model in models:
         if model in seen:
             continue
         seen.add(model)
-        header = f"[[{path}]]" if _is_list(annotation) else f"[{path}]"
+        header = f"[[{path}]]" if is_list(annotation) else f"[{path}]"
         title = f"{header} ({model.__name__})" if len(models) > 1 else header
         yield Section(title, [*_fields(model), *[_COUNT] * (path == "combatants")])
         like: dict[Any, list[str]] = {}
         for key, info in model.model_fields.items():
-            like.setdefault(tuple(_models_in(info.annotation)), []).append(key)
+            like.setdefault(tuple(models_in(info.annotation)), []).append(key)
         for keys in like.values():
             names = "|".join(model.model_fields[key].alias or key for key in keys)
             yield from _sections(f"{path}.{names}", model.model_fields[keys[0]].annotation, seen)
@@ -94,14 +95,14 @@ def _allowed(annotation: Any, limits: Sequence[Any] = ()) -> str:
         return ", or ".join(dict.fromkeys(filter(None, options)))
     if origin is Literal:
         return listing(arguments)
-    if _is_list(annotation):
+    if is_list(annotation):
         each = _allowed(arguments[0])
         return "a list" + (f", each {each}" if each else "")
     if isinstance(annotation, type) and issubclass(annotation, Enum):
         return listing(member.value for member in annotation)
     if annotation in (int, float):
         return _range(limits) or "a number"
-    return "a table" if any(_models_in(annotation)) else ""
+    return "a table" if any(models_in(annotation)) else ""
 
 
 def _range(limits: Sequence[Any]) -> str:
@@ -115,14 +116,3 @@ def _range(limits: Sequence[Any]) -> str:
     if ends.keys() == {"ge", "le"}:
         return f"{ends['ge']} to {ends['le']}"
     return " and ".join(f"{words[kind]} {end}" for kind, end in ends.items())
-
-
-def _is_list(annotation: Any) -> bool:
-    return get_origin(annotation) in (tuple, list, set, frozenset)
-
-
-def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _models_in(argument)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, model_validator
 
 from tiltyard.engine.setup import Model, Name, Title
-from tiltyard.engine.text import is_control
+from tiltyard.engine.text import fold, is_control
 
 Table = dict[str, Any]
 
@@ -71,7 +71,7 @@ class WrittenJourney(Model):
                 raise ValueError(f"member {number} of the party needs a name, in quotes")
             if "count" in member:
                 raise ValueError("a party has no counts: list each member by name")
-            if member.get("side") != self.party[0].get("side"):
+            if fold(str(member.get("side"))) != fold(str(self.party[0].get("side"))):
                 first = self.party[0]["name"]
                 raise ValueError(f"{member['name']!r} and {first!r} must be on the same side")
         return self

@@ -9,7 +9,7 @@ from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.text import read_bytes
 
-MAX_MAP_BYTES = 150_000_000
+MAX_MAP_BYTES = 100_000_000
 
 
 def import_file(path: Path) -> dict[str, Any]:

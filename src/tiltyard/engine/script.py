@@ -1,16 +1,19 @@
 """Scripts: a fight as the text that its players would type."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from tiltyard.engine.corrections import is_correction
-from tiltyard.engine.errors import IllegalRollError, InputError
+from tiltyard.engine.errors import IllegalRollError, InputError, shown
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
 from tiltyard.engine.prompts import Roll
 from tiltyard.engine.text import fold
+
+MAX_LINES = 200_000
 
 
 class _Face(NamedTuple):
@@ -62,7 +65,7 @@ def _play(fight: Fight, passage: _Passage, source: str) -> None:
         what = (
             f"the face {first.value}"
             if isinstance(first, _Face)
-            else repr(f"{first.name}: {first.action}")
+            else shown(f"{first.name}: {first.action}")
         )
         when = f" before the correction on line {passage.line}" if passage.correction else ""
         with _at(source, first.line):
@@ -87,33 +90,40 @@ def write_script(fight: Fight) -> str:
 
 
 def parse_faces(text: str) -> list[int]:
-    """Faces separated by spaces or commas."""
-    words = text.replace(",", " ").split()
+    """Faces separated by spaces, commas or semicolons."""
+    words = text.replace(",", " ").replace(";", " ").split()
     for word in words:
         if not (word.isdecimal() and len(word) < 10):
-            raise IllegalRollError(f"{word!r} is not a face. Give whole numbers, as in 'roll 3 5'.")
+            raise IllegalRollError(
+                f"{shown(word)} is not a face. Give whole numbers, as in 'roll 3 5'."
+            )
     if not words:
         raise IllegalRollError("a roll needs its faces, as in 'roll 3 5'.")
     return [int(word) for word in words]
 
 
 def _parse(text: str, source: str) -> list[_Passage]:
+    if text.count("\n", 0, len(text) - 1) >= MAX_LINES:
+        raise InputError(f"{source}: is longer than the limit of {MAX_LINES:,} lines.")
     passages = []
     faces: deque[_Face] = deque()
     orders: deque[_Order] = deque()
     for number, whole_line in enumerate(text.split("\n"), start=1):
-        line = whole_line.partition("#")[0].strip()
-        name, colon, action = line.partition(":")
+        line = whole_line.partition("#")[0].strip().rstrip(";")
+        name, colon, action = line.partition(":" if ":" in line else "：")
         with _at(source, number):
             if is_correction(whole_line):
                 passages.append(_Passage(faces, orders, whole_line, number))
                 faces, orders = deque(), deque()
             elif colon:
                 orders.append(_Order(number, name.strip(), action.strip()))
-            elif line and fold(line.split()[0]) == "roll":
-                faces.extend(_Face(number, face) for face in parse_faces(line[len("roll") :]))
+            elif (roll := re.fullmatch(r"(\w+)(.*)", line)) and fold(roll[1]) == "roll":
+                faces.extend(_Face(number, face) for face in parse_faces(roll[2]))
             elif line:
-                raise InputError(f"{line!r} is neither 'roll FACES' nor 'NAME: ACTION'.")
+                raise InputError(
+                    f"{shown(line)} is neither 'roll FACES' nor 'NAME: ACTION'. "
+                    "Begin it with # if it is a title or a note."
+                )
     return [*passages, _Passage(faces, orders)]
 
 

@@ -1,16 +1,21 @@
 """An encounter before validation: its `count`s, and the changes that `--set` makes to it."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from tiltyard.engine.content import tidy_key, tidy_keys
-from tiltyard.engine.errors import InputError, nearest
+from tiltyard.engine.content import check_entry_size, tidy_key, tidy_keys
+from tiltyard.engine.errors import InputError, nearest, shown
 from tiltyard.engine.setup import MAX_COMBATANTS
-from tiltyard.engine.text import fold, match
+from tiltyard.engine.spellings import read_number
+from tiltyard.engine.text import fold, match, parse_toml
 
 Table = dict[str, Any]
+Origins = dict[tuple[str, ...], str]
+"""Where values came from, by folded name and field, or by name alone for a whole combatant."""
+
+_COUNTS = range(1, MAX_COMBATANTS + 1)
 
 
 def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
@@ -26,18 +31,28 @@ def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
 
 def parse_value(text: str) -> Any:
     """A value as TOML reads it, or else the bare word."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text
+    with suppress(InputError):
+        table = parse_toml(f"value = {text}", "the value")
+        # What follows a # or a line break would otherwise be dropped without a word.
+        if len(table) == 1 and ("#" not in text or text.endswith(tuple("\"']}"))):
+            return table["value"]
+    return text
+
+
+def read_count(given: object) -> int:
+    """Or a `ValueError`."""
+    count = read_number(given) if isinstance(given, str) else given
+    if isinstance(count, int | float) and count is not True and count in _COUNTS:
+        return int(count)
+    raise ValueError(f"it must be a whole number from 1 to {MAX_COMBATANTS}, not {shown(given)}")
 
 
 class Draft:
     """An encounter as it was written, open to change."""
 
-    def __init__(self, written: Table, source: str) -> None:
+    def __init__(self, written: Table, source: str, origins: Origins | None = None) -> None:
         self.written, self._source = written, source
-        self._set_by: dict[tuple[str, ...], str] = {}
+        self._set_by = dict(origins or {})
         listed = written.get("combatants")
         if not (isinstance(listed, list) and listed and all(type(c) is dict for c in listed)):
             typo = listed is None and nearest("combatants", written)
@@ -45,17 +60,29 @@ class Draft:
             raise InputError(f"{source}: it needs a [[combatants]] table for each combatant.{hint}")
 
     def expanded(self) -> Table:
-        """With a table of its own for each of a `count`."""
+        """With a table of its own for each of a `count`, and each side as it is first spelt."""
         combatants: list[Table] = []
         for group in self.written["combatants"]:
+            check_entry_size(group, f"{self._source}: {shown(group.get('name'))}")
             combatants += self._members(group)
             if len(combatants) > MAX_COMBATANTS:
                 raise InputError(f"{self._source}: the limit is {MAX_COMBATANTS} combatants.")
+        sides: dict[str, str] = {}
+        for one in combatants:
+            if isinstance(side := one.get("side"), str):
+                one["side"] = sides.setdefault(fold(side), side)
         return {**self.written, "combatants": combatants}
 
     def origin(self, place: Sequence[str]) -> str:
-        """The `--set` or the file that put a value at a place such as ("Ash", "hit_boxes")."""
-        return self._set_by.get(tuple(map(fold, place[:2])), self._source)
+        """The `--set`, cell or file that put a value at a place such as ("Ash", "hit_boxes")."""
+        if not place:
+            return self._source
+        name, *field = map(fold, place[:2])
+        group = _stem({"name": name})
+        keys = (name, *field), (name,), (group, *field), (group,)
+        # A group's members have no row of their own, and a setting names each member itself.
+        usable = keys if (group,) in self._set_by else keys[:2]
+        return next((self._set_by[key] for key in usable if key in self._set_by), self._source)
 
     def change(self, settings: Mapping[str, Any], resolved: Callable[[], Table]) -> None:
         """Apply settings. `resolved` gives the draft with its defaults and content written out."""
@@ -78,15 +105,15 @@ class Draft:
 
     def _members(self, group: Table) -> list[Table]:
         member = {key: value for key, value in group.items() if key != "count"}
-        count, name = group.get("count", 1), str(group.get("name", "a combatant"))
-        if str(count).strip() not in map(str, range(1, MAX_COMBATANTS + 1)):
-            raise InputError(
-                f"{self.origin([name, 'count'])}: {name!r}, count: it must be a whole number "
-                f"from 1 to {MAX_COMBATANTS}, not {count!r}."
-            )
-        if int(count) == 1 or "name" not in group:
+        name = str(group.get("name", "a combatant"))
+        try:
+            count = read_count(group.get("count", 1))
+        except ValueError as error:
+            origin = self.origin([name, "count"])
+            raise InputError(f"{origin}: {shown(name)}, count: {error}.") from None
+        if count == 1 or not isinstance(group.get("name"), str):
             return [member]
-        return [{**member, "name": f"{name} {number + 1}"} for number in range(int(count))]
+        return [{**member, "name": f"{name} {number + 1}"} for number in range(count)]
 
     def _names(self) -> list[str]:
         groups = self.written["combatants"]

@@ -1,11 +1,13 @@
 """The shape that every system's encounter shares."""
 
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import InitErrorDetails
 
+from tiltyard.engine.field_types import types_by_key
+from tiltyard.engine.spellings import as_meant
 from tiltyard.engine.text import fold, is_control
 
 MAX_COMBATANTS = 200
@@ -32,20 +34,12 @@ Name = Annotated[str, Field(max_length=60), AfterValidator(_usable_name)]
 Title = Annotated[str, Field(max_length=200), AfterValidator(_plain_text)]
 
 
-def _admits_bool(annotation: object) -> bool:
-    return annotation in (bool, Any) or any(map(_admits_bool, get_args(annotation)))
-
-
 def _as_meant(key: str, value: object, annotation: object) -> object:
-    # Pydantic would read true as the number 1.
-    if isinstance(value, bool) and not _admits_bool(annotation):
-        cause = {"error": ValueError("it cannot be true or false")}
-        fault = InitErrorDetails(type="value_error", loc=(key,), input=value, ctx=cause)
-        raise ValidationError.from_exception_data(key, [fault])
-    if isinstance(value, str) and get_origin(annotation) is Literal:
-        spellings = {fold(str(option)): option for option in get_args(annotation)}
-        return spellings.get(fold(value), value)
-    return value
+    try:
+        return as_meant(value, annotation)
+    except ValueError as error:
+        fault = InitErrorDetails(type="value_error", loc=(key,), input=value, ctx={"error": error})
+        raise ValidationError.from_exception_data(key, [fault]) from None
 
 
 class Model(BaseModel):
@@ -61,7 +55,7 @@ class Model(BaseModel):
     def _as_meant(cls, table: object) -> object:
         if not isinstance(table, dict):
             return table
-        annotations = {f.alias or name: f.annotation for name, f in cls.model_fields.items()}
+        annotations = types_by_key(cls)
         return {
             key: _as_meant(key, value, annotations.get(key, Any)) for key, value in table.items()
         }

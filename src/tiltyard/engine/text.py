@@ -4,12 +4,14 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tiltyard.engine.errors import InputError, nearest, suggest
+from tiltyard.engine import loose_toml
+from tiltyard.engine.errors import InputError, nearest, shown, suggest
 
 MAX_FILE_BYTES = 4_000_000
 _SEPARATORS = re.compile(r"[\s_-]+")
@@ -25,7 +27,7 @@ def match(given: str, names: Iterable[str], what: str) -> str:
     """The one of `names` that `given` spells, or an error that offers the nearest."""
     known = {fold(name): name for name in names}
     if fold(given) not in known:
-        raise InputError(f"there is no {what} {given!r}. {suggest(given, known.values())}")
+        raise InputError(f"there is no {what} {shown(given)}. {suggest(given, known.values())}")
     return known[fold(given)]
 
 
@@ -60,18 +62,20 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InputError(f"{path}: there is no such file.{_similar_file(path)}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
-    _check_size(data, str(path), limit)
+    except ValueError:
+        raise InputError(f"{shown(str(path))} cannot be the name of a file.") from None
+    check_size(data, str(path), limit)
     return data
 
 
-def _check_size(data: bytes, source: str, limit: int = MAX_FILE_BYTES) -> None:
+def check_size(data: bytes, source: str, limit: int = MAX_FILE_BYTES) -> None:
     if len(data) > limit:
         raise InputError(f"{source}: is larger than the limit of {limit:,} bytes.")
 
 
 def decode(data: bytes, source: str) -> str:
     """From UTF-8, UTF-16 with a byte order mark, or Windows-1252, with any line endings."""
-    _check_size(data, source)
+    check_size(data, source)
     try:
         # Most files are plain ASCII, and the import would be a tenth of the start-up time.
         text = data.decode() if data.isascii() else import_module("ftfy").guess_bytes(data)[0]
@@ -79,29 +83,49 @@ def decode(data: bytes, source: str) -> str:
         raise InputError(f"{source}: is damaged UTF-16. Save it as UTF-8.") from None
     if "\0" in text:
         raise InputError(f"{source}: is not text. Save it as UTF-8.")
-    return str(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = unicodedata.normalize("NFC", text).removeprefix("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """Also reads the few slips of `loose_toml.tightened`, none of which is valid TOML."""
+    if excess := loose_toml.excess(text):
+        raise InputError(f"{source}: {excess}.")
     try:
-        return tomllib.loads(text)
-    except ValueError as error:
-        hint = _lookalike(text, str(error))
+        with suppress(tomllib.TOMLDecodeError):
+            return tomllib.loads(text)
+        return tomllib.loads(tight := loose_toml.tightened(text))
+    except tomllib.TOMLDecodeError as error:
+        hint = _hint(tight, str(error))
         raise InputError(f"{source}: is not valid TOML: {error}.{hint}") from None
+    except ValueError:
+        raise InputError(f"{source}: it has a number with far too many digits.") from None
     except RecursionError:
         raise InputError(f"{source}: its brackets are nested too deeply.") from None
 
 
-def _lookalike(text: str, error: str) -> str:
-    """Word processors swap in curly quotes and odd spaces, which are hard to spot by eye."""
-    if place := re.search(r"line (\d+), column (\d+)", error):
-        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
-        if not (character.isascii() or character.isalnum()):
-            name = unicodedata.name(character, repr(character)).lower()
-            return f" That character is a {name}: type a plain one in its place."
-    return ""
+def _hint(text: str, error: str) -> str:
+    if not (place := re.search(r"line (\d+), column (\d+)\)$", error)):
+        return ""
+    line = text.split("\n")[int(place[1]) - 1]
+    character = line[int(place[2]) - 1 :][:1]
+    # Word processors swap in curly quotes and odd spaces, which are hard to spot by eye.
+    if not (character.isascii() or character.isalnum()):
+        name = unicodedata.name(character, repr(character)).lower()
+        return f" That character is a {name}: type a plain one in its place."
+    if line.startswith("```"):
+        return " Remove the ``` lines that came with a copied block."
+    if error.startswith(("Expected '='", "Invalid statement")):
+        return f" Write {shown(line.strip())} as KEY = VALUE, or begin it with # if it is a note."
+    if error.startswith("Invalid value") and character.isalpha():
+        return f" Put quotes round the text in {shown(line.strip())}."
+    return f" The line is {shown(line.strip())}."
 
 
 def _similar_file(path: Path) -> str:
-    near = nearest(path.name, (file.name for file in path.parent.glob("*")))
-    return f" Did you mean {str(path.with_name(near))!r}?" if near else ""
+    """By stem, since a shared ending would make any two short names look alike."""
+    files = [file for file in path.parent.glob("*") if file.name != path.name]
+    alike = {file.stem: file for file in files if fold(file.suffix) == fold(path.suffix)}
+    alike = {file.stem: file for file in files if fold(file.stem) == fold(path.stem)} | alike
+    near = nearest(path.stem, alike)
+    return f" Did you mean {str(alike[near])!r}?" if near else ""

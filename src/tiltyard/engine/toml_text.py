@@ -1,5 +1,9 @@
-"""JSON values written as TOML, which the standard library can only read."""
+"""JSON values written as TOML, which the standard library can only read.
 
+Libraries that write it cannot put a table on one line, as a correction and `--set` need.
+"""
+
+import datetime
 import json
 import re
 from collections.abc import Mapping
@@ -15,21 +19,33 @@ def value(item: Any) -> str:
         return f"[{', '.join(map(value, item))}]"
     if isinstance(item, str) and "\n" in item:
         return '"""\n' + "\n".join(value(line)[1:-1] for line in item.split("\n")) + '"""'
-    return json.dumps(item, ensure_ascii=False)
+    if isinstance(item, float | datetime.date | datetime.time):
+        return str(item)
+    return _json(item)
 
 
 def assignment(key: str, item: Any) -> str:
-    return f"{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else value(key)} = {value(item)}"
+    return f"{_key(key)} = {value(item)}"
 
 
 def document(table: Mapping[str, Any], path: str = "") -> str:
-    """With a header for each table. Keys that have one must need no quotes."""
+    """With a header for each table. TOML has no null, and says the same by leaving a key out."""
     plain, nested = [], []
     for key, item in table.items():
+        header = path + _key(key)
         if isinstance(item, Mapping):
-            nested.append(f"\n[{path}{key}]\n{document(item, f'{path}{key}.')}")
+            nested.append(f"\n[{header}]\n{document(item, f'{header}.')}")
         elif isinstance(item, list) and item and all(isinstance(one, Mapping) for one in item):
-            nested += [f"\n[[{path}{key}]]\n{document(one, f'{path}{key}.')}" for one in item]
+            nested += [f"\n[[{header}]]\n{document(one, f'{header}.')}" for one in item]
         elif item is not None:
             plain.append(f"{assignment(key, item)}\n")
-    return "".join(plain + nested)
+    return "".join(plain + nested).removeprefix("" if path else "\n")
+
+
+def _key(key: str) -> str:
+    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _json(key)
+
+
+def _json(item: Any) -> str:
+    # The one character that JSON leaves bare and TOML does not.
+    return json.dumps(item, ensure_ascii=False).replace("\x7f", r"\u007f")

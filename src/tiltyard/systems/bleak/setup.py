@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from tiltyard.engine import Combatant, HouseRules, Model, Name, Setup, named
 from tiltyard.engine.setup import Title
@@ -145,15 +145,7 @@ class BleakRules(HouseRules):
         return self
 
 
-def _side_in_any_case(table: object) -> object:
-    if isinstance(table, dict) and isinstance(table.get("side"), str):
-        return {**table, "side": fold(table["side"])}
-    return table
-
-
-Fighter = Annotated[
-    Harbinger | Foe, Field(discriminator="side"), BeforeValidator(_side_in_any_case)
-]
+Fighter = Annotated[Harbinger | Foe, Field(discriminator="side")]
 
 
 class BleakSetup(Setup):

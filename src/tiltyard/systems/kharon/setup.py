@@ -67,6 +67,8 @@ class KharonCombatant(Combatant):
         template = look_up(_TEMPLATES[keys[0]], given[keys[0]], info)
         if not isinstance(template, dict):
             raise ValueError(f"the {keys[0]} {given[keys[0]]!r} must be a table of fields")
+        if further := [key for key in _TEMPLATES if key in template]:
+            raise ValueError(f"the {keys[0]} {given[keys[0]]!r} cannot itself name a {further[0]}")
         return {**template, **given}
 
     @model_validator(mode="after")

@@ -1,10 +1,13 @@
 """Universal VTT files, as Dungeondraft and others export them, made into encounters."""
 
+import json
 import warnings
-from base64 import b64decode, b64encode
+from base64 import b64encode
+from binascii import a2b_base64
 from collections.abc import Iterator, Sequence
 from io import BytesIO
 from itertools import groupby, pairwise
+from math import ceil
 from pathlib import PurePath
 from typing import Annotated, Any
 
@@ -13,6 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tiltyard.engine import InputError
 from tiltyard.engine.complaints import complain
+from tiltyard.engine.loose_toml import MAX_MARKS
 from tiltyard.systems.kharon.board import FLOOR, Board
 from tiltyard.systems.kharon.imported import FARTHEST, Imported
 from tiltyard.systems.kharon.lines import GRAIN, MAX_SIDE
@@ -21,7 +25,11 @@ from tiltyard.systems.kharon.muster import muster
 MOST_PICTURE_BYTES = 400_000
 """Small enough that the whole encounter fits in one request to the server."""
 
-_PIXELS_A_SQUARE, _LONGEST_SIDE, _MOST_PIXELS = 128, 3000, 170_000_000
+MOST_PIXELS = 120_000_000
+MOST_WEBP_PIXELS = 30_000_000
+"""Decoding takes 4 bytes a pixel, and 16 for WebP."""
+
+_PIXELS_A_SQUARE, _LONGEST_SIDE, _ROWS_AT_ONCE = 128, 3000, 64
 _DUELLISTS = (
     {"name": "Maren", "side": "party", "weapon": "longsword"},
     {"name": "Oswin", "side": "foes", "weapon": "spear"},
@@ -58,7 +66,7 @@ class _File(BaseModel):
 def encounter_from(data: bytes, source: str, tokens: Sequence[tuple[int, int]]) -> dict[str, Any]:
     """The map with these tokens on it, or else with a duel."""
     try:
-        file = _File.model_validate_json(data.removeprefix(b"\xef\xbb\xbf"))
+        file = _parsed(data)
         rows = _rows(file.resolution.map_size)
         imported = _imported(file)
         places = list(muster(Board(rows, imported.lines()), tokens or ((0, 1), (1, 1))))
@@ -75,6 +83,13 @@ def encounter_from(data: bytes, source: str, tokens: Sequence[tuple[int, int]]) 
         "combatants": places,
         "imported": imported.model_dump(mode="json", exclude_defaults=True),
     }
+
+
+def _parsed(data: bytes) -> _File:
+    # The picture, which is nearly all of a file, has none of these marks.
+    if sum(map(data.count, (b",", b"[", b"{"))) > MAX_MARKS:
+        raise ValueError(f"it has too many keys and values: the limit is {MAX_MARKS:,}")
+    return _File.model_validate_json(data.decode(json.detect_encoding(data), "replace"))
 
 
 def _complaint(error: ValidationError, source: str) -> InputError:
@@ -135,16 +150,12 @@ def _stretches(spots: Sequence[_Spot], size: _Point) -> Iterator[tuple[float, ..
 def _picture(encoded: str, size: _Point) -> str:
     side = round(min(max(size.x, size.y) * _PIXELS_A_SQUARE, _LONGEST_SIDE))
     try:
-        data = b64decode(encoded.rpartition("base64,")[2])
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            image: Image.Image = Image.open(BytesIO(data), formats=("PNG", "WEBP", "JPEG"))
-        if image.width * image.height > _MOST_PIXELS:
-            raise Image.DecompressionBombError
-        image = image.convert("RGBA") if image.mode not in ("RGB", "RGBA") else image
-        image.thumbnail((side, side))
-        image.load()
+        image = _shrunk(_opened(encoded), side)
     except Image.DecompressionBombError:
-        raise ValueError(f"image: it has over {_MOST_PIXELS:,} pixels. Export it smaller") from None
+        raise ValueError(
+            f"image: it has over {MOST_PIXELS:,} pixels, or {MOST_WEBP_PIXELS:,} as WebP. "
+            "Export it smaller"
+        ) from None
     except (ValueError, OSError, SyntaxError):
         raise ValueError("image: it is not a whole PNG, WebP or JPEG picture in base64") from None
     while True:
@@ -153,3 +164,27 @@ def _picture(encoded: str, size: _Point) -> str:
             return b64encode(webp.getvalue()).decode()
         side = int(0.95 * max(image.size) / excess**0.5)
         image.thumbnail((side, side))
+
+
+def _opened(encoded: str) -> Image.Image:
+    data = a2b_base64(encoded.rpartition("base64,")[2])
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        image = Image.open(BytesIO(data), formats=("PNG", "WEBP", "JPEG"))
+    if image.width * image.height > (MOST_WEBP_PIXELS if image.format == "WEBP" else MOST_PIXELS):
+        raise Image.DecompressionBombError
+    return image
+
+
+def _shrunk(image: Image.Image, side: int) -> Image.Image:
+    """A strip at a time, since a change of colours or of size would copy the whole picture."""
+    image.draft("RGB", (side, side))
+    factor = max(max(image.size) // side, 1)
+    mode = "RGBA" if image.has_transparency_data else "RGB"
+    small = Image.new(mode, (ceil(image.width / factor), ceil(image.height / factor)))
+    for top in range(0, small.height, _ROWS_AT_ONCE):
+        bottom = min((top + _ROWS_AT_ONCE) * factor, image.height)
+        strip = image.crop((0, top * factor, image.width, bottom))
+        small.paste(strip.convert(mode).reduce(factor), (0, top))
+    image.close()
+    small.thumbnail((side, side))
+    return small

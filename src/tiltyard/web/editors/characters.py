@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.journal import Noted
-from tiltyard.engine.text import fold, parse_toml
+from tiltyard.engine.text import fold
 from tiltyard.table import shelf
 from tiltyard.table.refusals import ForbiddenError
 from tiltyard.table.roster import HOST, Brought
@@ -18,8 +18,9 @@ from tiltyard.table.shelf import Document
 from tiltyard.table.table import playable
 from tiltyard.web.access import HostOnly, IsHost, TheHall, Visit
 from tiltyard.web.editors.cards import Preview
-from tiltyard.web.editors.encounters import Upload, download
+from tiltyard.web.editors.encounters import download
 from tiltyard.web.editors.seating import on_trial, own_fields, points_spent, seated, sheet_of
+from tiltyard.web.editors.uploads import Uploaded
 from tiltyard.web.editors.workshop import Workshop
 
 
@@ -89,9 +90,9 @@ def character_as_toml(shop: TheShop, character: Document) -> Response:
 
 
 @router.post("/systems/{system}/sheets/uploads", dependencies=[HostOrGuest])
-def character_from_toml(shop: TheShop, upload: Upload) -> Document:
-    """Reads and checks a character's file, and keeps nothing."""
-    document = parse_toml(upload.toml, upload.file_name)
+def character_from_toml(shop: TheShop, upload: Uploaded) -> Document:
+    """Reads and checks the character's file that is the body, and keeps nothing."""
+    document = upload.toml()
     try:
         if fold(str(document.get("system", shop.name))) != fold(shop.name):
             raise InputError(f"it is for {document['system']}, and this is {shop.system.title}.")
@@ -99,7 +100,7 @@ def character_from_toml(shop: TheShop, upload: Upload) -> Document:
             raise InputError("it is a whole encounter, not a character.")
         on_trial(shop, document)
     except InputError as error:
-        raise InputError(f"{upload.file_name}: {error}") from None
+        raise InputError(f"{upload.name}: {error}") from None
     return own_fields(shop, document)
 
 

@@ -13,14 +13,15 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import percent
 from tiltyard.engine.forms import Remedy
+from tiltyard.engine.roster import read_roster, sheets_with_headers
 from tiltyard.engine.setup import MAX_COMBATANTS
-from tiltyard.engine.text import parse_toml
 from tiltyard.table import shelf
 from tiltyard.table.shelf import Document
 from tiltyard.web.access import HostOnly, TheHall
 from tiltyard.web.editors.cards import as_json
 from tiltyard.web.editors.faults import Fault, faults_in
 from tiltyard.web.editors.forecast import Effort, forecast
+from tiltyard.web.editors.uploads import Uploaded
 from tiltyard.web.editors.workshop import Workshop, groups_in
 
 router = APIRouter(prefix="/api", tags=["encounters"], dependencies=[HostOnly])
@@ -28,9 +29,9 @@ router = APIRouter(prefix="/api", tags=["encounters"], dependencies=[HostOnly])
 _CLIENT_HAS_GONE = 499
 
 
-class Upload(BaseModel):
-    toml: str
-    file_name: str = Field(default="the file", max_length=255)
+class Rows(BaseModel):
+    sheets: list[str] = Field(description="The workbook's sheets that have a header.")
+    combatants: list[Document] = Field(description="Empty until one of several sheets is chosen.")
 
 
 class MapOrder(BaseModel):
@@ -121,6 +122,17 @@ async def draft_from_map(
     )
 
 
+@router.post("/systems/{system}/drafts/from-roster")
+def draft_from_roster(system: str, upload: Uploaded, sheet: str = "") -> Rows:
+    """The combatants in the CSV or xlsx file that is the body. `drafts/check` finds the faults."""
+    setup = Workshop(system).system.setup_model
+    found = sheets_with_headers(upload.data, upload.name)
+    names = [one.name for one in found if one.name]
+    if len(names) > 1 and not sheet:
+        return Rows(sheets=names, combatants=[])
+    return Rows(sheets=names, combatants=read_roster(found, sheet, setup, upload.name).combatants)
+
+
 @router.get("/encounters")
 def list_encounters() -> list[Saved]:
     return [_summary(key) for key in shelf.encounters().ids()]
@@ -132,11 +144,11 @@ async def save_encounter(draft: Document) -> Saved:
     return _summary(shelf.encounters().add(shop.encounter(draft).title, _written(shop, draft)))
 
 
-@router.post("/encounters/uploads", status_code=201)
-async def upload_encounter(upload: Upload) -> Saved:
-    document = parse_toml(upload.toml, upload.file_name)
-    title = Encounter.from_dict(document, upload.file_name).title
-    return _summary(shelf.encounters().add(title, document))
+@router.post("/encounters/uploads")
+def read_uploaded_encounter(upload: Uploaded) -> Document:
+    """Reads and checks the TOML file that is the body, and keeps nothing."""
+    document = upload.toml()
+    return {**document, "system": Encounter.from_dict(document, upload.name).system}
 
 
 @router.get("/encounters/{key}")

@@ -14,13 +14,13 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import to_jsonable_python
 
 from tiltyard.engine.content import Named
+from tiltyard.engine.field_types import is_list, is_model, models_in
 from tiltyard.engine.forms import FormHints
 
 Shape = dict[str, Any]
 
 _ABBREVIATIONS = ("hp", "sp", "fp", "ap", "mp", "xp", "ac")
 _LIMITS = {"ge": "least", "le": "most", "max_length": "longest"}
-_LISTS = (tuple, list, set, frozenset)
 
 
 def label(key: str) -> str:
@@ -85,7 +85,7 @@ class Shapes:
         return shape
 
     def _named(self, shape: Shape, kind: str, annotation: Any) -> Shape:
-        for model in _models_in(annotation):
+        for model in models_in(annotation):
             self.kinds.setdefault(kind, model)
         return shape | {"named": kind}
 
@@ -95,11 +95,11 @@ class Shapes:
             return self._union(arguments)
         if origin is Literal:
             return {"type": "choice", "options": to_jsonable_python(arguments)}
-        if origin in _LISTS and arguments:
+        if is_list(annotation) and arguments:
             return self._sequence(origin, arguments)
         if origin is dict and arguments:
             return {"type": "pairs", "item": self._shape(arguments[1])}
-        if _is_model(annotation):
+        if is_model(annotation):
             return self.table(annotation)
         if isinstance(annotation, type) and issubclass(annotation, Enum):
             return {"type": "choice", "options": [member.value for member in annotation]}
@@ -134,12 +134,3 @@ def _tag(tables: Sequence[Shape]) -> str | None:
         for table in tables
     ]
     return min(set.intersection(*fixed), default=None)
-
-
-def _models_in(annotation: Any) -> list[type[BaseModel]]:
-    inner = [model for argument in get_args(annotation) for model in _models_in(argument)]
-    return [annotation] if _is_model(annotation) else inner
-
-
-def _is_model(annotation: Any) -> bool:
-    return isinstance(annotation, type) and issubclass(annotation, BaseModel)

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from tiltyard.engine import registry
+from tiltyard.engine import registry, sheets
 from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.settings import Draft
+from tiltyard.engine.settings import Draft, read_count
 from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.engine.text import fold, match, parse_toml, read_text
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.shelf import Document, OwnContent
-from tiltyard.web.editors.faults import DraftError, Fault, checked
+from tiltyard.web.editors.faults import DraftError, Fault, checked, sentence
 from tiltyard.web.editors.shapes import Shape, Shapes
 
 _SOURCE = "the encounter"
@@ -66,6 +66,7 @@ class Workshop:
             "points": hints.points,
             "budget": hints.budget,
             "grid": hints.grid and {k: v for k, v in asdict(hints.grid).items() if k != "tidy"},
+            "roster_files": sheets.READ,
             "map_files": self.system.map_files,
             "content": {kind: self.entries(kind) for kind in self.kinds},
             "own": {kind: list(OwnContent(self.name, kind).entries()) for kind in self.kinds},
@@ -109,11 +110,12 @@ class Workshop:
 def groups_in(combatants: list[Document]) -> Iterator[int]:
     """For each seat, the index of the table that it comes from."""
     for index, table in enumerate(combatants):
-        count = str(table.get("count", 1)).strip()
-        if count not in map(str, range(1, MAX_COMBATANTS + 1)):
-            message = f"It must be a whole number from 1 to {MAX_COMBATANTS}."
-            raise DraftError([Fault(path=["combatants", index, "count"], message=message)])
-        yield from [index] * int(count)
+        try:
+            count = read_count(table.get("count", 1))
+        except ValueError as error:
+            fault = Fault(path=["combatants", index, "count"], message=sentence(str(error)))
+            raise DraftError([fault]) from None
+        yield from [index] * count
 
 
 def _regrouped(fault: Fault, groups: list[int], names: list[str]) -> Fault:

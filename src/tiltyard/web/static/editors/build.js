@@ -8,6 +8,7 @@ import { blank } from "./controls.js";
 import { Form } from "./form.js";
 import { followOdds, showNoOdds, showWaiting } from "./odds.js";
 import { initials } from "./painter.js";
+import { rosterUpload } from "./roster.js";
 import { Slot } from "./slot.js";
 
 const MOST_FIELDS_UNFOLDED = 6;
@@ -40,6 +41,7 @@ const form = new Form(byId("form"), blueprint, () => {
   return [heading(), battlefield?.element(), company(), houseRules()];
 });
 const battlefield = grid && new Battlefield(form, root, sideNumber);
+const roster = rosterUpload(address, blueprint.roster_files, takeRoster);
 
 function heading() {
   const apart = ["system", "rules", "combatants", grid?.key, grid?.imported];
@@ -68,7 +70,7 @@ function company() {
   };
   const offered = tags || [...sides(), ...["red", "blue"].filter((side) => !sides().includes(side))].slice(0, Math.max(sides().length, 2));
   const title = make("h2", { class: "ruled" }, "Who fights");
-  return form.place("section", combatants, { class: "stack" }, title, cards, make("div", { class: "row" }, offered.map(adder), yours));
+  return form.place("section", combatants, { class: "stack" }, title, cards, make("div", { class: "row" }, offered.map(adder), yours), roster);
 }
 
 /** One who stands with a side, and is `alike` to its last member or else bare. */
@@ -88,6 +90,30 @@ function add(one, index = combatants.items.length) {
     combatants.item(index).key(grid.at).set(square);
   }
   form.unfolded.set(combatants.item(index).id, true);
+}
+
+/** A row keeps what it says, even if that is a fault. Returns a word on what had to be supplied. */
+function takeRoster(rows, replacing) {
+  const side = sides().at(-1);
+  const kept = replacing ? [] : combatants.items;
+  const places = blueprint.placement.filter((key) => key !== "side");
+  const placed = (one) => {
+    const { name, ...start } = newcomer(one.side ?? side, false);
+    const needed = form.variant(combatantShape, start).fields.filter((field) => field.required && places.includes(field.key));
+    return { side: one.side ?? side, ...Object.fromEntries(needed.map(({ key }) => [key, start[key]])), ...one };
+  };
+  // Several cannot stand on one square.
+  const singly = ({ count, ...one }) => Array.from({ length: count }, (_, n) => ({ ...one, name: `${one.name} ${n + 1}` }));
+  const added = rows.flatMap((one) => (grid && one.count > 1 && one.count <= blueprint.most_combatants && !one[grid.at] ? singly(one) : [one]));
+  combatants.set([...kept, ...added.map(placed)]);
+  added.forEach((one, offset) => {
+    if (!battlefield || one[grid.at]) return;
+    const [index, slot] = [kept.length + offset, combatants.item(kept.length + offset).key(grid.at)];
+    slot.set(battlefield.freeSquare(slot.value, battlefield.tokens()[index].size));
+  });
+  form.redraw(replacing ? "roster-replace" : "roster-add");
+  const lacking = (key) => rows.some((one) => !one[key]);
+  return [lacking("side") && `Those with no side joined ${side}.`, grid && lacking(grid.at) && "Those with no square were given one."].filter(Boolean).join(" ");
 }
 
 function combatantCard(slot, index) {

@@ -2,7 +2,7 @@
 
 import { Bench } from "./bench.js";
 import { combatantFields, pointsSpent } from "./combatant.js";
-import { api, byId, chosenFile, deed, download, make, memory } from "./common.js";
+import { api, byId, deed, download, make, memory, upload } from "./common.js";
 import { Gate } from "./gate.js";
 
 const page = byId("editor").dataset;
@@ -90,7 +90,7 @@ byId("download").addEventListener("click", deed(async () => {
 }));
 byId("choose-file").addEventListener("click", () => bench.leave(() => byId("upload").click()));
 byId("upload").addEventListener("change", deed(async ({ target }) => {
-  bench.begin(await api("POST", address("sheets/uploads"), await chosenFile(target)));
+  bench.begin(await upload(address("sheets/uploads"), target));
 }));
 
 await bench.start();

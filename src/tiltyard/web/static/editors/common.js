@@ -39,7 +39,7 @@ export function unusedName(name, names) {
 }
 
 async function send(method, address, body, signal) {
-  const headers = body === undefined ? {} : { "Content-Type": "application/json" };
+  const headers = body === undefined ? {} : { "Content-Type": body instanceof File ? "application/octet-stream" : "application/json" };
   const response = await fetch(`/api${address}`, { method, headers, signal, body: body instanceof File ? body : JSON.stringify(body) })
     .catch((error) => {
       throw signal?.aborted ? error : new Error("The server does not answer. What you typed is still here.");
@@ -61,12 +61,11 @@ export async function download(address, body) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-/** The body of an upload. The input is cleared, so that a mended file can be chosen again. */
-export async function chosenFile(input) {
+/** Sends a file's own bytes, whatever their encoding. The input is cleared, so that a mended file can be chosen again. */
+export function upload(address, input) {
   const [file] = input.files;
-  const upload = { toml: await file.text(), file_name: file.name };
-  input.value = "";
-  return upload;
+  const query = `${address.includes("?") ? "&" : "?"}file_name=${encodeURIComponent(file.name)}`;
+  return api("POST", address + query, file).finally(() => (input.value = ""));
 }
 
 export function say(text, tone = "success", where = byId("news")) {

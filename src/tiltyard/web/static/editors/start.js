@@ -1,12 +1,12 @@
 // The list of saved encounters.
 
-import { api, byId, chosenFile, deed, play } from "./common.js";
+import { api, byId, deed, play, upload } from "./common.js";
 
 const table = new URLSearchParams(location.search).get("table");
 const saved = (id) => `/encounters/${encodeURIComponent(id)}`;
 
 byId("upload").addEventListener("change", deed(async ({ target }) => {
-  const { system, id } = await api("POST", "/encounters/uploads", await chosenFile(target));
+  const { system, id } = await api("POST", "/encounters", await upload("/encounters/uploads", target));
   location.assign(`/build/${system}?${new URLSearchParams({ saved: id, ...(table && { table }) })}`);
 }));
 

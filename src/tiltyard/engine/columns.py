@@ -1,0 +1,103 @@
+"""A roster's columns: the field that a heading means, and the value that a cell gives it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Union, get_args, get_origin
+
+from tiltyard.engine.content import tidy_keys
+from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.field_types import (
+    alternatives,
+    is_list,
+    is_model,
+    item_type,
+    models_in,
+    types_by_key,
+)
+from tiltyard.engine.loose_toml import MAX_NESTING
+from tiltyard.engine.setup import Setup
+from tiltyard.engine.sheets import Cell, Doubt
+from tiltyard.engine.spellings import as_meant
+from tiltyard.engine.text import fold, is_control, parse_toml
+
+FieldPath = tuple[str | int, ...]
+
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|Err:\d+")
+
+
+class Column(NamedTuple):
+    path: FieldPath
+    """Keys, and the numbers of a list's entries."""
+    annotation: Any
+
+    def read(self, cell: Cell) -> Any:
+        """Or a `ValueError`. Whether the value is in range is for the system's model to say."""
+        if isinstance(cell, Doubt):
+            raise ValueError(cell.cause)
+        kinds = alternatives(self.annotation)
+        if isinstance(cell, float) and str not in kinds:
+            return [cell] if any(map(is_list, kinds)) else cell
+        text = " ".join(str(cell).split())
+        if _SPREADSHEET_ERROR.fullmatch(text):
+            raise ValueError(f"it holds the spreadsheet's error {text}")
+        if any(map(is_control, text)):
+            raise ValueError("it cannot hold control characters")
+        if text.startswith(("[", "{")) and str not in kinds:
+            value = tidy_keys(parse_toml(f"cell = {text}", "the cell")["cell"], "the cell")
+        else:
+            value = _entries(str(cell)) if any(map(is_list, kinds)) else text
+        return as_meant(value, self.annotation)
+
+
+def _entries(text: str) -> list[str]:
+    only_numbers = re.fullmatch(r"[\d\s,;/]+", text)
+    parts = re.split(r"[\s,;/]" if only_numbers else r"[,;\n]", text)
+    return [" ".join(part.split()) for part in parts if part.strip()]
+
+
+def column_for(heading: str, setup: type[Setup]) -> Column:
+    """`Hit Boxes`, `weapon.light_1h.damage` and `Attacks 2 Bonus` all name fields."""
+    words = fold(heading.replace(".", " ")).split()
+    if words == ["count"]:
+        return Column(("count",), int)
+    models = list(models_in(setup.model_fields["combatants"].annotation))
+    found = [column for model in models for column in _columns(words, model, ())] if words else []
+    if not found:
+        known = ["count", *(key for model in models for key in types_by_key(model))]
+        raise InputError(
+            f"there is no such field. {suggest('_'.join(words), known)} "
+            "A column of your own notes needs a heading such as '# Notes'."
+        )
+    # Kinds of combatant may each have their own type for one field, as for `side`.
+    path = min((column.path for column in found), key=len)
+    kinds = [column.annotation for column in found if column.path == path]
+    return Column(path, Union[tuple(kinds)])  # noqa: UP007
+
+
+def _columns(words: Sequence[str], annotation: Any, path: FieldPath) -> Iterator[Column]:
+    if not words:
+        yield Column(path, annotation)
+        return
+    for kind in alternatives(annotation) if len(path) < MAX_NESTING else ():
+        if is_model(kind):
+            for key, inner in types_by_key(kind).items():
+                parts = fold(key).split()
+                if words[: len(parts)] == parts:
+                    yield from _columns(words[len(parts) :], inner, (*path, key))
+        elif is_list(kind) and re.fullmatch(r"[1-9][0-9]?", words[0]):
+            number = int(words[0])
+            yield from _columns(words[1:], item_type(kind, number - 1), (*path, number))
+        elif get_origin(kind) is dict:
+            yield Column((*path, "_".join(words)), get_args(kind)[1])
+
+
+def nested(values: dict[FieldPath, Any]) -> Any:
+    """The table that holds each value at its path. No path may begin another."""
+    if () in values:
+        return values[()]
+    inner: dict[Any, dict[FieldPath, Any]] = {}
+    for path, value in values.items():
+        inner.setdefault(path[0], {})[path[1:]] = value
+    if all(isinstance(step, int) for step in inner):
+        return [nested(inner[number]) for number in sorted(inner)]
+    return {key: nested(part) for key, part in inner.items()}

@@ -1,0 +1,44 @@
+"""What the annotation of a model's field allows."""
+
+from collections.abc import Iterator
+from types import NoneType, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
+
+from pydantic import BaseModel
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """The bare types that a value may have, other than None."""
+    origin = get_origin(annotation)
+    if origin is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if origin in (Union, UnionType):
+        return [kind for one in get_args(annotation) for kind in alternatives(one)]
+    return [] if annotation is NoneType else [annotation]
+
+
+def is_list(annotation: Any) -> bool:
+    return get_origin(annotation) in (tuple, list, set, frozenset)
+
+
+def is_model(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, BaseModel)
+
+
+def item_type(listing: Any, index: int) -> Any:
+    """Of a list, or of one place in a tuple of fixed length."""
+    arguments = get_args(listing)
+    if get_origin(listing) is tuple and ... not in arguments:
+        return arguments[index] if index < len(arguments) else Any
+    return arguments[0] if arguments else Any
+
+
+def types_by_key(model: type[BaseModel]) -> dict[str, Any]:
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if is_model(annotation):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from models_in(argument)

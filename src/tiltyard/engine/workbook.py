@@ -1,0 +1,131 @@
+"""The sheets of an xlsx workbook, with a doubt in place of each cell that could mislead."""
+
+import datetime
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from io import BytesIO
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.utils import range_boundaries
+from openpyxl.xml.functions import iterparse  # type: ignore[attr-defined]
+
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.sheets import Cell, Doubt, Row, Sheet
+
+MAX_UNPACKED_BYTES = 50_000_000
+MAX_ELEMENTS = 500_000
+MAX_CELLS = 2_000_000
+"""With the blank ones before a row's last, and those that a merged cell covers."""
+
+_UNCALCULATED = Doubt(
+    "its formula has no stored result. Open the workbook in a spreadsheet program, and save it"
+)
+_DATE = Doubt(
+    "it holds a date or a time, which a spreadsheet makes of entries such as 3-4 and 9/12. "
+    "Format the cell as text, and type it again"
+)
+_MERGED = Doubt("it is merged with the cell to its left. Unmerge them")
+
+
+def read_workbook(data: bytes, source: str) -> list[Sheet]:
+    try:
+        _check_unpacked_size(data)
+        # The warnings are about features, such as data validation, that saving would lose.
+        with warnings.catch_warnings(action="ignore"):
+            return list(_Workbook(data).sheets())
+    except InputError as error:
+        raise InputError(f"{source}: {error} Copy the roster to a workbook of its own.") from None
+    except Exception:  # A damaged archive, or damaged XML, can raise nearly anything.
+        raise InputError(
+            f"{source}: is not an xlsx workbook, or is damaged. Save it again as .xlsx or .csv."
+        ) from None
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    with ZipFile(BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes.")
+        elements = 0
+        for part in archive.infolist():
+            with archive.open(part) as file:
+                content = file.read(part.file_size)
+            elements += content.count(b"<") - content.count(b"</")
+    if elements > MAX_ELEMENTS:
+        raise InputError(f"it has more than the limit of {MAX_ELEMENTS:,} XML elements.")
+
+
+class _Workbook:
+    """Read as a stream, since openpyxl otherwise makes an object of every cell in a range."""
+
+    def __init__(self, data: bytes) -> None:
+        self._results = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        self._results.read()
+        self._formulas = load_workbook(BytesIO(data), read_only=True, keep_links=False)
+        self._cells = 0
+
+    def sheets(self) -> Iterator[Sheet]:
+        parts = {sheet.name: link.target for sheet, link in self._results.parser.find_sheets()}
+        for results in self._results.wb.worksheets:
+            rows = dict(self._rows(results, self._formulas[results.title]))
+            hidden, merged = self._layout(parts[results.title])
+            for area in merged:
+                self._merge(rows, area)
+            listed = [Row(number, cells, number in hidden) for number, cells in rows.items()]
+            yield Sheet(results.title, listed)
+
+    def _rows(self, results: Any, formulas: Any) -> Iterator[tuple[int, list[Cell]]]:
+        # Some programs state a sheet's size wrongly, and rows beyond it would be lost.
+        results.reset_dimensions()
+        formulas.reset_dimensions()
+        for number, (shown, typed) in enumerate(zip(results.rows, formulas.rows, strict=True), 1):
+            self._count(len(shown) or 1)
+            cells = list(map(_cell, shown, typed))
+            if any(cell != "" for cell in cells):
+                yield number, cells
+
+    def _layout(self, part: str) -> tuple[set[int], list[str]]:
+        """The hidden rows and the merged ranges, which openpyxl does not give for a stream."""
+        hidden, merged, number = set(), [], 0
+        with self._results.archive.open(part) as file:
+            for _, element in iterparse(file):
+                if element.tag.endswith("}row"):
+                    number = int(element.get("r", number + 1))
+                    if element.get("hidden") in ("1", "true"):
+                        hidden.add(number)
+                elif element.tag.endswith("}mergeCell"):
+                    merged.append(element.get("ref"))
+                element.clear()
+        return hidden, merged
+
+    def _merge(self, rows: dict[int, list[Cell]], area: str) -> None:
+        """A value that is merged downwards is that of each row."""
+        left, top, right, bottom = (int(edge or 0) for edge in range_boundaries(area))
+        self._count(max(bottom - top + 1, 0) * max(right, 1))
+        value = next(iter(rows.get(top, [])[left - 1 :]), "")
+        for number in range(top, bottom + 1) if value != "" else ():
+            if cells := rows.get(number):
+                cells += [""] * (right - len(cells))
+                cells[left - 1 : right] = [value, *[_MERGED] * (right - left)]
+
+    def _count(self, cells: int) -> None:
+        self._cells += cells
+        if self._cells > MAX_CELLS:
+            raise InputError(f"its sheets span more than the limit of {MAX_CELLS:,} cells.")
+
+
+def _cell(shown: Any, typed: Any) -> Cell:
+    value = shown.value
+    if value is None:
+        # A formula whose result is empty text is marked "str".
+        return _UNCALCULATED if typed.data_type == "f" and shown.data_type != "str" else ""
+    if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
+        return _DATE
+    if isinstance(value, float):
+        # To the fifteen digits that a spreadsheet shows, so that 0.1 × 3 × 10 is 3.
+        value = float(f"{value:.15g}")
+        return str(int(value)) if value.is_integer() else value
+    return unicodedata.normalize("NFC", str(value)).strip()
