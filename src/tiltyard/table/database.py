@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from urllib.parse import quote
 
 from tiltyard.engine.disk import cause_of
 from tiltyard.engine.errors import InputError
@@ -99,7 +100,8 @@ class Database:
                 yield copy
 
     def _address(self, mode: str) -> str:
-        return f"{self.path.absolute().as_uri()}?{mode}"
+        # as_uri() would make a Windows share's server the address's host, which SQLite refuses.
+        return f"file:{quote(os.fsencode(self.path.absolute()), safe='')}?{mode}"
 
     @staticmethod
     def _open(address: str) -> sqlite3.Connection:

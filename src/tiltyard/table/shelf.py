@@ -8,8 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import tomli_w
-
+from tiltyard.engine import toml_text
 from tiltyard.engine.content import own_content_folder, tidy_keys
 from tiltyard.engine.disk import cause_of, write_file
 from tiltyard.engine.errors import InputError
@@ -26,7 +25,7 @@ _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 def as_toml(document: Mapping[str, Any]) -> str:
-    return tomli_w.dumps(_without_nulls(document), multiline_strings=True)
+    return toml_text.document(document)
 
 
 def slug(title: str) -> str:
@@ -128,12 +127,3 @@ def _write(file: Path, document: Mapping[str, Any]) -> None:
         write_file(file, data, replace=True)
     except InputError as error:
         raise StoreError(str(error)) from None
-
-
-def _without_nulls(value: Any) -> Any:
-    """TOML has no null. It says the same by leaving the key out."""
-    if isinstance(value, Mapping):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    if isinstance(value, list | tuple):
-        return [_without_nulls(item) for item in value]
-    return value
