@@ -24,7 +24,8 @@ class Weighted(Dice):
 
     def __init__(self, weights):
         bounds = list(itertools.accumulate(weights))
-        super().__init__(1, bounds[-1], lambda faces: sum(faces[0] > bound for bound in bounds))
+        super().__init__(1, read=lambda faces: sum(faces[0] > bound for bound in bounds))
+        self.sides = bounds[-1]  # It may be beyond the limit on real dice.
         self.outcomes = tuple((n, Fraction(w, bounds[-1])) for n, w in enumerate(weights))
 
 

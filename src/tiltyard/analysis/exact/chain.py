@@ -1,10 +1,11 @@
 """A layer under one strategy: a Markov chain, solved directly and not by iteration."""
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, eye_array
+from scipy.sparse import csc_array, csr_array
 from scipy.sparse.csgraph import breadth_first_order
-from scipy.sparse.linalg import splu
+from scipy.sparse.linalg import SuperLU, splu
 
+from tiltyard.analysis.exact.graph import Ints
 from tiltyard.analysis.exact.layers import Layer, Strategy
 from tiltyard.analysis.exact.limits import UnsolvableError
 from tiltyard.analysis.exact.shapes import Floats, Mask
@@ -30,37 +31,51 @@ class Chain:
         found = np.bincount(layer.sources, gains, len(layer.nodes)).astype(np.float64)
         if layer.has_loops:
             found[self._stalled] = stalled
-            found += np.asarray(self._to_core @ self._factors.solve(found[self._core]))
+            sources, columns, chances = self._to_core
+            ahead = self._factors.solve(found[self._core])[columns]
+            found += np.bincount(sources, chances * ahead, len(found))
         values[layer.nodes] = found
 
+    def may_leave(self, nodes: Mask, through: Mask) -> Mask:
+        """Which nodes can come to one outside `nodes`, by steps from those of `through` alone."""
+        layer, outside = self.layer, len(nodes)
+        taken = (self.chances > 0) & (nodes & through)[layer.sources]
+        staying = taken & np.append(nodes, False)[layer.target_places]
+        # A row for each node, of those that step to it, and a last row for all that step outside.
+        inner = layer.by_target[staying[layer.by_target]]
+        tails = np.concatenate([layer.sources[inner], layer.sources[taken & ~staying]])
+        starts = np.cumsum(np.bincount(layer.target_places[inner] + 1, minlength=outside + 1))
+        backwards = csr_array(
+            (np.ones(len(tails)), tails, np.append(starts, len(tails))), shape=(outside + 1,) * 2
+        )
+        leaves = np.zeros(outside + 1, bool)
+        leaves[breadth_first_order(backwards, outside, return_predecessors=False)] = True
+        return leaves[:outside]
+
     def _factorise(self) -> None:
-        layer, size = self.layer, len(self.layer.nodes)
-        staying = layer.inside & (self.chances > 0)
-        self._stalled = self._never_leaving(staying)
-        staying &= ~self._stalled[layer.sources]
+        layer, everywhere = self.layer, np.ones(len(self.layer.nodes), bool)
+        self._stalled = ~self.may_leave(everywhere, through=everywhere)
+        staying = layer.inside & (self.chances > 0) & ~self._stalled[layer.sources]
         sources, targets = layer.sources[staying], layer.target_places[staying]
         # Most nodes follow an action that is not taken. Nothing depends on them, so they stay
         # out of the linear system and are filled in afterwards.
-        in_core = np.zeros(size, bool)
+        in_core = ~everywhere
         in_core[targets] = in_core[0] = True
-        self._core = np.flatnonzero(in_core)
-        columns = (np.cumsum(in_core) - 1)[targets]
-        self._to_core = csr_array(
-            (self.chances[staying], (sources, columns)), shape=(size, len(self._core))
+        self._core, place = np.flatnonzero(in_core), np.cumsum(in_core) - 1
+        columns, chances, kept = place[targets], self.chances[staying], in_core[sources]
+        self._to_core = sources, columns, chances
+        self._factors = _factors(
+            len(self._core), place[sources[kept]], columns[kept], chances[kept]
         )
-        system = eye_array(len(self._core), format="csr") - self._to_core[self._core]
-        try:
-            self._factors = splu(csc_array(system))
-        except RuntimeError:
-            raise UnsolvableError("it has a loop that is left too rarely to measure") from None
 
-    def _never_leaving(self, staying: Mask) -> Mask:
-        layer, outside = self.layer, len(self.layer.nodes)
-        taken = staying | (self._leaving > 0)
-        heads = np.where(layer.inside, layer.target_places, outside)[taken]
-        backwards = csr_array(
-            (np.ones(len(heads)), (heads, layer.sources[taken])), shape=(outside + 1, outside + 1)
-        )
-        stalled = np.ones(outside + 1, bool)
-        stalled[breadth_first_order(backwards, outside, return_predecessors=False)] = False
-        return stalled[:outside]
+
+def _factors(size: int, rows: Ints, columns: Ints, chances: Floats) -> "SuperLU[np.float64]":
+    """Of the identity less these steps."""
+    diagonal = np.arange(size)
+    places = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
+    system = csc_array((np.concatenate([np.ones(size), -chances]), places), shape=(size, size))
+    try:
+        # Supernodes only cost time in so sparse a system.
+        return splu(system, relax=1, panel_size=1)
+    except RuntimeError:
+        raise UnsolvableError("it has a loop that is left too rarely to measure") from None

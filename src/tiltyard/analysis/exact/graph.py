@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,9 @@ from tiltyard.engine.prompts import Choice, Over, Roll, Scene
 
 Ints = NDArray[np.integer[Any]]
 
-_STATES_BETWEEN_CHECKS = 128
+_OVER = object()
+"""Stands for the state of a fight that is over, whose one answer is its ending."""
+_STEPS_BETWEEN_CHECKS = 512
 _DECISIONS_PER_STEP = 8
 """Solving this many of a scene's decisions takes about as long as one step through the rules."""
 
@@ -78,34 +81,33 @@ def walk(
     nodes = {key: number for number, key in enumerate(queue)}
     asker = _Asker(game, policies, scenes, allowance)
     shape_of, first_edge = array("i", [0] * len(endings)), array("q", [0] * (len(endings) + 1))
-    targets, rounds = array("i"), array("H")
-    step, number_of = game.step, nodes.setdefault
+    targets, opening_rounds = array("i"), array("i")
+    step, number_of, found, paid_for = game.step, nodes.setdefault, len(queue), 0
 
     def tell(event: Event) -> None:
         if event is NEW_ROUND:
-            rounds[-1] += 1
+            opening_rounds.append(len(targets))
 
-    node, paid_for = len(endings), 0
-    while node < len(queue):
-        state, shape, answers = asker.ask(queue[node])
+    # The queue grows as it is read.
+    for key in islice(queue, len(endings), None):
+        state, shape, answers = asker.ask(key)
         for answer in answers:
-            rounds.append(0)
-            if type(answer) is Ending:
-                after: Hashable = answer
+            if state is _OVER:
+                after = answer
             else:
-                after = step(state, answer, tell)
-                if merge:
-                    after = merge(after)
-            target = number_of(after, len(queue))
-            if target == len(queue):
+                after = merge(step(state, answer, tell)) if merge else step(state, answer, tell)
+            target = number_of(after, found)
+            if target == found:
                 queue.append(after)
+                found += 1
             targets.append(target)
         shape_of.append(shape)
         first_edge.append(len(targets))
-        node += 1
-        if node % _STATES_BETWEEN_CHECKS == 0 or node == len(queue):
-            allowance.spend(len(targets) - paid_for, len(queue) - len(endings))
+        if len(targets) - paid_for > _STEPS_BETWEEN_CHECKS or len(shape_of) == found:
+            allowance.spend(len(targets) - paid_for, found - len(endings))
             paid_for = len(targets)
+    rounds = np.zeros(len(targets), np.uint16)
+    np.add.at(rounds, np.asarray(opening_rounds), np.uint16(1))
     arrays = map(np.asarray, (shape_of, first_edge, targets, rounds))
     return Graph(nodes, len(endings), asker.shapes, *arrays)
 
@@ -125,13 +127,14 @@ class _Asker:
         state = key.state if type(key) is MidScene else key
         prompt = self._game.prompt(state)
         if type(prompt) is Roll:
-            return state, *(self._known.get(prompt.dice) or self._roll(prompt))
+            shape, readings = self._known.get(prompt.dice) or self._roll(prompt)
+            return state, shape, readings
         if type(prompt) is Choice:
             return state, *self._choice(state, prompt)
         if type(prompt) is Scene:
             return state, *self._scene(prompt, key.inner if type(key) is MidScene else prompt.start)
         if type(prompt) is Over:
-            return state, 0, (Ending(prompt.winner),)
+            return _OVER, 0, (Ending(prompt.winner),)
         raise UnsolvableError("its plans are made in secret and at the same time")
 
     def _roll(self, roll: Roll) -> tuple[int, Sequence[Hashable]]:

@@ -1,6 +1,7 @@
 """A graph cut into layers, each of which leads only to itself and to those before it."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ class Block(NamedTuple):
 
     shape: Shape
     nodes: Ints
+    places: Ints
+    """Those of its nodes among the layer's."""
     targets: Ints
     """By exit and node, as is `rounds`."""
     rounds: Ints
@@ -45,7 +48,7 @@ class Layer:
             span, count = slice(count, count + exits.size), count + exits.size
             if shape.decisions:
                 targets, rounds = graph.targets[exits], graph.rounds[exits]
-                self.blocks.append(Block(shape, members, targets, rounds, span))
+                self.blocks.append(Block(shape, members, place[members], targets, rounds, span))
             edges.append(exits.ravel())
             sources.append(np.tile(place[members], shape.exits))
             chances.append(np.repeat(shape.entry[: shape.exits], len(members)))
@@ -53,9 +56,15 @@ class Layer:
         self._roll_chances: Floats = np.concatenate(chances)
         self.targets, self.rounds = graph.targets[self.edges], graph.rounds[self.edges]
         self.inside: Mask = depth[self.targets] == depth[nodes[0]]
-        self.target_places = place[self.targets]
+        self.target_places = np.where(self.inside, place[self.targets], len(nodes))
+        """One place beyond the last stands for all that lies outside the layer."""
         self.has_loops = bool(self.inside.any())
         self.deciders = {int(side) for block in self.blocks for side in set(block.shape.sides)}
+
+    @cached_property
+    def by_target(self) -> Ints:
+        """The edges, in order of where they lead."""
+        return np.argsort(self.target_places)
 
     def first_strategy(self) -> Strategy:
         return tuple(
@@ -73,7 +82,7 @@ class Layer:
         self,
         values: Floats,
         strategy: Strategy,
-        aim: Aim | None = None,
+        aim: Aim,
         allowed: Options | None = None,
         count_rounds: bool = False,
     ) -> Iterator[Swept]:

@@ -39,15 +39,16 @@ class Aim(NamedTuple):
     """The gain, as a share of the value's size or of 1, below which a pick stands."""
 
 
+NO_CHANGE = Aim(np.zeros(2))
+
+
 class Swept(NamedTuple):
     slots: Floats
     """Each slot's value, by node."""
     picks: Picks
     gains: list[Floats]
-    """For each level, how far each option lies above the pick: by option, decision and node.
-
-    Kept only by a sweep without an aim.
-    """
+    """For each level, how far each option lay above the old pick: by option, decision and node."""
+    changed: bool
 
 
 class _Level(NamedTuple):
@@ -89,35 +90,33 @@ class Shape:
         self,
         exit_values: Floats,
         picks: Picks,
-        aim: Aim | None = None,
+        aim: Aim = NO_CHANGE,
         allowed: Sequence[Mask] | None = None,
     ) -> Swept:
         """Carry values back from the exits, changing picks on the way to suit `aim`.
 
         `allowed` marks the options that may be changed to, laid out as `Swept.gains` is.
         """
-        nodes = exit_values.shape[1]
-        swept = Swept(np.empty((len(self.entry), nodes)), picks.copy(), [])
-        swept.slots[: self.exits] = exit_values
+        nodes, changed = exit_values.shape[1], False
+        slots, picks, gains = np.empty((len(self.entry), nodes)), picks.copy(), []
+        slots[: self.exits] = exit_values
+        signs = aim.signs[self.sides, None]
         for height, (rows, width, weights, _) in enumerate(self.levels):
             known = self.exits + rows.start
-            options = (weights @ swept.slots[:known]).reshape(width, -1, nodes)
-            chosen = swept.picks[rows]
-            held = _picked(options, chosen)
-            if aim is None:
-                swept.gains.append(options - held)
-            elif (signs := aim.signs[self.sides[rows]]).any():
-                gains = options - held
-                gains *= signs[:, None]
-                if allowed is not None:
-                    gains *= allowed[height]
-                better = gains.max(axis=0) > aim.tolerance * np.maximum(abs(held), 1)
-                if better.any():
-                    changed = np.nonzero(better)
-                    chosen[changed] = switch = gains[:, *changed].argmax(axis=0)
-                    held[changed] = options[switch, *changed]
-            swept.slots[known : self.exits + rows.stop] = held
-        return swept
+            options = (weights @ slots[:known]).reshape(width, -1, nodes)
+            chosen, held = picks[rows], slots[known : self.exits + rows.stop]
+            _take_picked(options, chosen, held)
+            gains.append(options - held)
+            wanted = gains[-1] * signs[rows]
+            if allowed is not None:
+                wanted *= allowed[height]
+            best = wanted.max(axis=0)
+            if best.max() > aim.tolerance:
+                better = np.nonzero(best > aim.tolerance * np.maximum(abs(held), 1))
+                chosen[better] = switch = wanted[:, *better].argmax(axis=0)
+                held[better] = options[switch, *better]
+                changed |= len(switch) > 0
+        return Swept(slots, picks, gains, changed)
 
     def exit_chances(self, picks: Picks) -> Floats:
         """The chance of leaving by each exit, by node."""
@@ -151,7 +150,6 @@ def _level(decisions: Sequence[Decision], first: int, exits: int) -> _Level:
     return _Level(slice(first, first + len(decisions)), width, weights, weights.T)
 
 
-def _picked(options: Floats, picks: Picks) -> Floats:
+def _take_picked(options: Floats, picks: Picks, out: Floats) -> None:
     places = picks * np.intp(picks.size) + np.arange(picks.size).reshape(picks.shape)
-    held: Floats = options.take(places)
-    return held
+    options.take(places, out=out, mode="clip")  # The default mode would copy through a buffer.

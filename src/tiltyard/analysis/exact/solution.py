@@ -1,13 +1,14 @@
 """A solved fight: the exact outlook and the best action at any position that it can reach."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
 
 from tiltyard.analysis.exact.graph import MidScene, merger
 from tiltyard.analysis.exact.scenes import CompiledScene, SceneLibrary
-from tiltyard.analysis.exact.shapes import Floats, Mix, Picks
+from tiltyard.analysis.exact.shapes import Floats, Mix, Picks, Shape
 from tiltyard.analysis.exact.solver import Tables
 from tiltyard.analysis.policies import Policy, names_by_side
 from tiltyard.analysis.results import Odds, ScoredAction, ranked
@@ -37,6 +38,8 @@ class Solution:
         self.game, self.policies, self.tables = game, policies, tables
         self._nodes, self._scenes = nodes, scenes
         self._merge = merger(game, policies)
+        # Every action of every choice in a scene is scored from the same sweep.
+        self._within = lru_cache(maxsize=32)(self._outlooks_within)
 
     def odds(self, position: Position, rounds: int) -> Odds:
         """`rounds` is how many have already begun."""
@@ -77,12 +80,7 @@ class Solution:
         node, scene = self._locate(position)
         if scene is None:
             return self.tables.outlooks[:, node]
-        edges = self._edges(node)
-        ahead = self.tables.outlooks[:, self.tables.targets[edges]]
-        ahead[-1] += self.tables.rounds[edges] * ahead[:-1].sum(axis=0)
-        picks = np.repeat(self._picks(node)[:, None], len(ahead), axis=1)
-        slots = scene.shape.sweep(ahead.T, picks).slots
-        mix = self._slots_next(position, scene)
+        mix, slots = self._slots_next(position, scene), self._within(node, scene.shape)
         return np.asarray(list(mix.values()) @ slots[list(mix)])
 
     def best_action(self, position: Position) -> Action:
@@ -111,6 +109,14 @@ class Solution:
     def start_node(self, position: Position) -> int:
         """The node of a position that the fight was solved from."""
         return self._locate(position)[0]
+
+    def _outlooks_within(self, node: int, shape: Shape) -> Floats:
+        """By slot of the node's scene."""
+        edges = self._edges(node)
+        ahead = self.tables.outlooks[:, self.tables.targets[edges]]
+        ahead[-1] += self.tables.rounds[edges] * ahead[:-1].sum(axis=0)
+        picks = np.repeat(self._picks(node)[:, None], len(ahead), axis=1)
+        return shape.sweep(ahead.T, picks).slots
 
     def _scored_actions(self, position: Position, choice: Choice) -> tuple[ScoredAction, ...]:
         side = self.game.side_of[choice.seat]

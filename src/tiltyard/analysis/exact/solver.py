@@ -82,8 +82,8 @@ class _BestPlay:
         self.gap = 0.0
 
     def settle(self, layer: Layer) -> Chain:
-        safe = equilibrium(layer, self._values)
-        chain = soonest(safe, self._values, self._rounds_left)
+        settled = equilibrium(layer, self._values)
+        safe, chain = settled.chain, soonest(settled, self._rounds_left)
         gap = self._certify(chain)
         if chain is not safe and gap > self.gap + _EXPLOITABLE:
             # The quickest way relied on an opponent who would do better to stall instead.
@@ -95,7 +95,11 @@ class _BestPlay:
 
     def _certify(self, chain: Chain) -> float:
         for side, bound in enumerate((self._ceiling, self._floor)):
-            if bound is not self._values:
+            if bound is self._values:
+                continue
+            if side in chain.layer.deciders:
                 best_reply(chain, bound, sides=[side])
+            else:
+                chain.solve(bound)
         nodes = chain.layer.nodes
         return float(abs(self._ceiling[nodes] - self._floor[nodes]).max())

@@ -5,6 +5,7 @@ raises them, and the second lowers them.
 """
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,53 +23,65 @@ _STALLED_ROUNDS = 1e9
 _BOLD_STEPS = 8
 
 
-def equilibrium(layer: Layer, values: Floats) -> Chain:
+class Settled(NamedTuple):
+    """A strategy that its sides cannot improve."""
+
+    chain: Chain
+    equal: Options
+    """The options that score the same as its picks."""
+
+
+class _Look(NamedTuple):
+    better: Strategy | None
+    equal: Options
+    """Complete only if nothing is better."""
+
+
+def equilibrium(layer: Layer, values: Floats) -> Settled:
     """Best play for everybody who decides in the layer. Leaves its values in `values`."""
-    chain = Chain(layer, layer.first_strategy())
-    # Changing both sides' picks at once usually lands on the answer, but can go round in circles.
-    for _ in range(_BOLD_STEPS if len(layer.deciders) > 1 else 0):
-        chain.solve(values)
-        better = _improved(chain, values, Aim(_SIGNS, NOISE))
-        if better is None:
-            break
-        chain = Chain(layer, better)
-    return best_reply(chain, values, sides=(1, 0))
+    strategy = layer.first_strategy()
+    if any(block.shape.decisions > 1 for block in layer.blocks):
+        # A scene is dear to evaluate, so start from the picks that are best if no loop is taken.
+        strategy = tuple(swept.picks for swept in layer.sweep(values, strategy, Aim(_SIGNS, NOISE)))
+    return best_reply(Chain(layer, strategy), values, sides=(1, 0))
 
 
-def best_reply(chain: Chain, values: Floats, sides: Sequence[int]) -> Chain:
-    """Improve these sides' picks until none can gain; each only once those before it cannot."""
+def best_reply(chain: Chain, values: Floats, sides: Sequence[int]) -> Settled:
+    """Improve these sides' picks until none can gain."""
     movers = [side for side in sides if side in chain.layer.deciders]
-    tried = {_fingerprint(chain.strategy)}
+    # Changing both sides' picks at once usually lands on the answer, but can go round in circles.
+    bold_steps = _BOLD_STEPS if len(movers) > 1 else 0
+    tried = set()
     while True:
         chain.solve(values)
-        for side in movers:
-            aim = Aim(_SIGNS * (np.arange(2) == side), NOISE)
-            opposed = 1 - side in movers[: movers.index(side)]
-            better = _improved(chain, values, aim) or _stalling(chain, values, side, opposed)
-            if better is not None:
-                break
+        look = _look(chain, values, movers)
+        if look.better is not None and bold_steps:
+            bold_steps, better = bold_steps - 1, look.better
+        elif (careful := _one_side_better(chain, values, movers, look)) is None:
+            return Settled(chain, look.equal)
+        elif (fingerprint := _fingerprint(careful)) in tried:
+            # Only rounding can bring a strategy back.
+            return Settled(chain, _look(chain, values, ()).equal)
         else:
-            return chain
-        # Only rounding can bring a strategy back.
-        if (fingerprint := _fingerprint(better)) in tried:
-            return chain
-        tried.add(fingerprint)
+            tried.add(fingerprint)
+            bold_steps, better = 0, careful
         chain = Chain(chain.layer, better)
 
 
-def soonest(chain: Chain, values: Floats, rounds_left: Floats) -> Chain:
+def soonest(settled: Settled, rounds_left: Floats) -> Chain:
     """Among options of equal score, those that end the fight soonest.
 
     Without this, a side that is sure to win could put its win off for ever.
     """
-    equal = _equal_options(chain, values)
+    (chain, equal), aim = settled, Aim(-np.ones(2), TIE)
     tried = set()
     while True:
         count_rounds_left(chain, rounds_left)
-        better = _improved(chain, rounds_left, Aim(-np.ones(2), TIE), equal, count_rounds=True)
-        if better is None or (fingerprint := _fingerprint(better)) in tried:
+        sweeps = chain.layer.sweep(rounds_left, chain.strategy, aim, equal, count_rounds=True)
+        better = tuple(swept.picks for swept in sweeps)
+        tried.add(_fingerprint(chain.strategy))
+        if _fingerprint(better) in tried:
             return chain
-        tried.add(fingerprint)
         chain = Chain(chain.layer, better)
 
 
@@ -76,35 +89,51 @@ def count_rounds_left(chain: Chain, rounds_left: Floats) -> None:
     chain.solve(rounds_left, chain.layer.rounds.astype(float), stalled=_STALLED_ROUNDS)
 
 
-def _improved(
-    chain: Chain,
-    values: Floats,
-    aim: Aim,
-    allowed: Options | None = None,
-    count_rounds: bool = False,
+def _look(chain: Chain, values: Floats, sides: Sequence[int]) -> _Look:
+    """One step ahead, for all these sides at once."""
+    aim = Aim(_SIGNS * [side in sides for side in (0, 1)], NOISE)
+    strategy, equal, changed = [], [], False
+    for swept in chain.layer.sweep(values, chain.strategy, aim):
+        strategy.append(swept.picks)
+        changed |= swept.changed
+        if not changed:
+            equal.append([abs(gains) <= TIE for gains in swept.gains])
+    return _Look(tuple(strategy) if changed else None, equal)
+
+
+def _one_side_better(
+    chain: Chain, values: Floats, movers: Sequence[int], together: _Look
 ) -> Strategy | None:
-    sweeps = chain.layer.sweep(values, chain.strategy, aim, allowed, count_rounds)
-    strategy = tuple(swept.picks for swept in sweeps)
-    return None if all(map(np.array_equal, strategy, chain.strategy)) else strategy
+    """Better picks for the first of the movers that has any."""
+    for side in movers:
+        alone = together.better is None or len(movers) == 1
+        better, equal = together if alone else _look(chain, values, [side])
+        if better is None:
+            better = _stalling(Settled(chain, equal), values, side, opposed=side != movers[0])
+        if better is not None:
+            return better
+    return None
 
 
-def _stalling(chain: Chain, values: Floats, side: int, opposed: bool) -> Strategy | None:
+def _stalling(settled: Settled, values: Floats, side: int, opposed: bool) -> Strategy | None:
     """Picks that keep the fight going for ever where `side` is doing worse than that.
 
     Each step of a stall gains nothing, so no comparison of single steps can find one. This finds
     the largest set of such nodes that the side need never leave. When `opposed`, the other side
     may try to leave by any option that costs it nothing; otherwise its picks stand.
     """
+    chain, equal = settled
     layer = chain.layer
     trapped = _SIGNS[side] * values[layer.nodes] < -NOISE
     if not (layer.has_loops and trapped.any()):
         return None
-    equal = _equal_options(chain, values)
     aim = Aim(np.where(np.arange(2) == side, -1.0, float(opposed)))
+    forced = ~_has_alternatives(layer, equal, side)
     # Untouched zeros cost nothing, so this takes time by the layer and not by the graph.
     escapes, risks = np.zeros(len(values)), np.zeros(len(values))
-    escapes[layer.targets] = 1
-    while trapped.any():
+    # One search rules out all that is forced to leave, where sweeps would take a step at a time.
+    while (trapped := trapped & ~chain.may_leave(trapped, through=forced)).any():
+        escapes[layer.targets] = 1
         escapes[layer.nodes] = ~trapped
         risks[layer.nodes] = np.bincount(layer.sources, chain.chances * escapes[layer.targets])
         sweeps = list(layer.sweep(escapes, chain.strategy, aim, equal))
@@ -117,19 +146,22 @@ def _stalling(chain: Chain, values: Floats, side: int, opposed: bool) -> Strateg
     return None
 
 
+def _has_alternatives(layer: Layer, equal: Options, side: int) -> Mask:
+    """The nodes at which a side could change a pick at no cost."""
+    free = np.zeros(len(layer.nodes), bool)
+    for block, levels in zip(layer.blocks, equal, strict=True):
+        if (own := block.shape.sides == side).any():
+            counts = np.concatenate([options.sum(axis=0) for options in levels])
+            free[block.places] = (counts[own] > 1).any(axis=0)
+    return free
+
+
 def _only_where(chain: Chain, picks: Sequence[Picks], side: int, nodes: Mask) -> Strategy:
     """The chain's strategy, with one side's picks at some nodes replaced."""
     return tuple(
         np.where((block.shape.sides == side)[:, None] & nodes[block.nodes], new, old)
         for block, new, old in zip(chain.layer.blocks, picks, chain.strategy, strict=True)
     )
-
-
-def _equal_options(chain: Chain, values: Floats) -> Options:
-    return [
-        [abs(gains) <= TIE for gains in swept.gains]
-        for swept in chain.layer.sweep(values, chain.strategy)
-    ]
 
 
 def _fingerprint(strategy: Strategy) -> int:
