@@ -1,16 +1,23 @@
 """Spreading batches over cores, or over a Dask cluster. Who does a batch never changes it."""
 
+import gc
+import os
+import signal
+import sys
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any, Protocol, TypeVar
 
 from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.plugins import SystemFile
 
-MAX_JOBS = 256
+MAX_JOBS = 60 if sys.platform == "win32" else 256
+"""Windows can wait on no more than 63 handles at once."""
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
@@ -173,26 +180,30 @@ class _Processes:
 
             self._executor = ProcessPoolExecutor(
                 self.width,
-                initializer=_follow_the_parent,
-                initargs=(registry.system_files(),),
+                initializer=become_a_worker,
+                initargs=(os.getpid(), registry.system_files()),
                 env=ONE_THREAD,
             )
         started: Executor = self._executor
         return started
 
 
-def _follow_the_parent(files: Iterable[SystemFile]) -> None:
+def become_a_worker(parent: int, files: Iterable[SystemFile]) -> None:
     """Interrupts are the parent's to handle, and a worker does not outlive it."""
-    import os
-    import signal
-    import threading
-    import time
-
-    def watch(parent: int) -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, args=(os.getppid(),), daemon=True).start()
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    # Solving and searching make many objects and few cycles, so frequent collections only cost.
+    gc.set_threshold(100_000)
     registry.adopt(files)
+
+
+def _end_with(parent: int) -> None:
+    """One that is killed has no chance to stop its workers."""
+    import psutil
+
+    # On Windows, os.getppid() goes on naming a parent that has died.
+    with suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)
+    os._exit(1)
