@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Union, get_args, get_origin
 
+from pydantic import BaseModel
+
 from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.errors import InputError, suggest
 from tiltyard.engine.field_types import (
@@ -22,6 +24,7 @@ from tiltyard.engine.text import fold, is_control, parse_toml
 
 FieldPath = tuple[str | int, ...]
 
+_NOTES = ("note", "comment", "remark")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|Err:\d+")
 
 
@@ -55,18 +58,35 @@ def _entries(text: str) -> list[str]:
     return [" ".join(part.split()) for part in parts if part.strip()]
 
 
+def is_note(cell: Cell) -> bool:
+    """Not a bare `#`, which may head the counts, nor `#1` or `#REF!`."""
+    return isinstance(cell, str) and cell.startswith("# ")
+
+
+def heads_notes(heading: Cell, setup: type[Setup]) -> bool:
+    word = fold(str(heading))
+    return is_note(heading) or (word.removesuffix("s") in _NOTES and word not in _keys(setup))
+
+
+def _keys(setup: type[Setup]) -> list[str]:
+    return ["count", *(key for model in _combatants(setup) for key in types_by_key(model))]
+
+
+def _combatants(setup: type[Setup]) -> Iterator[type[BaseModel]]:
+    return models_in(setup.model_fields["combatants"].annotation)
+
+
 def column_for(heading: str, setup: type[Setup]) -> Column:
     """`Hit Boxes`, `weapon.light_1h.damage` and `Attacks 2 Bonus` all name fields."""
     words = fold(heading.replace(".", " ")).split()
     if words == ["count"]:
         return Column(("count",), int)
-    models = list(models_in(setup.model_fields["combatants"].annotation))
-    found = [column for model in models for column in _columns(words, model, ())] if words else []
+    models = _combatants(setup) if words else ()
+    found = [column for model in models for column in _columns(words, model, ())]
     if not found:
-        known = ["count", *(key for model in models for key in types_by_key(model))]
         raise InputError(
-            f"there is no such field. {suggest('_'.join(words), known)} "
-            "A column of your own notes needs a heading such as '# Notes'."
+            f"there is no such field. {suggest('_'.join(words), _keys(setup))} "
+            "To keep a column that is not read, begin its heading with '# '."
         )
     # Kinds of combatant may each have their own type for one field, as for `side`.
     path = min((column.path for column in found), key=len)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
-from tiltyard.engine.columns import Column, FieldPath, column_for, nested
+from tiltyard.engine.columns import Column, FieldPath, column_for, heads_notes, is_note, nested
 from tiltyard.engine.complaints import complain
 from tiltyard.engine.errors import InputError, listing, nearest
 from tiltyard.engine.settings import Origins, Table
@@ -101,7 +101,7 @@ class _Reader:
         header = sheet.header()
         assert header
         self._sheet, self._header, self._source = sheet, header, source
-        self._notes = {index for index, cell in enumerate(header.cells) if _is_note(cell)}
+        self._notes = {index for index, cell in enumerate(header.cells) if heads_notes(cell, setup)}
         self._columns = dict(self._headings(setup))
 
     def read(self) -> Roster:
@@ -140,7 +140,7 @@ class _Reader:
         """Those that stand for combatants. Any other must plainly be a title or a note."""
         for row in self._sheet.rows:
             filled = [c for i, c in enumerate(row.cells) if c != "" and i not in self._notes]
-            if row is self._header or not filled or _is_note(filled[0]):
+            if row is self._header or not filled or is_note(filled[0]):
                 continue
             if row.number > self._header.number:
                 self._check_shape(row)
@@ -198,11 +198,6 @@ class _Reader:
 
     def _fault(self, row: Row, cause: str, index: int | None = None) -> InputError:
         return InputError(f"{self._place(row, index)}: {cause.removesuffix('.')}.")
-
-
-def _is_note(cell: object) -> bool:
-    """Not a bare `#`, which may head the counts, nor `#1` or `#REF!`."""
-    return isinstance(cell, str) and cell.startswith("# ")
 
 
 def _check_apart(path: FieldPath, others: dict[FieldPath, Any]) -> None:

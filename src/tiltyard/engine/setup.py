@@ -104,7 +104,8 @@ class Setup(Model):
                     "Rename one, or list it once with a count"
                 )
             names[fold(name)] = name
-            if (twin := sides.setdefault(fold(side), side)) != side:
+            # A stray full stop would otherwise found a side of its own.
+            if (twin := sides.setdefault(fold(side).rstrip(".,;"), side)) != side:
                 raise ValueError(f"the sides {twin!r} and {side!r} need one spelling")
         if len(sides) < 2:
             raise ValueError("a fight needs combatants on at least two sides")

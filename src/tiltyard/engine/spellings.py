@@ -12,9 +12,10 @@ _SWITCHES = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "wahr", "vrai", "verdadero"), True),
     **dict.fromkeys(("false", "no", "n", "0", "falsch", "faux", "falso"), False),
 }
+_PLAIN_MARKS = str.maketrans("−．，", "-.,")
 _NUMBER = re.compile(r"[+-]?(\d{1,15}([.,]\d{0,20})?|[.,]\d{1,20})([eE][+-]?\d{1,2})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"([+-]?[1-9]\d{0,2})[.,](\d{3})")
-_SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}([\u00a0\u202f]\d{3})+([.,]\d+)?")
+_SPACED_THOUSANDS = re.compile(r"[+-]?\d{1,3}(\s\d{3})+([.,]\d+)?")
 
 
 def as_meant(value: Any, annotation: Any) -> Any:
@@ -37,7 +38,7 @@ def as_meant(value: Any, annotation: Any) -> Any:
 
 def read_number(text: str) -> int | float | None:
     """With a decimal point or a decimal comma. None if it is not a number."""
-    text = text.strip().replace("−", "-")
+    text = text.strip().translate(_PLAIN_MARKS)
     if _SPACED_THOUSANDS.fullmatch(text):
         text = "".join(text.split())
     if parts := _THOUSANDS_OR_DECIMALS.fullmatch(text):
