@@ -1,3 +1,6 @@
+import gc
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -10,12 +13,29 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# As the command does. Idle BLAS threads would spin on the cores that other tests need.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Tests kill servers on purpose, and loky reports that it has tidied up after them.
+os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker:UserWarning")
+
+
+def pytest_collection_finish():
+    """Spare the garbage collector from going through every test and module, again and again."""
+    gc.freeze()
+    gc.set_threshold(100_000)
+
 
 @pytest.fixture(autouse=True)
 def private_folders(tmp_path, monkeypatch):
     """No test reads or writes the real user's fights, content or cache."""
     monkeypatch.setenv("TILTYARD_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def shared_cache(tmp_path_factory, monkeypatch, private_folders):
+    """One cache for all the tests that ask for it, so that each encounter is solved once."""
+    monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path_factory.getbasetemp() / "solutions"))
 
 
 @pytest.fixture

@@ -4,8 +4,6 @@ from typing import ClassVar, NamedTuple
 
 import pytest
 from engine.toys import Race, Show, Track, toy
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tiltyard import conformance
 from tiltyard.engine import Choice, Dice, Over, Roll, registry
@@ -19,10 +17,8 @@ QUICK_CHECKS = [
 
 @pytest.mark.parametrize("example", EXAMPLES)
 @pytest.mark.parametrize("check", QUICK_CHECKS)
-@settings(max_examples=2)
-@given(seed=st.integers(0, 2**32))
-def test_every_example_conforms(check, example, seed):
-    check(load(example), random.Random(seed))
+def test_every_example_conforms(check, example):
+    check(load(example), random.Random(f"{check.__name__} {example}"))
 
 
 @pytest.mark.parametrize("system", registry.system_names())

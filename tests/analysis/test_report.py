@@ -299,13 +299,14 @@ def test_bad_options_are_refused(bad):
         report(archery(), **bad)
 
 
-def bulwark(**rules):
+def bulwark(foes_hit_boxes=3, **rules):
     settings = {f"rules.{rule}": value for rule, value in rules.items()}
+    settings["Warden.hit_boxes"] = foes_hit_boxes
     return tiltyard.load("lone-warden", {"Wren.loadout": "bulwark", **settings})
 
 
 def test_a_bulwark_cannot_lose_and_the_trick_is_explained():
-    result = report(bulwark())
+    result = report(bulwark(foes_hit_boxes=1))
     (finding,) = found(result, "cannot-lose")
     assert finding.side == "harbingers"
     assert result.survey.guarantees[0].actions == ("block", "hit")

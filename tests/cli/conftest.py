@@ -69,11 +69,9 @@ class Result(NamedTuple):
 
 
 @pytest.fixture(autouse=True)
-def workplace(tmp_path, tmp_path_factory, monkeypatch, private_folders):
+def workplace(tmp_path, monkeypatch, shared_cache):
     """A current folder that holds duel.toml, gate.toml and yard.toml."""
     monkeypatch.chdir(tmp_path)
-    # One cache for all these tests, so that each encounter is solved once.
-    monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path_factory.getbasetemp() / "solutions"))
     monkeypatch.setenv("COLUMNS", "100")
     for name in ("FORCE_COLOR", "NO_COLOR", "TERM"):
         monkeypatch.delenv(name, raising=False)

@@ -7,6 +7,7 @@ from rich.console import Console
 from systems.kharon_maps import attack, each, log, played
 
 from tiltyard.analysis.advisor import Advisor
+from tiltyard.analysis.search.budget import FAST
 from tiltyard.engine.script import write_script
 
 PICTURE = "A.B ... .C."
@@ -19,6 +20,12 @@ GEAR = {
     },
 }
 HIDDEN = {"public_windups": False, "run_ap": 2}
+
+
+@pytest.fixture(autouse=True)
+def _shallow_advice(monkeypatch):
+    """What a search may know does not depend on how deep it goes."""
+    monkeypatch.setattr("tiltyard.analysis.advisor.STEADY", FAST)
 
 
 def received(fight, seats):

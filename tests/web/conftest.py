@@ -9,7 +9,7 @@ from tiltyard.web.site import Site
 
 
 @pytest.fixture
-def app():
+def app(shared_cache):
     return create_app(Site())
 
 
@@ -61,7 +61,7 @@ class Server:
 
 
 @pytest.fixture
-def serve():
+def serve(shared_cache):
     servers = []
 
     def start(*flags):
