@@ -20,12 +20,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
+from contextlib import suppress
 
 import psutil
+from figures import Figure, show
 from websockets.asyncio.client import connect
 
-TARGET_MS, TARGET_MB = 100, 500
+TARGET_MS, TARGET_PERCENT, TARGET_MB = 100, 95, 500
 WARM_UP_SECONDS = 5
 PATIENCE_SECONDS = 10
 
@@ -87,7 +88,7 @@ class Seat:
 
     def answer(self, rng):
         """Any action that the page offers."""
-        page = json.loads(self._menu)["html"]["turn"]
+        page = json.loads(self._menu)["html"]["turn"][0]
         actions = re.findall(r'data-action="(.*?)"', page)
         for word, endings in re.findall(r"data-group=\"(\w+)\" data-endings='(.*?)'", page):
             actions += [f"{word} {end}" for ends in json.loads(endings).values() for end in ends]
@@ -156,17 +157,23 @@ class Table:
             return max([await seat.hears(self.state["version"]) for seat in self.seats])
 
 
-async def watch_memory(server, peaks):
+def memory(server):
+    total = server.memory_info().rss
+    for child in server.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += child.memory_info().rss
+    return total
+
+
+async def watch_memory(server, sizes):
     while True:
-        own = server.memory_info().rss
-        total = own + sum(child.memory_info().rss for child in server.children(recursive=True))
-        peaks |= Counter(server=own, total=total)
+        sizes.append(memory(server))
         await asyncio.sleep(1)
 
 
 async def measure(server, port, token, options):
-    peaks = Counter()
-    watcher = asyncio.create_task(watch_memory(server, peaks))
+    sizes = []
+    watcher = asyncio.create_task(watch_memory(server, sizes))
     tables = [await Table().lay(number, port, token, options) for number in range(options.tables)]
     start, cpu, seconds = time.perf_counter(), sum(server.cpu_times()[:2]), options.seconds
     played = await asyncio.gather(*(one.play(start, WARM_UP_SECONDS + seconds) for one in tables))
@@ -175,30 +182,21 @@ async def measure(server, port, token, options):
     delays = [1000 * delay for updates in played for _, delay in updates[WARM_UP_SECONDS:]]
     # An update that was never sent, because the server had fallen so far behind, is a late one.
     within = sum(delay <= TARGET_MS for delay in delays) / (len(tables) * seconds)
-    cuts = (
-        statistics.quantiles(delays, n=100, method="inclusive") if delays[1:] else [math.inf] * 99
-    )
-    megabytes = peaks["total"] / 1e6
-    own = peaks["server"] / 1e6
+    cuts = statistics.quantiles(delays, n=100, method="inclusive") if delays[1:] else []
+    cuts = [cuts[percent - 1] if cuts else math.inf for percent in (50, 95, 99)]
     html = sum(seat.characters for table in tables for seat in table.seats) / count / 4
-    print(f"{len(tables)} tables of {options.system}, {len(delays)} updates in {seconds} s")
-    print(f"within {TARGET_MS} ms  {within:.1%} (target: 95%)")
-    print(
-        f"delay          median {cuts[49]:.0f} ms, 95th {cuts[94]:.0f} ms, 99th {cuts[98]:.0f} ms"
-    )
-    print(f"server's CPU   {1000 * cpu / count:.1f} ms an update, {html / 1000:.1f} kB a seat")
-    print(f"memory         {megabytes:.0f} MB (target: {TARGET_MB}), the server's own {own:.0f}")
-    return within >= 0.95 and megabytes < TARGET_MB
+    name = f"{len(tables)} tables of {options.system}: within {TARGET_MS} ms"
+    return [
+        Figure.at_least(name, 100 * within, TARGET_PERCENT, "%"),
+        Figure("  median, 95th and 99th percentile", "{:.0f}, {:.0f}, {:.0f} ms".format(*cuts)),
+        Figure.of("  the server's CPU an update", 1000 * cpu / count, "ms"),
+        Figure.of("  sent to each seat an update", html / 1000, "kB"),
+        Figure.at_most("  memory, with the workers", max(sizes) / 1e6, TARGET_MB, "MB"),
+    ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--tables", type=int, default=100)
-    parser.add_argument("--seconds", type=int, default=30)
-    parser.add_argument("--system", choices=ENCOUNTERS, default="kharon")
-    parser.add_argument("--advice", action=argparse.BooleanOptionalAction, default=True)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+def serve_and_measure(options):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         command = ["tiltyard", "serve", "--no-browser", "--port", "0", "--data", folder]
         environment = os.environ | {"TILTYARD_CACHE": folder}
         with subprocess.Popen(
@@ -207,11 +205,22 @@ def main():
             try:
                 link = next(line for line in server.stdout if "#" in line)
                 port, token = re.search(r":(\d+)/enter#(\S+)", link).groups()
-                met = asyncio.run(measure(psutil.Process(server.pid), int(port), token, options))
+                return asyncio.run(measure(psutil.Process(server.pid), int(port), token, options))
             finally:
                 server.terminate()
-    sys.exit(0 if met else 1)
+
+
+def figures(arguments=()):
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--tables", type=int, default=100)
+    parser.add_argument("--seconds", type=int, default=30)
+    parser.add_argument("--system", choices=ENCOUNTERS)
+    parser.add_argument("--advice", action=argparse.BooleanOptionalAction, default=True)
+    options = parser.parse_args(arguments)
+    for system in [options.system] if options.system else ENCOUNTERS:
+        options.system = system
+        yield from serve_and_measure(options)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(show(figures(sys.argv[1:])))

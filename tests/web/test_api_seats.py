@@ -4,6 +4,8 @@ import pytest
 from starlette.websockets import WebSocketDisconnect
 from web.parties import Player, four_people, join, lay, ok, refusal
 
+from tiltyard.engine.markup import SEAM
+
 
 def test_the_host_takes_the_first_side_against_the_best_bot(host):
     table = lay(host, options={"bots_paused": True}, example="kharon").sees
@@ -62,7 +64,7 @@ def test_names_stay_whole_and_stay_text(host, stranger):
     assert guest.sees["you"]["name"] == name
     assert f"{name}: no-move" in guest.get("/script").text
     with guest.socket("html") as socket:
-        pushed = "".join(socket.receive_json()["html"].values())
+        pushed = "".join(socket.receive_json()["html"]["board"])
     for html in (pushed, stranger.get(f"/t/{master.table}", headers=guest.headers).text):
         assert "Íñigo 龍 🗡 &lt;b&gt;" in html
         assert name not in html
@@ -127,13 +129,17 @@ def test_rejoining_beside_an_open_socket_keeps_the_seat_and_its_plan(host, stran
                 assert socket.receive_json()["table"]["plans"] == plans != []
 
 
-def test_a_socket_sends_only_the_fragments_that_changed(app, host, stranger):
-    app.state.fragments = lambda sight: {"fixed": "x", "waiting": str(sight.view.waiting)}
+def test_a_socket_sends_only_the_pieces_that_changed(app, host, stranger):
+    app.state.fragments = lambda sight: {
+        "fixed": "x",
+        "waiting": SEAM.join([*(f"seat {seat}" for seat in sight.view.waiting), "end"]),
+    }
     master, bea, *_ = four_people(host, stranger)
-    with master.socket("html") as socket:
-        assert socket.receive_json()["html"] == {"fixed": "x", "waiting": "(0, 1, 2, 3)"}
-        ok(bea.answer("wait"))
-        assert socket.receive_json()["html"] == {"waiting": "(0, 2, 3)"}
+    with bea.socket("html") as socket:
+        everybody = ["seat 0", "seat 1", "seat 2", "seat 3", "end"]
+        assert socket.receive_json()["html"] == {"fixed": ["x"], "waiting": everybody}
+        ok(master.answer("wait"))
+        assert socket.receive_json()["html"] == {"waiting": [1, 2, 3, 4]}
 
 
 def test_deleting_a_table_closes_its_sockets(host, stranger):

@@ -9,24 +9,29 @@ A board has no script of its own. It talks to the page through these attributes:
 `data-after="A B"`  Holds words, and shows once the spelling begins so. `*` stands for any word.
 `data-opening="W"`  The word that is spelled to begin with.
 `data-beside`       Moved to the `transform` of the word that was tapped last.
-`data-pan="BOX"`    An SVG that pans and zooms, starting from this view box.
+`data-pan`          An SVG that pans and zooms.
+`data-first-view`   On something within it: the view box with which it opens.
 `data-zoom="F"`     A button that zooms it by this factor; 0 shows it all.
 `data-backdrop`     Straight after `<image`: given the address of the game's `backdrop`.
 
 An element that keeps its `id` keeps its place in the page, so CSS transitions move it.
+`{{ seam }}` cuts a large board into pieces, of which a push carries only those that are new.
 """
 
+from collections.abc import MutableMapping
 from functools import cache, lru_cache
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined, Template, Undefined
 from markupsafe import Markup
 
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, choices_in
 from tiltyard.engine.view import View
+
+SEAM = Markup("<!---->")
 
 _SIDE_COLOURS = ("blue", "red", "green", "purple", "gold", "teal")
 _MOST_MARKS = 12
@@ -38,6 +43,25 @@ _PIPS = {
     5: "M11 11h0M29 11h0M20 20h0M11 29h0M29 29h0",
     6: "M11 10h0M29 10h0M11 20h0M29 20h0M11 30h0M29 30h0",
 }
+
+
+class Templates(Environment):
+    """Jinja as boards and pages use it: all that a template is given is escaped."""
+
+    def __init__(self, loader: BaseLoader, undefined: type[Undefined] = Undefined) -> None:
+        super().__init__(
+            loader=loader,
+            undefined=undefined,
+            autoescape=True,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self.globals.update(die=die, tally=tally, gauge=gauge, side_class=side_class, seam=SEAM)
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> dict[str, Any]:
+        """Every rendering copies these, which is slow for Jinja's own chain of mappings."""
+        return {**self.globals, **(d or {})}
 
 
 @lru_cache(maxsize=256)
@@ -91,18 +115,14 @@ def own_choice(view: View) -> Choice | None:
 
 def render(template: Path, game: AnyGame, **context: Any) -> str:
     """Fill a Jinja template, escaping all that it is given. It can use `game` and the above."""
-    return _environment(template.parent).get_template(template.name).render(context, game=game)
+    return _template_at(template).render(context, game=game)
+
+
+@cache
+def _template_at(path: Path) -> Template:
+    return _environment(path.parent).get_template(path.name)
 
 
 @cache
 def _environment(folder: Path) -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(folder),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.globals.update(die=die, tally=tally, gauge=gauge, side_class=side_class)
-    return environment
+    return Templates(FileSystemLoader(folder), StrictUndefined)

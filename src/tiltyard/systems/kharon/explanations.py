@@ -1,6 +1,6 @@
 """Words for a player who is planning: what an action would do, or why it is not allowed."""
 
-from collections.abc import Iterator
+from functools import lru_cache
 
 from tiltyard.engine import Names
 from tiltyard.engine.errors import listing
@@ -15,7 +15,10 @@ from tiltyard.systems.kharon.zones import ZONES
 
 _FOOTWORK = ("move", "run", "dodge")
 
+_Blows = list[tuple[int, Ability, int]]
 
+
+@lru_cache(maxsize=1024)
 def cost(ability: Ability) -> str:
     """As in "2 AP, 6 SP"."""
     parts = [f"{ability.ap} AP"]
@@ -23,6 +26,7 @@ def cost(ability: Ability) -> str:
     return ", ".join(parts + ([f"+{ability.regain} SP"] if ability.regain else []))
 
 
+@lru_cache(maxsize=1024)
 def shape(attack: Ability) -> str:
     """As in "front+left 2, advance 1"."""
     zones = "all round" if len(attack.zone_names) == len(ZONES) else "+".join(attack.zone_names)
@@ -42,22 +46,27 @@ def describe(rules: Rules, names: Names, state: State, seat: int, plan: Plan) ->
         parts.append(f"to {HANDS[1 - fighter.grip]}")
     elif plan.verb == "dodge":
         parts.append(counted(sheet.iframes, "i-frame"))
-    if threats := [names[other] for other in _threats(rules, state, seat, plan)]:
+    blows = _blows_that_can_hurt(rules, state, seat)
+    if threats := blows and [names[other] for other in _threats(rules, state, seat, plan, blows)]:
         parts.append(f"in danger from {listing(threats, 'and')}")
     return "; ".join(parts)
 
 
-def _threats(rules: Rules, state: State, seat: int, plan: Plan) -> Iterator[int]:
+@lru_cache(maxsize=64)
+def _blows_that_can_hurt(rules: Rules, state: State, seat: int) -> _Blows:
+    """Kept, since each of a menu's many plans is weighed against them."""
+    return [blow for blow in rules.blows_due(state) if rules.can_hurt(blow[0], seat)]
+
+
+def _threats(rules: Rules, state: State, seat: int, plan: Plan, blows: _Blows) -> list[int]:
     """Whose wind-ups, going off this round, would catch the fighter after this plan."""
     fighter, sheet = state.fighters[seat], rules.sheets[seat]
     at, iframes = fighter.at, 0
     if sheet.abilities[fighter.grip][plan.verb].ap == 1:
         at = rules.destination(seat, fighter, plan, rules.taken(state))
         iframes = sheet.iframes if plan.verb == "dodge" else 0
-    for other, attack, lit in rules.blows_due(state):
-        inside = lit & rules.board.footprint(at, sheet.size)
-        if inside and rules.can_hurt(other, seat) and not evades(iframes, attack):
-            yield other
+    squares = rules.board.footprint(at, sheet.size)
+    return [other for other, attack, lit in blows if lit & squares and not evades(iframes, attack)]
 
 
 def why_not(rules: Rules, names: Names, state: State, seat: int, text: str) -> str | None:

@@ -1,18 +1,20 @@
-"""The battle as a browser shows it: a map to plan on, the last round's blows, and the figures."""
+"""The battle as a browser shows it: a map to plan on, the last round's blows, and the figures.
+
+Most of it is the same for everybody and lasts the round, so that is drawn once, with gaps for
+the viewer's own planning and for who is ready.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from markupsafe import Markup
 
-from tiltyard.engine import Line, View, markup
-from tiltyard.engine.events import ignore
+from tiltyard.engine import Choice, Line, View, markup
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.position import position_at
-from tiltyard.engine.prompts import choices_in
-from tiltyard.systems.kharon import events
+from tiltyard.systems.kharon import aftermath
 from tiltyard.systems.kharon.board import AHEAD, FACINGS, Board, squares_in
 from tiltyard.systems.kharon.marks import countdowns, initials, when_due
 from tiltyard.systems.kharon.rules import Rules
@@ -20,7 +22,7 @@ from tiltyard.systems.kharon.sheet import HANDS
 from tiltyard.systems.kharon.state import NOWHERE, SECRET, Fighter, Plan, State
 from tiltyard.systems.kharon.terrain import MARGIN, SQUARE, corner, ground, outline
 
-_FOLDER = Path(__file__).parent
+_BOARD, _PLANNING = (Path(__file__).with_name(f"{name}.html") for name in ("board", "planning"))
 _BOSSES = (
     "M0-9.5a9.5 9.5 0 1 0 .01 0z",
     "M0-12L12 0 0 12-12 0z",
@@ -30,163 +32,123 @@ _BOSSES = (
 """Each side's tokens have a boss of their own shape, so that colour is not the only sign."""
 _MOST_IN_FIRST_VIEW = 15
 _NEWSWORTHY = ("Hit", "Dodged", "Whiffed", "Collided", "Blocked", "Fell")
-_ROSTER = Markup("<!-- roster -->")
-_initials = lru_cache(maxsize=128)(initials)
+_GAP = Markup("<!-- gap -->")
 
 
 class _Pose(NamedTuple):
     """Where a token is drawn, as CSS transforms."""
 
-    place: str
-    turn: str
+    place: Markup
+    turn: Markup
 
 
 class _Intent(NamedTuple):
     """What a plan would do if nobody else moved."""
 
+    seat: int
     plan: Plan
-    lit: str
+    lit: Markup
     ends: _Pose | None
 
 
 class _Tableau(NamedTuple):
-    """All that one viewer's map shows. It stays the same while the others seal their plans."""
+    """All that the board shows round its gaps."""
 
     state: State
-    watched: int | None
-    planner: int | None
-    sealed: tuple[tuple[int, Plan], ...]
     last_line: int
     resolved: Sequence[Line]
-    fallen: tuple[tuple[int, _Pose], ...]
+    fallen: tuple[tuple[int, int], ...]
 
 
 def draw(game: AnyGame, rules: Rules, view: View) -> str:
     state: State = view.state
-    choice, waiting = markup.own_choice(view), view.waiting
-    last_line, resolved = _last_resolved(view)
-    tableau = _Tableau(
-        state,
-        watched=min((seat for seat in view.seats if state.fighters[seat].hp), default=None),
-        planner=choice.seat if choice else None,
-        sealed=tuple((seat, cast(Plan, plan)) for seat, plan in view.plans.items()),
-        last_line=last_line,
-        resolved=resolved,
-        fallen=tuple(_fallen(game, rules, view, resolved)),
-    )
-    roster = "".join(
-        _piece(game, rules, seat, one, seat == tableau.planner, seat in waiting, bool(waiting))
-        for seat, one in enumerate(state.fighters)
-    )
-    before, after = _round_the_roster(game, rules, tableau)
-    return "".join((before, roster, after))
+    choice = markup.own_choice(view)
+    last_line, resolved = aftermath.last_resolved(view)
+    fallen = tuple(aftermath.fallen(game.setup, rules, view, resolved))
+    tableau = _Tableau(state, last_line, resolved, fallen)
+    watched = min((seat for seat in view.seats if state.fighters[seat].hp), default=None)
+    planning = _planning(game, rules, state, watched, choice, tuple(view.plans.items()))
+    badges = (_badge(view, choice, seat, one) for seat, one in enumerate(state.fighters))
+    fillings = zip(_round_the_gaps(game, rules, tableau), (planning, *badges, ""), strict=True)
+    return str.join(markup.SEAM, chain.from_iterable(fillings))
 
 
-@lru_cache(maxsize=4096)
-def _piece(
-    game: AnyGame,
-    rules: Rules,
-    seat: int,
-    one: Fighter,
-    active: bool,
-    planning: bool,
-    others_plan: bool,
-) -> str:
-    return markup.render(
-        _FOLDER / "piece.html",
+@lru_cache(maxsize=512)
+def _round_the_gaps(game: AnyGame, rules: Rules, tableau: _Tableau) -> list[str]:
+    state, board, resolved = tableau.state, rules.board, tableau.resolved
+    standing = {seat: one for seat, one in enumerate(state.fighters) if one.hp}
+    drawn = markup.render(
+        _BOARD,
         game,
-        **_shared(game, rules),
-        seat=seat,
-        one=one,
-        sheet=rules.sheets[seat],
-        active=active,
-        planning=planning,
-        others_plan=others_plan,
+        gap=_GAP,
+        board=board,
+        sheets=rules.sheets,
+        fighters=state.fighters,
+        poses={seat: _pose(rules, seat, one.at, one.facing) for seat, one in standing.items()},
+        squares={seat: board.name(one.at) for seat, one in standing.items()},
+        crests=_crests(game),
+        whole=_view_box(0, 0, board.width, board.height),
+        ground=ground(board, game.setup.imported),
+        threats=Markup("".join(_threat(board, *each) for each in countdowns(rules, state).items())),
+        last_line=tableau.last_line,
+        blows=[_path(board, lit) for lit in aftermath.blows(rules, state, resolved)],
+        wounds=aftermath.wounds(resolved),
+        fallen={seat: _pose(rules, seat, at, 0) for seat, at in tableau.fallen},
+        recap=[line.text for line in resolved if line.kind in _NEWSWORTHY],
+        secret=SECRET,
         when_due=when_due,
+        facings=FACINGS,
         hands=HANDS,
     )
+    return drawn.split(_GAP)
 
 
 @lru_cache(maxsize=1024)
-def _round_the_roster(game: AnyGame, rules: Rules, tableau: _Tableau) -> tuple[str, str]:
-    """The board before and after its roster, which is all that changes when another seals."""
-    drawn = markup.render(
-        _FOLDER / "board.html",
-        game,
-        map=_map(game, rules, tableau),
-        roster=_ROSTER,
-        recap=[line.text for line in tableau.resolved if line.kind in _NEWSWORTHY],
-        last_line=tableau.last_line,
-    )
-    before, after = drawn.split(_ROSTER)
-    return before, after
-
-
-def _map(game: AnyGame, rules: Rules, tableau: _Tableau) -> Markup:
-    state, board, planner = tableau.state, rules.board, tableau.planner
-    choices = {} if planner is None else dict(choices_in(position_at(game, state, ignore).question))
-    plans = cast(Sequence[Plan], () if planner is None else choices[planner])
-    wounds = _wounds(tableau.resolved)
-    tokens = "".join(
-        _token(game, rules, seat, one, seat == planner, wounds.get(seat), tableau.last_line)
-        for seat, one in enumerate(state.fighters)
-        if one.hp
-    )
-    drawn = markup.render(
-        _FOLDER / "map.html",
-        game,
-        **_shared(game, rules),
-        planner=planner,
-        last_line=tableau.last_line,
-        whole=_view_box(0, 0, board.width, board.height),
-        first_view=_first_view(
-            board, 0 if tableau.watched is None else state.fighters[tableau.watched].at
-        ),
-        ground=ground(board, game.setup.imported),
-        tokens=Markup(tokens),
-        fallen=dict(tableau.fallen),
-        threats=[(*corner(board, at), due) for at, due in countdowns(rules, state).items()],
-        attacks=[] if planner is None else list(_attacks(rules, state, planner, plans)),
-        footwork=_footwork(board, plans),
-        sealed={seat: _intent(rules, state, seat, plan) for seat, plan in tableau.sealed},
-        blows=list(_blows(rules, state, tableau.resolved)),
-        facings=FACINGS,
-    )
-    return Markup(drawn)
-
-
-@lru_cache(maxsize=2048)
-def _token(
+def _planning(
     game: AnyGame,
     rules: Rules,
-    seat: int,
-    one: Fighter,
-    active: bool,
-    wound: int | None,
-    last_line: int,
+    state: State,
+    watched: int | None,
+    choice: Choice | None,
+    sealed: tuple[tuple[int, Plan], ...],
 ) -> str:
+    """The viewer's own layer of the map: their sealed plans, and those that they might make."""
+    planner, plans = cast(tuple[int, Sequence[Plan]], choice or (None, ()))
     return markup.render(
-        _FOLDER / "token.html",
+        _PLANNING,
         game,
-        **_shared(game, rules),
-        seat=seat,
-        one=one,
-        pose=_pose(rules, seat, one.at, one.facing),
-        active=active,
-        wound=wound,
-        last_line=last_line,
-        facings=FACINGS,
+        crests=_crests(game),
+        first_view=_first_view(rules.board, 0 if watched is None else state.fighters[watched].at),
+        halo=choice and _pose(rules, planner, state.fighters[planner].at, 0),
+        intents=[
+            *(_intent(rules, state, seat, plan) for seat, plan in sealed),
+            *_attacks(rules, state, planner, plans),
+        ],
+        planner=planner,
+        footwork=_footwork(rules.board, plans),
     )
 
 
-def _shared(game: AnyGame, rules: Rules) -> dict[str, object]:
-    """What both the map and the roster beside it need."""
-    return {
-        "board": rules.board,
-        "marks": _initials(game.names),
-        "bosses": _BOSSES,
-        "secret": SECRET,
-    }
+def _badge(view: View, choice: Choice | None, seat: int, one: Fighter) -> str:
+    if not one.hp:
+        return '<span class="badge">fallen</span>'
+    if one.windup:
+        return '<span class="badge bad">committed</span>'
+    if choice and seat == choice.seat:
+        return '<span class="badge active">planning</span>'
+    if seat in view.waiting:
+        return '<span class="badge">planning</span>'
+    return '<span class="badge good">&check; ready</span>' if view.waiting else ""
+
+
+@lru_cache(maxsize=128)
+def _crests(game: AnyGame) -> list[tuple[Markup, Markup]]:
+    """For each seat, its side's CSS class and the boss and letter in the middle of its token."""
+    middle = Markup('<path class="boss" d="{}"/><text y="4.3">{}</text>')
+    return [
+        (Markup(markup.side_class(game, side)), middle.format(_BOSSES[side % len(_BOSSES)], mark))
+        for side, mark in zip(game.side_of, initials(game.names), strict=True)
+    ]
 
 
 def _view_box(left: int, top: int, columns: int, rows: int) -> str:
@@ -194,20 +156,36 @@ def _view_box(left: int, top: int, columns: int, rows: int) -> str:
     return f"{left * SQUARE - MARGIN} {top * SQUARE - MARGIN} {across} {down}"
 
 
-def _first_view(board: Board, at: int) -> str:
+@lru_cache(maxsize=2048)
+def _first_view(board: Board, at: int) -> Markup:
     """A large map opens on the part round the viewer."""
     share = min(_MOST_IN_FIRST_VIEW / max(board.width, board.height), 1)
     columns, rows = round(board.width * share), round(board.height * share)
     column, row = board.place(at)
-    return _view_box(column - columns // 2, row - rows // 2, columns, rows)
+    return Markup(_view_box(column - columns // 2, row - rows // 2, columns, rows))
 
 
+@lru_cache(maxsize=8192)
 def _pose(rules: Rules, seat: int, at: int, facing: int) -> _Pose:
     size, (x, y), (across, down) = rules.sheets[seat].size, corner(rules.board, at), AHEAD[facing]
     middle = size * SQUARE // 2
     # A browser turns a matrix by the shorter way round, which it does not do for an angle.
     turn = f"matrix({-down},{across},{-across},{-down},0,0)"
-    return _Pose(f"translate({x + middle}px,{y + middle}px) scale({size})", turn)
+    return _Pose(Markup(f"translate({x + middle}px,{y + middle}px) scale({size})"), Markup(turn))
+
+
+@lru_cache(maxsize=2048)
+def _path(board: Board, squares: int) -> Markup:
+    return Markup(outline(board, squares_in(squares)))
+
+
+def _threat(board: Board, square: int, due: int) -> str:
+    x, y = corner(board, square)
+    later, sign = ("", "!") if due == 1 else (' class="later"', due)
+    return (
+        f'<rect x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}"{later}/>'
+        f'<text x="{x + 7}" y="{y + 12}">{sign}</text>'
+    )
 
 
 def _intent(rules: Rules, state: State, seat: int, plan: Plan) -> _Intent:
@@ -215,8 +193,8 @@ def _intent(rules: Rules, state: State, seat: int, plan: Plan) -> _Intent:
     to = rules.destination(seat, fighter, plan, rules.taken(state))
     facing = fighter.facing if plan.to == NOWHERE else plan.facing
     moves = (to, facing) != (fighter.at, fighter.facing)
-    lit = outline(rules.board, squares_in(rules.threat(state, seat, plan)))
-    return _Intent(plan, lit, _pose(rules, seat, to, facing) if moves else None)
+    lit = _path(rules.board, rules.threat(state, seat, plan))
+    return _Intent(seat, plan, lit, _pose(rules, seat, to, facing) if moves else None)
 
 
 def _attacks(rules: Rules, state: State, seat: int, plans: Sequence[Plan]) -> Iterator[_Intent]:
@@ -240,53 +218,3 @@ def _square_button(board: Board, square: int) -> str:
         f'<use href="#reach" transform="translate({x} {y})" data-word="{name}" '
         f'role="button" aria-label="{name}" tabindex="-1"/>'
     )
-
-
-def _last_resolved(view: View) -> tuple[int, Sequence[Line]]:
-    """The lines of the round that was resolved last, and the place of the last of them."""
-    end = len(view.log)
-    if view.waiting:
-        end -= len(view.this_round()) + 1
-    start = next((at for at in reversed(range(end)) if view.log[at].kind == "round"), 0)
-    return end - 1, view.log[start:end]
-
-
-def _blows(rules: Rules, state: State, lines: Sequence[Line]) -> Iterator[str]:
-    """The squares that each attack lit. Nobody has moved since."""
-    struck = set()
-    for line in lines:
-        if isinstance(line.detail, events.Hit | events.Whiffed):
-            struck.add((line.detail.seat, line.detail.attack))
-        elif isinstance(line.detail, events.Dodged):
-            struck.add((line.detail.attacker, line.detail.attack))
-    for seat, title in sorted(struck):
-        one = state.fighters[seat]
-        for attack in rules.sheets[seat].attacks[one.grip]:
-            if one.hp and attack.title == title:
-                yield outline(rules.board, squares_in(rules.lit(seat, one.at, one.facing, attack)))
-
-
-def _fallen(
-    game: AnyGame, rules: Rules, view: View, lines: Sequence[Line]
-) -> Iterator[tuple[int, _Pose]]:
-    """Where those who have just fallen stood. The state has forgotten, but the log has not."""
-    for seat in (line.detail.seat for line in lines if isinstance(line.detail, events.Fell)):
-        square = game.setup.combatants[seat].at
-        for line in view.log:
-            if isinstance(line.detail, events.Moved) and line.detail.seat == seat:
-                square = line.detail.square
-            elif line.kind == "correction" and line.seat == seat:
-                square = ""
-        if (at := rules.board.find(square)) is not None and not view.state.fighters[seat].hp:
-            yield seat, _pose(rules, seat, at, 0)
-
-
-def _wounds(lines: Sequence[Line]) -> dict[int, int]:
-    """The damage that each target took: 0 for one who only rolled through a blow."""
-    wounds: dict[int, int] = {}
-    for event in (line.detail for line in lines):
-        if isinstance(event, events.Hit):
-            wounds[event.target] = wounds.get(event.target, 0) + event.damage
-        elif isinstance(event, events.Dodged):
-            wounds.setdefault(event.seat, 0)
-    return wounds

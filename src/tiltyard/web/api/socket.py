@@ -9,6 +9,7 @@ from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel
 
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.markup import SEAM
 from tiltyard.table.hall import Visitor
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.sight import Sight
@@ -28,8 +29,27 @@ class Update(BaseModel):
     version: int
     moment: str
     table: Snapshot | None
-    html: dict[str, str]
-    """The fragments that differ from those last sent on this socket."""
+    html: dict[str, list[str | int]]
+    """The page's fragments that have changed, in pieces. A number stands for the piece that had
+    that place in the same fragment when it was last sent."""
+
+
+class _Screen:
+    """What one page has been sent."""
+
+    def __init__(self) -> None:
+        self._fragments: dict[str, str] = {}
+        self._places: dict[str, dict[str, int]] = {}
+
+    def changes_to(self, fragments: dict[str, str]) -> dict[str, list[str | int]]:
+        changes: dict[str, list[str | int]] = {}
+        for name, text in fragments.items():
+            if text != self._fragments.get(name):
+                pieces, known = str.split(text, SEAM), self._places.get(name, {})
+                changes[name] = [known.get(piece, piece) for piece in pieces]
+                self._places[name] = {piece: place for place, piece in enumerate(pieces)}
+        self._fragments = fragments
+        return changes
 
 
 @router.websocket("/api/tables/{table_id}/socket")
@@ -44,7 +64,7 @@ async def socket(connection: WebSocket, table_id: str, send: str = "table") -> N
 
 async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) -> None:
     fragments: Fragments = connection.app.state.fragments
-    shown: dict[str, str] = {}
+    screen = _Screen()
     with visit.table.watch(visit.person) as news:
         leaving = asyncio.create_task(_until_closed(connection))
         leaving.add_done_callback(lambda _: news.set())
@@ -58,9 +78,8 @@ async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) 
                     version=sight.snapshot.version,
                     moment=sight.snapshot.moment,
                     table=sight.snapshot if "table" in parts else None,
-                    html={name: text for name, text in html.items() if shown.get(name) != text},
+                    html=screen.changes_to(html),
                 )
-                shown = html
                 await connection.send_text(update.model_dump_json())
         finally:
             leaving.cancel()

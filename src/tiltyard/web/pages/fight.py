@@ -1,5 +1,6 @@
 """The fight page: the parts that every push redraws, and the dialogs that it fetches."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -46,10 +47,10 @@ def fragments(sight: Sight) -> dict[str, str]:
     }
 
 
-def _log(game: AnyGame, lines: tuple[Line, ...], start: int, series: str = "line") -> Markup:
+def _log(game: AnyGame, lines: Sequence[Line], start: int, series: str = "line") -> Markup:
     colours = [markup.side_class(game, side) for side in game.side_of]
     return Markup(
-        "".join(
+        str(markup.SEAM).join(
             _line(f"{series}-{place}", line, "" if line.seat is None else colours[line.seat])
             for place, line in enumerate(lines, start)
         )

@@ -55,12 +55,17 @@ def menu(prompt: ChoicePrompt) -> Menu:
     return Menu(tuple(map(button, loose)), plain.groups, tuple(map(button, suggested)))
 
 
-# Both are kept, since a menu stays the same each time that another seat seals its plan.
+# These are kept, since a menu stays the same each time that another seat seals its plan.
 
 
 @lru_cache(_MOST_KEPT)
 def menu_html(menu: Menu) -> Markup:
-    return Markup(rendering.fragment("fight/menu.html", menu=menu))
+    return Markup(rendering.fragment("fight/menu.html", menu=menu, action=_button_html))
+
+
+@lru_cache(_MOST_KEPT)
+def _button_html(button: Button, key: int | None) -> Markup:
+    return Markup(rendering.fragment("fight/action.html", button=button, key=key))
 
 
 @lru_cache(_MOST_KEPT)

@@ -5,10 +5,10 @@ from typing import Any
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, Template
+from jinja2 import PackageLoader
 
 from tiltyard.engine.figures import counted, percent, score_figure
-from tiltyard.engine.markup import die, side_class
+from tiltyard.engine.markup import Templates
 
 
 def score(figure: float, method: str) -> str:
@@ -16,29 +16,15 @@ def score(figure: float, method: str) -> str:
     return score_figure(figure, method).replace("~", "≈")
 
 
-templates = Environment(
-    loader=PackageLoader("tiltyard.web"),
-    autoescape=True,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+templates = Templates(PackageLoader("tiltyard.web"))
 templates.filters.update(percent=percent, score=score, counted=counted)
 templates.filters["sentence"] = lambda text: text[:1].upper() + text[1:]
-templates.globals.update(die=die, side_class=side_class)
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_template = cache(templates.get_template)
 
 
 def fragment(template: str, **context: Any) -> str:
     return _template(template).render(context)
-
-
-@cache
-def _template(name: str) -> Template:
-    template = templates.get_template(name)
-    # Jinja copies these for every rendering, which is slow while they are a chain of mappings.
-    template.globals = dict(template.globals)
-    return template
 
 
 def page(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:

@@ -8,12 +8,14 @@ import { Panning } from "./pan.js";
 const TABLE_DELETED = 4404;
 const MOST_ANNOUNCEMENTS = 8;
 const LONGEST_RETRY = 5000;
+const SEAM = "<!---->";
 
 const byId = (id) => document.getElementById(id);
 const { table, fight } = byId("fight").dataset;
 const panning = new Panning(byId("board"));
 const log = byId("log");
 const title = document.title;
+const pieces = {};
 let freshFrom = Infinity;
 
 const placeOf = (line) => Number(line.id.split("-")[1]);
@@ -32,7 +34,11 @@ function update({ moment, html }) {
   const following = log.scrollHeight - log.scrollTop - log.clientHeight < 60;
   const focused = document.activeElement;
   document.body.dataset.moment = moment;
-  for (const [name, markup] of Object.entries(html)) morph(byId(name), markup);
+  for (const [name, sent] of Object.entries(html)) {
+    // A number stands for the piece that had that place in the last push of this fragment.
+    pieces[name] = sent.map((piece) => (typeof piece === "number" ? pieces[name][piece] : piece));
+    morph(byId(name), pieces[name].join(SEAM));
+  }
   if (html.board) panning.redrawn();
   choosing.redrawn();
   // A push that adds nothing to the log, as when a bot seals a plan, must not cut an animation short.

@@ -34,7 +34,8 @@ export class Panning {
   redrawn() {
     if (!this.#svg) return;
     const whole = this.#svg.getAttribute("viewBox");
-    if (whole !== this.#whole) [this.#whole, this.#box] = [whole, boxOf(this.#svg.dataset.pan)];
+    const first = this.#svg.querySelector("[data-first-view]")?.dataset.firstView ?? whole;
+    if (whole !== this.#whole) [this.#whole, this.#box] = [whole, boxOf(first)];
     this.#show(...this.#box);
   }
 
