@@ -3,16 +3,14 @@
 import asyncio
 import itertools
 import os
-import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from tiltyard.analysis.sampling.workers import ONE_THREAD
+from tiltyard.analysis.sampling.workers import ONE_THREAD, become_a_worker
 from tiltyard.engine import registry
 from tiltyard.engine.plugins import SystemFile
 
@@ -66,7 +64,7 @@ class Lane:
         return ProcessPoolExecutor(
             self._processes,
             timeout=_IDLE_SECONDS,
-            initializer=_become_a_worker,
+            initializer=_become_a_humble_worker,
             initargs=(os.getpid(), registry.system_files()),
             env=ONE_THREAD,
         )
@@ -121,22 +119,9 @@ def _fulfil(call: Future[Any], function: Callable[..., Any], arguments: tuple[An
         call.set_exception(error)
 
 
-def _become_a_worker(server: int, files: Iterable[SystemFile]) -> None:
+def _become_a_humble_worker(server: int, files: Iterable[SystemFile]) -> None:
     import psutil
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(psutil.Error):
         psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 10)
-    threading.Thread(target=_end_with, args=(server,), daemon=True).start()
-    registry.adopt(files)
-
-
-def _end_with(server: int) -> None:
-    """A server that is killed has no chance to stop its workers."""
-    import psutil
-
-    with suppress(psutil.Error):
-        process = psutil.Process(server)
-        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.5)
-    os._exit(0)
+    become_a_worker(server, files)

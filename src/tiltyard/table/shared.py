@@ -46,8 +46,7 @@ class SharedTable:
 
     @classmethod
     def load(cls, store: Store, table: str) -> "SharedTable":
-        number, text = store.roster(table)
-        record, roster = store.open(number), Roster.model_validate_json(text)
+        record, roster = store.open_table(table)
         if roster.revision != record.revision:
             roster.epoch += record.revision - roster.revision
             roster.version += record.revision - roster.revision

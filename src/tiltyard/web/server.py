@@ -9,8 +9,10 @@ import uvicorn
 from fastapi import FastAPI
 
 from tiltyard.engine.errors import InputError
+from tiltyard.web.heads import LimitedHeads
 
 USUAL_PORTS = range(8000, 8020)
+_RESERVED_ON_WINDOWS = 10013
 
 
 def listen(host: str, port: int | None) -> socket.socket:
@@ -20,7 +22,7 @@ def listen(host: str, port: int | None) -> socket.socket:
         try:
             listener = socket.create_server((host, number), family=family, backlog=1024)
         except (OSError, TypeError, UnicodeError) as error:
-            if getattr(error, "errno", None) != errno.EADDRINUSE:
+            if not _is_taken(error):
                 cause = str(getattr(error, "strerror", None) or error).partition(" (while")[0]
                 raise InputError(f"cannot listen on {host}, port {number} ({cause}).") from None
         else:
@@ -28,6 +30,11 @@ def listen(host: str, port: int | None) -> socket.socket:
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
     raise InputError(f"port {port or USUAL_PORTS[0]} is in use. Choose another with --port.")
+
+
+def _is_taken(error: Exception) -> bool:
+    in_use = getattr(error, "errno", None) == errno.EADDRINUSE
+    return in_use or getattr(error, "winerror", None) == _RESERVED_ON_WINDOWS
 
 
 def run(app: FastAPI, listener: socket.socket) -> None:
@@ -38,6 +45,7 @@ def run(app: FastAPI, listener: socket.socket) -> None:
         # A table's address is its invitation.
         access_log=False,
         server_header=False,
+        http=LimitedHeads,
         ws="websockets-sansio",
         # Compression is worth its time only beyond the home network.
         ws_per_message_deflate=app.state.site.public_url is not None,

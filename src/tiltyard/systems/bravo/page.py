@@ -8,6 +8,8 @@ from tiltyard.systems.bravo import words
 from tiltyard.systems.bravo.corrections import CorrectableRules
 
 _TEMPLATE = Path(__file__).with_name("board.html")
+_LINES_A_BRAVO = 20
+"""How far back in the log a roll still shows: some rounds."""
 
 
 class _Throw(NamedTuple):
@@ -26,7 +28,7 @@ def draw(game: CorrectableRules, view: View) -> str:
         words=words,
         offered=offered,
         aimed_at=_aimed_at(game, view, offered),
-        throws=_latest_throws(view),
+        throws=_latest_throws(game, view),
     )
 
 
@@ -40,9 +42,9 @@ def _aimed_at(game: CorrectableRules, view: View, offered: list[str]) -> dict[in
     return aimed
 
 
-def _latest_throws(view: View) -> dict[int | None, _Throw]:
-    return {
-        line.seat: _Throw(place, line, view.log[place + 1].text)
-        for place, line in enumerate(view.log[:-1])
-        if line.faces
-    }
+def _latest_throws(game: CorrectableRules, view: View) -> dict[int | None, _Throw]:
+    throws: dict[int | None, _Throw] = {}
+    for place in reversed(range(len(view.log) - 1)[-_LINES_A_BRAVO * len(game.names) :]):
+        if (line := view.log[place]).faces and line.seat not in throws:
+            throws[line.seat] = _Throw(place, line, view.log[place + 1].text)
+    return throws
