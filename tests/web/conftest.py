@@ -8,9 +8,17 @@ from tiltyard.web.app import create_app
 from tiltyard.web.site import Site
 
 
+@pytest.fixture(scope="session")
+def routes(tmp_path_factory):
+    """FastAPI takes a third of a second to prepare them. They hold nothing of a server's state."""
+    return create_app(Site(), tmp_path_factory.mktemp("unused")).router.routes
+
+
 @pytest.fixture
-def app(shared_cache):
-    return create_app(Site())
+def app(routes, shared_cache):
+    app = create_app(Site())
+    app.router.routes[:] = routes
+    return app
 
 
 @pytest.fixture
