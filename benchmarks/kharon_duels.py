@@ -1,5 +1,6 @@
 """The search bot in Kharon: how well it plays, how fast, and whether its fights end."""
 
+import gc
 import random
 import time
 from collections.abc import Iterator
@@ -39,6 +40,8 @@ def mirror_duels() -> Iterator[tuple[int, Encounter]]:
     weapons, maps, spells = (list(library.entries(k)) for k in ("weapons", "maps", "spells"))
     for seed in range(DUELS):
         if seed % 2 == 0:
+            # Or a move would be charged for sweeping up the encounters that came before its own.
+            gc.collect()
             weapon, ground = weapons[seed // 2 % len(weapons)], rng.choice(maps)
             spell = rng.choice(spells) if rng.random() < 1 / 3 else None
             pair = [duelist(side, weapon, spell) for side in ("west", "east")]

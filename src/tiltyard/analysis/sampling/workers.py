@@ -78,7 +78,13 @@ def in_processes(
         yield from map(work, batches)
         return
     with closing(open_pool(jobs, scheduler)) as pool:
-        yield from _in_order(pool.submitter(work), batches, 3 * pool.width)
+        yield from in_pool(pool, work, batches)
+
+
+def in_pool(
+    pool: Pool, work: Callable[[Batch], Outcome], batches: Iterable[Batch]
+) -> Iterator[Outcome]:
+    return _in_order(pool.submitter(work), batches, 3 * pool.width)
 
 
 def as_finished(

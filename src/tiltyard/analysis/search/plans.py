@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tiltyard.analysis.search.matrix import solve_matrix
 from tiltyard.engine.prompts import Action
+from tiltyard.engine.tuples import put
 
 Mix = Mapping[Action, float]
 """The chance of each action."""
@@ -102,8 +103,7 @@ class Round:
         outcomes, side = _outcomes(expected), self._planners[index].side
         return {
             action: sum(
-                chance * self._payoff(_with(plans, index, action), side)
-                for plans, chance in outcomes
+                chance * self._payoff(put(plans, index, action), side) for plans, chance in outcomes
             )
             for action in actions
         }
@@ -147,7 +147,7 @@ class Round:
         def plain(a: Action, b: Action) -> float:
             score = known.get((a, b))
             if score is None:
-                plans = _with(_with(self._guesses, first, a), second, b)
+                plans = put(put(self._guesses, first, a), second, b)
                 score = known[a, b] = self._payoff(plans, side)
             return score
 
@@ -170,7 +170,7 @@ class Round:
             for i in self._free:
                 plans = tuple(draw(self._expected(j, mix, i), rng) for j, mix in enumerate(mixes))
                 side, regret = self._planners[i].side, regrets[i]
-                scores = {a: self._payoff(_with(plans, i, a), side) for a in regret}
+                scores = {a: self._payoff(put(plans, i, a), side) for a in regret}
                 earned = sum(chance * scores[a] for a, chance in mixes[i].items())
                 for action, score in scores.items():
                     regret[action] = max(0.0, regret[action] + score - earned)
@@ -180,10 +180,6 @@ class Round:
             if must_stop():
                 break
         return [_shares(totals[i]) if i in totals else mix for i, mix in enumerate(mixes)]
-
-
-def _with(plans: tuple[Action, ...], index: int, action: Action) -> tuple[Action, ...]:
-    return (*plans[:index], action, *plans[index + 1 :])
 
 
 def _best_gain(gains: Mapping[Action, float], known: Sequence[Action]) -> list[Action]:

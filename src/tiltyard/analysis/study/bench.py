@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.policies import Policy, policy
-from tiltyard.analysis.sampling.workers import in_processes
+from tiltyard.analysis.sampling.workers import in_pool, open_pool
 from tiltyard.analysis.study.kinds import all_but
 from tiltyard.analysis.study.measures import Measure
 from tiltyard.analysis.study.records import Record, Recorder, Trial
@@ -39,11 +39,15 @@ class Bench:
     def __init__(
         self, jobs: int, max_states: int | None, effort: float, seed: int, progress: Progress
     ) -> None:
-        self._jobs, self._effort, self._seed, self._progress = jobs, effort, seed, progress
+        self._effort, self._seed, self._progress = effort, seed, progress
         self._max_states = Allowance(max_states).max_states * _ROOM_TO_GROW
         self._exact: dict[Trial, tuple[dict[str, float], float]] = {}
         self._costs: dict[Trial, float] = {}
         self.records: dict[Trial, list[Record]] = {}
+        self._pool = open_pool(jobs)
+
+    def close(self) -> None:
+        self._pool.close()
 
     def solve(self, trials: Iterable[Trial], span: tuple[float, float]) -> None:
         """`span` is the stretch of the progress that this takes."""
@@ -114,9 +118,9 @@ class Bench:
         span: tuple[float, float],
         doing: str,
     ) -> list[Outcome]:
-        jobs = min(self._jobs, len(tasks)) if len(tasks) > _TOO_FEW_TO_SHARE else 1
+        shared = self._pool.width > 1 and len(tasks) > _TOO_FEW_TO_SHARE
         outcomes = []
-        for outcome in in_processes(work, tasks, jobs):
+        for outcome in in_pool(self._pool, work, tasks) if shared else map(work, tasks):
             outcomes.append(outcome)
             self._progress(span[0] + (span[1] - span[0]) * len(outcomes) / len(tasks), doing)
         return outcomes

@@ -1,6 +1,7 @@
 """Everything that a report says about an encounter, measured."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -49,9 +50,9 @@ def survey(
     if not EFFORTS[0] <= effort <= EFFORTS[1]:
         raise InputError(f"effort must be from {EFFORTS[0]} to {EFFORTS[1]:g}, not {effort:g}.")
     named = None if policy is None else policy_called(encounter.game, policy).name
-    bench = Bench(job_count(jobs), max_states, effort, seed, progress)
-    progress(0.0, "Solving the fight")
-    return _Surveyor(encounter, named, bench, max_states).survey()
+    with closing(Bench(job_count(jobs), max_states, effort, seed, progress)) as bench:
+        progress(0.0, "Solving the fight")
+        return _Surveyor(encounter, named, bench, max_states).survey()
 
 
 class _Surveyor:

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tiltyard.engine import Combatant, Names, Tell
-from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules, put
+from tiltyard.engine.tuples import put
+from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
 
 
 class BrokenOff(NamedTuple):

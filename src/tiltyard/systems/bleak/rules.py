@@ -1,16 +1,15 @@
 """A confrontation: who faces whom, and what each Round costs them. A Round is in `round.py`."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from tiltyard.engine import NEW_ROUND, Choice, Game, Over, Prompt, Scene, Tell
+from tiltyard.engine.tuples import put
 from tiltyard.systems.bleak import events
 from tiltyard.systems.bleak.items import Aftermath, kit_of, round_rules
 from tiltyard.systems.bleak.round import NO_KIT, Kit, Round
 from tiltyard.systems.bleak.setup import BleakSetup, Foe, Harbinger
 from tiltyard.systems.bleak.showdown import Outcome
-
-Value = TypeVar("Value")
 
 STAND_ASIDE = "stand-aside"
 Uses = tuple[tuple[int, ...], ...]
@@ -162,7 +161,3 @@ def _fill(hit_boxes: tuple[int, ...], seat: int, boxes: int, tell: Tell) -> tupl
     left = max(hit_boxes[seat] - boxes, 0)
     tell(events.Filled(seat, hit_boxes[seat] - left, left))
     return put(hit_boxes, seat, left)
-
-
-def put(values: tuple[Value, ...], seat: int, value: Value) -> tuple[Value, ...]:
-    return (*values[:seat], value, *values[seat + 1 :])

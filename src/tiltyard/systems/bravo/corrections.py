@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tiltyard.engine import Combatant, InputError, Tell
-from tiltyard.systems.bravo.state import NO_MOVE, Melee, put
+from tiltyard.engine.tuples import put
+from tiltyard.systems.bravo.state import NO_MOVE, Melee
 from tiltyard.systems.bravo.stunts import ANSWERS, StuntRules
 
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.studies import Study
+from tiltyard.engine.tuples import put
 from tiltyard.systems.bravo import outlook, styles, words
 from tiltyard.systems.bravo.corrections import CorrectableRules
 from tiltyard.systems.bravo.forms import FORM_HINTS
 from tiltyard.systems.bravo.setup import BravoSetup
-from tiltyard.systems.bravo.state import Melee, put
+from tiltyard.systems.bravo.state import Melee
 from tiltyard.systems.bravo.studies import studies
 
 if TYPE_CHECKING:

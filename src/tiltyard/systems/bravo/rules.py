@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from tiltyard.engine import NEW_ROUND, Choice, Dice, Game, Over, Prompt, Roll, Tell
+from tiltyard.engine.tuples import put
 from tiltyard.systems.bravo import events
 from tiltyard.systems.bravo.order import line_up, toss
 from tiltyard.systems.bravo.setup import BravoSetup
@@ -17,7 +18,6 @@ from tiltyard.systems.bravo.state import (
     Stage,
     leaving_out,
     melee,
-    put,
 )
 
 

@@ -69,11 +69,5 @@ melee: Callable[[tuple[Any, ...]], Melee] = partial(tuple.__new__, Melee)
 """From a tuple of every field, in half the time of `Melee(...)`: for the steps of every turn."""
 
 
-def put(figures: BySeat, seat: int, value: int) -> BySeat:
-    changed = list(figures)
-    changed[seat] = value
-    return tuple(changed)
-
-
 def leaving_out(seats: Seats, seat: int) -> Seats:
     return tuple(other for other in seats if other != seat)

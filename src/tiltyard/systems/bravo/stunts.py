@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import cast
 
 from tiltyard.engine import Choice, Dice, Roll, Tell
+from tiltyard.engine.tuples import put
 from tiltyard.systems.bravo import effects, events
 from tiltyard.systems.bravo.rules import MeleeRules
 from tiltyard.systems.bravo.setup import BravoSetup
@@ -16,7 +17,6 @@ from tiltyard.systems.bravo.state import (
     Stage,
     Stunt,
     leaving_out,
-    put,
 )
 
 ANSWERS: tuple[Stage, ...] = ("parry", "riposte", "follow-up")

@@ -42,6 +42,7 @@ class Board:
         self.lines, self.shut = lines, shut
         self.rows = tuple(text.split())
         self.width, self.height = len(self.rows[0]), len(self.rows)
+        self.name = cache(self._name)
         self.footprint = cache(self._footprint)
         self.steps = cache(self._steps)
         self.around = cache(self._around)
@@ -57,7 +58,7 @@ class Board:
         """A square's column and row."""
         return square % self.width, square // self.width
 
-    def name(self, square: int) -> str:
+    def _name(self, square: int) -> str:
         column, row = self.place(square)
         return f"{column_name(column)}{row + 1}"
 

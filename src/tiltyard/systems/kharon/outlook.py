@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import cast
 
 from tiltyard.engine import Choice
-from tiltyard.systems.kharon.routes import Routes, gap
+from tiltyard.systems.kharon.routes import gap
 from tiltyard.systems.kharon.rules import Rules, evades
 from tiltyard.systems.kharon.sheet import Ability
 from tiltyard.systems.kharon.state import Plan, State
@@ -17,10 +17,8 @@ _NO_ROUTE = 1_000_000
 class Outlook:
     """One combatant's reading of the board."""
 
-    def __init__(
-        self, rules: Rules, routes: Routes, state: State, choice: Choice, spoken_for: int
-    ) -> None:
-        self._rules, self._routes, self._state, self._seat = rules, routes, state, choice.seat
+    def __init__(self, rules: Rules, state: State, choice: Choice, spoken_for: int) -> None:
+        self._rules, self._state, self._seat = rules, state, choice.seat
         self.me, self.sheet = state.fighters[choice.seat], rules.sheets[choice.seat]
         self._legal = cast(Sequence[Plan], choice.actions)
         self._spoken_for = spoken_for
@@ -85,7 +83,7 @@ class Outlook:
         near = [each for each in attacks if offsets[0] <= each.reach + each.steps]
         ready = any(self.worth(each, plan.to, plan.facing) > 0 for each in near)
         reach = max((each.reach for each in attacks), default=1)
-        steps = self._routes.steps_to_strike(self.sheet.size, reach, self._bodies).get(
+        steps = self._rules.routes.steps_to_strike(self.sheet.size, reach, self._bodies).get(
             plan.to, _NO_ROUTE
         )
         return not ready, steps, plan.verb != "move", offsets, not self._faces_foe(plan)

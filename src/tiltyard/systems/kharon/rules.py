@@ -1,18 +1,16 @@
 """A round of Kharon: everybody plans, and all the plans resolve together."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
 
-from tiltyard.engine import NEW_ROUND, Choice, Over, Plans, Tell
+from tiltyard.engine import NEW_ROUND, Over, Plans, Tell
 from tiltyard.systems.kharon import events
 from tiltyard.systems.kharon.board import FACINGS
+from tiltyard.systems.kharon.ground import ground_of
 from tiltyard.systems.kharon.planning import Planner
 from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS, Ability, Sheet, work_out
 from tiltyard.systems.kharon.state import FALLEN, NOWHERE, SECRET, Fighter, Plan, State
-from tiltyard.systems.kharon.zones import lit_squares, wholly_behind
-
-_REMEMBERED_ZONES = 50_000
+from tiltyard.systems.kharon.zones import wholly_behind
 
 
 class _Token:
@@ -32,10 +30,10 @@ class Rules:
     def __init__(self, setup: KharonSetup, shut: int = 0) -> None:
         self._combatants = setup.combatants
         self.house = setup.rules
-        self.board = setup.board(shut)
+        ground = ground_of(setup, shut)
+        self.board, self.routes, self._lit = ground.board, ground.routes, ground.lit
         self.sheets = tuple(work_out(one, setup.rules) for one in setup.combatants)
-        self.planner = Planner(self.board, self.sheets)
-        self._lit = lru_cache(_REMEMBERED_ZONES)(partial(lit_squares, self.board))
+        self.planner = Planner(ground, self.sheets)
 
     def start(self, tell: Tell) -> State:
         fighters = []
@@ -56,7 +54,7 @@ class Rules:
         for seat, fighter in enumerate(state.fighters):
             if declares(fighter):
                 others = taken ^ footprint(fighter.at, self.sheets[seat].size)
-                choices.append(Choice(seat, self.planner.legal(seat, fighter, others)))
+                choices.append(self.planner.choice(seat, fighter, others))
         return Plans(tuple(choices))
 
     def step(self, state: State, plans: Sequence[Plan], tell: Tell) -> State:

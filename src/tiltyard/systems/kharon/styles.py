@@ -6,7 +6,6 @@ from typing import cast
 
 from tiltyard.engine import Action, Choice, Plans
 from tiltyard.systems.kharon.outlook import Outlook
-from tiltyard.systems.kharon.routes import Routes
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import Ability
 from tiltyard.systems.kharon.state import GRIP, NOWHERE, SECRET, WAIT, Plan, State
@@ -79,7 +78,7 @@ class Temperament:
     """
 
     def __init__(self, rules: Rules, name: str) -> None:
-        self._rules, self._routes = rules, Routes(rules.board)
+        self._rules = rules
         self._decide = {"aggressive": aggressive, "cautious": cautious}[name]
         self._plans = lru_cache(_REMEMBERED_ROUNDS)(self._plan_round)
 
@@ -91,7 +90,7 @@ class Temperament:
         rules, spoken_for, plans = self._rules, 0, {}
         for choice in cast(Plans, rules.prompt(state)).choices:
             if state.fighters[choice.seat].windup != SECRET:
-                plan = self._decide(Outlook(rules, self._routes, state, choice, spoken_for))
+                plan = self._decide(Outlook(rules, state, choice, spoken_for))
                 if plan.to != NOWHERE:
                     spoken_for |= rules.board.footprint(plan.to, rules.sheets[choice.seat].size)
                 plans[choice.seat] = plan

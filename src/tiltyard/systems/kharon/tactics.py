@@ -13,7 +13,6 @@ from typing import cast
 from tiltyard.engine import Action, Choice
 from tiltyard.systems.kharon.menace import Menace, Shot
 from tiltyard.systems.kharon.prospects import Prospects
-from tiltyard.systems.kharon.routes import Routes
 from tiltyard.systems.kharon.rules import Rules, declares
 from tiltyard.systems.kharon.state import GRIP, NOWHERE, SECRET, WAIT, Plan, State
 
@@ -32,7 +31,7 @@ _REMEMBERED_SHORTLISTS = 256
 class Tactics:
     def __init__(self, rules: Rules, side_of: tuple[int, ...]) -> None:
         self.rules, self.side_of = rules, side_of
-        self.menace, self.routes = Menace(rules), Routes(rules.board)
+        self.menace = Menace(rules)
         self.evaluate = Prospects(rules, self.menace, side_of).score
         self._shortlist = lru_cache(_REMEMBERED_SHORTLISTS)(self._write_shortlist)
 
@@ -67,7 +66,7 @@ class _Options:
         foe = self._menace.nearest_foe(state.fighters, choice.seat, self._foes)
         self._foe = foe, state.fighters[foe].at
         bodies = tuple((state.fighters[s].at, self._rules.sheets[s].size) for s in self._foes)
-        self._steps_away = tactics.routes.steps_to_strike(self._sheet.size, 1, bodies)
+        self._steps_away = self._rules.routes.steps_to_strike(self._sheet.size, 1, bodies)
 
     def shortlist(self) -> list[Plan]:
         """The obvious plan comes first."""

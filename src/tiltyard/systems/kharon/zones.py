@@ -9,6 +9,8 @@ ZONES = {"front": FRONT, "left": LEFT, "right": RIGHT, "rear": REAR}
 
 def nearest_square(board: Board, at: int, size: int, square: int) -> int:
     """The square under a token from which `square` is measured."""
+    if size == 1:
+        return at
     (left, top), (column, row) = board.place(at), board.place(square)
     return board.square(min(max(column, left), left + size - 1), min(max(row, top), top + size - 1))
 

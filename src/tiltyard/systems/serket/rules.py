@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tiltyard.engine import Choice, Game, Prompt, Roll, Tell
+from tiltyard.engine.tuples import put
 from tiltyard.systems.serket.events import ChangedLine, Fell, LostResolve, MovedUp, Waited
 from tiltyard.systems.serket.setup import CHANGE_LINE, WAIT, Attack, SerketSetup
 from tiltyard.systems.total_effect.effect import (
@@ -178,7 +179,7 @@ class SerketRules(Game[SerketSetup, Battle]):
             tell(Struck(turn, name, target, effect, left if left > 0 else 0))
             if left <= 0:
                 hp[target], kept = self._lose_resolve(target, -left, resolve[target], tell)
-                resolve = (*resolve[:target], kept, *resolve[target + 1 :])
+                resolve = put(resolve, target, kept)
                 fell = fell or not kept
         if fell:
             if len(self.order.sides_standing(resolve)) == 1:
