@@ -46,6 +46,7 @@ def battle(system, size):
         fields = {
             "bleak": {"side": ("harbingers", "foes")[side]},
             "bravo": {"warmed_up": True},
+            "serket": {"attacks": ["battleaxe", {"name": "bow", "range": "ranged"}]},
             "total-effect": {"place": 2 + side, "moves": ["Snap Shot"]},
             "kharon": {"at": f"{'bd'[side]}{file + 1}", "weapon": "longsword"},
         }.get(system, {})
@@ -150,8 +151,8 @@ def costs(store, host, encounter, answers):
     number = store.latest()
     found["resume"] = seconds(partial(store.open, number), 2) / answers
     found["memory"] = memory(store, number) / answers
-    found["export"] = seconds(partial(write_script, fight), 3) / answers
-    found["undo"] = seconds(partial(undo_and_redo, store.open(number)))
+    found["export"] = seconds(partial(write_script, fight), 15) / answers
+    found["undo"] = seconds(partial(undo_and_redo, store.open(number)), 3)
     found["page update"] = page_update(host, number)
     return found
 

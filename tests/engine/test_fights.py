@@ -1,7 +1,8 @@
 from itertools import permutations
+from typing import NamedTuple
 
 import pytest
-from engine.toys import Race, Show, toy
+from engine.toys import Race, Show, Track, toy
 
 from tiltyard.engine import Choice, InputError, saves
 from tiltyard.engine.fight import Fight
@@ -158,6 +159,56 @@ def test_a_correction_that_changes_nothing_keeps_the_past_open_to_undo():
 def test_a_resumed_fight_takes_choices_that_have_become_forced():
     restored = saves.restore(through_json(played("Ann: run\nroll 6 6")), toy(NoRunning))
     assert (restored.winner, places(restored)) == ("team 0", [21, 9])
+
+
+class WiderTrack(NamedTuple):
+    """`Track`, with a new field before the old ones, and those in another order."""
+
+    steps: int = 0
+    running: bool = False
+    seat: int = 0
+    places: tuple[int, ...] = ()
+
+
+class CountedRace(Race):
+    def start(self, tell):
+        return WiderTrack(**super().start(tell)._asdict())
+
+    def step(self, state, answer, tell):
+        after = super().step(Track(state.places, state.seat, state.running), answer, tell)
+        return WiderTrack(state.steps + 1, **after._asdict())
+
+
+def test_a_state_that_gains_a_field_is_replayed_and_can_be_undone():
+    restored = saves.restore(through_json(played("Ann: walk\nBob: run")), toy(CountedRace))
+    assert restored.now.position.state == WiderTrack(2, True, 1, (3, 0))
+    restored.undo()
+    assert list(restored.actions()) == ["Bob"]
+
+
+def test_a_state_that_gains_a_field_as_a_rule_is_corrected_takes_its_default():
+    class Both(CountedRace, LongerWalk):
+        pass
+
+    fight = played("Ann: walk\nBob: run")
+    restored = saves.restore(through_json(fight), toy(Both))
+    assert (restored.now.position.state, restored.log) == (
+        WiderTrack(0, True, 1, (3, 0)),
+        fight.log,
+    )
+    restored.roll([1, 1])
+    restored.act("Ann", "walk")
+    assert places(restored) == [7, 2]
+
+
+def test_a_view_keeps_its_log_whatever_happens_next():
+    fight = played("Ann: walk")
+    view, lines = fight.view(), tuple(fight.log)
+    fight.act("Bob", "walk")
+    fight.undo(seats=[0])
+    assert view.log == lines
+    assert (view.log[-1], view.log[1:], view.log[::-1]) == (lines[-1], lines[1:], lines[::-1])
+    assert tuple(reversed(view.log)) == lines[::-1]
 
 
 @pytest.mark.parametrize(

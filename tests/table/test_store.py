@@ -9,6 +9,7 @@ from tiltyard.engine import registry
 from tiltyard.engine.encounter import load
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.fight import Fight
+from tiltyard.engine.script import play_script, write_script
 from tiltyard.table.database import StoreError
 from tiltyard.table.schema import MIGRATIONS
 from tiltyard.table.store import ConflictError, Store
@@ -166,6 +167,8 @@ def test_a_log_worded_by_an_older_version_is_replaced_whole(store):
     [
         (f"PRAGMA user_version = {len(MIGRATIONS) + 1}", "newer Tiltyard"),
         ("UPDATE progress SET checkpoint = '{'", "fight 1 is damaged"),
+        ("UPDATE progress SET bots = '[]'", "fight 1 is damaged"),
+        ("PRAGMA application_id = 0", "is not Tiltyard's"),
     ],
 )
 def test_what_cannot_be_read_is_refused_in_words(store, damage, words):
@@ -173,6 +176,24 @@ def test_what_cannot_be_read_is_refused_in_words(store, damage, words):
     sql(store, damage)
     with pytest.raises(StoreError, match=words):
         reopened(1)
+
+
+def test_a_newer_fight_is_not_taken_for_a_damaged_one(store):
+    saved(store)
+    sql(store, "UPDATE fights SET format = format + 1, seed = 'of some new kind'")
+    with pytest.raises(InputError, match="newer Tiltyard"):
+        reopened(1)
+
+
+def test_a_fight_resumed_with_a_sealed_plan_exports_all_but_that(store):
+    record = saved(store, "kharon")
+    fight = record.table.fight
+    play_script(fight, "Maren: wait\nOswin: wait\nMaren: heavy")
+    record.save()
+    sql(store, "UPDATE progress SET checkpoint = json_set(checkpoint, '$.turn', 9)")
+    resumed = reopened(1).fight
+    assert len(resumed.moments) == 1
+    assert write_script(resumed).splitlines()[1:] == ["Maren: wait", "Oswin: wait"]
 
 
 def test_a_file_that_is_no_database_is_left_alone(store):

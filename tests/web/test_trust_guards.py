@@ -13,6 +13,7 @@ from tiltyard.cli import main
 from tiltyard.engine.errors import InputError
 from tiltyard.web import guard
 from tiltyard.web.app import create_app
+from tiltyard.web.heads import HEAD_BYTES
 from tiltyard.web.site import Site
 
 OPEN_TO_GUESTS = re.compile(
@@ -59,7 +60,7 @@ def test_a_guests_token_is_not_kept_and_opens_no_other_table(app, host, stranger
     bea = four_people(host, stranger)[1]
     other = lay(host, example="lone-warden")
     assert Player(stranger, other.table, bea.token).sees["you"]["role"] == "spectator"
-    assert bea.token not in app.state.hall.store.roster(bea.table)[1]
+    assert bea.token not in app.state.hall.store.open_table(bea.table)[1].model_dump_json()
 
 
 @pytest.mark.parametrize(
@@ -145,7 +146,33 @@ def test_a_flood_is_slowed_but_other_clients_and_the_host_are_not(monkeypatch):
     assert [one.get("/enter").status_code for _ in range(2)] == [200, 429]
 
 
-def test_serve_keeps_its_link_until_asked_for_another(serve, tmp_path, capfd):
+def test_a_body_that_is_announced_as_too_long_is_not_waited_for(stranger):
+    announced = {"Content-Length": str(guard.GUEST_BODY_BYTES + 1)}
+    assert refusal(stranger.post("/api/session", content=b"{}", headers=announced)) == "too-large"
+
+
+def test_sockets_are_limited_in_number_and_in_messages(host, stranger, monkeypatch):
+    monkeypatch.setattr(guard, "SOCKETS_AT_ONCE", 1)
+    monkeypatch.setattr(guard, "REQUESTS_A_SECOND", 0)
+    monkeypatch.setattr(guard, "REQUESTS_AT_ONCE", 5)
+    master = lay(host, example="lone-warden")
+    watcher = Player(stranger, master.table)
+    with watcher.socket() as first:
+        first.receive_json()
+        with pytest.raises(WebSocketDisconnect), watcher.socket():
+            pass
+    with watcher.socket() as again:
+        again.receive_json()
+        for _ in range(3):
+            again.send_text("hello")
+        assert again.receive()["code"] == 1008
+    assert watcher.get("").headers["retry-after"] == "1"
+    assert master.get("").is_success
+
+
+def test_serve_keeps_its_link_until_asked_for_another_and_refuses_endless_headers(
+    serve, tmp_path, capfd
+):
     server = serve("--data", str(tmp_path / "elsewhere"))
     first = server.token
     assert (tmp_path / "elsewhere" / "fights.sqlite3").exists()
@@ -156,6 +183,9 @@ def test_serve_keeps_its_link_until_asked_for_another(serve, tmp_path, capfd):
         headers = {"Authorization": f"Bearer {token}"}
         reply = httpx.get(f"{server.url}/api/fights", headers=headers, trust_env=False)
         assert reply.status_code == status
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as endless:
+        endless.sendall(b"GET / HTTP/1.1\r\nCookie: ".ljust(HEAD_BYTES + 1, b"a"))
+        assert endless.recv(12) == b"HTTP/1.1 400"
     assert capfd.readouterr().err == ""
 
 

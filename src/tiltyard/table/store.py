@@ -96,10 +96,6 @@ class Store:
         record._seated = table, row["fight"]
         return record, roster
 
-    def roster(self, table: str) -> tuple[int, str]:
-        record, roster = self.open_table(table)
-        return record.id or 0, roster.model_dump_json()
-
     def host_token(self, *, renew: bool = False) -> str:
         """The same from one start to the next, so that the host's link keeps working."""
         # Reading comes first, so that a server can start on a full or read-only disk.

@@ -1,0 +1,52 @@
+"""A damaged cache may cost time, but never gives a wrong figure."""
+
+import numpy as np
+
+from tiltyard.analysis.balance.ledger import Ledger
+from tiltyard.analysis.exact import cache
+from tiltyard.analysis.exact.solver import Tables
+
+
+def test_a_solution_with_any_damage_is_a_miss(tmp_path):
+    entry, column = tmp_path / "entry.npz", np.arange(9000.0)
+    cache.write(entry, [1, 2], Tables(*[column] * len(Tables._fields)))
+    whole = entry.read_bytes()
+    assert cache.read(entry)[0].get(2) == 1
+    for damaged in (
+        b"",
+        whole[:-100],
+        whole.replace(column[77].tobytes(), column[78].tobytes(), 1),
+        whole.replace(b"(9000,)", b"(1000,)", 1),
+    ):
+        entry.write_bytes(damaged)
+        assert cache.read(entry) is None
+
+
+def kept(results):
+    ledger = Ledger()
+    for key, result in results.items():
+        ledger.put(key, result)
+    ledger.close()
+
+
+def found(*keys):
+    ledger = Ledger()
+    results = list(map(ledger.get, keys))
+    ledger.close()
+    return results
+
+
+def test_a_changed_digit_in_the_ledger_is_a_miss(tmp_path):
+    kept({"one": [0.125], "other": [0.75]})
+    file = tmp_path / "cache" / "cells.sqlite"
+    file.write_bytes(file.read_bytes().replace(b"0.125", b"0.925"))
+    assert found("one", "other") == [None, [0.75]]
+
+
+def test_a_ledger_with_a_damaged_page_is_begun_again(tmp_path):
+    kept({"one": 1})
+    file = tmp_path / "cache" / "cells.sqlite"
+    whole = file.read_bytes()
+    file.write_bytes(whole[:4096].ljust(len(whole), b"\xff"))
+    kept({"other": 2})
+    assert found("one", "other") == [None, 2]

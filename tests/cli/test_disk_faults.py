@@ -1,0 +1,92 @@
+"""The terminal on a disk that fails, and beside another terminal."""
+
+import errno
+import io
+from pathlib import Path
+
+import pytest
+from rich.console import Console
+
+from tiltyard import Fight, InputError, load
+from tiltyard.cli.terminal.keeper import JourneyKeeper, Keeper
+from tiltyard.engine.disk import write_file
+from tiltyard.engine.journey_reader import load_journey
+from tiltyard.table import shelf
+from tiltyard.table.database import StoreError
+from tiltyard.table.store import Store
+from tiltyard.table.table import Table
+from tiltyard.table.travel import Travel
+from tiltyard.table.travel_store import SavedTravel
+
+
+@pytest.fixture
+def fill_disk(monkeypatch):
+    """As a disk often does, it takes the bytes and complains only when it must keep them."""
+
+    def no_room(handle):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    return lambda: monkeypatch.setattr("os.fsync", no_room)
+
+
+def files():
+    return {file: file.read_bytes() for file in Path().rglob("*") if file.is_file()}
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_other(fill_disk, run):
+    weapons = shelf.OwnContent("kharon", "weapons")
+    weapons.put("Pike", {"weight": 3})
+    before = files()
+    fill_disk()
+    with pytest.raises(InputError, match=r"duel\.toml: cannot be written \(No space left"):
+        write_file(Path("duel.toml"), b"new", replace=True)
+    with pytest.raises(StoreError, match="No space left"):
+        weapons.put("Axe", {"weight": 2})
+    result = run("new", "bravo", "-o", "mine.toml")
+    assert (result.status, "No space left" in result.err) == (2, True)
+    assert files() == before
+
+
+def test_a_fight_is_saved_on_leaving_if_the_disk_has_been_mended():
+    said = io.StringIO()
+    with Store() as store:
+        keeper = Keeper(store.new(Table(Fight(load("bravo")))), Console(file=said))
+        keeper.save()
+        store.database._connection.execute("PRAGMA query_only = ON")
+        keeper.record.table.fight.roll()
+        keeper.save()
+        assert "not being saved" in said.getvalue()
+        keeper.say_goodbye()
+        assert "Saved as fight 1" in said.getvalue()
+        assert len(store.open(1).table.fight.journal) == 1
+
+
+def test_a_journey_is_played_when_nothing_can_be_saved(run, monkeypatch):
+    monkeypatch.setenv("TILTYARD_DATA", "gate.toml/data")
+    result = run("journey", "start", "ashen-road", "--no-advice", typed=["fight", "1"])
+    assert result.status == 0
+    assert "# The lych-gate (bleak)\nroll " in result.out
+    assert "This journey could not be saved" in result.out
+
+
+def test_the_second_terminal_on_a_journey_branches_off():
+    said = io.StringIO()
+    with Store() as store:
+        first = SavedTravel(store, Travel(load_journey("ashen-road")))
+        first.save()
+        keeper = JourneyKeeper(SavedTravel.open(store, 1), Console(file=said))
+        first.travel.progress.at, keeper.record.travel.progress.at = 2, 5
+        first.save()
+        keeper.save()
+        assert "Yours goes on as journey 2" in said.getvalue()
+        assert [SavedTravel.open(store, one).travel.progress.at for one in (1, 2)] == [2, 5]
+
+
+def test_a_store_that_is_cut_short_is_named_and_left_alone(run):
+    run("play", "duel.toml", "--no-advice", "--hot-seat")
+    file = Path("data/fights.sqlite3")
+    file.write_bytes(half := file.read_bytes()[:9000])
+    result = run("fights")
+    assert (result.status, "is damaged" in result.err, "back-up" in result.err) == (2, True, True)
+    assert "is not being saved" in run("play", "duel.toml", "--no-advice", "--hot-seat").out
+    assert file.read_bytes() == half
