@@ -13,7 +13,7 @@ from tiltyard.engine.prompts import Action
 class LogSoFar(Sequence[Line]):
     """Acts as a tuple of the first lines of a list that only grows, but costs no copy."""
 
-    def __init__(self, lines: list[Line], length: int) -> None:
+    def __init__(self, lines: Sequence[Line], length: int) -> None:
         self._lines, self._places = lines, range(min(length, len(lines)))
 
     def __len__(self) -> int:
