@@ -195,6 +195,30 @@ def test_an_encounter_is_saved_listed_changed_downloaded_and_deleted(host):
     assert ok(host.post("/api/encounters/uploads", content=text.encode("utf-16"))) == draft
 
 
+def test_a_roster_is_uploaded_as_its_own_bytes(host, stranger):
+    address = "/api/systems/serket/drafts/from-roster?file_name=foes.csv"
+    data = "Name;HP;Attacks\r\nÍñigo;9;shot, sabre".encode("cp1252")
+    expected = [{"name": "Íñigo", "hp": 9, "attacks": ["shot", "sabre"]}]
+    assert ok(host.post(address, content=data)) == {"sheets": [], "combatants": expected}
+    assert ".csv, row 1, column B" in host.post(address, content="name,hq").json()["error"]
+    assert stranger.post(address, content=data).status_code in (401, 403)
+
+
+def test_no_request_has_a_roster_read_from_the_servers_disk(host, tmp_path):
+    (file := tmp_path / "foes.csv").write_text("name,side\nWolf,foes")
+    draft = {**example("bleak"), "roster": str(file)}
+    text = shelf.as_toml(draft)
+    replies = [
+        host.post("/api/encounters/uploads", content=text),
+        host.post("/api/encounters", json=draft),
+        host.post("/api/tables", json={"toml": text}),
+        host.post("/api/tables", json={"encounter": draft}),
+        host.post("/api/tables", json={"example": "bleak", "settings": {"roster": str(file)}}),
+    ]
+    for reply in replies:
+        assert (reply.status_code, "roster" in reply.text.lower()) == (400, True)
+
+
 def test_a_bad_upload_is_named_and_not_kept(host):
     reply = host.post("/api/encounters/uploads?file_name=my.toml", content="x = [")
     assert "y.toml: is not valid TOML" in reply.json()["error"]
@@ -219,7 +243,7 @@ def test_a_write_that_fails_leaves_the_old_file(monkeypatch):
     with pytest.raises(StoreError, match="No space"):
         own.put("pike", {"weight": 2})
     assert own.entries() == {"pike": {"weight": 1}}
-    assert [file.name for file in Path(data_folder(), "content/kharon").iterdir()] == [
+    assert [file.name for file in Path(data_folder(), "content/kharon").glob("[!.]*")] == [
         "weapons.toml"
     ]
 

@@ -6,6 +6,7 @@
 import re
 import tomllib
 
+from engine.spreadsheets import xlsx
 from playwright.sync_api import expect
 from web.browsing import PHONE, assert_accessible, assert_fits
 from web.test_browser import chromium, proxy, server, yard
@@ -122,3 +123,21 @@ def test_a_guest_on_a_phone_keeps_a_character_and_brings_it(yard):
     host.wait_for_selector("[data-connected]")
     seat = yard.api.get(f"/api/tables/{table}").json()["seats"][1]
     assert (seat["name"], seat["status"]["hp"], seat["person"]) == ("Brand", 45, 1)
+
+
+def test_a_sheet_of_a_workbook_joins_an_encounter(yard):
+    page = yard.host()
+    page.goto(f"{yard.server.url}/build/kharon")
+    rows = ["Name", "Side", "Monster", "Count", "HP"], ["Húsk", "dead", "Husk", 2, "9"]
+    book = {"name": "foes.xlsx", "mimeType": "application/zip"}
+    with page.expect_file_chooser() as chooser:
+        press(page, "Add from a spreadsheet")
+    chooser.value.set_files({**book, "buffer": xlsx(["name"], ["Rat"], Tower=rows)})
+    press(page, "Tower")
+    expect(page.locator("#roster-news")).to_contain_text("Read 1 row from foes.xlsx")
+    expect(page.locator(".fighter summary b").last).to_have_text("Húsk 2")
+    with page.expect_download() as download:
+        press(page, "TOML")
+    husks = tomllib.loads(download.value.path().read_text("utf-8"))["combatants"][2:]
+    assert [one["hp"] for one in husks] == [9, 9]
+    assert len({one["at"] for one in husks}) == 2

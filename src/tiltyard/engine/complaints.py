@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tiltyard.engine.errors import InputError, shown, suggest
-from tiltyard.engine.field_types import models_in
+from tiltyard.engine.field_types import models_in, tags_of
 
 _EXPECTED = {
     "int": "a whole number",
@@ -73,7 +73,7 @@ def _follow(
                 place = [label or f"combatant {step + 1}"]
             else:
                 place.append(label or f"entry {step + 1}")
-        elif len(models) > 1 and (tagged := [one for one in models if step in _tags(one)]):
+        elif len(models) > 1 and (tagged := [m for m in models if step in tags_of(m).values()]):
             models = tagged
         else:
             fields = {f.alias or name: f for one in models for name, f in one.model_fields.items()}
@@ -82,10 +82,3 @@ def _follow(
             models = list(models_in(fields[step].annotation)) if step in fields else []
             data = data.get(step) if isinstance(data, dict) else None
     return place, keys
-
-
-def _tags(model: type[BaseModel]) -> list[Any]:
-    """The values by which a discriminated union could have picked this model."""
-    annotations = [field.annotation for field in model.model_fields.values()]
-    literals = [get_args(one) for one in annotations if get_origin(one) is Literal]
-    return [options[0] for options in literals if len(options) == 1]

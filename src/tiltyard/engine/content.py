@@ -15,7 +15,7 @@ from tiltyard.engine.folders import data_folder
 from tiltyard.engine.loose_toml import MAX_NESTING
 from tiltyard.engine.text import fold, match, parse_toml, read_text
 
-MAX_ENTRY_VALUES = 2_000
+MAX_ENTRY_LENGTH = 50_000
 """In one combatant or one named entry, which a count may then copy many times."""
 MAX_DIGITS = 18
 
@@ -43,13 +43,10 @@ def tidy_key(key: str) -> str:
 
 
 def check_entry_size(entry: Any, source: str) -> None:
-    if _values_in(entry) > MAX_ENTRY_VALUES:
-        raise InputError(f"{source}: it has more than the limit of {MAX_ENTRY_VALUES:,} values.")
-
-
-def _values_in(value: Any) -> int:
-    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return 1 + sum(map(_values_in, inner))
+    if len(repr(entry)) > MAX_ENTRY_LENGTH:
+        raise InputError(
+            f"{source}: it is longer than the limit of {MAX_ENTRY_LENGTH:,} characters."
+        )
 
 
 def own_content_folder(system: str) -> Path:

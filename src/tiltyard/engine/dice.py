@@ -72,6 +72,11 @@ class Dice:
         total = self.sides**self.count
         return tuple((reading, Fraction(n, total)) for reading, n in ways.items() if n)
 
+    @cached_property
+    def chances(self) -> tuple[tuple[Hashable, float], ...]:
+        """As `outcomes`, in floats, which are much quicker to work with."""
+        return tuple((reading, float(chance)) for reading, chance in self.outcomes)
+
     def _ways(self) -> dict[Hashable, int]:
         if comb(self.count + self.sides - 1, self.count) > MAX_HANDFULS:
             raise InputError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from types import NoneType, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
@@ -35,6 +35,13 @@ def item_type(listing: Any, index: int) -> Any:
 
 def types_by_key(model: type[BaseModel]) -> dict[str, Any]:
     return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def tags_of(model: type[BaseModel]) -> dict[str, Any]:
+    """The fields with one possible value, by which a union of models can pick this one."""
+    types = types_by_key(model).items()
+    literals = {key: get_args(kind) for key, kind in types if get_origin(kind) is Literal}
+    return {key: options[0] for key, options in literals.items() if len(options) == 1}
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:

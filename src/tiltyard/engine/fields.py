@@ -10,8 +10,9 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from tiltyard.engine.errors import listing
-from tiltyard.engine.field_types import is_list, models_in
+from tiltyard.engine.field_types import is_list, models_in, tags_of
 from tiltyard.engine.setup import MAX_COMBATANTS, Setup
+from tiltyard.engine.toml_text import assignment
 
 
 class Field(NamedTuple):
@@ -36,7 +37,7 @@ _COUNT = Field("count", "Makes this many, numbered from 1.", f"1 to {MAX_COMBATA
 
 def house_rules(setup: type[Setup]) -> list[Field]:
     models = models_in(setup.model_fields["rules"].annotation)
-    return [field for model in models for field in _fields(model)]
+    return [field for model in models for field in fields_of(model)]
 
 
 def changed_rules(rules: BaseModel) -> dict[str, Any]:
@@ -46,7 +47,7 @@ def changed_rules(rules: BaseModel) -> dict[str, Any]:
 def sections(setup: type[Setup]) -> list[Section]:
     """Every table but the house rules: the top of the file, combatants, and what they hold."""
     shared = ("system", "title", "rules", "combatants", "spent")
-    own = [field for field in _fields(setup) if field.key not in shared]
+    own = [field for field in fields_of(setup) if field.key not in shared]
     found = [Section("At the top of the file", own)] if own else []
     seen: set[type[BaseModel]] = set()
     for key, info in setup.model_fields.items():
@@ -62,8 +63,8 @@ def _sections(path: str, annotation: Any, seen: set[type[BaseModel]]) -> Iterato
             continue
         seen.add(model)
         header = f"[[{path}]]" if is_list(annotation) else f"[{path}]"
-        title = f"{header} ({model.__name__})" if len(models) > 1 else header
-        yield Section(title, [*_fields(model), *[_COUNT] * (path == "combatants")])
+        title = f"{header} ({_telling_mark(model)})" if len(models) > 1 else header
+        yield Section(title, [*fields_of(model), *[_COUNT] * (path == "combatants")])
         like: dict[Any, list[str]] = {}
         for key, info in model.model_fields.items():
             like.setdefault(tuple(models_in(info.annotation)), []).append(key)
@@ -72,7 +73,12 @@ def _sections(path: str, annotation: Any, seen: set[type[BaseModel]]) -> Iterato
             yield from _sections(f"{path}.{names}", model.model_fields[keys[0]].annotation, seen)
 
 
-def _fields(model: type[BaseModel]) -> Iterator[Field]:
+def _telling_mark(model: type[BaseModel]) -> str:
+    """What to write in order to get this one of several kinds of table."""
+    return next((assignment(*tag) for tag in tags_of(model).items()), model.__name__)
+
+
+def fields_of(model: type[BaseModel]) -> Iterator[Field]:
     for key, info in model.model_fields.items():
         fixed = not (info.is_required() or info.default_factory_takes_validated_data)
         default = info.get_default(call_default_factory=True) if fixed else None

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
-from tiltyard.engine.setup import Model, Name, Title
+from tiltyard.engine.setup import MAX_COMBATANTS, Model, Name, Title
 from tiltyard.engine.text import fold, is_control
 
 Table = dict[str, Any]
@@ -25,7 +25,7 @@ Heading = Annotated[Title, Field(min_length=1)]
 
 
 class WrittenStop(Model):
-    about: Prose = ""
+    about: Prose = Field(default="", description="What the players are told.")
 
 
 class WrittenFight(WrittenStop):
@@ -33,21 +33,28 @@ class WrittenFight(WrittenStop):
 
     model_config = Model.model_config | {"extra": "allow"}
 
-    fight: Heading
-    foes: list[Table] = Field(min_length=1)
-    party: list[Table] = Field(default_factory=list)
-    """By `name`: the fields, such as a place to stand, that a member has for this fight only."""
-    rules: Table = Field(default_factory=dict)
+    fight: Heading = Field(description="Its title.")
+    foes: list[Table] = Field(min_length=1, description="Everybody else in the encounter.")
+    party: list[Table] = Field(
+        default_factory=list,
+        description="Members' fields for this fight only, by name, such as a place to stand.",
+    )
+    rules: Table = Field(default_factory=dict, description="House rules, over the journey's.")
 
 
 class WrittenFind(WrittenStop):
-    find: Heading
-    who: Name | None = None
-    gains: Table = Field(min_length=1)
+    find: Heading = Field(description="Its title.")
+    who: Name | None = Field(
+        default=None, description="Who gains it. By default, the first of the party."
+    )
+    gains: Table = Field(
+        min_length=1,
+        description="A combatant's fields. A list is added to, and any other value is replaced.",
+    )
 
 
 class WrittenRest(WrittenStop):
-    rest: Heading
+    rest: Heading = Field(description="Its title.")
 
 
 WRITTEN_STOPS: dict[str, type[WrittenStop]] = dict(
@@ -56,13 +63,22 @@ WRITTEN_STOPS: dict[str, type[WrittenStop]] = dict(
 
 
 class WrittenJourney(Model):
-    system: str
-    title: Title = ""
-    about: Prose = ""
-    rules: Table = Field(default_factory=dict)
-    revive: dict[str, Annotated[int, Field(ge=1)]] = Field(default_factory=dict)
-    party: list[Table] = Field(min_length=1)
-    stops: list[Table] = Field(min_length=1, max_length=MOST_STOPS)
+    system: str = Field(description="As in an encounter.")
+    title: Title = Field(default="", description="As in an encounter.")
+    about: Prose = Field(default="", description="What the players are told.")
+    rules: Table = Field(default_factory=dict, description="House rules for every fight.")
+    revive: dict[str, Annotated[int, Field(ge=1)]] = Field(
+        default_factory=dict,
+        description="The figures with which the fallen rise after a victory, such as { hp = 4 }.",
+    )
+    party: list[Table] = Field(
+        min_length=1,
+        max_length=MAX_COMBATANTS,
+        description="Combatants as in an encounter, all on one side and without count.",
+    )
+    stops: list[Table] = Field(
+        min_length=1, max_length=MOST_STOPS, description="Each is a fight, a find or a rest."
+    )
 
     @model_validator(mode="after")
     def _party_is_one_side(self) -> "WrittenJourney":

@@ -11,6 +11,9 @@ from tiltyard.engine.spellings import as_meant
 from tiltyard.engine.text import fold, is_control
 
 MAX_COMBATANTS = 200
+MAX_NAME_LENGTH = 60
+
+_MOST_UNKNOWN_KEYS_NAMED = 10
 
 
 def _plain_text(text: str) -> str:
@@ -28,7 +31,7 @@ def _usable_name(text: str) -> str:
     return name
 
 
-Name = Annotated[str, Field(max_length=60), AfterValidator(_usable_name)]
+Name = Annotated[str, Field(max_length=MAX_NAME_LENGTH), AfterValidator(_usable_name)]
 """Anything that a player may have to type, or a script to hold."""
 
 Title = Annotated[str, Field(max_length=200), AfterValidator(_plain_text)]
@@ -56,6 +59,11 @@ class Model(BaseModel):
         if not isinstance(table, dict):
             return table
         annotations = types_by_key(cls)
+        if cls.model_config.get("extra") == "forbid":
+            # The table is refused anyway, and a complaint about each key would fill the memory.
+            unknown = [key for key in table if key not in annotations]
+            unnamed = set(unknown[_MOST_UNKNOWN_KEYS_NAMED:])
+            table = {key: table[key] for key in table if key not in unnamed} if unnamed else table
         return {
             key: _as_meant(key, value, annotations.get(key, Any)) for key, value in table.items()
         }

@@ -98,6 +98,13 @@ export class Battlefield {
     document.getElementById(slot.id).value = shown;
   }
 
+  /** Where a side with nobody on the map begins. The first two get opposite corners. */
+  corner(side) {
+    const rows = this.rows();
+    const [right, bottom] = [[0, 0], [1, 1], [1, 0], [0, 1]][side % 4];
+    return squareName({ x: right * ((rows[0]?.length ?? 1) - 1), y: bottom * Math.max(rows.length - 1, 0) });
+  }
+
   /** The name of the open square that is nearest to another. */
   freeSquare(near, size = 1) {
     const [rows, tokens, ground] = [this.rows(), this.tokens(), Object.keys(this.grid.terrain)[0]];

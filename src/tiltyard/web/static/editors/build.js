@@ -33,8 +33,10 @@ const root = Slot.root(() => draft, (value) => {
 const combatants = root.key("combatants");
 const rules = root.key("rules", () => ({}));
 const rulesShape = blueprint.encounter.fields.find((field) => field.key === "rules");
-const sides = () => [...new Set(combatants.items.map((one) => one.side).filter(Boolean))];
-const sideNumber = (one) => Math.max(sides().indexOf(one.side), 0);
+// As in the engine, a side keeps its first spelling.
+const spelt = (side) => side && combatants.items.find((one) => fold(one.side) === fold(side))?.side;
+const sides = () => [...new Set(combatants.items.map((one) => spelt(one.side)).filter(Boolean))];
+const sideNumber = (one) => Math.max(sides().indexOf(spelt(one.side)), 0);
 
 const form = new Form(byId("form"), blueprint, () => {
   queueMicrotask(markChangedRules);
@@ -109,7 +111,8 @@ function takeRoster(rows, replacing) {
   added.forEach((one, offset) => {
     if (!battlefield || one[grid.at]) return;
     const [index, slot] = [kept.length + offset, combatants.item(kept.length + offset).key(grid.at)];
-    slot.set(battlefield.freeSquare(slot.value, battlefield.tokens()[index].size));
+    const token = battlefield.tokens()[index];
+    slot.set(battlefield.freeSquare(slot.value || battlefield.corner(token.side), token.size));
   });
   form.redraw(replacing ? "roster-replace" : "roster-add");
   const lacking = (key) => rows.some((one) => !one[key]);
