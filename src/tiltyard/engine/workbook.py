@@ -5,19 +5,18 @@ import unicodedata
 import warnings
 from collections.abc import Iterator
 from io import BytesIO
-from typing import Any
+from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
-from openpyxl import load_workbook
 from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils import range_boundaries
+from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.xml.functions import iterparse  # type: ignore[attr-defined]
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.sheets import Cell, Doubt, Row, Sheet
 
 MAX_UNPACKED_BYTES = 50_000_000
-MAX_ELEMENTS = 500_000
+MAX_ELEMENTS = 300_000
 MAX_CELLS = 2_000_000
 """With the blank ones before a row's last, and those that a merged cell covers."""
 
@@ -58,48 +57,67 @@ def _check_unpacked_size(data: bytes) -> None:
         raise InputError(f"it has more than the limit of {MAX_ELEMENTS:,} XML elements.")
 
 
+class _Layout(NamedTuple):
+    """What openpyxl does not tell of a sheet that it reads as a stream of results."""
+
+    hidden_rows: set[int]
+    merged: list[str]
+    uncalculated: set[tuple[int, int]]
+
+
+def _layout(xml: IO[bytes]) -> _Layout:
+    layout, number = _Layout(set(), [], set()), 0
+    for _, element in iterparse(xml):
+        if element.tag.endswith("}mergeCell"):
+            layout.merged.append(element.get("ref"))
+        elif element.tag.endswith("}row"):
+            number, column = int(element.get("r", number + 1)), 0
+            if element.get("hidden") in ("1", "true"):
+                layout.hidden_rows.add(number)
+            for cell in element:
+                column = coordinate_to_tuple(cell.get("r"))[1] if cell.get("r") else column + 1
+                # A formula whose result is empty text is marked "str".
+                has_result = cell.findtext("{*}v") or cell.get("t") in ("str", "inlineStr")
+                if not has_result and cell.find("{*}f") is not None:
+                    layout.uncalculated.add((number, column))
+            element.clear()
+    return layout
+
+
 class _Workbook:
     """Read as a stream, since openpyxl otherwise makes an object of every cell in a range."""
 
     def __init__(self, data: bytes) -> None:
-        self._results = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        self._results.read()
-        self._formulas = load_workbook(BytesIO(data), read_only=True, keep_links=False)
+        self._reader = ExcelReader(BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        self._reader.read()
         self._cells = 0
 
     def sheets(self) -> Iterator[Sheet]:
-        parts = {sheet.name: link.target for sheet, link in self._results.parser.find_sheets()}
-        for results in self._results.wb.worksheets:
-            rows = dict(self._rows(results, self._formulas[results.title]))
-            hidden, merged = self._layout(parts[results.title])
+        parts = {sheet.name: link.target for sheet, link in self._reader.parser.find_sheets()}
+        for sheet in self._reader.wb.worksheets:
+            with self._reader.archive.open(parts[sheet.title]) as xml:
+                hidden, merged, uncalculated = _layout(xml)
+            rows = dict(self._rows(sheet))
+            for number, column in uncalculated:
+                self._put(rows.setdefault(number, []), column, [_UNCALCULATED])
             for area in merged:
                 self._merge(rows, area)
-            listed = [Row(number, cells, number in hidden) for number, cells in rows.items()]
-            yield Sheet(results.title, listed)
+            yield Sheet(sheet.title, [Row(n, rows[n], n in hidden) for n in sorted(rows)])
 
-    def _rows(self, results: Any, formulas: Any) -> Iterator[tuple[int, list[Cell]]]:
+    def _rows(self, sheet: Any) -> Iterator[tuple[int, list[Cell]]]:
         # Some programs state a sheet's size wrongly, and rows beyond it would be lost.
-        results.reset_dimensions()
-        formulas.reset_dimensions()
-        for number, (shown, typed) in enumerate(zip(results.rows, formulas.rows, strict=True), 1):
-            self._count(len(shown) or 1)
-            cells = list(map(_cell, shown, typed))
+        sheet.reset_dimensions()
+        for number, values in enumerate(sheet.values, start=1):
+            self._count(len(values) or 1)
+            cells = list(map(_cell, values))
             if any(cell != "" for cell in cells):
                 yield number, cells
 
-    def _layout(self, part: str) -> tuple[set[int], list[str]]:
-        """The hidden rows and the merged ranges, which openpyxl does not give for a stream."""
-        hidden, merged, number = set(), [], 0
-        with self._results.archive.open(part) as file:
-            for _, element in iterparse(file):
-                if element.tag.endswith("}row"):
-                    number = int(element.get("r", number + 1))
-                    if element.get("hidden") in ("1", "true"):
-                        hidden.add(number)
-                elif element.tag.endswith("}mergeCell"):
-                    merged.append(element.get("ref"))
-                element.clear()
-        return hidden, merged
+    def _put(self, cells: list[Cell], column: int, values: list[Cell]) -> None:
+        end = column - 1 + len(values)
+        self._count(missing := max(end - len(cells), 0))
+        cells += [""] * missing
+        cells[column - 1 : end] = values
 
     def _merge(self, rows: dict[int, list[Cell]], area: str) -> None:
         """A value that is merged downwards is that of each row."""
@@ -108,8 +126,7 @@ class _Workbook:
         value = next(iter(rows.get(top, [])[left - 1 :]), "")
         for number in range(top, bottom + 1) if value != "" else ():
             if cells := rows.get(number):
-                cells += [""] * (right - len(cells))
-                cells[left - 1 : right] = [value, *[_MERGED] * (right - left)]
+                self._put(cells, left, [value, *[_MERGED] * (right - left)])
 
     def _count(self, cells: int) -> None:
         self._cells += cells
@@ -117,11 +134,9 @@ class _Workbook:
             raise InputError(f"its sheets span more than the limit of {MAX_CELLS:,} cells.")
 
 
-def _cell(shown: Any, typed: Any) -> Cell:
-    value = shown.value
+def _cell(value: object) -> Cell:
     if value is None:
-        # A formula whose result is empty text is marked "str".
-        return _UNCALCULATED if typed.data_type == "f" and shown.data_type != "str" else ""
+        return ""
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return _DATE
     if isinstance(value, float):

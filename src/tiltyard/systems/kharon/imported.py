@@ -2,6 +2,8 @@
 
 from base64 import b64decode
 from functools import lru_cache
+from itertools import pairwise
+from math import dist
 from typing import Annotated
 
 from pydantic import AfterValidator, Field, field_validator
@@ -12,12 +14,20 @@ from tiltyard.systems.kharon.lines import MAX_SIDE, Lines
 FARTHEST = 100_000
 MOST_POINTS = 20_000
 MOST_DOORS = 500
+MOST_WALL_LENGTH = 50_000
+"""In squares. A wall round every square of the largest map comes to 20,200."""
 
 
 def _paired(wall: tuple[float, ...]) -> tuple[float, ...]:
     if len(wall) < 4 or len(wall) % 2:
         raise ValueError("a wall is two or more points, written as [x, y, x, y, ...]")
     return wall
+
+
+def _length(wall: tuple[float, ...]) -> float:
+    """What runs far beyond any map costs nothing, so it does not count."""
+    points = zip(wall[::2], wall[1::2], strict=True)
+    return sum(min(dist(*ends), 2 * MAX_SIDE) for ends in pairwise(points))
 
 
 _Figure = Annotated[float, Field(ge=-FARTHEST, le=FARTHEST)]
@@ -41,6 +51,10 @@ class Imported(Model):
     def _not_too_many(cls, walls: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
         if (points := sum(map(len, walls)) // 2) > MOST_POINTS:
             raise ValueError(f"they have {points:,} points, and the limit is {MOST_POINTS:,}")
+        if sum(map(_length, walls)) > MOST_WALL_LENGTH:
+            raise ValueError(
+                f"together they are over the limit of {MOST_WALL_LENGTH:,} squares long"
+            )
         return walls
 
     @field_validator("picture")

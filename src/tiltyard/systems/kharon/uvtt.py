@@ -89,7 +89,10 @@ def _parsed(data: bytes) -> _File:
     # The picture, which is nearly all of a file, has none of these marks.
     if sum(map(data.count, (b",", b"[", b"{"))) > MAX_MARKS:
         raise ValueError(f"it has too many keys and values: the limit is {MAX_MARKS:,}")
-    return _File.model_validate_json(data.decode(json.detect_encoding(data), "replace"))
+    # A fight needs only the ASCII, and one wider character would make the text four times as big.
+    encoding = json.detect_encoding(data)
+    text = data.decode("ascii" if encoding.startswith("utf-8") else encoding, "ignore")
+    return _File.model_validate_json(text)
 
 
 def _complaint(error: ValidationError, source: str) -> InputError:
