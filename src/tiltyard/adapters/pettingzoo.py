@@ -22,6 +22,8 @@ try:
 except ImportError as error:
     raise ImportError("This needs Tiltyard's extra: install tiltyard[pettingzoo].") from error
 
+__all__ = ["env", "parallel_env"]
+
 Source = Encounter | str | PathLike[str]
 Observation = dict[str, Any]
 

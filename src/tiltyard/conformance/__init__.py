@@ -46,20 +46,4 @@ CHECKS: tuple[Check, ...] = (
 )
 """In the order to run them: each relies on what those before it have shown."""
 
-__all__ = [
-    "CHECKS",
-    "Check",
-    "ConformanceError",
-    "actions_round_trip",
-    "canonical_is_idempotent",
-    "corrections_leave_a_sound_fight",
-    "exported_script_replays",
-    "fight_can_be_shown",
-    "live_states_have_prompts",
-    "sampling_agrees_with_solver",
-    "saved_twin_stays_equal",
-    "steps_are_pure",
-    "styles_are_legal",
-    "undo_restores",
-    "weights_match_readings",
-]
+__all__ = ["CHECKS", "ConformanceError"]

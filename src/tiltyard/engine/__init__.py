@@ -4,7 +4,7 @@ from tiltyard.engine.content import look_up, named
 from tiltyard.engine.dice import Dice
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import NEW_ROUND, Event, Line, Names, Tell
-from tiltyard.engine.game import Emblem, Game, Machine, Style
+from tiltyard.engine.game import Emblem, Game, Machine, Rearrangement, Style
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Prompt, Result, Roll, Scene
 from tiltyard.engine.setup import Combatant, HouseRules, Model, Name, Setup
 from tiltyard.engine.view import View
@@ -28,6 +28,7 @@ __all__ = [
     "Over",
     "Plans",
     "Prompt",
+    "Rearrangement",
     "Result",
     "Roll",
     "Scene",

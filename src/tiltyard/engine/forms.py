@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+__all__ = ["Card", "FormHints", "Grid", "Remedy"]
+
 
 class Card(NamedTuple):
     """One part of a sheet."""

@@ -31,6 +31,8 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, choices_in
 from tiltyard.engine.view import View
 
+__all__ = ["own_choice", "render"]
+
 SEAM = Markup("<!---->")
 
 _SIDE_COLOURS = ("blue", "red", "green", "purple", "gold", "teal")

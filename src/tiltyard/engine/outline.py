@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
+__all__ = ["Outline"]
+
 Table = Mapping[str, Any]
 
 Ladder = Sequence[Sequence[Table]]

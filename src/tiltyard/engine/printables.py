@@ -8,6 +8,24 @@ from typing import Any, Literal, NamedTuple
 
 from tiltyard.engine.studies import Crib
 
+__all__ = [
+    "Cribs",
+    "Deck",
+    "Diagram",
+    "Diagrams",
+    "Face",
+    "Heading",
+    "Pages",
+    "Printable",
+    "Prose",
+    "Sign",
+    "Stats",
+    "Terms",
+    "Token",
+    "Tokens",
+    "Tracks",
+]
+
 POKER = (2.5, 3.5)
 """A card's width and height, in inches."""
 

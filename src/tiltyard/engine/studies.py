@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from tiltyard.engine.events import Event
 
+__all__ = ["Bout", "Crib", "EventMap", "Figures", "Matchups", "Spot"]
+
 Cell = tuple[str, str]
 """The label of a row, then that of a column. Both are listed in the order they first appear."""
 
