@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tiltyard.engine import View, markup
 from tiltyard.engine.position import Position
+from tiltyard.engine.view import LogSoFar
 from tiltyard.systems.bleak.rules import ConfrontationRules
 from tiltyard.systems.bleak.showdown import CRITICAL
 from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, pack, tracks_in
@@ -46,4 +47,5 @@ def _round(game: ConfrontationRules, view: View) -> _Round:
 
 def _before_this_round(view: View) -> View:
     between_rounds = Position(view.state, view.position.question)
-    return replace(view, position=between_rounds, log=view.log[: -len(view.this_round()) - 1])
+    log = LogSoFar(view.log, len(view.log) - len(view.this_round()) - 1)
+    return replace(view, position=between_rounds, log=log)

@@ -131,6 +131,10 @@ document.addEventListener("answered", ({ target, detail }) => {
 document.body.dataset.moment = byId("fight").dataset.moment;
 choosing.redrawn();
 scrollLog();
+// On a phone the menu lies over the foot of the page, so the board needs the heading's room.
+if (getComputedStyle(document.querySelector(".turn")).position === "sticky" && !scrollY) {
+  document.querySelector(".billing .row").scrollIntoView();
+}
 connect();
 if (location.hash) {
   open(location.hash.slice(1));
