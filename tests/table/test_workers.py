@@ -8,6 +8,7 @@ import pytest
 from tiltyard.engine.encounter import load
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.fight import Fight
+from tiltyard.table.lanes import Lane
 from tiltyard.table.workers import Workers, quandary_of
 
 
@@ -19,9 +20,9 @@ def first_choice(example, max_states=None):
     return quandary_of(fight.encounter, max_states, fight.view([seat]), seat)
 
 
-def with_workers(work):
+def with_workers(work, hire=Workers):
     async def run():
-        workers = Workers()
+        workers = hire()
         try:
             await asyncio.wait_for(work(workers), 120)
         finally:
@@ -58,3 +59,27 @@ def test_a_worker_is_of_low_priority_passes_on_refusals_and_is_replaced_if_it_di
         assert await workers.run(os.getpid) not in (first.pid, os.getpid())
 
     with_workers(work)
+
+
+def test_an_abandoned_call_keeps_its_turn_and_one_that_only_waited_never_runs(tmp_path):
+    running, waiting = tmp_path / "running", tmp_path / "waiting"
+    # It ends only once the test has removed its file.
+    blocked = (
+        "import os, time\n"
+        f"open({str(running)!r}, 'x').close()\n"
+        f"while os.path.exists({str(running)!r}): time.sleep(0.01)"
+    )
+
+    async def work(lane):
+        first = asyncio.create_task(lane.run(exec, blocked, {}))
+        while not running.exists():
+            await asyncio.sleep(0.01)
+        first.cancel()
+        second = asyncio.create_task(lane.run(os.mkdir, waiting))
+        await asyncio.sleep(0.1)
+        second.cancel()
+        running.unlink()
+        await lane.run(os.getpid)
+        assert not waiting.exists()
+
+    with_workers(work, lambda: Lane(1))
