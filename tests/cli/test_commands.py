@@ -76,6 +76,7 @@ def test_simulate_repeats_for_a_seed_and_shows_intervals(run):
         (["odds", "gate.toml", "--policy", "harbingers=randm"], "Did you mean 'random'?"),
         (["simulate", "gate.toml", "--policy", "randm"], "Did you mean 'random'?"),
         (["report", "gate.toml", "--policy", "foes=random"], "Write --policy random"),
+        (["odds", "joust.py"], "joust --system-file joust.py"),
         (["report", "gate.toml", "-o", "gate.pdf"], "must end in .html"),
         (["sheet", "gate.toml", "--set", "Ash.hit_boxs=2"], "Did you mean 'hit_boxes'?"),
         (["sheet", "gate.toml", "Ahs"], "Did you mean 'Ash'?"),

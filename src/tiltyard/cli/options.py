@@ -97,6 +97,9 @@ def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
     from tiltyard.engine.errors import InputError
     from tiltyard.engine.settings import parse_settings
 
+    if name.endswith(".py"):
+        system = Path(name).stem
+        raise InputError(f"{name} is a system, so write: {system} --system-file {name}")
     try:
         return load(name, parse_settings(map(as_typed, settings or ())))
     except InputError:

@@ -62,7 +62,7 @@ def _field_table(
     table = columns("Key", "Default", "Meaning")
     table.columns[0].no_wrap, table.columns[1].max_width = True, 16
     for field in rows:
-        default, meaning = _brief(field.default), _described(field.description)
+        default, meaning = brief(field.default), _described(field.description)
         if field.allowed:
             meaning.append(f" ({field.allowed})", "dim")
         if field.key in changed:
@@ -73,10 +73,10 @@ def _field_table(
     return table
 
 
-def _brief(default: Any) -> str:
+def brief(default: Any) -> str:
     """A default short enough for a narrow column: a table goes by its name."""
     if isinstance(default, list):
-        return f"[{', '.join(map(_brief, default))}]"
+        return f"[{', '.join(map(brief, default))}]"
     if isinstance(default, dict) and "name" in default:
         return str(default["name"])
     return "-" if default is None else value(default)

@@ -4,10 +4,9 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from html import escape
-from itertools import cycle
 from typing import Any
 
 import matplotlib
@@ -16,8 +15,6 @@ from matplotlib.figure import Figure
 
 INK, FAINT, LINE, PAPER = "#2a1f17", "#66553f", "#e3d6b6", "#fbf5e6"
 NEUTRAL, GILT = "#a8946c", "#b98a2c"
-SIDES = ("#2f62a3", "#b23a30", "#37784b", "#7a4a9c", "#9a6c10", "#1a767d")
-_COLOUR_NAMES = dict(zip(("blue", "red", "green", "purple", "gold", "teal"), SIDES, strict=True))
 WIDTH = 7.6
 """Inches, as is a height."""
 
@@ -68,10 +65,3 @@ def svg(axes: Axes, label: str) -> str:
     # Every chart numbers its groups from 1, and a style element would reach the whole page.
     body = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", body, flags=re.DOTALL)
     return f'<svg class="chart" {box[0]} role="img" aria-label="{escape(label)}">{body}'
-
-
-def side_colours(sides: Sequence[str]) -> dict[str, str]:
-    """A side that is named after a colour gets it."""
-    named = {side: _COLOUR_NAMES[side.lower()] for side in sides if side.lower() in _COLOUR_NAMES}
-    spare = cycle([colour for colour in SIDES if colour not in named.values()] or SIDES)
-    return {side: named.get(side) or next(spare) for side in sides}

@@ -9,7 +9,8 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from tiltyard.analysis.study.measures import Grid, Measure
-from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, SIDES, WIDTH, canvas, svg
+from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, WIDTH, canvas, svg
+from tiltyard.reports.colours import SIDES
 
 _LONGEST_LABEL = 34
 _DASHES = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))

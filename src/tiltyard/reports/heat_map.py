@@ -13,7 +13,8 @@ from matplotlib.ticker import PercentFormatter
 from tiltyard.analysis.balance.cells import Cell
 from tiltyard.analysis.balance.grid import spelled
 from tiltyard.analysis.balance.sweep import Sweep
-from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, SIDES, WIDTH, canvas
+from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, WIDTH, canvas
+from tiltyard.reports.colours import side_colours
 
 _MOST_LABELS = 24
 """Along an edge. Beyond this, cells are too small for their figures."""
@@ -34,11 +35,13 @@ class _Panel(NamedTuple):
 def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     """A "png", "svg" or "pdf" file. The last key runs across, and the others down."""
     shown = side or sweep.sides[0]
+    colours = side_colours(sweep.encounter.game)
+    rival = next(colour for name, colour in colours.items() if name != shown)
     chance = _Panel(
         f"Chance that {shown} wins",
         lambda cell: cell.odds.win.get(shown) if cell.odds else None,
         lambda cell: cell.chance_text(shown, 0 if cell.odds and cell.odds.fights else 1),
-        (SIDES[1], "#f3e9d2", SIDES[0]),
+        (rival, "#f3e9d2", colours[shown]),
         1.0,
     )
     length = _Panel(

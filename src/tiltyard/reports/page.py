@@ -11,7 +11,8 @@ from tiltyard.analysis.study.measures import Finding, Measure, Survey
 from tiltyard.analysis.study.wording import chance
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.game import AnyGame
-from tiltyard.reports.canvas import NEUTRAL, side_colours
+from tiltyard.reports.canvas import NEUTRAL
+from tiltyard.reports.colours import side_colours
 from tiltyard.reports.sections import Sections, basis
 from tiltyard.reports.tables import exhibits
 
@@ -48,7 +49,7 @@ def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, st
             measure(odds.win[side]),
             colour,
         )
-        for side, colour in side_colours(game.sides).items()
+        for side, colour in side_colours(game).items()
     ]
     if odds.no_winner:
         outcomes.append(("nobody", "A draw, or no end", measure(odds.no_winner), NEUTRAL))

@@ -10,8 +10,9 @@ from tiltyard.analysis.study.wording import chance, change, figure, points, quot
 from tiltyard.engine.figures import counted
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports import charts
-from tiltyard.reports.canvas import GILT, NEUTRAL, side_colours
+from tiltyard.reports.canvas import GILT, NEUTRAL
 from tiltyard.reports.charts import Bar, Series
+from tiltyard.reports.colours import side_colours
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 40
 _READING_ESTIMATES = (
@@ -47,7 +48,7 @@ def basis(policy: str | None, measures: Iterable[Measure]) -> str:
 class Sections:
     def __init__(self, game: AnyGame, survey: Survey) -> None:
         self._game, self._survey, self._course = game, survey, survey.course
-        self._colours = side_colours(game.sides)
+        self._colours = side_colours(game)
         self._exact = survey.odds.method == "exact"
         self._best = "best play" if self._exact else f"the {survey.policy} policy"
 

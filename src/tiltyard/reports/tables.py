@@ -12,7 +12,8 @@ from tiltyard.analysis.study.measures import Grid, Measure
 from tiltyard.analysis.study.wording import figure
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports import charts
-from tiltyard.reports.canvas import GILT, NEUTRAL, PAPER, SIDES
+from tiltyard.reports.canvas import GILT, NEUTRAL, PAPER
+from tiltyard.reports.colours import SIDES
 from tiltyard.reports.sections import basis
 
 _ACTION_COLOURS = ("#d9a520", "#2f62a3", "#c8392b", "#37904b", "#8a4ab4", "#14909a", NEUTRAL)

@@ -9,6 +9,7 @@ from xml.sax.saxutils import quoteattr
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import Emblem
 from tiltyard.engine.printables import Cribs, Deck, Tokens
+from tiltyard.reports.colours import SIDES, side_colours
 from tiltyard.reports.printing.catalogue import Order
 
 
@@ -41,6 +42,7 @@ def document(order: Order, paper: Paper, max_states: int | None) -> dict[str, An
         paper, data["across"], data["down"] = _fullest(paper, printout.size)
     if isinstance(printout, Tokens):
         data["sides"] = encounter.game.sides if encounter else ()
+        data["tinctures"] = [*side_colours(encounter.game).values()] if encounter else SIDES
     return data | {
         "paper": paper,
         "system": system.title,
@@ -48,7 +50,6 @@ def document(order: Order, paper: Paper, max_states: int | None) -> dict[str, An
         "encounter": encounter.title if encounter else "",
         "house_rules": _house_rules(order),
         "accent": _TINCTURES[emblem.tincture],
-        "tinctures": list(_TINCTURES.values()),
         "arms": _arms(emblem),
     }
 

@@ -1,6 +1,7 @@
 // The workbench's forms. What they offer comes from the chosen encounter's outline.
 
 import { call } from "../calls.js";
+import { upload as sendFile } from "../editors/common.js";
 import { refresh, show } from "./jobs.js";
 import { Rows, field, make } from "./rows.js";
 
@@ -108,9 +109,13 @@ upload.onchange = async () => {
   const [file] = upload.files;
   if (!file) return;
   const option = new Option(file.name, "", false, true);
-  uploads.set(option, { toml: await file.text() });
+  try {
+    uploads.set(option, { encounter: await sendFile("/encounters/uploads", upload) });
+  } catch (refusal) {
+    alert.textContent = refusal.message;
+    return;
+  }
   picker.prepend(option);
-  upload.value = "";
   choose(option);
 };
 
