@@ -1,6 +1,6 @@
-"""Takes the README's screenshots from a real server: `python docs/screenshots.py`.
+"""Takes every picture in the manual from the product itself: `python docs/screenshots.py`.
 
-It needs the `dev` extra, and `chromium` on PATH. Every picture is of a fight that was played.
+It needs the `dev` extra, and `chromium` and Poppler's `pdftoppm` on PATH.
 """
 
 import io
@@ -23,6 +23,7 @@ IMAGES = Path(__file__).with_name("images")
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
 GUTTER = 24
+TILTYARD = (sys.executable, "-m", "tiltyard")
 OPENING_IN_THE_CRYPT = {
     "Wynn": "move c3 east",
     "Sefa": "move c5 east",
@@ -86,26 +87,38 @@ class Studio:
 
 @contextmanager
 def server() -> Iterator[str]:
-    """The host's link to a server that keeps its fights in a folder of its own."""
-    with tempfile.TemporaryDirectory() as data:
-        command = [sys.executable, "-m", "tiltyard", "serve", "--no-browser", "--port", "0"]
-        environment = {**os.environ, "TILTYARD_DATA": data}
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as run:
-            assert run.stdout
-            try:
-                yield next(line for line in run.stdout if "#" in line).strip()
-            finally:
-                run.terminate()
+    """Yields the host's link."""
+    command = [*TILTYARD, "serve", "--no-browser", "--port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as run:
+        assert run.stdout
+        try:
+            yield next(line for line in run.stdout if "#" in line).strip()
+        finally:
+            run.terminate()
+
+
+def made_by(command: str, file: Path) -> Path:
+    subprocess.run([*TILTYARD, *command.split(), "-o", file], check=True, capture_output=True)
+    return file
+
+
+def first_page(pdf: Path) -> bytes:
+    return subprocess.check_output(["pdftoppm", "-png", "-singlefile", "-r", "70", pdf])
 
 
 def save(name: str, *pages: Page) -> None:
-    """Several pages go side by side."""
-    shots = [Image.open(io.BytesIO(page.screenshot())) for page in pages]
+    save_pictures(name, *(page.screenshot() for page in pages))
+    for page in pages:
+        page.close()
+
+
+def save_pictures(name: str, *pictures: bytes) -> None:
+    """Several go side by side."""
+    shots = [Image.open(io.BytesIO(picture)) for picture in pictures]
     width, height = shots[0].size
     sheet = Image.new("RGB", (len(shots) * (width + GUTTER) - GUTTER, height), "#8f7a55")
-    for place, (shot, page) in enumerate(zip(shots, pages, strict=True)):
+    for place, shot in enumerate(shots):
         sheet.paste(shot, (place * (width + GUTTER), 0))
-        page.close()
     sheet.save(IMAGES / name, optimize=True)
     print(IMAGES / name)
 
@@ -114,7 +127,7 @@ def hit_or_hold(table: Table) -> bool:
     return table["rounds"] > 1 and table["prompts"][0]["actions"][0]["action"] == "hit"
 
 
-def take_all(studio: Studio) -> None:
+def take_pages(studio: Studio) -> None:
     advised = "#advice details"
     save("home.png", studio.visit("/", ".games"))
     save("bleak.png", studio.visit(studio.stage("bleak", hit_or_hold), advised))
@@ -140,11 +153,27 @@ def take_all(studio: Studio) -> None:
     save("phones.png", *pages)
 
 
+def take_outputs(browser: Browser, folder: Path) -> None:
+    printouts = ("stunts", "sheets crypt-ambush", "crib bravo")
+    pages = [first_page(made_by(f"print {what}", folder / "print.pdf")) for what in printouts]
+    save_pictures("printing.png", *pages)
+
+    sweep = "sweep bravo --vary Iris.fight_dice=1..4 --vary Otto.fight_dice=1..4"
+    save_pictures("sweep.png", made_by(sweep, folder / "dice.png").read_bytes())
+
+    report = made_by("report lone-warden --set Wren.loadout=bulwark", folder / "report.html")
+    page = browser.new_page(viewport={"width": 1100, "height": 900})
+    page.goto(report.as_uri())
+    save("report.png", page)
+
+
 def main() -> None:
-    IMAGES.mkdir(exist_ok=True)
-    with server() as host_link, sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        os.environ["TILTYARD_DATA"] = folder  # Keeps your own fights and content out of view.
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        take_all(Studio(browser, host_link))
+        take_outputs(browser, Path(folder))
+        with server() as host_link:
+            take_pages(Studio(browser, host_link))
 
 
 if __name__ == "__main__":
