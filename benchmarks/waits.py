@@ -16,24 +16,30 @@ from tiltyard.engine import registry
 PROMPT = "›"
 
 
-def seconds_to_the_prompt(*arguments):
+def seconds_to_the_prompt(system, seed, folders):
     import pty
 
     ours, theirs = pty.openpty()
-    with scratch_folders() as folders:
-        ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-        environment = os.environ | folders | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
-        began, shown = time.perf_counter(), b""
-        with subprocess.Popen([*TILTYARD, *arguments], env=environment, **ends) as child:
-            os.close(theirs)
-            while PROMPT.encode() not in shown:
-                if not (more := os.read(ours, 4096)):
-                    raise EOFError(f"no prompt came, only {shown.decode()}")
-                shown += more
-            seconds = time.perf_counter() - began
-            child.kill()
+    ends = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    environment = os.environ | folders | {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    command = [*TILTYARD, "play", system, f"--seed={seed}"]
+    began, shown = time.perf_counter(), b""
+    with subprocess.Popen(command, env=environment, **ends) as child:
+        os.close(theirs)
+        while PROMPT.encode() not in shown:
+            if not (more := os.read(ours, 4096)):
+                raise EOFError(f"no prompt came, only {shown.decode()}")
+            shown += more
+        seconds = time.perf_counter() - began
+        child.kill()
     os.close(ours)
     return seconds
+
+
+def first_and_second_time(system, seed):
+    """With an empty cache, and with whatever the first start has left in it."""
+    with scratch_folders() as folders:
+        return [seconds_to_the_prompt(system, seed, folders) for _ in range(2)]
 
 
 def starting():
@@ -42,8 +48,10 @@ def starting():
         yield Figure("First prompt of play: it needs a pseudo-terminal", "skipped")
         return
     for system in tiltyard.system_names():
-        waits = [seconds_to_the_prompt("play", system, "--seed", str(seed)) for seed in range(5)]
-        yield Figure.at_most(f"First prompt of play {system}, slowest of 5", max(waits), 1, "s")
+        waits = [first_and_second_time(system, seed) for seed in range(5)]
+        first, second = map(max, zip(*waits, strict=True))
+        yield Figure.at_most(f"First prompt of play {system}, slowest of 5", first, 1, "s")
+        yield Figure.at_most("  the second time", second, 1, "s")
 
 
 def advice_times(encounter):

@@ -10,11 +10,11 @@ from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.policies import BEST, names_by_side, policy
 from tiltyard.analysis.results import Odds, ranked
 from tiltyard.analysis.search import LIVE, STEADY, Searcher
+from tiltyard.analysis.search.searcher import choice_of
 from tiltyard.engine.encounter import Encounter
-from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position, begin, position_at
-from tiltyard.engine.prompts import Action, Choice, choices_in
+from tiltyard.engine.prompts import Action
 from tiltyard.engine.view import View
 
 if TYPE_CHECKING:
@@ -85,13 +85,8 @@ class Advisor:
     def choose(self, view: View, seat: int, policy_name: str, rng: Random) -> Action:
         """The move that a bot with this policy makes."""
         chosen = policy(self._game, policy_name)
-        return self._bots.choose(view.position, self._choice(view, seat), chosen, rng)
-
-    def _choice(self, view: View, seat: int) -> Choice:
-        for choice in choices_in(view.position.question):
-            if choice.seat == seat:
-                return choice
-        raise InputError(f"{self._game.names[seat]} has nothing to choose now.")
+        _, choice = choice_of(self._game, view.position, seat)
+        return self._bots.choose(view.position, choice, chosen, rng)
 
     def _solved_soon(self, position: Position) -> "Solution | None":
         patience = max(self._bots_wait_until - time.monotonic(), 0)
@@ -119,6 +114,6 @@ class Advisor:
 
         allowance = Allowance(self._max_states, self._closed.is_set)
         try:
-            self._solution = solve(self._game, self._policies, [root], allowance)
+            self._solution = solve(self._game, self._policies, [root], allowance, awaited=True)
         except UnsolvableError as why:
             self._solution, self._why_unsolved = None, why.explanation

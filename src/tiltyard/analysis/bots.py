@@ -21,7 +21,9 @@ class Bots:
 
     def choose(self, position: Position, choice: Choice, policy: Policy, rng: Random) -> Action:
         """`position` is as the chooser sees it."""
-        actions = policy.considers(position.local_state, choice)
+        actions = (
+            policy.considers(position.local_state, choice) if policy.narrow else choice.actions
+        )
         if len(actions) == 1:
             return actions[0]
         if policy.picks == "evenly":

@@ -7,7 +7,7 @@ from random import Random
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.exact.solution import Solution
 from tiltyard.analysis.exact.solve import solve
-from tiltyard.analysis.policies import BEST, FAST
+from tiltyard.analysis.policies import BEST, stand_in
 from tiltyard.analysis.results import Odds, ranked
 from tiltyard.analysis.situation import Situation
 from tiltyard.engine.encounter import Encounter
@@ -53,7 +53,8 @@ def _estimate(situation: Situation) -> Odds:
     from tiltyard.analysis.search import STEADY, Searcher
 
     # The full search bot is too slow to play hundreds of fights while somebody waits.
-    quick = tuple(FAST if policy == BEST else policy for policy in situation.policies)
+    instead = stand_in(situation.game)
+    quick = tuple(instead if policy == BEST else policy for policy in situation.policies)
     situation = replace(situation, policies=quick)
     estimate = quick_tally(situation).odds(situation, situation.game.round_limit())
     if (seat := situation.chooser) is None:

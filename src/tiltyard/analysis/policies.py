@@ -31,6 +31,9 @@ BEST = Policy("best", "best")
 FAST = Policy("fast", "fast")
 RANDOM = Policy("random", "evenly")
 
+CROWD = 12
+"""A fight with more combatants than this is a crowd."""
+
 _FOR_EVERY_SYSTEM = {
     BEST: "Exact best play where the fight can be solved, otherwise the search bot.",
     FAST: "The search bot at about a millisecond a move, for bulk simulation.",
@@ -66,6 +69,16 @@ def by_side(game: AnyGame, named: Mapping[str, str] | None) -> tuple[Policy, ...
         for side, name in (named or {}).items()
     }
     return tuple(chosen.get(side, BEST) for side in game.sides)
+
+
+def stand_in(game: AnyGame) -> Policy:
+    """What plays for `best` in the many fights of an estimate: in a crowd, even `fast` is slow."""
+    return FAST if len(game.names) <= CROWD else plain_style(game)
+
+
+def plain_style(game: AnyGame) -> Policy:
+    """The system's first style that takes no number, or `fast` if it has none."""
+    return next((policy(game, name) for name in game.styles if not name.endswith("N")), FAST)
 
 
 def names_by_side(game: AnyGame, policies: Sequence[Policy]) -> dict[str, str]:

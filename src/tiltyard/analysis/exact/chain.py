@@ -1,9 +1,11 @@
-"""A layer under one strategy: a Markov chain, solved directly and not by iteration."""
+"""A layer under one strategy: a Markov chain, solved directly and not by iteration.
+
+SciPy is imported late: it takes longer than a small solve, and a cached or refused one needs none.
+"""
+
+from typing import Any
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array
-from scipy.sparse.csgraph import breadth_first_order
-from scipy.sparse.linalg import SuperLU, splu
 
 from tiltyard.analysis.exact.graph import Ints
 from tiltyard.analysis.exact.layers import Layer, Strategy
@@ -38,6 +40,9 @@ class Chain:
 
     def may_leave(self, nodes: Mask, through: Mask) -> Mask:
         """Which nodes can come to one outside `nodes`, by steps from those of `through` alone."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import breadth_first_order
+
         layer, outside = self.layer, len(nodes)
         taken = (self.chances > 0) & (nodes & through)[layer.sources]
         staying = taken & np.append(nodes, False)[layer.target_places]
@@ -69,8 +74,11 @@ class Chain:
         )
 
 
-def _factors(size: int, rows: Ints, columns: Ints, chances: Floats) -> "SuperLU[np.float64]":
+def _factors(size: int, rows: Ints, columns: Ints, chances: Floats) -> Any:
     """Of the identity less these steps."""
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
+
     diagonal = np.arange(size)
     places = np.concatenate([diagonal, rows]), np.concatenate([diagonal, columns])
     system = csc_array((np.concatenate([np.ones(size), -chances]), places), shape=(size, size))

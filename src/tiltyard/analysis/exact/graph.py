@@ -138,10 +138,10 @@ class _Asker:
         raise UnsolvableError("its plans are made in secret and at the same time")
 
     def _roll(self, roll: Roll) -> tuple[int, Sequence[Hashable]]:
-        readings, chances = zip(*roll.dice.outcomes, strict=True)
+        readings, chances = zip(*roll.dice.chances, strict=True)
         # Dice with like chances share a shape, and are solved together.
         if chances not in self._known:
-            self._learn(chances, Shape.of_chances([float(chance) for chance in chances]))
+            self._learn(chances, Shape.of_chances(chances))
         self._known[roll.dice] = self._known[chances][0], readings
         return self._known[roll.dice]
 

@@ -6,8 +6,6 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from tiltyard.analysis.exact.graph import Graph, Ints
 from tiltyard.analysis.exact.shapes import Aim, Floats, Mask, Picks, Shape, Swept
@@ -108,6 +106,9 @@ def layers(graph: Graph) -> Iterator[Layer]:
 
 
 def _depths(graph: Graph) -> Ints:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
     size = len(graph.shape_of)
     sources = np.repeat(np.arange(size, dtype=np.int32), np.diff(graph.first_edge))
     links = csr_array((np.ones(len(sources), bool), (sources, graph.targets)), shape=(size, size))

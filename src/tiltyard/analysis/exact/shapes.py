@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 Floats = NDArray[np.float64]
 Picks = NDArray[np.int16]
@@ -138,15 +137,17 @@ def _level(decisions: Sequence[Decision], first: int, exits: int) -> _Level:
         for option in range(width)
         for decision in decisions
     ]
-    sparse = csr_array(
-        (
-            np.array([chance for mix in mixes for chance in mix.values()]),
-            np.array([slot for mix in mixes for slot in mix]),
-            np.cumsum([0, *map(len, mixes)]),
-        ),
-        shape=(len(mixes), exits + first),
-    )
-    weights = sparse.toarray() if len(mixes) * (exits + first) <= _LARGEST_DENSE else sparse
+    chances = np.array([chance for mix in mixes for chance in mix.values()])
+    slots, lengths = np.array([slot for mix in mixes for slot in mix]), list(map(len, mixes))
+    shape = len(mixes), exits + first
+    weights: Any
+    if shape[0] * shape[1] <= _LARGEST_DENSE:
+        weights = np.zeros(shape)
+        weights[np.repeat(np.arange(len(mixes)), lengths), slots] = chances
+    else:
+        from scipy.sparse import csr_array
+
+        weights = csr_array((chances, slots, np.cumsum([0, *lengths])), shape=shape)
     return _Level(slice(first, first + len(decisions)), width, weights, weights.T)
 
 

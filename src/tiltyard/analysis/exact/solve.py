@@ -22,11 +22,14 @@ def solve(
     roots: Sequence[Position],
     allowance: Allowance,
     scenes: SceneLibrary | None = None,
+    *,
+    awaited: bool = False,
 ) -> Solution:
     """Solve all that can follow `roots`, or raise `UnsolvableError`.
 
     A side whose policy is `best` makes the best reply to the other side's policy. Games with the
-    same seats and policies may share their `scenes`.
+    same seats and policies may share their `scenes`. One that is `awaited` by a player is cached
+    even if it was quick.
     """
     if any(policy.picks == "fast" for policy in policies):
         raise UnsolvableError("the fast policy can only be sampled")
@@ -41,6 +44,6 @@ def solve(
     began = time.process_time()
     graph = walk(game, policies, roots, scenes, allowance)
     tables = solve_graph(graph, game.no_winner_worth(0), allowance)
-    if entry and time.process_time() - began >= SECONDS_WORTH_CACHING:
+    if entry and (awaited or time.process_time() - began >= SECONDS_WORTH_CACHING):
         cache.write(entry, graph.nodes, tables)
     return Solution(game, policies, graph.nodes, tables, scenes)

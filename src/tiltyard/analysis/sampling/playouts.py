@@ -6,6 +6,7 @@ import time
 from collections.abc import Generator, Hashable, Sequence
 from contextlib import closing
 from functools import cached_property, partial
+from itertools import chain, islice
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -87,9 +88,10 @@ def quick_tally(situation: Situation) -> Tally:
     Work is counted in moves, so every machine plays the same fights unless they are very slow.
     """
     give_up_at = time.monotonic() + _QUICK_PATIENCE_SECONDS
-    batches = playout_tallies(
-        situation, _QUICK_FIGHTS.stop, seed=0, jobs=job_count(None), batch_size=_QUICK_BATCH
-    )
+    # The first fights go singly, in case each of them is very long.
+    first, most = _QUICK_FIGHTS.start, _QUICK_FIGHTS.stop
+    numbers = chain(split(first, 1), islice(split(most, _QUICK_BATCH), first // _QUICK_BATCH, None))
+    batches = in_processes(partial(play_batch, Job.of(situation, 0)), numbers, job_count(None))
     total = Tally.empty(situation.game)
     with closing(batches):
         for batch in batches:

@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import closing, suppress
 from typing import Any, Protocol, TypeVar
@@ -73,7 +73,7 @@ def in_processes(
     batches: Iterable[Batch],
     jobs: int,
     scheduler: str | None = None,
-) -> Iterator[Outcome]:
+) -> Generator[Outcome, None, None]:
     if jobs == 1 and scheduler is None:
         yield from map(work, batches)
         return

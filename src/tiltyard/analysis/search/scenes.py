@@ -1,37 +1,60 @@
 """Scenes, searched to their end: `evaluate` knows only the states between them."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
+from tiltyard.analysis.scenes import Fork, SceneFolder
 from tiltyard.analysis.search.matrix import solve_matrix
-from tiltyard.engine.events import ignore
 from tiltyard.engine.game import Machine
-from tiltyard.engine.prompts import Choice, Plans, Result, Roll, choices_in
+from tiltyard.engine.prompts import Result, Roll, choices_in
 
 
-@dataclass(frozen=True)
-class _Fork:
+class _Fork(NamedTuple):
     """A question in a scene. States whose futures are alike share one."""
 
     children: tuple[int, ...]
-    chances: tuple[float, ...] = ()
-    choosers: tuple[tuple[int, int], ...] = ()
+    chances: tuple[float, ...]
+    choosers: tuple[tuple[int, int], ...]
     """Each one's seat and number of actions. There is a child for every combination."""
+
+
+class ScenePoints(SceneFolder[int]):
+    """The results and forks of every scene under some rules, by number."""
+
+    def __init__(self, rules: Machine[Any]) -> None:
+        super().__init__(rules)
+        self.points: list[_Fork | Result] = []
+        self._numbers: dict[_Fork | Result, int] = {}
+
+    def _ending(self, result: Result) -> int:
+        return self._number(result)
+
+    def _join(self, fork: Fork, branches: list[int]) -> int:
+        if len(set(branches)) == 1:
+            return branches[0]
+        chances = tuple(chance for _, chance in fork.dice.chances) if type(fork) is Roll else ()
+        choosers = tuple((seat, len(actions)) for seat, actions in choices_in(fork))
+        return self._number(_Fork(tuple(branches), chances, choosers))
+
+    def _number(self, point: _Fork | Result) -> int:
+        number = self._numbers.setdefault(point, len(self.points))
+        if number == len(self.points):
+            self.points.append(point)
+        return number
 
 
 class SceneGraph:
     """Every way in which a scene can go from one start."""
 
-    def __init__(self, rules: Machine[Any], start: Hashable) -> None:
-        self._rules = rules
-        self._places: dict[Hashable, int] = {}
+    def __init__(self, shared: ScenePoints, start: Hashable) -> None:
+        self._shared = shared
+        self._places: dict[int, int] = {}
         # Children are entered before their parents, so the start comes last.
-        self._points: dict[_Fork | Result, int] = {}
-        self._enter(start)
+        self._points: list[_Fork | Result] = []
+        self._enter(shared.fold(start))
         self.results = tuple(point.value for point in self._points if isinstance(point, Result))
         self.solve = lru_cache(maxsize=256)(self._solve)
 
@@ -39,39 +62,20 @@ class SceneGraph:
         return len(self._points)
 
     def __contains__(self, inner: Hashable) -> bool:
-        return self._rules.canonical(inner) in self._places
+        return self._shared.fold(inner) in self._places
 
     def place(self, inner: Hashable) -> int:
         """Where `solve` puts a state's score."""
-        return self._places[self._rules.canonical(inner)]
+        return self._places[self._shared.fold(inner)]
 
-    def _enter(self, inner: Hashable) -> int:
-        key = self._rules.canonical(inner)
-        if key not in self._places:
-            self._places[key] = self._place_of(inner)
-        return self._places[key]
-
-    def _place_of(self, inner: Hashable) -> int:
-        prompt = self._rules.prompt(inner)
-        answers: Sequence[Hashable]
-        chances: tuple[float, ...] = ()
-        match prompt:
-            case Result():
-                return self._points.setdefault(prompt, len(self._points))
-            case Roll(_, dice):
-                answers = [reading for reading, _ in dice.outcomes]
-                chances = tuple(float(chance) for _, chance in dice.outcomes)
-            case Choice(_, actions):
-                answers = actions
-            case Plans(choices):
-                answers = list(product(*(choice.actions for choice in choices)))
-            case _:
-                raise TypeError(f"a scene ends with a Result, and cannot ask {prompt!r}")
-        children = tuple(self._enter(self._rules.step(inner, answer, ignore)) for answer in answers)
-        if len(set(children)) == 1:
-            return children[0]
-        choosers = tuple((seat, len(actions)) for seat, actions in choices_in(prompt))
-        return self._points.setdefault(_Fork(children, chances, choosers), len(self._points))
+    def _enter(self, number: int) -> int:
+        if number not in self._places:
+            point = self._shared.points[number]
+            if isinstance(point, _Fork):
+                point = _Fork(tuple(map(self._enter, point.children)), *point[1:])
+            self._places[number] = len(self._points)
+            self._points.append(point)
+        return self._places[number]
 
     def _solve(self, endings: tuple[float, ...], friends: tuple[bool, ...]) -> list[float]:
         """A side's score at every place, given its score for each result and its own seats."""

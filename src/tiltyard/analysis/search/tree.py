@@ -1,7 +1,6 @@
 """Expectimax over a table of the states met so far."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
 from math import isqrt
 from random import Random
 from typing import Any
@@ -10,7 +9,6 @@ from tiltyard.analysis.search.budget import Meter
 from tiltyard.analysis.search.plans import Planner, Round
 from tiltyard.analysis.search.playouts import final_score, play_out
 from tiltyard.analysis.search.scenes import SceneGraph
-from tiltyard.engine.dice import Dice
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame, Machine
 from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, Roll, Scene
@@ -135,7 +133,7 @@ class Tree:
         prompt = node.prompt
         if type(prompt) is Roll:
             total = 0.0
-            for reading, chance in _chances(prompt.dice):
+            for reading, chance in prompt.dice.chances:
                 total += chance * self._value(self._child(node, reading), depth - 1, side, False)
             return total
         if type(prompt) is Choice:
@@ -166,8 +164,3 @@ class Tree:
         fights = 1 + int(min(self.meter.allowance, 8_000)) // 500
         game, rng, meter = self._game, self._rng, self.meter
         return sum(play_out(game, node.state, side, rng, meter) for _ in range(fights)) / fights
-
-
-@lru_cache(maxsize=1024)
-def _chances(dice: Dice) -> tuple[tuple[Hashable, float], ...]:
-    return tuple((reading, float(chance)) for reading, chance in dice.outcomes)

@@ -29,6 +29,7 @@ UNIT_OF_WORK = 160_000
 _FEWEST_FIGHTS, _MOST_FIGHTS = 8, 2000
 """Of one trial, at an effort of 1."""
 _PILOT_FIGHTS, _PILOT_WORK = 12, 12_000
+_LONGEST_FIGHT = 5000
 _WORK_IN_A_BATCH = 25_000
 _ROOM_TO_GROW = 3
 """A variation on a fight that fits the solver's budget may take this many times the states."""
@@ -57,6 +58,10 @@ class Bench:
 
     def is_solved(self, trial: Trial) -> bool:
         return trial in self._exact
+
+    def is_too_long(self, trial: Trial) -> bool:
+        """Whether a report could give its variations no more than a handful of fights each."""
+        return self._pilot(trial) > _LONGEST_FIGHT
 
     def affordable(self, trials: Sequence[Trial], work: float) -> dict[Trial, int]:
         """Fights for each trial, sharing some units of work, if all cost what the first does."""

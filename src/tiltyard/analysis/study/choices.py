@@ -112,7 +112,7 @@ class Choices:
                 continue
             shares: Sequence[Any] = [1.0]
             if type(prompt) is Roll:
-                shares = [float(share) for _, share in prompt.dice.outcomes]
+                shares = [share for _, share in prompt.dice.chances]
             elif type(prompt) is Choice:
                 side = side_of[scene.cast[prompt.seat]]
                 kinds = self._rivals(side, prompt)

@@ -136,12 +136,12 @@ class Recorder:
         """Taking luck from a score leaves its mean alone, and much of its variance goes."""
         if not self._weighs_luck or position.scene:
             return
-        if len(outcomes := roll.dice.outcomes) > _MOST_READINGS_WEIGHED:
+        if len(outcomes := roll.dice.chances) > _MOST_READINGS_WEIGHED:
             return
         for reading, chance in outcomes:
             standing = self._standing(self._game.step(position.state, reading, ignore))
             for side, score in enumerate(standing or ()):
-                record.luck[side] += score * ((reading == rolled) - float(chance))
+                record.luck[side] += score * ((reading == rolled) - chance)
         record.work += len(outcomes) // 2
 
     def _standing(self, state: Hashable) -> tuple[float, ...] | None:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tiltyard.analysis.exact.limits import UnsolvableError
-from tiltyard.analysis.policies import BEST, FAST
+from tiltyard.analysis.policies import BEST, FAST, plain_style, stand_in
 from tiltyard.analysis.policies import policy as policy_called
 from tiltyard.analysis.results import Odds
 from tiltyard.analysis.sampling.workers import job_count
@@ -60,9 +60,7 @@ class _Surveyor:
         self, encounter: Encounter, policy: str | None, bench: Bench, max_states: int | None
     ) -> None:
         self._encounter, self._game, self._bench = encounter, encounter.game, bench
-        self._policy = policy or FAST.name
-        self._best = Trial(encounter, (BEST.name,) * len(self._game.sides))
-        self._played = Trial(encounter, (self._policy,) * len(self._game.sides))
+        self._best = self._under(BEST.name)
         self._studies = self._game.studies()
         self._tournaments = {
             index: grids.Tournament(type(self._game), study, policy)
@@ -75,6 +73,18 @@ class _Surveyor:
             self._solved, self._why_not = Solved(self._game, max_states), ""
         except UnsolvableError as why:
             self._why_not = why.explanation
+        self._policy = policy or self._affordable_policy()
+        self._played = self._under(self._policy)
+        self._is_downgraded = policy is None and self._policy != FAST.name
+
+    def _under(self, policy: str) -> Trial:
+        return Trial(self._encounter, (policy,) * len(self._game.sides))
+
+    def _affordable_policy(self) -> str:
+        chosen = stand_in(self._game)
+        if chosen == FAST and not self._solved and self._bench.is_too_long(self._under(FAST.name)):
+            chosen = plain_style(self._game)
+        return chosen.name
 
     def survey(self) -> Survey:
         encounter, solved = self._encounter, self._solved
@@ -83,6 +93,11 @@ class _Surveyor:
         baseline = self._solved_baseline(solved) if solved else self._sampled_baseline()
         stats = list(islice(variations.with_each_stat_raised(encounter), MOST_STATS + 1))
         notes = [note for one in self._tournaments.values() for note in one.notes]
+        if self._is_downgraded:
+            notes.append(
+                f"The search bot is slow in this fight, so sampled fights use the {self._policy} "
+                "style, which may never try some actions. --policy fast uses the bot all the same."
+            )
         if len(stats) > MOST_STATS:
             notes.append(f"Only the first {MOST_STATS} stats are measured.")
         forbidden, styles, raised, last = self._contrasts(

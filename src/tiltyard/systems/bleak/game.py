@@ -5,7 +5,7 @@ from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Emblem, Style, View
+from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.forms import FormHints, Remedy
 from tiltyard.engine.outline import Outline
 from tiltyard.engine.studies import Study
@@ -126,6 +126,15 @@ class Bleak(CorrectableRules):
     def evaluate(self, state: Confrontation, side: int) -> float:
         chance = styles.guess(self, state)
         return chance if self.sides[side] == "harbingers" else 1 - chance
+
+    def candidates(self, state: Confrontation, choice: Choice) -> Sequence[Action]:
+        """Of Foes that are just alike, the first will do."""
+        kinds: dict[object, Action] = {}
+        for action in choice.actions:
+            foe = self.lock_ons.get(str(action))
+            kind = None if foe is None else (state.hit_boxes[foe], state.barred[foe])
+            kinds.setdefault((kind, foe in self.shared_foes), action)
+        return list(kinds.values())
 
     def studies(self) -> Sequence[Study]:
         return list(studies(self))

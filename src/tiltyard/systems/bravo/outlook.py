@@ -1,5 +1,6 @@
 """For the search bot: a guess at who is ahead, and which actions are worth a look."""
 
+from collections import Counter
 from collections.abc import Sequence
 from math import exp, log
 
@@ -9,6 +10,8 @@ from tiltyard.systems.bravo.stunts import StuntRules
 
 _CARD_IN_DICE = 0.3
 """A middling card is worth about this much of a Fight Die."""
+_MOST_TARGETS = 4
+"""For a press, and again for a strike."""
 
 
 def guess(game: StuntRules, state: Melee, side: int) -> float:
@@ -79,4 +82,16 @@ def worth_searching(game: StuntRules, state: Melee, choice: Choice) -> Sequence[
             promise[action] = game.top_poise - state.poise[move.target]
         elif move.dice == most:
             promise[action] = min(most, state.poise[move.target])
-    return sorted(promise, key=promise.__getitem__, reverse=True)
+    return _best_of_each_kind(
+        game, choice.seat, sorted(promise, key=promise.__getitem__, reverse=True)
+    )
+
+
+def _best_of_each_kind(game: StuntRules, seat: int, ranked: list[Action]) -> list[Action]:
+    kept, counts = [], Counter[object]()
+    for action in ranked:
+        kind, _ = game.move(seat, action) or (action, None)
+        counts[kind] += 1
+        if counts[kind] <= _MOST_TARGETS:
+            kept.append(action)
+    return kept

@@ -69,12 +69,12 @@ class Rules:
 
     def ending(self, state: State) -> Over | None:
         standing = None
-        for sheet, fighter in zip(self.sheets, state.fighters, strict=True):
-            if fighter.hp and sheet.side != standing:
+        for seat, fighter in enumerate(state.fighters):
+            if fighter.hp and self.sheets[seat].side != standing:
                 if standing is not None:
                     out_of_time = state.rounds == self.house.max_rounds
                     return Over(None, events.out_of_time(state.rounds)) if out_of_time else None
-                standing = sheet.side
+                standing = self.sheets[seat].side
         return Over(standing, events.last_standing(standing))
 
     # What resolution, previews and bots all ask.
@@ -82,9 +82,9 @@ class Rules:
     def taken(self, state: State) -> int:
         """The squares under all the tokens."""
         taken = 0
-        for sheet, fighter in zip(self.sheets, state.fighters, strict=True):
+        for seat, fighter in enumerate(state.fighters):
             if fighter.hp:
-                taken |= self.board.footprint(fighter.at, sheet.size)
+                taken |= self.board.footprint(fighter.at, self.sheets[seat].size)
         return taken
 
     def destination(self, seat: int, fighter: Fighter, plan: Plan, taken: int) -> int:
@@ -93,11 +93,12 @@ class Rules:
         doing = self.sheets[seat].abilities[fighter.grip][plan.verb]
         if not doing.steps:
             return at
+        if doing.ap == 1 and not doing.zones:
+            return plan.to
         others = taken & ~self.board.footprint(at, size)
         if doing.zones:
             return self.board.lunge(at, size, fighter.facing, doing.steps, others)
-        still_open = doing.ap == 1 or plan.to in self.board.walk(at, size, doing.steps, others)
-        return plan.to if still_open else at
+        return plan.to if plan.to in self.board.walk(at, size, doing.steps, others) else at
 
     def lit(self, seat: int, at: int, facing: int, attack: Ability) -> int:
         """The squares that an attack lights from here."""

@@ -54,6 +54,5 @@ def after_the_roll(
     """The mean guess over every way that the awaited dice can fall."""
     roll = rules.prompt(state)
     assert isinstance(roll, Roll)
-    outcomes = roll.dice.outcomes
-    mean = sum(float(p) * guess(rules.step(state, read, ignore), side) for read, p in outcomes)
+    mean = sum(p * guess(rules.step(state, read, ignore), side) for read, p in roll.dice.chances)
     return min(mean, 1.0)
