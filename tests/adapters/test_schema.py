@@ -41,3 +41,9 @@ def test_a_mistake_is_caught(system, mistake):
 def test_content_is_offered_by_name():
     weapon = schema("kharon")["$defs"]["KharonCombatant"]["properties"]["weapon"]
     assert "longsword" in weapon["anyOf"][0]["examples"]
+
+
+def test_a_roster_may_stand_for_the_combatants():
+    assert validator(None).is_valid({"system": "bravo", "roster": ["a.csv", {"file": "b.xlsx"}]})
+    assert not validator(None).is_valid({"system": "bravo", "roster": {"sheet": "Crypt"}})
+    assert not validator(None).is_valid({"system": "bravo"})

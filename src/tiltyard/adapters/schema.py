@@ -11,6 +11,7 @@ from tiltyard.engine import registry
 from tiltyard.engine.content import Library, Named
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.forms import FormHints
+from tiltyard.engine.roster import MAX_ROSTERS, RosterFile
 from tiltyard.engine.setup import MAX_COMBATANTS
 
 Schema = dict[str, Any]
@@ -62,7 +63,18 @@ def _of_system(name: str, definitions: str) -> Schema:
         _allow_templates(table, game.form_hints)
     # One table with a count can be several combatants.
     whole["properties"]["combatants"]["minItems"] = 1
+    whole["properties"]["roster"] = _roster()
+    whole["required"].remove("combatants")
+    whole["anyOf"] = [{"required": [key]} for key in ("combatants", "roster")]
     return whole
+
+
+def _roster() -> Schema:
+    one = [{"type": "string"}, RosterFile.model_json_schema()]
+    return {
+        "description": "Spreadsheets with a row for each further combatant.",
+        "anyOf": [*one, {"type": "array", "items": {"anyOf": one}, "maxItems": MAX_ROSTERS}],
+    }
 
 
 def _tables(part: Schema, definitions: Schema) -> Iterator[Schema]:

@@ -203,5 +203,5 @@ class _Reader:
 def _check_apart(path: FieldPath, others: dict[FieldPath, Any]) -> None:
     for other in others:
         if path[: len(other)] == other[: len(path)]:
-            whole = ".".join(map(str, min(path, other, key=len)))
+            whole = ".".join(map(str, path[: len(other)]))
             raise ValueError(f"this row gives {whole} both whole and in parts. Keep one way")

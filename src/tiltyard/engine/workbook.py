@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
-from openpyxl.xml.functions import iterparse  # type: ignore[attr-defined]
+from openpyxl.xml.functions import iterparse
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.sheets import Cell, Doubt, Row, Sheet
