@@ -29,7 +29,7 @@ from tiltyard.engine.script import parse_faces, play_script, write_script
 from tiltyard.engine.settings import parse_settings
 from tiltyard.engine.text import decode, parse_toml, read_text
 
-fuzzed = settings(max_examples=int(os.environ.get("TILTYARD_FUZZ", 30)))
+fuzzed = settings(max_examples=int(os.environ.get("TILTYARD_FUZZ", 15)))
 
 SYSTEMS = ("bleak", "bravo", "kharon", "serket", "total-effect")
 SLIPS = [

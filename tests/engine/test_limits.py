@@ -65,7 +65,7 @@ REFUSALS = {
     "nested more than 12 deep": lambda: toml("a." * 50_000 + "a = 1"),
     "nested too deeply": lambda: toml("a = " + "[" * 50_000),
     "title: tables are nested": lambda: bleak(title=nest(13)),
-    "far too many digits": lambda: toml("a = " + "9" * 5000),
+    "far too long": lambda: toml("a = 0x" + "f" * 5000),
     "limit of 18 digits": lambda: bleak(title=16**5000),
     "limit of 50,000 characters": lambda: bleak(**{"Ash.loadout": "x" * 50_000}),
     "limit of 200,000 lines": lambda: play_script(Fight(bleak()), "\n" * 200_001),

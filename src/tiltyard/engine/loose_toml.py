@@ -16,6 +16,8 @@ _TEXT_OR_COMMENT = (
     r"|#.*"
 )
 _DEEP_KEY = rf"(?:\.[ \t]*+[\w-]++[ \t]*+){{{MAX_NESTING + 1}}}"
+_ENDLESS_WORD = r"(?<!\w)\w{200}"
+"""Python can neither read nor print a number of some thousands of digits."""
 _LOOSE = (
     rf"{_TEXT_OR_COMMENT}"
     r"|(?<==)(?P<gap>[ \t]*+)(?P<value>[+-]?\d++,\d++|(?i:true|false));?(?=[ \t]*+(?:#|$))"
@@ -30,6 +32,8 @@ def excess(text: str) -> str:
         return f"it has too many keys and values: the limit is {MAX_MARKS:,}"
     if re.search(_DEEP_KEY, bare):
         return f"tables are nested more than {MAX_NESTING} deep"
+    if re.search(_ENDLESS_WORD, bare):
+        return "it has a number or a key that is far too long"
     return ""
 
 

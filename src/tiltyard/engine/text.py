@@ -98,8 +98,6 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         hint = _hint(tight, str(error))
         raise InputError(f"{source}: is not valid TOML: {error}.{hint}") from None
-    except ValueError:
-        raise InputError(f"{source}: it has a number with far too many digits.") from None
     except RecursionError:
         raise InputError(f"{source}: its brackets are nested too deeply.") from None
 
