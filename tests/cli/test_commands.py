@@ -82,7 +82,7 @@ def test_simulate_repeats_for_a_seed_and_shows_intervals(run):
         (["sheet", "gate.toml", "Ahs"], "Did you mean 'Ash'?"),
         (["play", "gate.toml", "--bot", "Asj=best"], "Did you mean 'Ash'?"),
         (["play", "gate.toml", "--script", "duel.toml", "--json"], "duel.toml, line 2"),
-        (["check", "a folder/" * 20 + "x.toml"], "a folder/" * 20),
+        (["check", "a folder/" * 20 + "x.toml"], str(Path("a folder/" * 20))),
         (["rules", "bleek"], "Did you mean 'bleak'?"),
         (["new", "bleak", "-o", "nowhere/x.toml"], "cannot be written"),
         (["resume"], "no unfinished fight"),

@@ -169,3 +169,9 @@ def test_a_newcomer_goes_to_the_bot_of_its_side(run):
     run("play", "yard.toml", "--no-advice", "--bot", "east=random", typed=[added])
     with Store() as store:
         assert store.open(1).table.bots == {1: "random", 2: "random"}
+
+
+def test_words_that_newcomers_try_are_understood(run):
+    out = run("play", "duel.toml", "--no-advice", typed=["save", "odds"]).out
+    assert "Every answer is saved at once" in out
+    assert "★ best" in out

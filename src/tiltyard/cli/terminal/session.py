@@ -27,6 +27,7 @@ from tiltyard.engine.text import fold, match
 from tiltyard.table.store import Record, Store
 from tiltyard.table.table import MOST_UNATTENDED_ROUNDS
 
+_OTHER_WORDS = {"?": "help", "exit": "quit", "odds": "advice", "hint": "advice"}
 _CLEAR_SCREEN_AND_SCROLLBACK = "\x1b[H\x1b[2J\x1b[3J"
 
 
@@ -226,8 +227,10 @@ def _order_in(line: str, screen: Screen) -> str | None:
     word = fold(line.partition(" ")[0])
     if word.startswith("/"):
         return next(iter(meanings(word[1:], list(ORDERS))), None) or match(word, ORDERS, "command")
-    word = {"?": "help", "exit": "quit"}.get(word, word)
     actions = screen.menu.meanings(line)
+    if word == "save" and not actions:
+        raise InputError("every answer is saved at once. 'quit' leaves, and says how to resume.")
+    word = word if actions else _OTHER_WORDS.get(word, word)
     if word in ORDERS:
         return None if any(fold(text).split()[0] == word for text in actions) else word
     if actions or not word.isalpha() or word == "roll":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from tiltyard.analysis.policies import BEST
 from tiltyard.engine import registry
 from tiltyard.engine.encounter import load
 from tiltyard.engine.errors import InputError
@@ -50,9 +51,16 @@ def _offer(name: str) -> Offer | str:
 
 def _example(file: TextFile) -> Example:
     encounter = load(file)
-    names = [encounter.game.names[seat] for seat in playable(encounter.game)]
-    seats = dict.fromkeys(names, "open") | dict.fromkeys(names[:1], "host")
-    return Example(file.stem, encounter.title, seats)
+    return Example(file.stem, encounter.title, _seats_with_friends(encounter.game))
+
+
+def _seats_with_friends(game: AnyGame) -> dict[str, str]:
+    """Friends join the host's party against the bots. If there is no party, they are the foes."""
+    seats = playable(game)
+    party = [seat for seat in seats if game.side_of[seat] == game.side_of[seats[0]]]
+    people = party if party[1:] else seats
+    who = dict.fromkeys(seats, BEST.name) | dict.fromkeys(people, "open")
+    return {game.names[seat]: who[seat] if seat != seats[0] else "host" for seat in seats}
 
 
 def _ago(moment: float) -> str:

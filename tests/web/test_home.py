@@ -1,0 +1,11 @@
+from tiltyard.web.pages.home import offers
+
+
+def seats_with_friends(system, name):
+    return next(one for one in offers()[system].examples if one.name == name).seats_with_friends
+
+
+def test_friends_join_a_party_against_the_bots_and_oppose_a_lone_host():
+    wynn, sefa, *monsters = seats_with_friends("kharon", "crypt-ambush").values()
+    assert (wynn, sefa, set(monsters)) == ("host", "open", {"best"})
+    assert seats_with_friends("bravo", "rooftop-duel") == {"Iris": "host", "Otto": "open"}
