@@ -24,7 +24,8 @@ COMMANDS = GENERATOR["every_command"]()
 NOT_RUN = {
     r"\bpip install|-m venv": "an install, which needs the network",
     r"^dask |--scheduler tcp://SCHEDULER": "it needs other machines",
-    r"run\.py --tests|^\S*(pytest|mypy|ruff|lint-imports)|\.ci/\w+": "it is this suite, or runs beside it in CI",
+    r"run\.py --tests|^\S*pytest": "it is this suite",
+    r"\.ci/\w+|^\S*(mypy|ruff|lint-imports)": "CI runs it beside this suite",
     r"\bbenchmarks/\w+\.py": "a benchmark takes minutes, and a quiet machine",
     r"\bdocs/\w+\.py|released/make\.py": "it rewrites files of the repository",
     r"--max-states 3000000": "Pig to 100 takes a gigabyte, so a benchmark runs it",
@@ -40,9 +41,9 @@ SMALL_EFFORT = {
     "compare": "--fights 2 --max-states 0 --jobs 1 --policy random",
     "odds": "--max-states 0 --policy random",
     "simulate": "--fights 2 --max-states 0 --jobs 1",
-    "play": "--no-advice --max-states 0",
+    "play": "--no-advice --max-states 0 --seed 1",
     "resume": "--no-advice",
-    "journey start": "--no-advice --max-states 0",
+    "journey start": "--no-advice --max-states 0 --seed 1",
     "journey generate": "--stretches 1 --set hit_boxes=1",
 }
 """Added to the command as it is written."""
