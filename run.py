@@ -100,14 +100,14 @@ def uv(python: Path, *arguments: str | Path) -> bool:
     if settings.keys() & _LEFT_TO_PIP:
         return False
     told = {variable: settings[key] for key, variable in _UV_VARIABLES.items() if key in settings}
-    command = [python, "-m", "uv", *arguments]
+    command: list[str | Path] = [python, "-m", "uv", *arguments]
     done = subprocess.run(command, cwd=ROOT, env={**os.environ, **told}, capture_output=True)
     return done.returncode == 0
 
 
 def _pip_settings(python: Path) -> dict[str, str]:
     """uv reads neither pip's files nor its variables."""
-    command = [python, "-X", "utf8", "-m", "pip", "config", "list"]
+    command = [str(python), "-X", "utf8", "-m", "pip", "config", "list"]
     lines = subprocess.run(command, capture_output=True, encoding="utf-8").stdout.splitlines()
     return {
         key[len(section) :]: ast.literal_eval(value)

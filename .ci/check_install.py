@@ -138,7 +138,7 @@ def visit_the_tables(host: Visitor) -> None:
 
 
 def serve_the_table(python: Path) -> None:
-    command = [python, "-m", "tiltyard", "serve", "--no-browser", "--port", "0"]
+    command = [str(python), "-m", "tiltyard", "serve", "--no-browser", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as server:
         try:
             link = next((line for line in server.stdout or () if "/enter#" in line), "")

@@ -17,7 +17,9 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 def find_chromium():
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
+    # The shell is the same engine without the browser's own windows, which double the work.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser")
+    found = next(filter(None, map(shutil.which, names)), None)
     if found is None and os.environ.get("CI") == "true":
         pytest.fail("CI must run the browser tests, and there is no chromium on PATH.")
     return found or pytest.skip("The browser tests need chromium on PATH.")
