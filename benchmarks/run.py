@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import os
+import re
 import subprocess
 import sys
 import traceback
@@ -12,12 +13,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
 
-from figures import Figure, show
+from figures import Figure, rows, show
 from processes import scratch_folders
 
 import tiltyard
 
 PEERS = Path(__file__).parent / "peers"
+PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
 BESIDE_PEERS = {"solving": "solving:figures", "simulating": "simulating:figures"}
 PARTS = {
@@ -65,11 +67,23 @@ def measure(part, peers):
     return figures
 
 
-def measure_all(parts, peers):
+def measure_all(parts, peers, write):
     """Each part has a new process, so that none inherits another's caches or garbage."""
     for part in parts:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            yield from process.submit(measure, part, peers).result()
+            figures = process.submit(measure, part, peers).result()
+        if write:
+            write_down(part, figures)
+        yield from figures
+
+
+def write_down(part, figures):
+    opening, closing = f"<!-- figures {part} -->", "<!-- /figures -->"
+    before, rest = PAGE.read_text(encoding="utf-8").split(opening)
+    table = [re.sub(r"( |---)\1+", r"\1", row) for row in rows(figures)]
+    after = rest.partition(closing)[2]
+    text = "\n".join([before + opening, "", *table, "", closing + after])
+    PAGE.write_text(text, encoding="utf-8", newline="\n")
 
 
 def main():
@@ -78,6 +92,7 @@ def main():
     peers = parser.add_mutually_exclusive_group()
     peers.add_argument("--peers", metavar="PYTHON", help="one that has peers/requirements.txt")
     peers.add_argument("--no-peers", action="store_true", help="measure Tiltyard alone")
+    parser.add_argument("--write", action="store_true", help=f"put the figures into {PAGE.name}")
     options = parser.parse_args()
     parts = options.parts or list(PARTS)
     if unknown := [part for part in parts if part not in PARTS]:
@@ -86,7 +101,7 @@ def main():
         options.peers = make_peers()
     sys.stdout.reconfigure(encoding="utf-8")
     compileall.compile_dir(Path(tiltyard.__file__).parent, quiet=1)
-    return show(measure_all(parts, options.peers))
+    return show(measure_all(parts, options.peers, options.write))
 
 
 if __name__ == "__main__":

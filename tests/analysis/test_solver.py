@@ -5,8 +5,11 @@ from graph_games import BruteForce, graph_game, random_game
 
 import tiltyard
 from tiltyard.analysis.exact import solve as solving
-from tiltyard.analysis.exact.limits import Allowance
-from tiltyard.analysis.policies import BEST
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.policies import BEST, Policy
+from tiltyard.analysis.study.kinds import all_but
+from tiltyard.engine.events import ignore
+from tiltyard.engine.position import begin
 
 COIN = ("roll", {"red wins": 1, "blue wins": 1})
 
@@ -70,6 +73,32 @@ def test_a_loop_left_once_in_a_million_steps_lies_within_the_error():
     }
     odds = tiltyard.odds(graph_game(nodes))
     assert abs(odds.win["red"] - 2 / 3) <= odds.error < 1e-6
+
+
+def test_a_loop_too_slow_to_measure_is_not_called_exact():
+    leak = ("roll", {"start": 10**12, "red wins": 2, "blue wins": 1})
+    game = graph_game({"start": ("red", ["leak"]), "leak": leak}).game
+    with pytest.raises(UnsolvableError, match="too rarely"):
+        solving.solve(game, [BEST] * 2, [begin(game, ignore)], Allowance(None))
+
+
+def test_rounding_in_slow_loops_favours_neither_side_of_a_mirror_duel():
+    game = tiltyard.load("rooftop-duel").game
+    opening, narrow = begin(game, ignore), all_but(game, "press")
+    hobbled = Policy("no press", "best", lambda _, choice: narrow(choice.actions))
+    first = solving.solve(game, [hobbled, BEST], [opening], Allowance(None))
+    second = solving.solve(game, [BEST, hobbled], [opening], Allowance(None))
+    assert first.score(opening, 0) == pytest.approx(second.score(opening, 1), abs=1e-9)
+
+
+def test_running_out_of_memory_is_a_reason_to_estimate(monkeypatch):
+    def exhaust(graph):
+        raise MemoryError
+
+    monkeypatch.setattr("tiltyard.analysis.exact.solver.layers", exhaust)
+    game = graph_game({"start": COIN}).game
+    with pytest.raises(UnsolvableError, match="memory"):
+        solving.solve(game, [BEST] * 2, [begin(game, ignore)], Allowance(None))
 
 
 def bleak(loadout, foes, **rules):

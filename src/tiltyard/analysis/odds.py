@@ -14,7 +14,10 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import ignore
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.position import advance
-from tiltyard.engine.prompts import Choice
+from tiltyard.engine.prompts import Choice, choices_in
+
+_MOST_PLANNERS_SEARCHED = 50
+"""To score one seat's plans among more would take longer than all the sampling."""
 
 
 def odds(
@@ -57,7 +60,8 @@ def _estimate(situation: Situation) -> Odds:
     quick = tuple(instead if policy == BEST else policy for policy in situation.policies)
     situation = replace(situation, policies=quick)
     estimate = quick_tally(situation).odds(situation, situation.game.round_limit())
-    if (seat := situation.chooser) is None:
+    planners = len(choices_in(situation.position.question))
+    if (seat := situation.chooser) is None or planners > _MOST_PLANNERS_SEARCHED:
         return estimate
     scores = Searcher(situation.game, STEADY).scores(situation.position, seat, Random(0))
     return replace(estimate, chooser=situation.game.names[seat], actions=ranked(scores))

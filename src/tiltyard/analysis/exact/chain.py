@@ -9,7 +9,7 @@ import numpy as np
 
 from tiltyard.analysis.exact.graph import Ints
 from tiltyard.analysis.exact.layers import Layer, Strategy
-from tiltyard.analysis.exact.limits import UnsolvableError
+from tiltyard.analysis.exact.limits import TOO_SLOW, UnsolvableError
 from tiltyard.analysis.exact.shapes import Floats, Mask
 
 
@@ -57,6 +57,21 @@ class Chain:
         leaves[breadth_first_order(backwards, outside, return_predecessors=False)] = True
         return leaves[:outside]
 
+    def recurrent(self) -> Mask:
+        """The nodes that the fight comes back to for ever, once it is there."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import connected_components
+
+        layer, size = self.layer, len(self.layer.nodes)
+        if not (layer.has_loops and self._stalled.any()):
+            return np.zeros(size, bool)
+        taken = (self.chances > 0) & self._stalled[layer.sources]
+        tails, heads = layer.sources[taken], layer.target_places[taken]
+        links = csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
+        _, component = connected_components(links, connection="strong")
+        left = component[tails][component[tails] != component[heads]]
+        return self._stalled & ~np.isin(component, left)
+
     def _factorise(self) -> None:
         layer, everywhere = self.layer, np.ones(len(self.layer.nodes), bool)
         self._stalled = ~self.may_leave(everywhere, through=everywhere)
@@ -86,4 +101,4 @@ def _factors(size: int, rows: Ints, columns: Ints, chances: Floats) -> Any:
         # Supernodes only cost time in so sparse a system.
         return splu(system, relax=1, panel_size=1)
     except RuntimeError:
-        raise UnsolvableError("it has a loop that is left too rarely to measure") from None
+        raise UnsolvableError(TOO_SLOW) from None

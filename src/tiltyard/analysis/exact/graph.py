@@ -4,15 +4,16 @@ from array import array
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from math import ceil
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.exact.limits import Allowance, UnsolvableError, within_memory
 from tiltyard.analysis.exact.scenes import SceneLibrary
 from tiltyard.analysis.exact.shapes import Shape
-from tiltyard.analysis.policies import Policy
+from tiltyard.analysis.policies import CROWD, Policy
 from tiltyard.engine.events import NEW_ROUND, Event
 from tiltyard.engine.game import AnyGame, Machine
 from tiltyard.engine.position import Position
@@ -62,6 +63,7 @@ def merger(game: AnyGame, policies: Sequence[Policy]) -> Callable[[Hashable], Ha
     return game.canonical if merges and not any(p.order_matters for p in policies) else None
 
 
+@within_memory()
 def walk(
     game: AnyGame,
     policies: Sequence[Policy],
@@ -83,6 +85,8 @@ def walk(
     shape_of, first_edge = array("i", [0] * len(endings)), array("q", [0] * (len(endings) + 1))
     targets, opening_rounds = array("i"), array("i")
     step, number_of, found, paid_for = game.step, nodes.setdefault, len(queue), 0
+    # A crowd's states are as much larger, and its steps as much slower, as it is.
+    weight = ceil(len(game.names) / CROWD)
 
     def tell(event: Event) -> None:
         if event is NEW_ROUND:
@@ -104,7 +108,7 @@ def walk(
         shape_of.append(shape)
         first_edge.append(len(targets))
         if len(targets) - paid_for > _STEPS_BETWEEN_CHECKS or len(shape_of) == found:
-            allowance.spend(len(targets) - paid_for, found - len(endings))
+            allowance.spend(weight * (len(targets) - paid_for), weight * (found - len(endings)))
             paid_for = len(targets)
     rounds = np.zeros(len(targets), np.uint16)
     np.add.at(rounds, np.asarray(opening_rounds), np.uint16(1))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Layer:
             edges.append(exits.ravel())
             sources.append(np.tile(place[members], shape.exits))
             chances.append(np.repeat(shape.entry[: shape.exits], len(members)))
-        self.edges, self.sources = np.concatenate(edges), np.concatenate(sources)
+        self.edges, self.sources = np.concatenate(edges), np.concatenate(sources, dtype=np.intp)
         self._roll_chances: Floats = np.concatenate(chances)
         self.targets, self.rounds = graph.targets[self.edges], graph.rounds[self.edges]
         self.inside: Mask = depth[self.targets] == depth[nodes[0]]
@@ -95,7 +95,7 @@ class Layer:
 def layers(graph: Graph) -> Iterator[Layer]:
     """Strongly connected components, last first, with all those of equal depth together."""
     depth = _depths(graph)
-    order = np.lexsort((graph.shape_of, depth))
+    order = np.lexsort((graph.shape_of, depth)).astype(np.int32)
     bounds = np.searchsorted(depth[order], np.arange(depth.max() + 2))
     place = np.empty_like(order)
     place[order] = np.arange(len(order)) - bounds[depth[order]]
@@ -106,18 +106,8 @@ def layers(graph: Graph) -> Iterator[Layer]:
 
 
 def _depths(graph: Graph) -> Ints:
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = len(graph.shape_of)
-    sources = np.repeat(np.arange(size, dtype=np.int32), np.diff(graph.first_edge))
-    links = csr_array((np.ones(len(sources), bool), (sources, graph.targets)), shape=(size, size))
-    count, component = connected_components(links, connection="strong")
-    tails, heads = component[sources], component[graph.targets]
-    between = tails != heads
-    led_from = csr_array(
-        (np.ones(between.sum(), bool), (heads[between], tails[between])), shape=(count, count)
-    )
+    component, led_from = _components(graph)
+    count = led_from.shape[0]
     unplaced = np.bincount(led_from.indices, minlength=count)
     depth = np.zeros(count, np.int32)
     level, ready = 1, np.flatnonzero(unplaced == 0)
@@ -129,6 +119,24 @@ def _depths(graph: Graph) -> Ints:
     by_node = depth[component]
     by_node[: graph.endings] = 0
     return by_node
+
+
+def _components(graph: Graph) -> tuple[Ints, Any]:
+    """Each node's component, and a sparse row for each component of those that lead to it."""
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    size, edges = len(graph.shape_of), len(graph.targets)
+    # With `first_edge` as wide as it is, SciPy would widen a copy of every target to match.
+    starts = graph.first_edge.astype(np.int32)
+    links = csr_array((np.ones(edges, bool), graph.targets, starts), (size, size), copy=True)
+    links.sum_duplicates()
+    count, component = connected_components(links, connection="strong")
+    tails, heads = np.repeat(component, np.diff(links.indptr)), component[links.indices]
+    del links
+    between = tails != heads
+    crossings = heads[between], tails[between]
+    return component, csr_array((np.ones(between.sum(), bool), crossings), (count, count))
 
 
 def _by_shape(graph: Graph, nodes: Ints) -> Iterator[tuple[Shape, Ints]]:

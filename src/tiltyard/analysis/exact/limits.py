@@ -1,12 +1,16 @@
 """How much work the solver may do. Counted, not timed, so that every machine agrees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from traceback import clear_frames
 
 from tiltyard.engine.errors import InputError
 
 DEFAULT_MAX_STATES = 300_000
 STEPS_PER_STATE = 4
 """The budget also caps the steps between states, which are what the time goes on."""
+
+TOO_SLOW = "it has a loop that is left too rarely to measure"
 
 
 class UnsolvableError(Exception):
@@ -15,6 +19,16 @@ class UnsolvableError(Exception):
     @property
     def explanation(self) -> str:
         return f"This fight is not solved exactly, because {self}."
+
+
+@contextmanager
+def within_memory() -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        # The frames hold all that was built, which the estimate that follows has no room beside.
+        clear_frames(error.__traceback__)
+        raise UnsolvableError("it does not fit in memory (lower --max-states)") from None
 
 
 class Allowance:

@@ -8,7 +8,7 @@ import numpy as np
 from tiltyard.analysis.exact.chain import Chain
 from tiltyard.analysis.exact.graph import Graph, Ints
 from tiltyard.analysis.exact.layers import Layer, layers
-from tiltyard.analysis.exact.limits import Allowance
+from tiltyard.analysis.exact.limits import TOO_SLOW, Allowance, UnsolvableError, within_memory
 from tiltyard.analysis.exact.shapes import Floats, Picks
 from tiltyard.analysis.exact.strategy import (
     NOISE,
@@ -19,6 +19,8 @@ from tiltyard.analysis.exact.strategy import (
 )
 
 _EXPLOITABLE = 1e-10
+_WIDEST_ERROR = 5e-4
+"""Any more could show in a percentage with one decimal, which would not be exact."""
 
 
 class Tables(NamedTuple):
@@ -38,16 +40,16 @@ class Tables(NamedTuple):
     """One number, which bounds the error of every score."""
 
 
+@within_memory()
 def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> Tables:
     """`no_winner_worth` is the first side's. Only the first two sides may have decisions."""
     size, endings = len(graph.shape_of), graph.endings
-    decisions = np.array([shape.decisions for shape in graph.shapes])[graph.shape_of]
-    first_pick = np.concatenate([[0], np.cumsum(decisions)])
+    decisions = np.array([shape.decisions for shape in graph.shapes])
+    first_pick = np.concatenate([[0], np.cumsum(decisions[graph.shape_of])])
     picks = np.zeros(first_pick[-1], np.int16)
     chances = np.zeros(len(graph.targets))
     outlooks = np.eye(endings + 1, size)
     outlooks[-1] = 0
-    ends = outlooks.sum(axis=0)
     deciders = {int(side) for shape in graph.shapes for side in set(shape.sides)}
     play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth], deciders)
     steps = np.zeros(size)
@@ -56,15 +58,16 @@ def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> T
         chain = play.settle(layer) if deciders else Chain(layer, layer.first_strategy())
         for row in outlooks[:-1]:
             chain.solve(row)
-        ends[layer.nodes] = outlooks[:-1, layer.nodes].sum(axis=0)
-        chain.solve(outlooks[-1], layer.rounds * ends[layer.targets])
+        chain.solve(outlooks[-1], layer.rounds * outlooks[:-1, layer.targets].sum(axis=0))
         chain.solve(steps, np.ones(len(layer.edges)))
         chances[layer.edges] = chain.chances
         for block, chosen in zip(layer.blocks, chain.strategy, strict=True):
             picks[first_pick[block.nodes] + np.arange(len(chosen))[:, None]] = chosen
     # Every decision on the way may hide a gain below the noise, and every step may round.
     deepest = max(len(shape.levels) for shape in graph.shapes)
-    error = np.array(min(play.gap + NOISE * (1 + deepest) * (1 + steps.max()), 1.0))
+    error = np.array(play.gap + NOISE * (1 + deepest) * (1 + steps.max()))
+    if not error <= _WIDEST_ERROR:
+        raise UnsolvableError(TOO_SLOW)
     return Tables(
         graph.first_edge, graph.targets, graph.rounds, chances, first_pick, picks, outlooks, error
     )

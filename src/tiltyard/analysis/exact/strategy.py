@@ -56,16 +56,14 @@ def best_reply(chain: Chain, values: Floats, sides: Sequence[int]) -> Settled:
         chain.solve(values)
         look = _look(chain, values, movers)
         if look.better is not None and bold_steps:
-            bold_steps, better = bold_steps - 1, look.better
-        elif (careful := _one_side_better(chain, values, movers, look)) is None:
-            return Settled(chain, look.equal)
-        elif (fingerprint := _fingerprint(careful)) in tried:
-            # Only rounding can bring a strategy back.
-            return Settled(chain, _look(chain, values, ()).equal)
-        else:
-            tried.add(fingerprint)
-            bold_steps, better = 0, careful
-        chain = Chain(chain.layer, better)
+            bold_steps, chain = bold_steps - 1, Chain(chain.layer, look.better)
+            continue
+        better, bold_steps = _one_side_better(chain, values, movers, look), 0
+        # Only rounding can bring a strategy back.
+        if better is None or (fingerprint := _fingerprint(better.strategy)) in tried:
+            return _settled(chain, values, look)
+        tried.add(fingerprint)
+        chain = better
 
 
 def soonest(settled: Settled, rounds_left: Floats) -> Chain:
@@ -101,17 +99,41 @@ def _look(chain: Chain, values: Floats, sides: Sequence[int]) -> _Look:
     return _Look(tuple(strategy) if changed else None, equal)
 
 
+def _settled(chain: Chain, values: Floats, look: _Look) -> Settled:
+    return Settled(chain, (look if look.better is None else _look(chain, values, ())).equal)
+
+
 def _one_side_better(
     chain: Chain, values: Floats, movers: Sequence[int], together: _Look
-) -> Strategy | None:
-    """Better picks for the first of the movers that has any."""
+) -> Chain | None:
+    """With better picks for the first of the movers that has any."""
     for side in movers:
         alone = together.better is None or len(movers) == 1
-        better, equal = together if alone else _look(chain, values, [side])
-        if better is None:
-            better = _stalling(Settled(chain, equal), values, side, opposed=side != movers[0])
-        if better is not None:
+        look = together if alone else _look(chain, values, [side])
+        if look.better is not None and (better := _without_false_gains(chain, look.better)):
             return better
+        stall = _stalling(_settled(chain, values, look), values, side, opposed=side != movers[0])
+        if stall is not None:
+            return Chain(chain.layer, stall)
+    return None
+
+
+def _without_false_gains(chain: Chain, strategy: Strategy) -> Chain | None:
+    """One side's changes, less any that close an endless loop. None if no change is left.
+
+    True gains cannot close one, as round a loop they must sum to nothing. But where a loop is
+    seldom left, rounding can make staying in it look like a gain.
+    """
+    layer = chain.layer
+    while not all(map(np.array_equal, strategy, chain.strategy)):
+        better = Chain(layer, strategy)
+        changed = np.bincount(layer.sources, better.chances != chain.chances) > 0
+        if not (false := changed & better.recurrent()).any():
+            return better
+        strategy = tuple(
+            np.where(false[block.places], old, new)
+            for block, old, new in zip(layer.blocks, chain.strategy, strategy, strict=True)
+        )
     return None
 
 
@@ -130,16 +152,16 @@ def _stalling(settled: Settled, values: Floats, side: int, opposed: bool) -> Str
     aim = Aim(np.where(np.arange(2) == side, -1.0, float(opposed)))
     forced = ~_has_alternatives(layer, equal, side)
     # Untouched zeros cost nothing, so this takes time by the layer and not by the graph.
-    escapes, risks = np.zeros(len(values)), np.zeros(len(values))
+    escapes = np.zeros(len(values))
     # One search rules out all that is forced to leave, where sweeps would take a step at a time.
     while (trapped := trapped & ~chain.may_leave(trapped, through=forced)).any():
         escapes[layer.targets] = 1
         escapes[layer.nodes] = ~trapped
-        risks[layer.nodes] = np.bincount(layer.sources, chain.chances * escapes[layer.targets])
+        risks = np.bincount(layer.sources, chain.chances * escapes[layer.targets])
         sweeps = list(layer.sweep(escapes, chain.strategy, aim, equal))
         for block, swept in zip(layer.blocks, sweeps, strict=True):
-            risks[block.nodes] = block.shape.entry @ swept.slots
-        still_trapped = trapped & (risks[layer.nodes] == 0)
+            risks[block.places] = block.shape.entry @ swept.slots
+        still_trapped = trapped & (risks == 0)
         if np.array_equal(still_trapped, trapped):
             return _only_where(chain, [swept.picks for swept in sweeps], side, escapes == 0)
         trapped = still_trapped

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from operator import itemgetter
 from typing import cast
 
 from tiltyard.engine import Choice
-from tiltyard.systems.kharon.routes import gap
+from tiltyard.systems.kharon.routes import Body, gap
 from tiltyard.systems.kharon.rules import Rules, evades
 from tiltyard.systems.kharon.sheet import Ability
 from tiltyard.systems.kharon.state import Plan, State
@@ -29,6 +30,7 @@ class Outlook:
             if fighter.hp and rules.sheets[seat].side != self.sheet.side
         ]
         self._bodies = tuple((state.fighters[s].at, rules.sheets[s].size) for s in self._foes)
+        self._nearest_from: dict[int, tuple[tuple[int, int], int]] = {}
         self.attacks = self.usable(self.me.grip)
 
     def usable(self, grip: int) -> list[Ability]:
@@ -43,6 +45,8 @@ class Outlook:
         """The harm to foes less the harm to friends, if all stood still."""
         rules = self._rules
         lit = rules.aim(self._seat, at, facing, attack, self._others)
+        if not lit & self._others:
+            return 0
         return sum(
             rules.harm(attack.damage, seat) * (1 if seat in self._foes else -1)
             for seat in rules.caught(self._state, self._seat, lit)
@@ -78,20 +82,33 @@ class Outlook:
 
     def closing(self, plan: Plan, attacks: Sequence[Ability]) -> tuple[object, ...]:
         """Sorts plans by how near they bring one of these attacks, the nearest first."""
-        board, body = self._rules.board, (plan.to, self.sheet.size)
-        offsets = min(gap(board, body, foe) for foe in self._bodies)
+        offsets, foe = self._nearest(plan.to)
         near = [each for each in attacks if offsets[0] <= each.reach + each.steps]
         ready = any(self.worth(each, plan.to, plan.facing) > 0 for each in near)
         reach = max((each.reach for each in attacks), default=1)
         steps = self._rules.routes.steps_to_strike(self.sheet.size, reach, self._bodies).get(
             plan.to, _NO_ROUTE
         )
-        return not ready, steps, plan.verb != "move", offsets, not self._faces_foe(plan)
+        bearing = quadrants(self._rules.board, plan.to, self.sheet.size, plan.facing, foe)
+        return not ready, steps, plan.verb != "move", offsets, not bearing & FRONT
 
-    def _faces_foe(self, plan: Plan) -> bool:
-        board, size = self._rules.board, self.sheet.size
-        foe, _ = min(self._bodies, key=lambda foe: gap(board, (plan.to, size), foe))
-        return bool(quadrants(board, plan.to, size, plan.facing, foe) & FRONT)
+    def _nearest(self, at: int) -> tuple[tuple[int, int], int]:
+        """The gap from a square to the nearest foe, and that foe's square."""
+        if at not in self._nearest_from:
+            gaps = ((self._gap(at, foe), foe[0]) for foe in self._closest)
+            self._nearest_from[at] = min(gaps, key=itemgetter(0))
+        return self._nearest_from[at]
+
+    def _gap(self, at: int, foe: Body) -> tuple[int, int]:
+        return gap(self._rules.board, (at, self.sheet.size), foe)
+
+    @cached_property
+    def _closest(self) -> list[Body]:
+        """The foes that could be the nearest after any one plan."""
+        stride = max(each.steps for each in self.sheet.abilities[self.me.grip].values())
+        apart = {foe: self._gap(self.me.at, foe)[0] for foe in self._bodies}
+        furthest = min(apart.values()) + 2 * stride
+        return [foe for foe in self._bodies if apart[foe] <= furthest]
 
     @cached_property
     def _coming(self) -> list[tuple[Ability, int]]:
