@@ -67,6 +67,12 @@ class EquippedRoundRules(RoundRules):
             kit = Kit(used=kit.used)
         return after._replace(kit=kit)
 
+    def canonical(self, state: Round) -> Round:
+        """The die that is about to fall will be the one to reroll, whatever came before."""
+        if state.stage == "hit" and (state.kit.last_die or state.kit.denied):
+            state = state._replace(kit=Kit(state.kit.ready))
+        return super().canonical(state)
+
     def _usable(self, state: Round) -> list[str]:
         has_work = {
             "clear-box": True,
