@@ -1,6 +1,6 @@
 """Turning a policy into a move."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from tiltyard.analysis.exact.solution import Solution
 
 
+def any_of(actions: Sequence[Action], rng: Random) -> Action:
+    return actions[int(rng.random() * len(actions))]
+
+
 class Bots:
     def __init__(self, searcher: Searcher, solved: Callable[[Position], "Solution | None"]) -> None:
         """`best` plays from the solution that `solved` gives, or else asks `searcher`."""
@@ -21,13 +25,11 @@ class Bots:
 
     def choose(self, position: Position, choice: Choice, policy: Policy, rng: Random) -> Action:
         """`position` is as the chooser sees it."""
-        actions = (
-            policy.considers(position.local_state, choice) if policy.narrow else choice.actions
-        )
+        actions = policy.considers(position.local_state, choice)
         if len(actions) == 1:
             return actions[0]
         if policy.picks == "evenly":
-            return actions[int(rng.random() * len(actions))]
+            return any_of(actions, rng)
         if policy.picks == "best" and (solution := self._solved(position)):
             return solution.best_action(position)
         return self._searchers[policy.picks].choose(position, choice.seat, rng)

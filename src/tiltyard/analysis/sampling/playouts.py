@@ -10,9 +10,9 @@ from itertools import chain, islice
 from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
-from tiltyard.analysis.bots import Bots
+from tiltyard.analysis.bots import Bots, any_of
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
-from tiltyard.analysis.policies import BEST, Policy, policy
+from tiltyard.analysis.policies import BEST, RANDOM, Policy, policy
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.sampling.workers import in_processes, job_count, split
 from tiltyard.analysis.search import STEADY, Searcher
@@ -125,13 +125,18 @@ def play_out(
     counter, effort, limit = RoundCounter(rounds), 0, game.round_limit()
     last_round, tell = limit + max(rounds - 1, 0), counter.tell
     has_secrets = type(game).seen_by is not Game.seen_by
+    efforts = [_EFFORT[one.picks] for one in policies]
 
     def choose(choice: Choice) -> Action:
         nonlocal effort
-        chosen = policies[choice.seat]
-        effort += _EFFORT[chosen.picks] if len(choice.actions) > 1 else 0
-        seen = seen_from(game, position, (choice.seat,)) if has_secrets else position
-        return bots.choose(seen, choice, chosen, rng)
+        seat, actions = choice
+        if len(actions) == 1:
+            return actions[0]
+        effort += efforts[seat]
+        if policies[seat] is RANDOM:
+            return any_of(actions, rng)
+        seen = seen_from(game, position, (seat,)) if has_secrets else position
+        return bots.choose(seen, choice, policies[seat], rng)
 
     for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
         question = position.question

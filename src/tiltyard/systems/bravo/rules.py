@@ -30,6 +30,7 @@ class MeleeRules(Game[BravoSetup, Melee]):
         self.starting_dice = tuple(bravo.fight_dice for bravo in setup.combatants)
         self.top_poise = max(self.rules.die_sides, self.rules.warmed_up_poise)
         self._choices = lru_cache(maxsize=4096)(self._list_choices)
+        self._lined_up = lru_cache(maxsize=8192)(self._line_up)
         self._moves_of = cache(self._list_moves)
         self._end_turn: Callable[[Melee, BySeat, BySeat, Tell], Melee] = self._next_turn
         """What follows an action. A stunt card may have more to do before the next turn."""
@@ -99,14 +100,21 @@ class MeleeRules(Game[BravoSetup, Melee]):
     def _settle_order(
         self, fight_dice: BySeat, poise: BySeat, placed: Seats, spent: int, tell: Tell
     ) -> Melee:
+        state, settled = self._lined_up(fight_dice, poise, placed, spent)
+        if settled:
+            tell(settled)
+        return state
+
+    def _line_up(
+        self, fight_dice: BySeat, poise: BySeat, placed: Seats, spent: int
+    ) -> tuple[Melee, events.OrderSettled | None]:
         lowest_first = self.rules.lowest_acts_first
         placed, tied = line_up(fight_dice, poise, placed, lowest_first)
         if tied:
-            return Melee("toss", fight_dice, poise, 0, placed, (), spent)
-        tell(events.OrderSettled(placed, poise, lowest_first))
+            return Melee("toss", fight_dice, poise, 0, placed, (), spent), None
         order = placed if self.rules.initiative == "once" else ()
-        seat, waiting = placed[0], placed[1:]
-        return melee(("act", fight_dice, poise, seat, waiting, order, spent, NO_MOVE, None, None))
+        state = Melee("act", fight_dice, poise, placed[0], placed[1:], order, spent)
+        return state, events.OrderSettled(placed, poise, lowest_first)
 
     def tied(self, state: Melee) -> Seats:
         """Whom a toss is between."""
