@@ -200,7 +200,7 @@ def test_a_roster_is_uploaded_as_its_own_bytes(host, stranger):
     data = "Name;HP;Attacks\r\nÍñigo;9;shot, sabre".encode("cp1252")
     expected = [{"name": "Íñigo", "hp": 9, "attacks": ["shot", "sabre"]}]
     assert ok(host.post(address, content=data)) == {"sheets": [], "combatants": expected}
-    assert ".csv, row 1, column B" in host.post(address, content="name,hq").json()["error"]
+    assert "foes.csv, row 1, column B" in host.post(address, content="name,hq").json()["error"]
     assert stranger.post(address, content=data).status_code in (401, 403)
 
 

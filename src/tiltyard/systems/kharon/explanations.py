@@ -15,8 +15,6 @@ from tiltyard.systems.kharon.zones import ZONES
 
 _FOOTWORK = ("move", "run", "dodge")
 
-_Blows = list[tuple[int, Ability, int]]
-
 
 @lru_cache(maxsize=1024)
 def cost(ability: Ability) -> str:
@@ -46,20 +44,21 @@ def describe(rules: Rules, names: Names, state: State, seat: int, plan: Plan) ->
         parts.append(f"to {HANDS[1 - fighter.grip]}")
     elif plan.verb == "dodge":
         parts.append(counted(sheet.iframes, "i-frame"))
-    blows = _blows_that_can_hurt(rules, state, seat)
-    if threats := blows and [names[other] for other in _threats(rules, state, seat, plan, blows)]:
-        parts.append(f"in danger from {listing(threats, 'and')}")
+    if threats := _threats(rules, state, seat, plan):
+        parts.append(f"in danger from {listing([names[one] for one in threats], 'and')}")
     return "; ".join(parts)
 
 
 @lru_cache(maxsize=64)
-def _blows_that_can_hurt(rules: Rules, state: State, seat: int) -> _Blows:
+def _blows_that_can_hurt(rules: Rules, state: State, seat: int) -> list[tuple[int, Ability, int]]:
     """Kept, since each of a menu's many plans is weighed against them."""
     return [blow for blow in rules.blows_due(state) if rules.can_hurt(blow[0], seat)]
 
 
-def _threats(rules: Rules, state: State, seat: int, plan: Plan, blows: _Blows) -> list[int]:
+def _threats(rules: Rules, state: State, seat: int, plan: Plan) -> list[int]:
     """Whose wind-ups, going off this round, would catch the fighter after this plan."""
+    if not (blows := _blows_that_can_hurt(rules, state, seat)):
+        return []
     fighter, sheet = state.fighters[seat], rules.sheets[seat]
     at, iframes = fighter.at, 0
     if sheet.abilities[fighter.grip][plan.verb].ap == 1:

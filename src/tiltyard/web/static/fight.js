@@ -48,7 +48,7 @@ function update({ moment, html }) {
   }
   if (following) scrollLog();
   document.title = document.querySelector("#menu, #rolling") ? `Your turn · ${title}` : title;
-  if (!focused.isConnected || !focused.checkVisibility()) {
+  if (document.activeElement !== focused || !focused.checkVisibility()) {
     (document.querySelector("dialog[open]") ?? byId("turn")).focus({ preventScroll: true });
   }
   const news = [...log.children].filter((line) => placeOf(line) >= heard).map((line) => line.dataset.said);
