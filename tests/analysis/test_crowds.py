@@ -32,9 +32,11 @@ def test_an_estimate_names_what_stood_in_for_best(each, stand_in, monkeypatch):
 
 
 def test_a_report_on_a_crowd_says_that_a_style_played():
-    survey = tiltyard.report(brawl(7), effort=0.01, jobs=1, max_states=0).survey
+    report = tiltyard.report(brawl(7), effort=0.01, jobs=1, max_states=0)
+    survey = report.survey
     assert survey.policy == "aggressive"
     assert any("--policy fast" in note for note in survey.notes)
+    assert not any("goes unused" in finding.headline for finding in report.findings)
 
 
 def test_a_crowd_s_states_weigh_more_against_the_budget():

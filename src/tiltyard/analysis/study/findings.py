@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
+from tiltyard.analysis.policies import BEST, FAST
 from tiltyard.analysis.study.measures import LEVEL, Finding, Guarantee, Measure, Survey
 from tiltyard.analysis.study.wording import chance, points, quoted, who
 from tiltyard.engine.errors import listing
@@ -136,7 +137,8 @@ def _unused(game: AnyGame, survey: Survey) -> Iterator[Finding]:
                 "another action scores more, or scores as much and ends the fight sooner."
             )
             yield Finding("never-best", f"{called} is never best", text, side, action)
-        elif offers * fights >= _FEWEST_OFFERS:
+        elif offers * fights >= _FEWEST_OFFERS and survey.policy in (FAST.name, BEST.name):
+            # That a style never takes an action says nothing of the action.
             text = (
                 f"Playing for {name}, the {survey.policy} policy was offered {called} "
                 f"{offers * fights:,.0f} times in {fights:,} fights and never took it. "
