@@ -11,8 +11,8 @@ from web.parties import Player, ok
 
 from tiltyard import Fight, load, play_script
 from tiltyard.engine import registry, saves
-from tiltyard.engine.content import Library
-from tiltyard.engine.journey_reader import load_journey
+from tiltyard.engine.files.content import Library
+from tiltyard.engine.journeys.reader import load_journey
 from tiltyard.table import schema, shelf
 from tiltyard.table.database import StoreError
 from tiltyard.table.store import Store

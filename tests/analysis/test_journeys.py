@@ -6,7 +6,7 @@ from tiltyard import Fight, InputError, load, odds
 from tiltyard.analysis.journeys.generator import generate
 from tiltyard.analysis.journeys.odds import stretch_odds
 from tiltyard.engine import registry, saves
-from tiltyard.engine.journey_reader import catalogue, load_journey, read_journey
+from tiltyard.engine.journeys.reader import catalogue, load_journey, read_journey
 from tiltyard.engine.setup import Spent
 
 QUICK = {"summons": False, "die_sides": 4, "stumble_above": 12}

@@ -11,7 +11,7 @@ import tiltyard
 from tiltyard import InputError
 from tiltyard.analysis.balance import cells, ledger
 from tiltyard.analysis.balance.grid import Grid
-from tiltyard.engine.folders import cache_folder
+from tiltyard.engine.files.folders import cache_folder
 from tiltyard.reports.heat_map import heat_map
 from tiltyard.reports.spreadsheet import sweep_csv
 

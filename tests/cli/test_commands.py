@@ -10,8 +10,9 @@ import pytest
 
 from tiltyard.cli.figures import percent, score_figure
 from tiltyard.cli.terminal.orders import ORDERS
-from tiltyard.engine import fields, registry, toml_text
+from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter, load
+from tiltyard.engine.files import fields, toml_text
 
 DOCS = Path(__file__).parents[2] / "docs"
 every_system = pytest.mark.parametrize("system", registry.system_names())

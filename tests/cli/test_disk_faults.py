@@ -9,8 +9,8 @@ from rich.console import Console
 
 from tiltyard import Fight, InputError, load
 from tiltyard.cli.terminal.keeper import JourneyKeeper, Keeper
-from tiltyard.engine.disk import write_file
-from tiltyard.engine.journey_reader import load_journey
+from tiltyard.engine.files.disk import write_file
+from tiltyard.engine.journeys.reader import load_journey
 from tiltyard.table import shelf
 from tiltyard.table.database import StoreError
 from tiltyard.table.store import Store

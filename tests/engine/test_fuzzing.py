@@ -19,15 +19,16 @@ from hypothesis import strategies as st
 from systems.uvtt_files import TWO_ROOMS, picture, uvtt
 
 from tiltyard.analysis.balance.grid import Grid
-from tiltyard.engine import InputError, loose_toml, maps, registry, toml_text
+from tiltyard.engine import InputError, registry
 from tiltyard.engine.encounter import Encounter, load
 from tiltyard.engine.fight import Fight
-from tiltyard.engine.journey_reader import read_journey, shipped_journeys
+from tiltyard.engine.files import loose_toml, maps, toml_text
+from tiltyard.engine.files.roster import read_roster, sheets_with_headers
+from tiltyard.engine.files.settings import parse_settings
+from tiltyard.engine.files.text import decode, parse_toml, read_text
+from tiltyard.engine.journeys.reader import read_journey, shipped_journeys
 from tiltyard.engine.prompts import Roll, choices_in
-from tiltyard.engine.roster import read_roster, sheets_with_headers
 from tiltyard.engine.script import parse_faces, play_script, write_script
-from tiltyard.engine.settings import parse_settings
-from tiltyard.engine.text import decode, parse_toml, read_text
 
 fuzzed = settings(max_examples=int(os.environ.get("TILTYARD_FUZZ", 15)))
 

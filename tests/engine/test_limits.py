@@ -7,23 +7,24 @@ from engine.spreadsheets import edited, xlsx
 from PIL import Image
 from systems.uvtt_files import picture, uvtt
 
-from tiltyard.engine import Dice, InputError, maps
+from tiltyard.engine import Dice, InputError
 from tiltyard.engine.encounter import Encounter, load
 from tiltyard.engine.fight import Fight
+from tiltyard.engine.files import maps
+from tiltyard.engine.files.sheets import read_sheets
+from tiltyard.engine.files.text import parse_toml
 from tiltyard.engine.script import play_script
-from tiltyard.engine.sheets import read_sheets
-from tiltyard.engine.text import parse_toml
 
 IN_THE_ORDER_OF_THE_PAGE = """
-engine.text:MAX_FILE_BYTES engine.loose_toml:MAX_MARKS engine.loose_toml:MAX_NESTING
-engine.content:MAX_DIGITS
-engine.setup:MAX_COMBATANTS engine.setup:MAX_NAME_LENGTH engine.content:MAX_ENTRY_LENGTH
-engine.roster:MAX_ROSTERS engine.journey_file:MOST_STOPS engine.script:MAX_LINES
-engine.sheets:MAX_ROWS engine.sheets:MAX_COLUMNS
-engine.workbook:MAX_UNPACKED_BYTES engine.workbook:MAX_ELEMENTS engine.workbook:MAX_CELLS
-systems.bravo.setup:MOST_FIGHT_DICE
+engine.files.text:MAX_FILE_BYTES engine.files.loose_toml:MAX_MARKS
+engine.files.loose_toml:MAX_NESTING engine.files.content:MAX_DIGITS
+engine.setup:MAX_COMBATANTS engine.setup:MAX_NAME_LENGTH engine.files.content:MAX_ENTRY_LENGTH
+engine.files.roster:MAX_ROSTERS engine.journeys.file:MOST_STOPS engine.script:MAX_LINES
+engine.files.sheets:MAX_ROWS engine.files.sheets:MAX_COLUMNS
+engine.files.workbook:MAX_UNPACKED_BYTES engine.files.workbook:MAX_ELEMENTS
+engine.files.workbook:MAX_CELLS systems.bravo.setup:MOST_FIGHT_DICE
 engine.dice:MAX_DICE engine.dice:MAX_SIDES engine.dice:MAX_HANDFULS
-systems.kharon.lines:MAX_SIDE engine.maps:MAX_MAP_BYTES
+systems.kharon.lines:MAX_SIDE engine.files.maps:MAX_MAP_BYTES
 systems.kharon.uvtt:MOST_PIXELS systems.kharon.uvtt:MOST_WEBP_PIXELS
 systems.kharon.imported:MOST_POINTS systems.kharon.imported:MOST_WALL_LENGTH
 systems.kharon.imported:MOST_DOORS

@@ -5,10 +5,10 @@ import pytest
 from tiltyard.engine import InputError
 from tiltyard.engine.encounter import Encounter, load
 from tiltyard.engine.fight import Fight
-from tiltyard.engine.folders import data_folder
+from tiltyard.engine.files.folders import data_folder
+from tiltyard.engine.files.settings import parse_value
+from tiltyard.engine.files.text import parse_toml
 from tiltyard.engine.script import play_script
-from tiltyard.engine.settings import parse_value
-from tiltyard.engine.text import parse_toml
 
 
 def test_an_encounter_may_be_typed_loosely():

@@ -12,9 +12,10 @@ from rich.console import Console
 from systems.kharon_maps import armed, each, log
 from systems.uvtt_files import TWO_ROOMS, picture, uvtt
 
-from tiltyard.engine import InputError, maps, saves, toml_text
+from tiltyard.engine import InputError, saves
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.fight import Fight
+from tiltyard.engine.files import maps, toml_text
 from tiltyard.engine.script import play_script, write_script
 from tiltyard.systems.kharon.board import Board
 from tiltyard.systems.kharon.lines import Lines

@@ -6,7 +6,7 @@ import pytest
 from tiltyard.engine import InputError
 from tiltyard.engine.encounter import Encounter, load
 from tiltyard.engine.fight import Fight
-from tiltyard.engine.folders import data_folder
+from tiltyard.engine.files.folders import data_folder
 from tiltyard.engine.script import play_script
 
 BOW = {"name": "bow", "range": "ranged"}

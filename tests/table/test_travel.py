@@ -3,8 +3,8 @@
 import pytest
 
 from tiltyard import play_script
-from tiltyard.engine.content import own_content_folder
-from tiltyard.engine.journey_reader import read_journey
+from tiltyard.engine.files.content import own_content_folder
+from tiltyard.engine.journeys.reader import read_journey
 from tiltyard.table.store import ConflictError, Store
 from tiltyard.table.travel import Travel
 from tiltyard.table.travel_store import SavedTravel, saved_journeys

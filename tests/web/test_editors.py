@@ -12,7 +12,7 @@ from pydantic import Field
 
 import tiltyard
 from tiltyard.engine import Model, named, registry
-from tiltyard.engine.folders import data_folder
+from tiltyard.engine.files.folders import data_folder
 from tiltyard.engine.forms import FormHints
 from tiltyard.table import shelf
 from tiltyard.table.database import StoreError

@@ -13,7 +13,7 @@ from tiltyard.analysis.results import Odds
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.figures import counted, percent, score_figure
-from tiltyard.engine.text import read_text
+from tiltyard.engine.files.text import read_text
 
 _LINES_OF_LOG = 8
 _MOST_ACTIONS = 12

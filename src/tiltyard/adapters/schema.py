@@ -8,10 +8,10 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
 from tiltyard.engine import registry
-from tiltyard.engine.content import Library, Named
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.content import Library, Named
+from tiltyard.engine.files.roster import MAX_ROSTERS, RosterFile
 from tiltyard.engine.forms import FormHints
-from tiltyard.engine.roster import MAX_ROSTERS, RosterFile
 from tiltyard.engine.setup import MAX_COMBATANTS
 
 Schema = dict[str, Any]

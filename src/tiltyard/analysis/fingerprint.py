@@ -15,7 +15,7 @@ _ANALYSIS = Path(__file__).parent
 @cache
 def source_digest(system: type[AnyGame]) -> str | None:
     """Of the analysis, the engine, and the code that the system could be built from, if legible."""
-    files = {*_ANALYSIS.rglob("*.py"), *Game.folder().glob("*.py")}
+    files = {*_ANALYSIS.rglob("*.py"), *Game.folder().rglob("*.py")}
     try:
         for ancestor in system.__mro__:
             if issubclass(ancestor, Game) and ancestor is not Game:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.files.text import fold, match
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Action, Choice
-from tiltyard.engine.text import fold, match
 
 
 @dataclass(frozen=True)

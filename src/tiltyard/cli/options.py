@@ -95,7 +95,7 @@ Advice = Annotated[
 def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
     from tiltyard.engine.encounter import load
     from tiltyard.engine.errors import InputError
-    from tiltyard.engine.settings import parse_settings
+    from tiltyard.engine.files.settings import parse_settings
 
     if name.endswith(".py"):
         system = Path(name).stem
@@ -103,7 +103,7 @@ def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
     try:
         return load(name, parse_settings(map(as_typed, settings or ())))
     except InputError:
-        from tiltyard.engine.journey_reader import is_journey
+        from tiltyard.engine.journeys.reader import is_journey
 
         if is_journey(name):
             raise InputError(f"{name} is a journey. Try 'tiltyard journey start {name}'.") from None
@@ -113,8 +113,8 @@ def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
 def start_fight(encounter: "Encounter", script: Path | None, seed: int | None = None) -> "Fight":
     """A new fight, played as far as the script goes."""
     from tiltyard.engine.fight import Fight
+    from tiltyard.engine.files.text import read_text
     from tiltyard.engine.script import play_script
-    from tiltyard.engine.text import read_text
 
     fight = Fight(encounter, seed)
     if script is not None:
@@ -131,7 +131,7 @@ def read_policies(
     """
     from tiltyard.analysis.policies import policy
     from tiltyard.engine.errors import InputError
-    from tiltyard.engine.text import match
+    from tiltyard.engine.files.text import match
 
     game = encounter.game
     owners = [*game.names, *game.sides] if for_bots else game.sides
@@ -163,7 +163,7 @@ def find_system(name: str) -> tuple[str, str | None]:
     """The system of this name, or else the system that has an example of this name, and that."""
     from tiltyard.engine import registry
     from tiltyard.engine.errors import InputError
-    from tiltyard.engine.text import fold
+    from tiltyard.engine.files.text import fold
 
     try:
         return registry.system_name(name), None

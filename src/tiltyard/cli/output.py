@@ -46,7 +46,7 @@ def deliver(text: str, path: Path | None) -> None:
 
 
 def write_new(text: str, path: Path) -> None:
-    from tiltyard.engine.disk import write_file
+    from tiltyard.engine.files.disk import write_file
 
     write_file(path, text.encode())
 
@@ -55,8 +55,8 @@ def check_outputs(
     paths: Sequence[Path], suffixes: Sequence[str], signature: bytes | None = None
 ) -> None:
     """Before the work, which may take hours. A file that holds `signature` may be replaced."""
-    from tiltyard.engine.disk import cause_of
     from tiltyard.engine.errors import InputError, listing
+    from tiltyard.engine.files.disk import cause_of
 
     for number, path in enumerate(paths):
         try:

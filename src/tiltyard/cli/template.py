@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Iterator
 
 from tiltyard.cli.pictures import credit
-from tiltyard.engine import fields, registry
-from tiltyard.engine.text import parse_toml, read_text
-from tiltyard.engine.toml_text import assignment
+from tiltyard.engine import registry
+from tiltyard.engine.files import fields
+from tiltyard.engine.files.text import parse_toml, read_text
+from tiltyard.engine.files.toml_text import assignment
 
 _WIDTH = 98
 

@@ -9,11 +9,11 @@ from tiltyard.conformance.records import (
     undo_restores,
 )
 from tiltyard.conformance.walks import answer_at_random, fault_in
-from tiltyard.engine import toml_text
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.fight import Fight
+from tiltyard.engine.files import toml_text
 from tiltyard.engine.prompts import choices_in
 
 _SHARE_CORRECTED = 0.3

@@ -18,10 +18,10 @@ from tiltyard.engine import saves
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.fight import Fight
+from tiltyard.engine.files.text import is_control
 from tiltyard.engine.journal import Noted
 from tiltyard.engine.prompts import Action, choices_in
 from tiltyard.engine.script import play_script, write_script
-from tiltyard.engine.text import is_control
 
 
 def actions_round_trip(encounter: Encounter, rng: random.Random) -> None:

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple
 
-from tiltyard.engine import toml_text
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError, listing, suggest
 from tiltyard.engine.events import Event, Names, Tell
+from tiltyard.engine.files import toml_text
+from tiltyard.engine.files.text import fold, match, parse_toml
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position, position_at
 from tiltyard.engine.prompts import Action, Plans, choices_in
-from tiltyard.engine.text import fold, match, parse_toml
 
 PREFIX = "gm"
 FORMS = {

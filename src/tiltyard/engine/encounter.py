@@ -8,16 +8,17 @@ from typing import Any
 
 from pydantic import ValidationError, create_model
 
-from tiltyard.engine import registry, sheets
-from tiltyard.engine.complaints import complain
-from tiltyard.engine.content import Library, check_entry_size, tidy_key, tidy_keys
+from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError, suggest
-from tiltyard.engine.field_types import models_in, types_by_key
+from tiltyard.engine.files import sheets
+from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.content import Library, check_entry_size, tidy_key, tidy_keys
+from tiltyard.engine.files.field_types import models_in, types_by_key
+from tiltyard.engine.files.settings import Draft, Table
+from tiltyard.engine.files.text import Embedded, TextFile, fold, parse_toml, read_bytes, read_text
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.notebooks import DrawnInNotebooks
-from tiltyard.engine.settings import Draft, Table
 from tiltyard.engine.setup import Combatant, Model, Setup
-from tiltyard.engine.text import Embedded, TextFile, fold, parse_toml, read_bytes, read_text
 
 
 class Encounter(DrawnInNotebooks):
@@ -184,7 +185,7 @@ def _roster_alone(file: Path, settings: dict[str, Any]) -> Encounter:
 def _with_roster(
     written: Table, folder: Path, source: str, settings: Mapping[str, Any] | None
 ) -> Encounter:
-    from tiltyard.engine.roster import read_rosters
+    from tiltyard.engine.files.roster import read_rosters
 
     system = _system_of(written, source)
     roster = read_rosters(written.pop("roster"), folder, system.setup_model, source)

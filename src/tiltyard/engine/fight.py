@@ -16,6 +16,7 @@ from tiltyard.engine.errors import (
     suggest,
 )
 from tiltyard.engine.events import NEW_ROUND, Event, Line, Staged
+from tiltyard.engine.files.text import fold, match
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.journal import (
     Acted,
@@ -29,7 +30,6 @@ from tiltyard.engine.journal import (
 from tiltyard.engine.notebooks import DrawnInNotebooks
 from tiltyard.engine.position import Position, advance, begin, seen_from
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
-from tiltyard.engine.text import fold, match
 from tiltyard.engine.view import LogSoFar, View
 
 _MOST_FORCED_STEPS = 10_000

@@ -15,12 +15,13 @@ from importlib.metadata import EntryPoint, entry_points
 from os import PathLike
 from pathlib import Path
 
-from tiltyard.engine import plugins, toml_text
-from tiltyard.engine.content import Library
+from tiltyard.engine import plugins
 from tiltyard.engine.errors import InputError, nearest
+from tiltyard.engine.files import toml_text
+from tiltyard.engine.files.content import Library
+from tiltyard.engine.files.text import Embedded, TextFile, fold, match, read_bytes
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.plugins import SystemFile
-from tiltyard.engine.text import Embedded, TextFile, fold, match, read_bytes
 
 _NAME = re.compile(r"[^\W_][\w.-]{0,59}")
 

@@ -5,8 +5,8 @@ from inspect import cleandoc
 from itertools import pairwise
 from typing import Any
 
+from tiltyard.engine.files.text import read_text
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.text import read_text
 
 SIGNS = {"ruling": "◆", "ours": "✚"}
 

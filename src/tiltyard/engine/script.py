@@ -9,9 +9,9 @@ from typing import NamedTuple
 from tiltyard.engine.corrections import is_correction
 from tiltyard.engine.errors import IllegalRollError, InputError, shown
 from tiltyard.engine.fight import Fight
+from tiltyard.engine.files.text import fold
 from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
 from tiltyard.engine.prompts import Roll
-from tiltyard.engine.text import fold
 
 MAX_LINES = 200_000
 

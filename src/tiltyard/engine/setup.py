@@ -6,9 +6,9 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import InitErrorDetails
 
-from tiltyard.engine.field_types import types_by_key
-from tiltyard.engine.spellings import as_meant
-from tiltyard.engine.text import fold, is_control
+from tiltyard.engine.files.field_types import types_by_key
+from tiltyard.engine.files.spellings import as_meant
+from tiltyard.engine.files.text import fold, is_control
 
 MAX_COMBATANTS = 200
 MAX_NAME_LENGTH = 60

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from tiltyard.engine.errors import listing
 from tiltyard.engine.events import Names, Tell, ignore
+from tiltyard.engine.files.text import match
 from tiltyard.engine.game import AnyGame, Game, State
 from tiltyard.engine.setup import Spent
-from tiltyard.engine.text import match
 
 
 class Stock(NamedTuple):

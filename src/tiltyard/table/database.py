@@ -8,8 +8,8 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from tiltyard.engine.disk import cause_of
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.disk import cause_of
 from tiltyard.table.schema import APPLICATION_ID, MIGRATIONS
 
 

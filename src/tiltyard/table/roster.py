@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.text import fold, is_control
+from tiltyard.engine.files.text import fold, is_control
 from tiltyard.table.refusals import MissingError
 
 HOST = 0

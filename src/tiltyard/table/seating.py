@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from tiltyard.analysis.policies import BEST, policy
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.text import fold, match
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.text import fold, match
 from tiltyard.table.roster import HOST
 from tiltyard.table.table import playable, seat_bots
 

@@ -8,12 +8,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from tiltyard.engine import toml_text
-from tiltyard.engine.content import own_content_folder, tidy_keys
-from tiltyard.engine.disk import cause_of, write_file
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.folders import data_folder
-from tiltyard.engine.text import MAX_FILE_BYTES, fold, parse_toml, read_text
+from tiltyard.engine.files import toml_text
+from tiltyard.engine.files.content import own_content_folder, tidy_keys
+from tiltyard.engine.files.disk import cause_of, write_file
+from tiltyard.engine.files.folders import data_folder
+from tiltyard.engine.files.text import MAX_FILE_BYTES, fold, parse_toml, read_text
 from tiltyard.table.database import StoreError
 from tiltyard.table.refusals import MissingError
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self
 
 from tiltyard.engine import saves
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.folders import data_folder
+from tiltyard.engine.files.folders import data_folder
 from tiltyard.table.database import Database, StoreError
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.roster import Roster

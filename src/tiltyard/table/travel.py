@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import ignore
 from tiltyard.engine.fight import Fight
-from tiltyard.engine.journey import Journey, Stop, Wear
+from tiltyard.engine.journeys.journey import Journey, Stop, Wear
 from tiltyard.engine.position import begin
 from tiltyard.engine.wear import Stock
 from tiltyard.table.table import Table, TableOptions, seat_bots

@@ -4,7 +4,7 @@ import time
 from typing import NamedTuple
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.journey import Journey
+from tiltyard.engine.journeys.journey import Journey
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.store import ConflictError, Store
 from tiltyard.table.travel import Progress, Travel

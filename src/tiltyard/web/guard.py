@@ -8,8 +8,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from tiltyard.engine.maps import MAX_MAP_BYTES
-from tiltyard.engine.text import MAX_FILE_BYTES
+from tiltyard.engine.files.maps import MAX_MAP_BYTES
+from tiltyard.engine.files.text import MAX_FILE_BYTES
 from tiltyard.web.access import comes_from_host
 from tiltyard.web.failures import failure
 from tiltyard.web.site import Site

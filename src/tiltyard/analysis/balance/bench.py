@@ -9,8 +9,8 @@ from tiltyard.analysis.exact.limits import Allowance
 from tiltyard.analysis.policies import BEST, FAST, Policy, by_side
 from tiltyard.analysis.sampling.workers import Pool, as_finished, job_count, open_pool
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.text import fold
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.text import fold
 
 MAX_FIGHTS = 1_000_000
 FIGHTS_IN_A_PIECE = 25

@@ -8,11 +8,11 @@ from math import prod
 from random import Random
 from typing import Any
 
-from tiltyard.engine import toml_text
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.settings import parse_value
-from tiltyard.engine.text import fold
+from tiltyard.engine.files import toml_text
+from tiltyard.engine.files.settings import parse_value
+from tiltyard.engine.files.text import fold
 
 MAX_CELLS = 10_000
 

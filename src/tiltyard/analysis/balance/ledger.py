@@ -10,7 +10,7 @@ from typing import Any
 
 from tiltyard.analysis.fingerprint import source_digest
 from tiltyard.engine.encounter import Encounter
-from tiltyard.engine.folders import cache_folder
+from tiltyard.engine.files.folders import cache_folder
 
 MAX_ENTRIES = 200_000
 

@@ -7,7 +7,7 @@ from math import hypot, inf
 from tiltyard.analysis.results import Odds
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.figures import percent
-from tiltyard.engine.text import fold, match
+from tiltyard.engine.files.text import fold, match
 
 LENGTH_WEIGHT = 1 / 3
 """A fight 15% too long or too short misses by as much as a chance that is 5 points out."""

@@ -17,7 +17,7 @@ from tiltyard.analysis.results import Odds
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.figures import percent
-from tiltyard.engine.toml_text import document
+from tiltyard.engine.files.toml_text import document
 
 DEFAULT_FIGHTS = 800
 MOST_TRIED_IN_FULL = 100

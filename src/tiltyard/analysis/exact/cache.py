@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from tiltyard.analysis.exact.solver import Tables
 from tiltyard.analysis.fingerprint import source_digest
-from tiltyard.engine.disk import replacing
-from tiltyard.engine.folders import cache_folder
+from tiltyard.engine.files.disk import replacing
+from tiltyard.engine.files.folders import cache_folder
 from tiltyard.engine.game import AnyGame
 
 MAX_CACHE_BYTES = 500_000_000

@@ -10,9 +10,9 @@ from tiltyard.engine import registry
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import percent
-from tiltyard.engine.journey_reader import read_journey
+from tiltyard.engine.files.text import match
+from tiltyard.engine.journeys.reader import read_journey
 from tiltyard.engine.outline import Ladder, Table
-from tiltyard.engine.text import match
 
 if TYPE_CHECKING:
     from tiltyard.analysis.exact.scenes import SceneLibrary

@@ -14,7 +14,7 @@ from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import ignore
 from tiltyard.engine.figures import percent
-from tiltyard.engine.journey import Journey
+from tiltyard.engine.journeys.journey import Journey
 from tiltyard.engine.position import begin, position_at
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tiltyard.analysis.fingerprint import source_digest
 from tiltyard.engine.events import Tell, ignore
 from tiltyard.engine.game import AnyGame, Game
-from tiltyard.engine.journey import Journey, Wear
+from tiltyard.engine.journeys.journey import Journey, Wear
 from tiltyard.engine.prompts import Choice, Over, Prompt, Scene
 from tiltyard.engine.setup import Combatant, Setup
 from tiltyard.engine.wear import worn

@@ -29,7 +29,7 @@ def check(
 
     NAME.py is run, and the conformance suite plays its examples.
     """
-    from tiltyard.engine.journey_reader import is_journey
+    from tiltyard.engine.journeys.reader import is_journey
 
     if encounter.endswith(".py"):
         _conform(_examples_in(Path(encounter), script, settings), as_json)
@@ -47,8 +47,8 @@ def check(
 
 def _describe(loaded: "Encounter", script: Path | None, as_json: bool) -> None:
     from tiltyard.engine.errors import listing
-    from tiltyard.engine.fields import changed_rules
-    from tiltyard.engine.toml_text import value
+    from tiltyard.engine.files.fields import changed_rules
+    from tiltyard.engine.files.toml_text import value
 
     fight, game = options.start_fight(loaded, script), loaded.game
     sides: dict[str, list[str]] = {side: [] for side in game.sides}
@@ -74,7 +74,7 @@ def _describe(loaded: "Encounter", script: Path | None, as_json: bool) -> None:
 def _examples_in(file: Path, script: Path | None, settings: list[str] | None) -> list["Encounter"]:
     from tiltyard.engine import registry
     from tiltyard.engine.encounter import load
-    from tiltyard.engine.settings import parse_settings
+    from tiltyard.engine.files.settings import parse_settings
 
     name, changes = registry.enrol(file), parse_settings(map(options.as_typed, settings or ()))
     with registry.answering_for(name):

@@ -22,8 +22,8 @@ def export(
 
     Plans that are still sealed are left out.
     """
+    from tiltyard.engine.files.toml_text import document
     from tiltyard.engine.script import write_script
-    from tiltyard.engine.toml_text import document
     from tiltyard.table.store import Store
 
     with Store() as store:

@@ -17,7 +17,7 @@ def import_map(
 
     Two combatants stand on it, so it can be played as it is.
     """
-    from tiltyard.engine import maps
-    from tiltyard.engine.toml_text import document
+    from tiltyard.engine.files import maps
+    from tiltyard.engine.files.toml_text import document
 
     deliver(document(maps.import_file(file)), output)

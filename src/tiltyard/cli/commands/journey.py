@@ -11,7 +11,7 @@ from tiltyard.cli import options
 from tiltyard.cli.output import console, print_json, say, working
 
 if TYPE_CHECKING:
-    from tiltyard.engine.journey import Journey
+    from tiltyard.engine.journeys.journey import Journey
     from tiltyard.table.store import Store
     from tiltyard.table.travel_store import SavedTravel
 
@@ -89,7 +89,7 @@ def listing(as_json: options.Json = False) -> None:
     from rich.text import Text
 
     from tiltyard.cli.pictures import columns, moment
-    from tiltyard.engine.journey_reader import catalogue
+    from tiltyard.engine.journeys.reader import catalogue
     from tiltyard.table.store import Store
     from tiltyard.table.travel_store import saved_journeys
 
@@ -190,8 +190,8 @@ def check(name: str, script: Path | None, settings: list[str] | None, as_json: b
 
 
 def open_journey(name: str, settings: list[str] | None) -> "Journey":
-    from tiltyard.engine.journey_reader import load_journey
-    from tiltyard.engine.settings import parse_settings
+    from tiltyard.engine.files.settings import parse_settings
+    from tiltyard.engine.journeys.reader import load_journey
 
     return load_journey(name, parse_settings(map(options.as_typed, settings or ())))
 

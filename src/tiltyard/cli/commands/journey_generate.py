@@ -31,9 +31,9 @@ def generate(
     """Make up a journey, solved to be as hard as you ask for your hero."""
     from tiltyard.analysis.journeys.generator import chance_for
     from tiltyard.analysis.journeys.generator import generate as make
-    from tiltyard.engine import toml_text
-    from tiltyard.engine.content import tidy_key
-    from tiltyard.engine.settings import parse_settings
+    from tiltyard.engine.files import toml_text
+    from tiltyard.engine.files.content import tidy_key
+    from tiltyard.engine.files.settings import parse_settings
 
     hero: dict[str, Any] = {}
     rules: dict[str, Any] = {}

@@ -41,8 +41,8 @@ def listing(
 def _facts(name: str) -> dict[str, Any]:
     from tiltyard.analysis.policies import policy_names
     from tiltyard.engine import registry
-    from tiltyard.engine.journey_reader import shipped_journeys
-    from tiltyard.engine.text import parse_toml, read_text
+    from tiltyard.engine.files.text import parse_toml, read_text
+    from tiltyard.engine.journeys.reader import shipped_journeys
 
     game, library = registry.system(name), registry.library(name)
     return {

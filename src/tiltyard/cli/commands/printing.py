@@ -32,9 +32,9 @@ def printing(
     settings: options.Settings = None,
 ) -> None:
     """Make a PDF for the table: cards, sheets, tokens or a crib."""
-    from tiltyard.engine.disk import write_file
     from tiltyard.engine.errors import InputError
-    from tiltyard.engine.text import match
+    from tiltyard.engine.files.disk import write_file
+    from tiltyard.engine.files.text import match
     from tiltyard.reports.printing.catalogue import order
     from tiltyard.reports.printing.document import PAPERS, document
 

@@ -31,7 +31,7 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Find what is wrong with a design, and chart it on one page."""
-    from tiltyard.engine.disk import write_file
+    from tiltyard.engine.files.disk import write_file
     from tiltyard.reports.report import report as measure
 
     loaded = options.open_encounter(encounter, settings)

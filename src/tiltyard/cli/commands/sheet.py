@@ -17,7 +17,7 @@ def sheet(
     as_json: options.Json = False,
 ) -> None:
     """Show each combatant's figures, all worked out."""
-    from tiltyard.engine.text import match
+    from tiltyard.engine.files.text import match
 
     game = options.open_encounter(encounter, settings).game
     wanted = [match(name, game.names, "combatant called") for name in names or game.names]

@@ -8,7 +8,7 @@ from tiltyard.cli.pictures import columns, credit, heading, sheet_picture
 from tiltyard.cli.terminal.orders import KEYS, ORDERS
 from tiltyard.cli.terminal.spelling import meanings
 from tiltyard.engine.errors import listing
-from tiltyard.engine.text import match
+from tiltyard.engine.files.text import match
 from tiltyard.table.table import Table
 
 

@@ -9,9 +9,9 @@ from tiltyard.cli.terminal.menu import Menu
 from tiltyard.cli.terminal.screen import Screen
 from tiltyard.cli.terminal.spelling import meanings
 from tiltyard.engine.errors import IllegalActionError, InputError, listing
+from tiltyard.engine.files.text import fold
 from tiltyard.engine.prompts import Choice, Plans, Roll
 from tiltyard.engine.script import parse_faces
-from tiltyard.engine.text import fold
 from tiltyard.table.table import Table
 
 _MOST_NAMED = 4

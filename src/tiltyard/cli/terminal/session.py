@@ -21,9 +21,9 @@ from tiltyard.cli.terminal.spelling import meanings
 from tiltyard.cli.terminal.story import Story
 from tiltyard.engine.corrections import is_correction
 from tiltyard.engine.errors import InputError, nearest
+from tiltyard.engine.files.text import fold, match
 from tiltyard.engine.prompts import Choice, Plans, Roll
 from tiltyard.engine.script import write_script
-from tiltyard.engine.text import fold, match
 from tiltyard.table.store import Record, Store
 from tiltyard.table.table import MOST_UNATTENDED_ROUNDS
 

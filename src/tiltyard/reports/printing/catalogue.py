@@ -6,9 +6,9 @@ from typing import NamedTuple
 from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.files.text import match
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.printables import Printable, Printout
-from tiltyard.engine.text import match
 
 
 class Offer(NamedTuple):

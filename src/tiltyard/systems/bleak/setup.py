@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator, model_validator
 
 from tiltyard.engine import Combatant, HouseRules, Model, Name, Setup, named
+from tiltyard.engine.files.text import fold
 from tiltyard.engine.setup import Title
-from tiltyard.engine.text import fold
 
 Loadout = Literal["none", "bulwark", "brutal", "swift"]
 Effect = Literal["clear-box", "reroll", "lower-poise", "lift-bar"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from tiltyard.engine import View
 from tiltyard.engine.figures import counted
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.text import fold
 from tiltyard.systems.bleak.events import hit_boxes
 from tiltyard.systems.bleak.items import STUMBLE
 from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round

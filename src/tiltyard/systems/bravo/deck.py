@@ -5,8 +5,8 @@ from pathlib import Path
 from pydantic import ValidationError, ValidationInfo
 
 from tiltyard.engine import InputError, look_up
-from tiltyard.engine.complaints import complain
-from tiltyard.engine.content import Library
+from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.content import Library
 from tiltyard.systems.bravo.cards import Card
 
 _KIND = "stunts"

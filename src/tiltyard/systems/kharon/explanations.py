@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from tiltyard.engine import Names
 from tiltyard.engine.errors import listing
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.text import fold
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.events import counted
 from tiltyard.systems.kharon.routes import gap

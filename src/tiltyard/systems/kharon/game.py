@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, cast
 
 from tiltyard.engine import Action, Choice, Emblem, Over, Plans, Style, Tell, View
-from tiltyard.engine.content import Library
+from tiltyard.engine.files.content import Library
 from tiltyard.engine.studies import Study
 from tiltyard.systems.kharon import explanations, pitfalls
 from tiltyard.systems.kharon.board import FACINGS

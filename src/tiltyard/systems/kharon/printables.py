@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeVar
 from pydantic import ValidationError
 
 from tiltyard.engine import InputError
-from tiltyard.engine.complaints import complain
-from tiltyard.engine.content import Library
+from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.content import Library
 from tiltyard.engine.printables import (
     Block,
     Deck,

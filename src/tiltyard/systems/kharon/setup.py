@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from tiltyard.engine import Combatant, Setup, look_up, named
+from tiltyard.engine.files.text import fold
 from tiltyard.engine.setup import Title
-from tiltyard.engine.text import fold
 from tiltyard.systems.kharon.board import FLOOR, OBSTACLE, WALL, Board, squares_in, tidy_map
 from tiltyard.systems.kharon.gear import Spell, Stat, Weapon, Weight
 from tiltyard.systems.kharon.house_rules import KharonRules

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from tiltyard.engine import Event
-from tiltyard.engine.content import Library
+from tiltyard.engine.files.content import Library
 from tiltyard.engine.studies import Bout, Cell, EventMap, Matchups, Study
 from tiltyard.systems.kharon.board import FLOOR, Board, column_name
 from tiltyard.systems.kharon.events import Hit

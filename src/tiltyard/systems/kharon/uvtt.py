@@ -15,8 +15,8 @@ from PIL import Image
 from pydantic import BaseModel, Field, ValidationError
 
 from tiltyard.engine import InputError
-from tiltyard.engine.complaints import complain
-from tiltyard.engine.loose_toml import MAX_MARKS
+from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.loose_toml import MAX_MARKS
 from tiltyard.systems.kharon.board import FLOOR, Board
 from tiltyard.systems.kharon.imported import FARTHEST, Imported
 from tiltyard.systems.kharon.lines import GRAIN, MAX_SIDE

@@ -2,7 +2,7 @@
 
 from tiltyard.engine import Action
 from tiltyard.engine.errors import listing
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.text import fold
 from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
 from tiltyard.systems.serket.setup import CHANGE_LINE, WAIT, Attack
 from tiltyard.systems.total_effect.orders import enemy_called, split_order

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tiltyard.engine.content import Library
+from tiltyard.engine.files.content import Library
 from tiltyard.engine.studies import Bout, Figures, Matchups, Study
 from tiltyard.systems.serket.rules import SerketRules
 from tiltyard.systems.total_effect.effect import forecast

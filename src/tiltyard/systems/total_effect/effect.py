@@ -10,7 +10,7 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tiltyard.engine import Dice, Model
-from tiltyard.engine.text import match
+from tiltyard.engine.files.text import match
 
 TIERS = ("Low", "Mid", "High")
 _MOST_HANDFULS = 2_000

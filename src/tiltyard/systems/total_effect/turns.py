@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from tiltyard.engine import NEW_ROUND, Over, Tell
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.text import fold
 
 NOBODY = -1
 """Whose turn it is once the fight is over."""

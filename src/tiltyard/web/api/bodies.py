@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt
 from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.text import TextFile, match, read_text
+from tiltyard.engine.files.text import TextFile, match, read_text
 
 Text = Annotated[str, Field(max_length=200)]
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from tiltyard.analysis.policies import policy_names
 from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.text import parse_toml, read_text
+from tiltyard.engine.files.text import parse_toml, read_text
 from tiltyard.table.hall import Listed
 from tiltyard.table.roster import HOST
 from tiltyard.table.snapshot import Snapshot

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from tiltyard.engine import toml_text
+from tiltyard.engine.files import toml_text
 from tiltyard.engine.saves import SavedLine
 from tiltyard.engine.script import write_script
 from tiltyard.table.sight import log_of

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.text import fold
 from tiltyard.engine.journal import Noted
-from tiltyard.engine.text import fold
 from tiltyard.table import shelf
 from tiltyard.table.refusals import ForbiddenError
 from tiltyard.table.roster import HOST, Brought

@@ -6,11 +6,11 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.text import fold, match
 from tiltyard.engine.forms import Card
 from tiltyard.engine.setup import Model, Name, Title
-from tiltyard.engine.text import fold, match
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.shelf import Document, OwnContent
 from tiltyard.web.access import HostOnly

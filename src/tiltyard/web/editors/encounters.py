@@ -7,13 +7,13 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, Field
 
-from tiltyard.engine import maps
-from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import percent
+from tiltyard.engine.files import maps
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.roster import read_roster, sheets_with_headers
 from tiltyard.engine.forms import Remedy
-from tiltyard.engine.roster import read_roster, sheets_with_headers
 from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.table import shelf
 from tiltyard.table.shelf import Document

@@ -5,9 +5,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from tiltyard.engine.complaints import cause_of
-from tiltyard.engine.content import Library
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.complaints import cause_of
+from tiltyard.engine.files.content import Library
 
 Checked = TypeVar("Checked", bound=BaseModel)
 

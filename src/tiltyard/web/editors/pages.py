@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.text import fold
 from tiltyard.table import shelf
 from tiltyard.web.access import HostOnly, IsHost, TheHall
 from tiltyard.web.editors.characters import HostOrGuest

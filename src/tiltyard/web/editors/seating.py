@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from tiltyard.engine import registry
-from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.settings import Draft
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.settings import Draft
+from tiltyard.engine.files.text import fold
 from tiltyard.table.shelf import Document
 from tiltyard.web.editors.cards import Preview, as_json, sheet_cards
 from tiltyard.web.editors.faults import DraftError, Fault, faults_in

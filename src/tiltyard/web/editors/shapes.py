@@ -13,8 +13,8 @@ from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import to_jsonable_python
 
-from tiltyard.engine.content import Named
-from tiltyard.engine.field_types import is_list, is_model, models_in
+from tiltyard.engine.files.content import Named
+from tiltyard.engine.files.field_types import is_list, is_model, models_in
 from tiltyard.engine.forms import FormHints
 
 Shape = dict[str, Any]

@@ -4,8 +4,8 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Query, Request
 
-from tiltyard.engine.content import tidy_keys
-from tiltyard.engine.text import decode, parse_toml
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.text import decode, parse_toml
 from tiltyard.table.shelf import Document
 
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from tiltyard.engine import registry, sheets
-from tiltyard.engine.content import tidy_keys
+from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.settings import Draft, read_count
+from tiltyard.engine.files import sheets
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.settings import Draft, read_count
+from tiltyard.engine.files.text import fold, match, parse_toml, read_text
 from tiltyard.engine.setup import MAX_COMBATANTS
-from tiltyard.engine.text import fold, match, parse_toml, read_text
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.shelf import Document, OwnContent
 from tiltyard.web.editors.faults import DraftError, Fault, checked, sentence

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from tiltyard.analysis.journeys.generator import DIFFICULTIES, MOST_STRETCHES
-from tiltyard.engine.journey_reader import catalogue
+from tiltyard.engine.journeys.reader import catalogue
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.roster import HOST
 from tiltyard.table.travel_store import SavedTravel, journey_at, saved_journeys

@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 
 from tiltyard.analysis.journeys.odds import StretchOdds, quick_odds, stretch_odds
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.journey_reader import load_journey, named_journeys
-from tiltyard.engine.text import match
+from tiltyard.engine.files.text import match
+from tiltyard.engine.journeys.reader import load_journey, named_journeys
 from tiltyard.table.hall import Hall
 from tiltyard.table.live import LiveTable
 from tiltyard.table.refusals import MissingError

@@ -10,17 +10,17 @@ from pydantic import BaseModel, Field
 
 from tiltyard.analysis.journeys.generator import chance_for, generate
 from tiltyard.analysis.journeys.odds import stretch_odds
-from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.text import fold, parse_toml, read_text
 from tiltyard.engine.forms import Card
-from tiltyard.engine.journey import Journey
-from tiltyard.engine.journey_reader import (
+from tiltyard.engine.journeys.journey import Journey
+from tiltyard.engine.journeys.reader import (
     StopError,
     own_journeys_folder,
     read_journey,
     shipped_journeys,
 )
-from tiltyard.engine.text import fold, parse_toml, read_text
 from tiltyard.table.shelf import Document, Shelf, as_toml, slug
 from tiltyard.web.access import HostOnly, TheHall
 from tiltyard.web.editors.workshop import Workshop

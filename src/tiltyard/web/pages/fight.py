@@ -9,8 +9,9 @@ from fastapi.concurrency import run_in_threadpool
 from markupsafe import Markup, escape
 
 from tiltyard.analysis.policies import policy_names
-from tiltyard.engine import markup, toml_text
+from tiltyard.engine import markup
 from tiltyard.engine.events import Line
+from tiltyard.engine.files import toml_text
 from tiltyard.engine.game import AnyGame
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.sight import Sight

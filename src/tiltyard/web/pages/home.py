@@ -12,8 +12,8 @@ from tiltyard.engine import registry
 from tiltyard.engine.encounter import load
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import counted
+from tiltyard.engine.files.text import TextFile
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.text import TextFile
 from tiltyard.table.table import playable
 from tiltyard.web.access import IsHost, TheHall, links_for
 from tiltyard.web.pages.rendering import page

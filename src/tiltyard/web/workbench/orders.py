@@ -12,7 +12,7 @@ from tiltyard.analysis.policies import FAST
 from tiltyard.analysis.policies import policy as policy_called
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.text import match
+from tiltyard.engine.files.text import match
 from tiltyard.table import shelf
 from tiltyard.web.api.bodies import Text, WithEncounter
 from tiltyard.web.workbench import work

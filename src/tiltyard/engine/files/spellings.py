@@ -4,8 +4,14 @@ import re
 from enum import Enum
 from typing import Any, Literal, get_args, get_origin
 
-from tiltyard.engine.field_types import alternatives, is_list, is_model, item_type, types_by_key
-from tiltyard.engine.text import fold
+from tiltyard.engine.files.field_types import (
+    alternatives,
+    is_list,
+    is_model,
+    item_type,
+    types_by_key,
+)
+from tiltyard.engine.files.text import fold
 
 # A spreadsheet exports its switches in the language of its menus.
 _SWITCHES = {

@@ -10,8 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tiltyard.engine import loose_toml
 from tiltyard.engine.errors import InputError, nearest, shown, suggest
+from tiltyard.engine.files import loose_toml
 
 MAX_FILE_BYTES = 4_000_000
 _SEPARATORS = re.compile(r"[\s_-]+")

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from tiltyard.engine.content import check_entry_size, tidy_key, tidy_keys
 from tiltyard.engine.errors import InputError, nearest, shown
+from tiltyard.engine.files.content import check_entry_size, tidy_key, tidy_keys
+from tiltyard.engine.files.spellings import read_number
+from tiltyard.engine.files.text import fold, match, parse_toml
 from tiltyard.engine.setup import MAX_COMBATANTS
-from tiltyard.engine.spellings import read_number
-from tiltyard.engine.text import fold, match, parse_toml
 
 Table = dict[str, Any]
 Origins = dict[tuple[str, ...], str]

@@ -7,7 +7,7 @@ from typing import Any
 
 from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.text import read_bytes
+from tiltyard.engine.files.text import read_bytes
 
 MAX_MAP_BYTES = 100_000_000
 

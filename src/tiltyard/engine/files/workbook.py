@@ -13,7 +13,7 @@ from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.xml.functions import iterparse
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.sheets import Cell, Doubt, Row, Sheet
+from tiltyard.engine.files.sheets import Cell, Doubt, Row, Sheet
 
 MAX_UNPACKED_BYTES = 50_000_000
 MAX_ELEMENTS = 300_000

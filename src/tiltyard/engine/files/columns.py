@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BaseModel
 
-from tiltyard.engine.content import tidy_keys
 from tiltyard.engine.errors import InputError, suggest
-from tiltyard.engine.field_types import (
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.field_types import (
     alternatives,
     is_list,
     is_model,
@@ -16,11 +16,11 @@ from tiltyard.engine.field_types import (
     models_in,
     types_by_key,
 )
-from tiltyard.engine.loose_toml import MAX_NESTING
+from tiltyard.engine.files.loose_toml import MAX_NESTING
+from tiltyard.engine.files.sheets import Cell, Doubt
+from tiltyard.engine.files.spellings import as_meant
+from tiltyard.engine.files.text import fold, is_control, parse_toml
 from tiltyard.engine.setup import Setup
-from tiltyard.engine.sheets import Cell, Doubt
-from tiltyard.engine.spellings import as_meant
-from tiltyard.engine.text import fold, is_control, parse_toml
 
 FieldPath = tuple[str | int, ...]
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tiltyard.engine.errors import InputError, shown, suggest
-from tiltyard.engine.field_types import models_in, tags_of
+from tiltyard.engine.files.field_types import models_in, tags_of
 
 _EXPECTED = {
     "int": "a whole number",

@@ -6,13 +6,20 @@ from typing import Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
-from tiltyard.engine.columns import Column, FieldPath, column_for, heads_notes, is_note, nested
-from tiltyard.engine.complaints import complain
 from tiltyard.engine.errors import InputError, listing, nearest
-from tiltyard.engine.settings import Origins, Table
+from tiltyard.engine.files.columns import (
+    Column,
+    FieldPath,
+    column_for,
+    heads_notes,
+    is_note,
+    nested,
+)
+from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.settings import Origins, Table
+from tiltyard.engine.files.sheets import Doubt, Row, Sheet, column_letters, is_header, read_sheets
+from tiltyard.engine.files.text import fold, match, read_bytes
 from tiltyard.engine.setup import MAX_COMBATANTS, Model, Setup
-from tiltyard.engine.sheets import Doubt, Row, Sheet, column_letters, is_header, read_sheets
-from tiltyard.engine.text import fold, match, read_bytes
 
 MAX_ROSTERS = 20
 

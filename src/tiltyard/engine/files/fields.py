@@ -10,9 +10,9 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
 from tiltyard.engine.errors import listing
-from tiltyard.engine.field_types import is_list, models_in, tags_of
+from tiltyard.engine.files.field_types import is_list, models_in, tags_of
+from tiltyard.engine.files.toml_text import assignment
 from tiltyard.engine.setup import MAX_COMBATANTS, Setup
-from tiltyard.engine.toml_text import assignment
 
 
 class Field(NamedTuple):

@@ -8,14 +8,15 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from tiltyard.engine import registry, toml_text
-from tiltyard.engine.complaints import complain
-from tiltyard.engine.content import tidy_key, tidy_keys
+from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError, listing, suggest
-from tiltyard.engine.folders import data_folder
-from tiltyard.engine.journey import Journey, Stop
-from tiltyard.engine.journey_file import (
+from tiltyard.engine.files import toml_text
+from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.content import tidy_key, tidy_keys
+from tiltyard.engine.files.folders import data_folder
+from tiltyard.engine.files.text import fold, match, parse_toml, read_text
+from tiltyard.engine.journeys.file import (
     KINDS,
     WRITTEN_STOPS,
     Table,
@@ -24,7 +25,7 @@ from tiltyard.engine.journey_file import (
     WrittenJourney,
     WrittenRest,
 )
-from tiltyard.engine.text import fold, match, parse_toml, read_text
+from tiltyard.engine.journeys.journey import Journey, Stop
 
 Written = TypeVar("Written", bound=BaseModel)
 

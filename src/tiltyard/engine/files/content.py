@@ -11,9 +11,9 @@ from typing import Any
 from pydantic import BeforeValidator, ValidationInfo
 
 from tiltyard.engine.errors import InputError, shown
-from tiltyard.engine.folders import data_folder
-from tiltyard.engine.loose_toml import MAX_NESTING
-from tiltyard.engine.text import fold, match, parse_toml, read_text
+from tiltyard.engine.files.folders import data_folder
+from tiltyard.engine.files.loose_toml import MAX_NESTING
+from tiltyard.engine.files.text import fold, match, parse_toml, read_text
 
 MAX_ENTRY_LENGTH = 50_000
 """In one combatant or one named entry, which a count may then copy many times."""

@@ -9,7 +9,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.text import check_size, decode, fold
+from tiltyard.engine.files.text import check_size, decode, fold
 
 MAX_ROWS = 10_000
 MAX_COLUMNS = 1_000
@@ -66,7 +66,7 @@ def read_sheets(data: bytes, source: str) -> list[Sheet]:
             "Save it as .xlsx or .csv, without one."
         )
     if data.startswith(_ZIP):
-        from tiltyard.engine.workbook import read_workbook
+        from tiltyard.engine.files.workbook import read_workbook
 
         return read_workbook(data, source)
     return [_read_csv(decode(data, source), source)]

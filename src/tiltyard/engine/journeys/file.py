@@ -4,8 +4,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, model_validator
 
+from tiltyard.engine.files.text import fold, is_control
 from tiltyard.engine.setup import MAX_COMBATANTS, Model, Name, Title
-from tiltyard.engine.text import fold, is_control
 
 Table = dict[str, Any]
 

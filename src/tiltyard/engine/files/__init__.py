@@ -1,0 +1,1 @@
+"""Reading files as people write them, and writing them safely."""
