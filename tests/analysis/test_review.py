@@ -8,6 +8,7 @@ from tiltyard import Advisor, Fight, InputError, load, odds, play_script, review
 from tiltyard.conformance.corrections import correct_or_answer
 from tiltyard.conformance.walks import answer_at_random
 from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.public import public_past
 
 JAB = {"name": "jab", "thresholds": [9, 12], "ranges": ["near"]}
 SMALL = {
@@ -91,7 +92,7 @@ def test_a_hit_on_thirteen_is_a_blunder():
     play_script(fight, "Ash: lock-on Rat 1\nroll 6 5 2 2\nAsh: no-move\nAsh: hit\nAsh: hit")
     last = review(fight).steps[-1]
     assert (last.who, last.what, last.best, last.grade) == ("Ash", "hit", "hold", "blunder")
-    assert fight.view(at=fight.public_past()[last.index - 1]).scene_state.poise == 13
+    assert fight.view(at=public_past(fight)[last.index - 1]).scene_state.poise == 13
 
 
 @pytest.mark.parametrize("example", ["bleak", "bravo", "total-effect", "kharon", "cloister-melee"])

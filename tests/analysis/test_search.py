@@ -94,7 +94,7 @@ def strategy(game, seat=0, budget=STEADY):
 
 
 def scores(game, seat=0, budget=STEADY):
-    return Searcher(game, budget).scores(begin(game, ignore), seat, Random(0))
+    return Searcher(game, budget).scores(begin(game, ignore), seat)
 
 
 def test_biased_rock_paper_scissors_as_a_matrix():
@@ -251,7 +251,7 @@ def test_a_scene_is_searched_to_its_end_from_outside_and_within():
     bot, rng = Searcher(game, STEADY), Random(0)
     assert scores(game)["enter"] == pytest.approx(4 / 6, abs=1e-5)
     within = advance(game, begin(game, ignore), "enter", ignore)
-    assert bot.scores(within, 0, rng) == pytest.approx({"poor": 2 / 6, "reply": 4 / 6}, abs=1e-5)
+    assert bot.scores(within, 0) == pytest.approx({"poor": 2 / 6, "reply": 4 / 6}, abs=1e-5)
     assert bot.choose(advance(game, within, "reply", ignore), 1, rng) == "cruel"
 
 

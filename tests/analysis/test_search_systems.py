@@ -1,7 +1,5 @@
 """The search bot on the shipped systems, and Kharon's tactics on positions with one right idea."""
 
-from random import Random
-
 import pytest
 
 from tiltyard.analysis.policies import policy
@@ -58,8 +56,8 @@ def test_what_it_met_before_does_not_change_a_search(system):
         fight.roll()
     seat, actions = fight.pending[0]
     position = fight.view([seat]).position
-    scores = veteran.scores(position, seat, Random(0))
-    assert scores == Searcher(load(system).game, FAST).scores(position, seat, Random(0))
+    scores = veteran.scores(position, seat)
+    assert scores == Searcher(load(system).game, FAST).scores(position, seat)
     assert list(scores) == list(actions)
     assert all(0 <= score <= 1 for score in scores.values())
 

@@ -69,7 +69,7 @@ class Advisor:
         chooses = seat is not None and seat in view.waiting
         scores = {}
         if seat is not None and chooses:
-            scores = self._searcher.scores(position, seat, Random(0))
+            scores = self._searcher.scores(position, seat)
         return Odds(
             method="estimate",
             win={},

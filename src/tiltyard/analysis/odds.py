@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from random import Random
 
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.exact.solution import Solution
@@ -63,5 +62,5 @@ def _estimate(situation: Situation) -> Odds:
     planners = len(choices_in(situation.position.question))
     if (seat := situation.chooser) is None or planners > _MOST_PLANNERS_SEARCHED:
         return estimate
-    scores = Searcher(situation.game, STEADY).scores(situation.position, seat, Random(0))
+    scores = Searcher(situation.game, STEADY).scores(situation.position, seat)
     return replace(estimate, chooser=situation.game.names[seat], actions=ranked(scores))

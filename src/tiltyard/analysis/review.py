@@ -9,10 +9,12 @@ from typing import Any, Literal
 from tiltyard.analysis.judge import Judge
 from tiltyard.analysis.search import Budget
 from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.fight import Fight, Moment
+from tiltyard.engine.fight import Fight
 from tiltyard.engine.figures import score_figure
 from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
+from tiltyard.engine.moments import Moment
 from tiltyard.engine.prompts import Over, Plans, Roll
+from tiltyard.engine.public import public_journal, public_past
 
 GRADES = {"best": 0.0, "good": 0.02, "inaccuracy": 0.05, "mistake": 0.15, "blunder": 1.0}
 """The most score that a choice of each grade has lost."""
@@ -28,7 +30,7 @@ Kind = Literal["choice", "roll", "plans", "correction"]
 @dataclass(frozen=True, kw_only=True)
 class Step:
     index: int
-    """The key in `Fight.public_past()` of the moment that it led to."""
+    """The key in `public_past` of the moment that it led to."""
     round: int
     kind: Kind
     """Each sealed plan is a "choice". How they all came out together is "plans"."""
@@ -102,7 +104,7 @@ class Review:
 
 def review(fight: Fight, *, max_states: int | None = None) -> Review:
     """Judge a fight, for its first-listed side, as far as it holds no secret."""
-    past = fight.public_past()
+    past = public_past(fight)
     if not past:
         raise InputError("there is nothing to review yet, because a plan is still secret.")
     nodes = min(max(_NODES // len(past), _FEWEST_NODES), _MOST_NODES)
@@ -142,7 +144,7 @@ class _Walk:
 
     def steps(self) -> Iterator[Step]:
         # By identity, since a cancelled plan may equal one that was carried out.
-        public = set(map(id, self._fight.public_journal()))
+        public = set(map(id, public_journal(self._fight)))
         for (earlier, before), (index, after) in pairwise(self._past.items()):
             entry = self._fight.journal[earlier]
             if isinstance(entry, Noted) or id(entry) not in public:

@@ -5,10 +5,10 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
-from tiltyard.analysis.study.bench import Progress
 from tiltyard.analysis.study.findings import findings
 from tiltyard.analysis.study.measures import Finding, Survey
 from tiltyard.analysis.study.survey import survey
+from tiltyard.analysis.study.trials import Progress
 from tiltyard.engine.encounter import Encounter
 
 

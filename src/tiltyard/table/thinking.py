@@ -119,7 +119,7 @@ def searched_move(quandary: Quandary, policy_name: str, rng: Random) -> str:
 
 
 def searched_advice(quandary: Quandary, note: str) -> Advice:
-    scores = _searcher(quandary.puzzle).scores(quandary.view().position, quandary.seat, Random(0))
+    scores = _searcher(quandary.puzzle).scores(quandary.view().position, quandary.seat)
     return Advice(method="estimate", actions=ranked(scores), win={}, note=note)
 
 

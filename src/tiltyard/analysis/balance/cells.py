@@ -5,9 +5,9 @@ from dataclasses import asdict, astuple, dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.analysis.balance.bench import FIGHTS_IN_A_PIECE, Bench, Failure, Piece, Terms
 from tiltyard.analysis.balance.grid import Grid, Place, is_number
 from tiltyard.analysis.balance.ledger import key_for
+from tiltyard.analysis.balance.pieces import FIGHTS_IN_A_PIECE, Failure, Piece, PieceRunner, Terms
 from tiltyard.analysis.exact.limits import UnsolvableError
 from tiltyard.analysis.results import Odds, ScoredAction
 from tiltyard.analysis.sampling.tally import Tally
@@ -54,11 +54,11 @@ class Cell:
         }
 
 
-class Survey:
+class GridOdds:
     """What is known so far of a grid's cells."""
 
-    def __init__(self, grid: Grid, terms: Terms, bench: Bench) -> None:
-        self._grid, self._terms, self._bench = grid, terms, bench
+    def __init__(self, grid: Grid, terms: Terms, runner: PieceRunner) -> None:
+        self._grid, self._terms, self._runner = grid, terms, runner
         self.cells: dict[Place, Cell] = {}
         self._unsolved: dict[Place, tuple[Situation, str]] = {}
 
@@ -81,7 +81,7 @@ class Survey:
             else:
                 work = partial(_solved, encounter, *conditions)
                 asked[place] = encounter, Piece(key_for(encounter, "odds", *conditions), work)
-        results = self._bench.do("Solving", [piece for _, piece in asked.values()])
+        results = self._runner.do("Solving", [piece for _, piece in asked.values()])
         for (place, (encounter, _)), result in zip(asked.items(), results, strict=True):
             if isinstance(result, str):
                 self._leave_to_sampling(place, encounter, result)
@@ -94,7 +94,7 @@ class Survey:
 
     def _sample(self, places: list[Place], fights: int) -> None:
         groups = [self._pieces(self._unsolved[place][0], fights) for place in places]
-        for place, found in zip(places, self._bench.do_groups("Playing", groups), strict=True):
+        for place, found in zip(places, self._runner.do_groups("Playing", groups), strict=True):
             situation, why = self._unsolved[place]
             if isinstance(found, Failure):
                 self._record(place, found)

@@ -7,17 +7,17 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from tiltyard.analysis.balance import qualities
-from tiltyard.analysis.balance.bench import (
-    FIGHTS_IN_A_PIECE,
-    Bench,
-    Failure,
-    Piece,
-    Progress,
-    Terms,
-)
 from tiltyard.analysis.balance.changes import SCALES, Change
 from tiltyard.analysis.balance.grid import Grid, Vary, described, without_flag
 from tiltyard.analysis.balance.ledger import key_for
+from tiltyard.analysis.balance.pieces import (
+    FIGHTS_IN_A_PIECE,
+    Failure,
+    Piece,
+    PieceRunner,
+    Progress,
+    Terms,
+)
 from tiltyard.analysis.policies import FAST
 from tiltyard.analysis.policies import policy as policy_called
 from tiltyard.analysis.sampling.workers import split
@@ -137,14 +137,14 @@ def compare(
     for encounter in encounters:
         policy = policy_called(encounter.game, policy).name
     pairs = {number: pair for number, pair in enumerate(listed) if isinstance(pair, _Pair)}
-    with closing(Bench(jobs, scheduler, resume, progress)) as bench:
-        found = dict(_solved(pairs, terms, bench))
+    with closing(PieceRunner(jobs, scheduler, resume, progress)) as runner:
+        found = dict(_solved(pairs, terms, runner))
         unsolved = {number: pair for number, pair in pairs.items() if number not in found}
-        found.update(_sampled(unsolved, policy, terms, bench))
+        found.update(_sampled(unsolved, policy, terms, runner))
     results = [found[n] if isinstance(one, _Pair) else one for n, one in enumerate(listed)]
     if all(matchup.failure for matchup in results):
         raise InputError(f"no matchup could be measured. {results[0].title}: {results[0].failure}")
-    return Comparison(before, after, tuple(results), policy, bench.reused > 0)
+    return Comparison(before, after, tuple(results), policy, runner.reused > 0)
 
 
 def checked_pairs(
@@ -187,7 +187,7 @@ def _paired(
 
 
 def _solved(
-    pairs: Mapping[int, _Pair], terms: Terms, bench: Bench
+    pairs: Mapping[int, _Pair], terms: Terms, runner: PieceRunner
 ) -> Iterator[tuple[int, Matchup]]:
     def piece(encounter: Encounter) -> Piece:
         work = partial(qualities.solved_qualities, encounter, terms.max_states)
@@ -195,7 +195,7 @@ def _solved(
 
     groups = [[piece(pair.before), piece(pair.after)] for pair in pairs.values()]
     for (number, pair), found in zip(
-        pairs.items(), bench.do_groups("Solving", groups), strict=True
+        pairs.items(), runner.do_groups("Solving", groups), strict=True
     ):
         if isinstance(found, Failure):
             yield number, Matchup(pair.title, failure=found.why)
@@ -205,7 +205,7 @@ def _solved(
 
 
 def _sampled(
-    pairs: Mapping[int, _Pair], policy: str, terms: Terms, bench: Bench
+    pairs: Mapping[int, _Pair], policy: str, terms: Terms, runner: PieceRunner
 ) -> Iterator[tuple[int, Matchup]]:
     def pieces(number: int, encounter: Encounter) -> list[Piece]:
         # Each matchup has dice of its own, so that their errors tend to cancel in the mean.
@@ -218,7 +218,7 @@ def _sampled(
 
     groups = [pieces(n, pair.before) + pieces(n, pair.after) for n, pair in pairs.items()]
     for (number, pair), found in zip(
-        pairs.items(), bench.do_groups("Playing", groups), strict=True
+        pairs.items(), runner.do_groups("Playing", groups), strict=True
     ):
         if isinstance(found, Failure):
             yield number, Matchup(pair.title, failure=found.why)

@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from tiltyard.analysis.balance.bench import Bench, Progress, Terms
-from tiltyard.analysis.balance.cells import Cell, Survey
+from tiltyard.analysis.balance.cells import Cell, GridOdds
 from tiltyard.analysis.balance.grid import Grid, Vary, described, spelled
+from tiltyard.analysis.balance.pieces import PieceRunner, Progress, Terms
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.figures import counted
@@ -102,11 +102,11 @@ def sweep(
     """
     terms = Terms(policies, fights, seed, max_states)
     grid = checked_grid(encounter, vary, terms)
-    with closing(Bench(jobs, scheduler, resume, progress)) as bench:
-        survey = Survey(grid, terms, bench)
-        survey.measure(grid.places, fights)
-    cells = tuple(survey.cells[place] for place in grid.places)
-    return Sweep(encounter, grid.axes, cells, bench.reused > 0)
+    with closing(PieceRunner(jobs, scheduler, resume, progress)) as runner:
+        known = GridOdds(grid, terms, runner)
+        known.measure(grid.places, fights)
+    cells = tuple(known.cells[place] for place in grid.places)
+    return Sweep(encounter, grid.axes, cells, runner.reused > 0)
 
 
 def checked_grid(encounter: Encounter, vary: Vary, terms: Terms) -> Grid:

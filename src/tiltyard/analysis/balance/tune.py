@@ -8,9 +8,9 @@ from itertools import product
 from math import inf, prod
 from typing import Any
 
-from tiltyard.analysis.balance.bench import Bench, Progress, Terms
-from tiltyard.analysis.balance.cells import Cell, Survey
+from tiltyard.analysis.balance.cells import Cell, GridOdds
 from tiltyard.analysis.balance.grid import Grid, Place, Vary, described, is_number
+from tiltyard.analysis.balance.pieces import PieceRunner, Progress, Terms
 from tiltyard.analysis.balance.sweep import Sweep, checked_grid
 from tiltyard.analysis.balance.target import Target
 from tiltyard.analysis.results import Odds
@@ -108,21 +108,21 @@ def tune(
     target = Target.of(encounter.game.sides, win or {}, rounds)
     terms = Terms(policies, fights, seed, max_states)
     grid = checked_grid(encounter, vary, terms)
-    with closing(Bench(jobs, scheduler, resume, progress)) as bench:
-        search = _Search(grid, Survey(grid, terms, bench), target, fights)
+    with closing(PieceRunner(jobs, scheduler, resume, progress)) as runner:
+        search = _Search(grid, GridOdds(grid, terms, runner), target, fights)
         place = search.nearest()
-    cells = search.survey.cells
+    cells = search.known.cells
     tuned = grid.at(place)
     if isinstance(tuned, str) or target.miss(cells[place].odds) == inf:
         why = cells[place].failure or "No fight ever ends."
         raise InputError(f"no cell can be measured against the target. {why}")
-    tried = Sweep(encounter, grid.axes, tuple(cells[p] for p in sorted(cells)), bench.reused > 0)
+    tried = Sweep(encounter, grid.axes, tuple(cells[p] for p in sorted(cells)), runner.reused > 0)
     return Tuning(target, cells[place], tuned, tried, len(grid.places))
 
 
 class _Search:
-    def __init__(self, grid: Grid, survey: Survey, target: Target, fights: int) -> None:
-        self.survey, self._target, self._fights = survey, target, fights
+    def __init__(self, grid: Grid, known: GridOdds, target: Target, fights: int) -> None:
+        self.known, self._target, self._fights = known, target, fights
         self._lengths = [len(values) for values in grid.axes.values()]
         self._ordered = [all(map(is_number, values)) for values in grid.axes.values()]
 
@@ -133,9 +133,7 @@ class _Search:
             around = (
                 near for place in self._ranked()[:_LEADERS] for near in self._round(place, strides)
             )
-            if fresh := [
-                place for place in dict.fromkeys(around) if place not in self.survey.cells
-            ]:
+            if fresh := [place for place in dict.fromkeys(around) if place not in self.known.cells]:
                 self._try(fresh)
             elif max(strides) > 1:
                 strides = [max(stride // 2, 1) for stride in strides]
@@ -162,7 +160,7 @@ class _Search:
             yield tuple(moved)
 
     def _try(self, places: list[Place]) -> None:
-        self.survey.measure(places, min(_FIRST_FIGHTS, self._fights))
+        self.known.measure(places, min(_FIRST_FIGHTS, self._fights))
 
     def _sharpened(self) -> Place:
         """Double the fights of each estimate that could be the nearest, up to the limit."""
@@ -172,20 +170,20 @@ class _Search:
             short = {
                 place: odds.fights
                 for place in ranked
-                if (odds := self.survey.cells[place].odds) and odds.fights
+                if (odds := self.known.cells[place].odds) and odds.fights
                 if odds.fights < self._fights and self._miss(place, -1) <= bar
             }
             if not short:
                 return ranked[0]
             fewest = min(short.values())
             behind = [place for place, fights in short.items() if fights == fewest]
-            self.survey.measure(behind, min(2 * fewest, self._fights))
+            self.known.measure(behind, min(2 * fewest, self._fights))
 
     def _ranked(self) -> list[Place]:
-        return sorted(self.survey.cells, key=lambda place: (self._miss(place), place))
+        return sorted(self.known.cells, key=lambda place: (self._miss(place), place))
 
     def _miss(self, place: Place, doubt: int = 0) -> float:
-        return round(self._target.miss(self.survey.cells[place].odds, doubt), _NOISE_DIGITS)
+        return round(self._target.miss(self.known.cells[place].odds, doubt), _NOISE_DIGITS)
 
 
 def _spaced(length: int, stride: int) -> list[int]:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.exact.shapes import Decision, Mix, Shape
+from tiltyard.analysis.folding import Fork, SceneFolder
 from tiltyard.analysis.policies import Policy
-from tiltyard.analysis.scenes import Fork, SceneFolder
 from tiltyard.engine.game import AnyGame, Machine
 from tiltyard.engine.prompts import Choice, Plans, Result, Roll, Scene
 

@@ -1,9 +1,7 @@
 """The search bot as a critic: what a position is worth, and what a move gave away."""
 
-from random import Random
-
 from tiltyard.analysis.search.budget import Budget
-from tiltyard.analysis.search.playouts import final_score
+from tiltyard.analysis.search.random_play import final_score
 from tiltyard.analysis.search.searcher import Searcher, choice_of
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -31,14 +29,14 @@ class Appraiser:
             return searches.expected(state, dict(question.dice.chances), side)
         own = self.game.side_of[question.seat] == side
         if own or len(self.game.sides) == 2:
-            best = max(self._bot.scores(position, question.seat, Random(0)).values())
+            best = max(self._bot.scores(position, question.seat).values())
             return best if own else 1 - best
         return searches.expected(state, self._bot.strategy(position, question.seat), side)
 
     def compared(self, position: Position, seat: int, played: Action) -> dict[Action, float]:
         """The seat's score for what it played, and for what it might have played instead."""
         if position.scene or isinstance(position.question, Choice):
-            return self._bot.scores(position, seat, Random(0))
+            return self._bot.scores(position, seat)
         # Scoring every legal plan of every seat would take minutes in a crowd.
         index, _ = choice_of(self.game, position, seat)
         mixes, _ = self._searches.plans(position.state)

@@ -6,7 +6,7 @@ from itertools import product
 from operator import mul
 from typing import Any, NamedTuple
 
-from tiltyard.analysis.scenes import Fork, SceneFolder
+from tiltyard.analysis.folding import Fork, SceneFolder
 from tiltyard.analysis.search.matrix import solve_matrix
 from tiltyard.engine.game import Machine
 from tiltyard.engine.prompts import Result, Roll, choices_in

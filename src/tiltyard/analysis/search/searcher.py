@@ -43,7 +43,7 @@ class Searcher:
             return self._round_in_scene(position, seat).solve(lambda: False)[index]
         return self.searches.plans(position.state)[0][index]
 
-    def scores(self, position: Position, seat: int, rng: Random) -> dict[Action, float]:
+    def scores(self, position: Position, seat: int) -> dict[Action, float]:
         """The seat's estimated score, from 0 to 1, for every legal action."""
         index, choice = choice_of(self.game, position, seat)
         if isinstance(position.question, Choice):

@@ -7,7 +7,7 @@ from typing import Any
 
 from tiltyard.analysis.search.budget import Meter
 from tiltyard.analysis.search.plans import Planner, Round
-from tiltyard.analysis.search.playouts import final_score, play_out
+from tiltyard.analysis.search.random_play import final_score, random_score
 from tiltyard.analysis.search.scenes import SceneGraph
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame, Machine
@@ -163,4 +163,4 @@ class Tree:
             return guess
         fights = 1 + int(min(self.meter.allowance, 8_000)) // 500
         game, rng, meter = self._game, self._rng, self.meter
-        return sum(play_out(game, node.state, side, rng, meter) for _ in range(fights)) / fights
+        return sum(random_score(game, node.state, side, rng, meter) for _ in range(fights)) / fights

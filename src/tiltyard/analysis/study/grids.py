@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from tiltyard.analysis.policies import BEST, FAST
 from tiltyard.analysis.search import Budget, Searcher
-from tiltyard.analysis.study.bench import Bench
 from tiltyard.analysis.study.measures import Grid, Measure
 from tiltyard.analysis.study.records import Details, Trial
+from tiltyard.analysis.study.trials import TrialRunner
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
@@ -70,24 +70,24 @@ class Tournament:
     def to_solve(self) -> list[Trial]:
         return [self._trial(cell, BEST.name) for cell in self._encounters if self.study.small]
 
-    def to_sample(self, bench: Bench) -> list[Trial]:
+    def to_sample(self, runner: TrialRunner) -> list[Trial]:
         return [
             self._trial(cell, self._policy)
             for cell in self._encounters
-            if not bench.is_solved(self._trial(cell, BEST.name))
+            if not runner.is_solved(self._trial(cell, BEST.name))
         ]
 
-    def grid(self, bench: Bench) -> Grid:
+    def grid(self, runner: TrialRunner) -> Grid:
         study, scores = self.study, {}
         for cell in self._encounters:
             best = self._trial(cell, BEST.name)
-            trial = best if bench.is_solved(best) else self._trial(cell, self._policy)
-            scores[cell] = bench.score(trial, study.bouts[cell].side)
+            trial = best if runner.is_solved(best) else self._trial(cell, self._policy)
+            scores[cell] = runner.score(trial, study.bouts[cell].side)
         cells: Iterable[Cell] = study.bouts
         if study.round_robin:
             scores |= {(b, a): score.taken_from(1) for (a, b), score in scores.items()}
             cells = [(rival, rival) for pair in study.bouts for rival in pair]
-        policy = self._policy if self.to_sample(bench) else None
+        policy = self._policy if self.to_sample(runner) else None
         grid = _grid("matchups", study, cells, scores, policy)
         if not study.with_means:
             return grid

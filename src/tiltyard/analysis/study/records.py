@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tiltyard.analysis.bots import Bots
 from tiltyard.analysis.policies import policy
 from tiltyard.analysis.search import STEADY, Searcher
-from tiltyard.analysis.search.playouts import final_score
+from tiltyard.analysis.search.random_play import final_score
 from tiltyard.analysis.study.kinds import forbidding, kinds_in
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.encounter import Encounter

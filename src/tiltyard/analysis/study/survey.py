@@ -13,12 +13,12 @@ from tiltyard.analysis.results import Odds
 from tiltyard.analysis.sampling.workers import job_count
 from tiltyard.analysis.situation import Situation
 from tiltyard.analysis.study import grids, sampled, variations
-from tiltyard.analysis.study.bench import Bench, Progress
 from tiltyard.analysis.study.choices import Choices
 from tiltyard.analysis.study.guarantee import guarantees
 from tiltyard.analysis.study.measures import Contrast, Course, Grid, Guarantee, Survey, Use
 from tiltyard.analysis.study.records import Trial
 from tiltyard.analysis.study.solved import Solved, exact_course
+from tiltyard.analysis.study.trials import Progress, TrialRunner
 from tiltyard.analysis.study.variations import Variation
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
@@ -50,16 +50,16 @@ def survey(
     if not EFFORTS[0] <= effort <= EFFORTS[1]:
         raise InputError(f"effort must be from {EFFORTS[0]} to {EFFORTS[1]:g}, not {effort:g}.")
     named = None if policy is None else policy_called(encounter.game, policy).name
-    with closing(Bench(job_count(jobs), max_states, effort, seed, progress)) as bench:
+    with closing(TrialRunner(job_count(jobs), max_states, effort, seed, progress)) as runner:
         progress(0.0, "Solving the fight")
-        return _Surveyor(encounter, named, bench, max_states).survey()
+        return _Surveyor(encounter, named, runner, max_states).survey()
 
 
 class _Surveyor:
     def __init__(
-        self, encounter: Encounter, policy: str | None, bench: Bench, max_states: int | None
+        self, encounter: Encounter, policy: str | None, runner: TrialRunner, max_states: int | None
     ) -> None:
-        self._encounter, self._game, self._bench = encounter, encounter.game, bench
+        self._encounter, self._game, self._runner = encounter, encounter.game, runner
         self._best = self._under(BEST.name)
         self._studies = self._game.studies()
         self._tournaments = {
@@ -82,7 +82,7 @@ class _Surveyor:
 
     def _affordable_policy(self) -> str:
         chosen = stand_in(self._game)
-        if chosen == FAST and not self._solved and self._bench.is_too_long(self._under(FAST.name)):
+        if chosen == FAST and not self._solved and self._runner.is_too_long(self._under(FAST.name)):
             chosen = plain_style(self._game)
         return chosen.name
 
@@ -110,7 +110,7 @@ class _Surveyor:
         return Survey(
             **baseline._asdict(),
             policy=self._policy,
-            scores={side: self._bench.score(trial, side) for side in self._game.sides},
+            scores={side: self._runner.score(trial, side) for side in self._game.sides},
             forbidden=forbidden,
             styles=styles,
             stats=raised,
@@ -120,12 +120,12 @@ class _Surveyor:
         )
 
     def _sample_the_fight(self) -> None:
-        bench, trials = self._bench, [self._played]
-        bench.sample(bench.affordable(trials, _WORK_ON_THE_FIGHT), (0.05, 0.1), detailed=True)
-        if sampled.is_lumpy(bench.records[self._played]):
+        runner, trials = self._runner, [self._played]
+        runner.sample(runner.affordable(trials, _WORK_ON_THE_FIGHT), (0.05, 0.1), detailed=True)
+        if sampled.is_lumpy(runner.records[self._played]):
             self._scale = _WITHOUT_LUCK
-            more = bench.affordable(trials, _WORK_ON_THE_FIGHT * self._scale)
-            bench.sample(more, (0.1, 0.2), detailed=True)
+            more = runner.affordable(trials, _WORK_ON_THE_FIGHT * self._scale)
+            runner.sample(more, (0.1, 0.2), detailed=True)
 
     def _solved_baseline(self, solved: Solved) -> _Baseline:
         choices = Choices(solved)
@@ -133,7 +133,7 @@ class _Surveyor:
         return _Baseline(odds, exact_course(solved), choices.uses(), guarantees(solved, choices))
 
     def _sampled_baseline(self) -> _Baseline:
-        game, records = self._game, self._bench.records[self._played]
+        game, records = self._game, self._runner.records[self._played]
         situation = Situation.of(self._encounter, dict.fromkeys(game.sides, self._policy), None)
         odds = sampled.tally_of(game, records).odds(situation, game.round_limit())
         course, uses = sampled.sampled_course(game, records), sampled.sampled_uses(game, records)
@@ -141,27 +141,27 @@ class _Surveyor:
 
     def _contrasts(self, *groups: Sequence[Variation]) -> list[list[Contrast]]:
         """Runs the variations, and the systems' bouts along with them to keep the cores full."""
-        bench, every = self._bench, [one for group in groups for one in group]
+        runner, every = self._runner, [one for group in groups for one in group]
         bouts = [trial for one in self._tournaments.values() for trial in one.to_solve()]
         exact = [self._best, *(one.trial(BEST.name) for one in every)] if self._solved else []
         midway = 0.8 if self._solved else 0.22
-        bench.solve([*exact, *bouts], (0.2, midway))
+        runner.solve([*exact, *bouts], (0.2, midway))
         left = [one.trial(self._policy) for one in every if not self._is_solved(one)]
         work = _WORK_ON_VARIATIONS * self._scale
-        fights = bench.affordable([self._played, *left] if left else [], work)
+        fights = runner.affordable([self._played, *left] if left else [], work)
         for tournament in self._tournaments.values():
-            fights |= bench.affordable(tournament.to_sample(bench), tournament.study.work)
-        bench.sample(fights, (midway, 0.95))
+            fights |= runner.affordable(tournament.to_sample(runner), tournament.study.work)
+        runner.sample(fights, (midway, 0.95))
         return [list(map(self._contrast, group)) for group in groups]
 
     def _is_solved(self, variation: Variation) -> bool:
-        return self._bench.is_solved(variation.trial(BEST.name))
+        return self._runner.is_solved(variation.trial(BEST.name))
 
     def _contrast(self, variation: Variation) -> Contrast:
         before = self._best if self._is_solved(variation) else self._played
         after, side = variation.trial(before.policies[0]), variation.side
-        score, change = self._bench.score(after, side), self._bench.change(before, after, side)
-        inert = self._bench.is_inert(before, after, side)
+        score, change = self._runner.score(after, side), self._runner.change(before, after, side)
+        inert = self._runner.is_inert(before, after, side)
         return Contrast(side, variation.subject, score, change, variation.owner, inert)
 
     def _grid(self, index: int) -> Grid:
@@ -172,6 +172,6 @@ class _Surveyor:
         if isinstance(study, Figures):
             return grids.figures_grid(study)
         if isinstance(study, EventMap):
-            details = sampled.details_of(self._bench.records[self._played])
+            details = sampled.details_of(self._runner.records[self._played])
             return grids.map_grid(study, details, self._policy)
-        return self._tournaments[index].grid(self._bench)
+        return self._tournaments[index].grid(self._runner)

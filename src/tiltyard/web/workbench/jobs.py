@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from tiltyard.analysis.balance.bench import Progress
+from tiltyard.analysis.balance.pieces import Progress
 from tiltyard.engine.errors import InputError
 from tiltyard.table.lanes import Lane
 from tiltyard.table.refusals import MissingError

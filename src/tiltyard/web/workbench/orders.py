@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from tiltyard.analysis.balance import compare, sweep, tune
-from tiltyard.analysis.balance.bench import MAX_FIGHTS, Terms
+from tiltyard.analysis.balance.pieces import MAX_FIGHTS, Terms
 from tiltyard.analysis.balance.target import Target
 from tiltyard.analysis.policies import FAST
 from tiltyard.analysis.policies import policy as policy_called

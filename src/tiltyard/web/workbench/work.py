@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import tiltyard
-from tiltyard.analysis.balance.bench import Progress
+from tiltyard.analysis.balance.pieces import Progress
 from tiltyard.engine.encounter import Encounter
 from tiltyard.reports import spreadsheet
 from tiltyard.web.workbench.jobs import RESULT, Outcome

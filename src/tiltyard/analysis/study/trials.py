@@ -36,7 +36,7 @@ _ROOM_TO_GROW = 3
 _TOO_FEW_TO_SHARE = 3
 
 
-class Bench:
+class TrialRunner:
     def __init__(
         self, jobs: int, max_states: int | None, effort: float, seed: int, progress: Progress
     ) -> None:

@@ -18,7 +18,7 @@ def final_score(game: AnyGame, end: Over, side: int) -> float:
     return float(end.winner == game.sides[side])
 
 
-def play_out(game: AnyGame, state: Hashable, side: int, rng: Random, meter: Meter) -> float:
+def random_score(game: AnyGame, state: Hashable, side: int, rng: Random, meter: Meter) -> float:
     """A side's score at the end of one random fight from `state`."""
     position = position_at(game, state, ignore)
     for _ in range(_MOST_STEPS):

@@ -59,7 +59,7 @@ class Failure(NamedTuple):
     why: str
 
 
-class Bench:
+class PieceRunner:
     def __init__(
         self, jobs: int | None, scheduler: str | None, resume: bool, progress: Progress | None
     ) -> None:
