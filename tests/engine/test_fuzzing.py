@@ -28,6 +28,7 @@ from tiltyard.engine.files.settings import parse_settings
 from tiltyard.engine.files.text import decode, parse_toml, read_text
 from tiltyard.engine.journeys.reader import read_journey, shipped_journeys
 from tiltyard.engine.prompts import Roll, choices_in
+from tiltyard.engine.public import public_journal
 from tiltyard.engine.script import parse_faces, play_script, write_script
 
 fuzzed = settings(max_examples=int(os.environ.get("TILTYARD_FUZZ", 15)))
@@ -192,7 +193,7 @@ def test_typed_dice(text):
 @cache
 def opening(system):
     fight, rng = Fight(example(system), 1), Random(1)
-    while not fight.over and len(fight.public_journal()) < 8:
+    while not fight.over and len(public_journal(fight)) < 8:
         if isinstance(fight.question, Roll):
             fight.roll()
             continue

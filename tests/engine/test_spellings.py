@@ -8,6 +8,7 @@ from tiltyard.engine.fight import Fight
 from tiltyard.engine.files.folders import data_folder
 from tiltyard.engine.files.settings import parse_value
 from tiltyard.engine.files.text import parse_toml
+from tiltyard.engine.public import public_journal
 from tiltyard.engine.script import play_script
 
 
@@ -114,7 +115,7 @@ def test_a_script_may_be_typed_loosely():
     name = fights[0].encounter.game.names[0]
     play_script(fights[0], f"roll 2 3 4\n{name}: no-move")
     play_script(fights[1], f"\nROLL\t2;3, ４\n\n {name.upper()} ： No Move;")
-    assert fights[0].public_journal() == fights[1].public_journal() != []
+    assert public_journal(fights[0]) == public_journal(fights[1]) != []
 
 
 def test_only_a_near_name_is_offered_for_a_missing_file(tmp_path, monkeypatch):

@@ -21,6 +21,7 @@ from tiltyard.engine.fight import Fight
 from tiltyard.engine.files.text import is_control
 from tiltyard.engine.journal import Noted
 from tiltyard.engine.prompts import Action, choices_in
+from tiltyard.engine.public import public_journal
 from tiltyard.engine.script import play_script, write_script
 
 
@@ -107,7 +108,7 @@ def exported_script_replays(
     *_, fight = moments(encounter, rng, play)
     public, replayed = Fight(encounter), Fight(encounter)
     try:
-        for entry in fight.public_journal():
+        for entry in public_journal(fight):
             public.apply(entry)
         play_script(replayed, write_script(fight))
     except InputError as error:

@@ -2,8 +2,8 @@
 
 import random
 import secrets
-from collections.abc import Collection, Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Hashable, Sequence
+from typing import Any
 
 from tiltyard.engine import corrections
 from tiltyard.engine.dice import seeded_faces, seeded_number
@@ -15,52 +15,15 @@ from tiltyard.engine.errors import (
     listing,
     suggest,
 )
-from tiltyard.engine.events import NEW_ROUND, Event, Line, Staged
+from tiltyard.engine.events import Event, Line
 from tiltyard.engine.files.text import fold, match
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.journal import (
-    Acted,
-    Corrected,
-    Entry,
-    Noted,
-    Rolled,
-    last_action,
-    without_cancelled_plans,
-)
+from tiltyard.engine.journal import Acted, Corrected, Entry, Noted, Rolled, last_action
+from tiltyard.engine.moments import Moment, narrate, past_forced_choices
 from tiltyard.engine.notebooks import DrawnInNotebooks
-from tiltyard.engine.position import Position, advance, begin, seen_from
-from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
+from tiltyard.engine.position import advance, begin, seen_from
+from tiltyard.engine.prompts import Action, Choice, Over, Question, Roll
 from tiltyard.engine.view import LogSoFar, View
-
-_MOST_FORCED_STEPS = 10_000
-
-
-class Moment(NamedTuple):
-    """Everything that an undo puts back."""
-
-    position: Position
-    sealed: Mapping[int, Action]
-    """Plans wait here, outside the state, until all are in."""
-    rounds: int = 0
-    turn: int = 0
-    """How many questions have been settled. Sealing one plan of several does not move it."""
-    dice_rolled: int = 0
-    log_length: int = 0
-    newcomers: int = 0
-    """How many combatants a game master has added."""
-
-    @property
-    def pending(self) -> tuple[Choice, ...]:
-        return tuple(
-            choice
-            for choice in choices_in(self.position.question)
-            if len(choice.actions) > 1 and choice.seat not in self.sealed
-        )
-
-    def plans(self) -> tuple[Action, ...]:
-        """The answer to `Plans`, once nobody is `pending`."""
-        choices = choices_in(self.position.question)
-        return tuple(self.sealed.get(seat, actions[0]) for seat, actions in choices)
 
 
 class Fight(DrawnInNotebooks):
@@ -88,6 +51,11 @@ class Fight(DrawnInNotebooks):
     def moments(self) -> Sequence[Moment]:
         """The moment before each entry that can still be undone, and then `now`."""
         return self._moments
+
+    @property
+    def first_undoable(self) -> int:
+        """The index in the journal of the entry that follows the first of `moments`."""
+        return len(self._journal) - len(self._moments) + 1
 
     @property
     def encounter(self) -> Encounter:
@@ -147,24 +115,6 @@ class Fight(DrawnInNotebooks):
     def encounter_at(self, moment: Moment) -> Encounter:
         return self._encounters[moment.newcomers]
 
-    def public_past(self) -> dict[int, Moment]:
-        """The moments up to the last at which nobody held a secret, by entries made before each."""
-        moments = list(enumerate(self._moments, self._earliest))
-        while moments and not self.over and self._holds_secret(moments[-1][1]):
-            moments.pop()
-        return dict(moments)
-
-    def public_journal(self) -> Sequence[Entry]:
-        """The journal up to the last moment at which nobody held a secret."""
-        if past := self.public_past():
-            return without_cancelled_plans(self._journal[: max(past)])
-        # It was resumed with a secret. Only of a sealed plan is it known when that began.
-        first = self._moments[0]
-        if self._holds_secret(first._replace(sealed={})):
-            return []
-        earlier = without_cancelled_plans(self._journal[: self._earliest])
-        return earlier[: min(last_action(earlier, seat) for seat in first.sealed)]
-
     def bot_random(self, seat: int) -> random.Random:
         """Randomness for a bot's present choice, which reveals nothing of dice or plans."""
         return random.Random(seeded_number(self.seed, "bot", self.now.turn, seat))
@@ -195,7 +145,7 @@ class Fight(DrawnInNotebooks):
         if seat not in self.now.sealed:
             raise IllegalActionError(f"there is no sealed plan to withdraw: {self.awaited()}.")
         index = last_action(self._journal, seat)
-        after = index + 1 - self._earliest
+        after = index + 1 - self.first_undoable
         first = max(after, 0)
         for at, moment in enumerate(self._moments[first:], first):
             others = {other: plan for other, plan in moment.sealed.items() if other != seat}
@@ -263,7 +213,7 @@ class Fight(DrawnInNotebooks):
 
     def undo(self, seats: Collection[int] | None = None) -> None:
         """Take back the last correction, typed roll or action (of these seats), and all since."""
-        earliest = self._earliest
+        earliest = self.first_undoable
         for index in reversed(range(earliest, len(self._journal))):
             entry = self._journal[index]
             if isinstance(entry, Acted) and (seats is None or entry.seat in seats):
@@ -304,15 +254,6 @@ class Fight(DrawnInNotebooks):
         choosers = [self._game.names[seat] for seat, _ in self.pending]
         return f"the fight waits for {listing(choosers, 'and')} to choose"
 
-    @property
-    def _earliest(self) -> int:
-        """The index of the first entry that can be undone."""
-        return len(self._journal) - len(self._moments) + 1
-
-    def _holds_secret(self, moment: Moment) -> bool:
-        state = moment.position.state
-        return bool(moment.sealed) or self.encounter_at(moment).game.seen_by(state, ()) != state
-
     def _roll(self, faces: Sequence[int] | None, typed: bool) -> None:
         roll, now = self.question, self.now
         if not isinstance(roll, Roll):
@@ -338,26 +279,10 @@ class Fight(DrawnInNotebooks):
 
     def _settle(self, moment: Moment, lines: list[Line], events: list[Event]) -> Moment:
         """Take every choice that has only one action, and write the log."""
-        position, rounds, game = moment.position, moment.rounds, self.encounter_at(moment).game
-        for _ in range(_MOST_FORCED_STEPS):
-            question = position.question
-            choices = choices_in(question)
-            if isinstance(question, Roll | Over) or any(len(c.actions) > 1 for c in choices):
-                break
-            forced = tuple(choice.actions[0] for choice in choices)
-            answer = forced if isinstance(question, Plans) else forced[0]
-            position = advance(game, position, answer, events.append)
-        else:
-            position = position._replace(question=Over(None, "Nobody can change anything more."))
-        for event in events:
-            if event is NEW_ROUND:
-                rounds += 1
-                lines.append(Line("round", f"Round {rounds}"))
-            else:
-                detail = event.event if isinstance(event, Staged) else event
-                text = event.told(game.names)
-                lines.append(Line(type(detail).__name__, text, detail=detail))
+        game = self.encounter_at(moment).game
+        position = past_forced_choices(game, moment.position, events.append)
+        told, rounds = narrate(events, game.names, moment.rounds)
+        self._log += lines + told
         if isinstance(position.question, Over):
-            lines.append(Line("over", position.question.why))
-        self._log += lines
+            self._log.append(Line("over", position.question.why))
         return moment._replace(position=position, rounds=rounds, log_length=len(self._log))

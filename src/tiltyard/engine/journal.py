@@ -50,12 +50,3 @@ def last_action(journal: Sequence[Entry], seat: int) -> int:
         if isinstance(entry := journal[index], Acted) and entry.seat == seat:
             return index
     raise LookupError(seat)
-
-
-def without_cancelled_plans(journal: Sequence[Entry]) -> list[Entry]:
-    kept: list[Entry] = []
-    for entry in journal:
-        for seat in entry.unsealed if isinstance(entry, Corrected) else ():
-            del kept[last_action(kept, seat)]
-        kept.append(entry)
-    return kept

@@ -11,9 +11,10 @@ from pydantic_core import to_jsonable_python
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Line, ignore
-from tiltyard.engine.fight import Fight, Moment
+from tiltyard.engine.fight import Fight
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.journal import Entry
+from tiltyard.engine.moments import Moment
 from tiltyard.engine.position import position_at
 from tiltyard.engine.prompts import Scene, choices_in
 

@@ -12,6 +12,7 @@ from tiltyard.engine.fight import Fight
 from tiltyard.engine.files.text import fold
 from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
 from tiltyard.engine.prompts import Roll
+from tiltyard.engine.public import public_journal
 
 MAX_LINES = 200_000
 
@@ -76,7 +77,7 @@ def write_script(fight: Fight) -> str:
     """The fight so far, short of any plan that is still secret."""
     encounter = fight.encounter
     lines = [f"# {encounter.title} ({encounter.system})"]
-    for entry in fight.public_journal():
+    for entry in public_journal(fight):
         match entry:
             case Acted(seat, action):
                 lines.append(f"{encounter.game.names[seat]}: {action}")

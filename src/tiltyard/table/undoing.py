@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from tiltyard.engine.fight import Fight, Moment
+from tiltyard.engine.fight import Fight
 from tiltyard.engine.journal import Acted, Corrected, Entry, Noted, Rolled
+from tiltyard.engine.moments import Moment
 from tiltyard.engine.prompts import Plans
 
 

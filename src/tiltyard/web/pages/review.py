@@ -7,7 +7,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse
 from markupsafe import Markup
 
-from tiltyard.engine.fight import Fight, Moment
+from tiltyard.engine.fight import Fight
+from tiltyard.engine.moments import Moment
+from tiltyard.engine.public import public_past
 from tiltyard.table.refusals import MissingError
 from tiltyard.web.access import IsHost, Visit
 from tiltyard.web.pages.boards import board
@@ -25,7 +27,7 @@ async def review(
     number = fight or visit.sight().snapshot.fight
     played = visit.fight(fight)
     found = await visit.review(fight)
-    first, opening = next(iter(played.public_past().items()))
+    first, opening = next(iter(public_past(played).items()))
     return page(
         request,
         "review.html",
@@ -47,7 +49,7 @@ async def review(
 async def board_at(visit: Visit, index: int, fight: int | None = None) -> Response:
     number = fight or visit.sight().snapshot.fight
     played = visit.fight(fight)
-    moment = played.public_past().get(index)
+    moment = public_past(played).get(index)
     if moment is None:
         raise MissingError(f"this fight has no step {index}.")
     return HTMLResponse(_board(played, moment, number))
