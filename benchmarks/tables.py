@@ -1,11 +1,6 @@
 """Many busy tables on one server: how soon does an answer reach every seat, and in what memory?
 
-    python benchmarks/tables.py [--tables 100] [--seconds 30] [--system kharon] [--no-advice]
-
-It starts a server on loopback. Four guests at each table listen on sockets for the pages' HTML, and
-once a second one of them answers. An update's time runs from when its answer was due to be sent
-until the last of the four sockets has it. Memory is the peak resident size of the server and its
-workers together. The clients run on the same machine, so their delays are counted too.
+It starts a server on loopback. docs/performance.md gives the method.
 """
 
 import argparse
@@ -131,19 +126,24 @@ class Table:
             self.state = joined["table"]
         self.listeners = [asyncio.create_task(seat.listen(self.path)) for seat in self.seats]
         await self._reaches_all()
+        for _ in range(0 if options.in_step else self.rng.randrange(len(self.seats))):
+            await self._make(*self._next_call())
         return self
 
     async def play(self, start, seconds):
         """Each update's due time and delay."""
         updates, start = [], start + self.rng.random()
         for due in (start + second for second in range(seconds)):
-            caller, path, body = self._next_call()
+            call = self._next_call()
             await asyncio.sleep(due - time.perf_counter())
-            self.state = await caller.call("POST", self.path + path, body)
-            updates.append((due, await self._reaches_all() - due))
+            updates.append((due, await self._make(*call) - due))
             if time.perf_counter() > start + seconds + PATIENCE_SECONDS:
                 break
         return updates
+
+    async def _make(self, caller, path, body):
+        self.state = await caller.call("POST", self.path + path, body)
+        return await self._reaches_all()
 
     def _next_call(self):
         if self.state["over"]:
@@ -185,9 +185,9 @@ async def measure(server, port, token, options):
     cuts = statistics.quantiles(delays, n=100, method="inclusive") if delays[1:] else []
     cuts = [cuts[percent - 1] if cuts else math.inf for percent in (50, 95, 99)]
     html = sum(seat.characters for table in tables for seat in table.seats) / count / 4
-    name = f"{len(tables)} tables of {options.system}: within {TARGET_MS} ms"
+    name = f"{len(tables)} tables of {options.system}{' in step' * options.in_step}"
     return [
-        Figure.at_least(name, 100 * within, TARGET_PERCENT, "%"),
+        Figure.at_least(f"{name}: within {TARGET_MS} ms", 100 * within, TARGET_PERCENT, "%"),
         Figure("  median, 95th and 99th percentile", "{:.0f}, {:.0f}, {:.0f} ms".format(*cuts)),
         Figure.of("  the server's CPU an update", 1000 * cpu / count, "ms"),
         Figure.of("  sent to each seat an update", html / 1000, "kB"),
@@ -216,6 +216,9 @@ def figures(arguments=()):
     parser.add_argument("--seconds", type=int, default=30)
     parser.add_argument("--system", choices=ENCOUNTERS)
     parser.add_argument("--advice", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument(
+        "--in-step", action="store_true", help="have all tables end their rounds in the same second"
+    )
     options = parser.parse_args(arguments)
     for system in [options.system] if options.system else ENCOUNTERS:
         options.system = system

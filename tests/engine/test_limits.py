@@ -19,7 +19,7 @@ IN_THE_ORDER_OF_THE_PAGE = """
 engine.files.text:MAX_FILE_BYTES engine.files.loose_toml:MAX_MARKS
 engine.files.loose_toml:MAX_NESTING engine.files.content:MAX_DIGITS
 engine.setup:MAX_COMBATANTS engine.setup:MAX_NAME_LENGTH engine.files.content:MAX_ENTRY_LENGTH
-engine.files.roster:MAX_ROSTERS engine.journeys.file:MOST_STOPS engine.script:MAX_LINES
+engine.files.roster:MAX_ROSTERS engine.journeys.file:MAX_STOPS engine.script:MAX_LINES
 engine.files.sheets:MAX_ROWS engine.files.sheets:MAX_COLUMNS
 engine.files.workbook:MAX_UNPACKED_BYTES engine.files.workbook:MAX_ELEMENTS
 engine.files.workbook:MAX_CELLS systems.bravo.setup:MOST_FIGHT_DICE
@@ -33,7 +33,7 @@ analysis.balance.compare:MAX_MATCHUPS
 analysis.exact.cache:MAX_CACHE_BYTES analysis.balance.ledger:MAX_ENTRIES
 web.guard:GUEST_BODY_BYTES web.guard:HOST_BODY_BYTES web.heads:HEAD_BYTES
 web.guard:REQUESTS_AT_ONCE web.guard:REQUESTS_A_SECOND web.guard:SOCKETS_AT_ONCE
-table.roster:MOST_PEOPLE table.live:MOST_WATCHERS
+table.roster:MAX_PEOPLE table.live:MAX_WATCHERS
 """
 BOOK = xlsx(["name"], ["Ash"])
 

@@ -13,7 +13,7 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.script import play_script
 from tiltyard.table.snapshot import Advice, ChoicePrompt, LegalAction
 from tiltyard.web.pages.boards import board
-from tiltyard.web.pages.menu import menu
+from tiltyard.web.pages.menu import menu_html
 
 EXAMPLES = [name for system in registry.system_names() for name in registry.examples(system)]
 
@@ -83,4 +83,5 @@ def test_only_a_certainty_looks_like_one(method, figures):
     )
     actions = [LegalAction(action=action, description="") for action in scores]
     prompt = ChoicePrompt(id="1", seat=0, simultaneous=False, actions=actions, advice=advice)
-    assert [button.figure for button in menu(prompt).buttons] == figures
+    shown = re.findall(r"([^ >]*)</span>\s+<span class=.hint", menu_html(prompt))
+    assert list(map(unescape, shown)) == figures

@@ -23,7 +23,7 @@ from tiltyard.table.table import MOST_UNATTENDED_ROUNDS
 from tiltyard.table.thinking import Quandary
 from tiltyard.table.workers import Workers, quandary_of
 
-MOST_WATCHERS = 200
+MAX_WATCHERS = 200
 
 Errand = Callable[[], Coroutine[Any, Any, None]]
 
@@ -69,8 +69,8 @@ class LiveTable:
     @contextmanager
     def watch(self, person: int | None) -> Iterator[asyncio.Event]:
         """An event that is set whenever this person's sight may have changed."""
-        if len(self._watchers) >= MOST_WATCHERS and not self.shared.roster.seats_of(person):
-            raise ForbiddenError(f"this table has {MOST_WATCHERS} watchers, and room for no more.")
+        if len(self._watchers) >= MAX_WATCHERS and not self.shared.roster.seats_of(person):
+            raise ForbiddenError(f"this table has {MAX_WATCHERS} watchers, and room for no more.")
         news = asyncio.Event()
         news.set()
         arrives = person not in (None, *self._watchers.values())
@@ -122,7 +122,6 @@ class LiveTable:
         if self._moment != shared.moment:
             self._moment = shared.moment
             self._advice.clear()
-            self._ambience.menus.clear()
         self._announce()
 
     def _forget(self) -> None:

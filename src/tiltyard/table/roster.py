@@ -11,7 +11,7 @@ from tiltyard.engine.files.text import fold, is_control
 from tiltyard.table.refusals import MissingError
 
 HOST = 0
-MOST_PEOPLE = 64
+MAX_PEOPLE = 64
 LONGEST_NAME = 40
 
 
@@ -56,8 +56,8 @@ class Roster(BaseModel):
 
     def admit(self, name: str) -> tuple[int, str]:
         """A new guest's number and token."""
-        if len(self.names) >= MOST_PEOPLE:
-            raise InputError(f"this table is full, with {MOST_PEOPLE} people. You can still watch.")
+        if len(self.names) >= MAX_PEOPLE:
+            raise InputError(f"this table is full, with {MAX_PEOPLE} people. You can still watch.")
         person, token = self.joined + 1, secrets.token_urlsafe(24)
         self.rename(person, name)
         self.joined, self.digests[_digest(token)] = person, person

@@ -1,9 +1,9 @@
 """A table as one viewer may see it. Pages, pushes and the API show nothing else."""
 
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import Any, Literal
+from functools import lru_cache, partial
+from typing import Any, Literal, TypeVar
 
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.game import AnyGame
@@ -33,6 +33,25 @@ Asked = tuple[str, frozenset[int]]
 """A prompt's id, and the seats whose knowledge goes into the words and advice beside it."""
 
 
+Work = TypeVar("Work")
+
+
+class Keepsakes:
+    """Work that lasts as long as one question does, however many seats answer it meanwhile."""
+
+    def __init__(self) -> None:
+        self._moment = ""
+        self._kept: dict[Hashable, Any] = {}
+
+    def get(self, moment: str, key: Hashable, make: Callable[[], Work]) -> Work:
+        if moment != self._moment:
+            self._moment, self._kept = moment, {}
+        if key not in self._kept:
+            self._kept[key] = make()
+        work: Work = self._kept[key]
+        return work
+
+
 @dataclass
 class Ambience:
     """What a running table knows beyond what it saves."""
@@ -40,8 +59,7 @@ class Ambience:
     online: Collection[int | None] = ()
     trouble: str = ""
     advice: Mapping[Asked, Advice] = field(default_factory=dict)
-    menus: dict[Asked, list[LegalAction]] = field(default_factory=dict)
-    """Kept, since a long menu would otherwise be described anew each time that another seals."""
+    keepsakes: Keepsakes = field(default_factory=Keepsakes)
     common: dict[Hashable, Snapshot] = field(default_factory=dict)
     """By the state as it is seen, so that viewers who see the same share the work."""
 
@@ -52,16 +70,22 @@ class Sight:
     view: View
     snapshot: Snapshot
     _bot_prompt_ids: Mapping[int, str]
+    _keepsakes: Keepsakes
 
     @property
     def game(self) -> AnyGame:
         return self.encounter.game
 
+    def kept(self, key: Hashable, make: Callable[[], Work]) -> Work:
+        """Made once for this moment. All viewers share it, so `key` must hold whose view it is
+        unless the work is public."""
+        return self._keepsakes.get(self.snapshot.moment, key, make)
+
     def bot_prompts(self) -> list[ChoicePrompt]:
         """For the host: the choices that they may make in a bot's place."""
         ids, view = self._bot_prompt_ids, self.view
         return [
-            _prompt(view, ids[choice.seat], choice.seat, _menu(self.game, view, choice))
+            _prompt(self.game, view, ids[choice.seat], choice)
             for choice in choices_in(view.position.question)
             if choice.seat in ids
         ]
@@ -97,7 +121,7 @@ def sight_of(table: SharedTable, person: int | None, ambience: Ambience) -> Sigh
     }
     overrulable = (one.seat for one in common.seats if one.bot and (one.waiting or one.sealed))
     ids = {seat: table.prompt_id(seat) for seat in overrulable} if person == HOST else {}
-    return Sight(fight.encounter, view, common.model_copy(update=own), ids)
+    return Sight(fight.encounter, view, common.model_copy(update=own), ids, ambience.keepsakes)
 
 
 def _common_snapshot(table: SharedTable, view: View, ambience: Ambience) -> Snapshot:
@@ -125,7 +149,9 @@ def _common_snapshot(table: SharedTable, view: View, ambience: Ambience) -> Snap
         plans=[],
         can_undo=False,
         log_start=max(0, len(view.log) - RECENT_LINES),
-        log=log_of(view, -RECENT_LINES),
+        log=ambience.keepsakes.get(
+            table.moment, len(view.log), partial(log_of, view, -RECENT_LINES)
+        ),
     )
 
 
@@ -167,24 +193,21 @@ def _own_prompts(table: SharedTable, view: View, ambience: Ambience) -> list[Cho
     for choice in choices_in(view.position.question):
         if choice.seat in view.seats and choice.seat in view.waiting:
             asked = table.prompt_id(choice.seat), view.seats
-            if asked not in ambience.menus:
-                ambience.menus[asked] = _menu(table.game, view, choice)
-            prompt = _prompt(view, asked[0], choice.seat, ambience.menus[asked])
-            prompt.advice = ambience.advice.get(asked) if table.options.advice else None
-            prompts.append(prompt)
+            make = partial(_prompt, table.game, view, asked[0], choice)
+            prompt = ambience.keepsakes.get(table.moment, asked, make)
+            advice = ambience.advice.get(asked) if table.options.advice else None
+            prompts.append(prompt.model_copy(update={"advice": advice}) if advice else prompt)
     return prompts
 
 
-def _prompt(view: View, prompt_id: str, seat: int, menu: list[LegalAction]) -> ChoicePrompt:
-    simultaneous = isinstance(view.position.question, Plans)
-    return ChoicePrompt(id=prompt_id, seat=seat, simultaneous=simultaneous, actions=menu)
-
-
-def _menu(game: AnyGame, view: View, choice: Choice) -> list[LegalAction]:
-    return [
-        _legal_action(str(action), game.describe(view, choice.seat, action))
-        for action in choice.actions
-    ]
+def _prompt(game: AnyGame, view: View, prompt_id: str, choice: Choice) -> ChoicePrompt:
+    seat, actions = choice
+    return ChoicePrompt(
+        id=prompt_id,
+        seat=seat,
+        simultaneous=isinstance(view.position.question, Plans),
+        actions=[_legal_action(str(one), game.describe(view, seat, one)) for one in actions],
+    )
 
 
 @lru_cache(maxsize=16_384)

@@ -3,17 +3,15 @@
 import asyncio
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Literal
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
-from pydantic import BaseModel
+from pydantic_core import to_json
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.markup import SEAM
 from tiltyard.table.hall import Visitor
 from tiltyard.table.refusals import MissingError
 from tiltyard.table.sight import Sight
-from tiltyard.table.snapshot import Snapshot
 from tiltyard.web.access import visitor
 
 Fragments = Callable[[Sight], dict[str, str]]
@@ -24,16 +22,6 @@ TRY_AGAIN_LATER = 1013
 router = APIRouter()
 
 
-class Update(BaseModel):
-    type: Literal["update"] = "update"
-    version: int
-    moment: str
-    table: Snapshot | None
-    html: dict[str, list[str | int]]
-    """The page's fragments that have changed, in pieces. A number stands for the piece that had
-    that place in the same fragment when it was last sent."""
-
-
 class _Screen:
     """What one page has been sent."""
 
@@ -42,6 +30,8 @@ class _Screen:
         self._places: dict[str, dict[str, int]] = {}
 
     def changes_to(self, fragments: dict[str, str]) -> dict[str, list[str | int]]:
+        """The fragments that have changed, in pieces. A number stands for the piece that had
+        that place in the same fragment when it was last sent."""
         changes: dict[str, list[str | int]] = {}
         for name, text in fragments.items():
             if text != self._fragments.get(name):
@@ -73,14 +63,15 @@ async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) 
             while await news.wait() and not leaving.done():
                 news.clear()
                 sight = visit.sight()
-                html = fragments(sight) if "html" in parts else {}
-                update = Update(
-                    version=sight.snapshot.version,
-                    moment=sight.snapshot.moment,
-                    table=sight.snapshot if "table" in parts else None,
-                    html=screen.changes_to(html),
-                )
-                await connection.send_text(update.model_dump_json())
+                table = sight.snapshot
+                update = {
+                    "type": "update",
+                    "version": table.version,
+                    "moment": table.moment,
+                    "table": table if "table" in parts else None,
+                    "html": screen.changes_to(fragments(sight) if "html" in parts else {}),
+                }
+                await connection.send_text(to_json(update).decode())
         finally:
             leaving.cancel()
 

@@ -1,7 +1,7 @@
 """The fight page: the parts that every push redraws, and the dialogs that it fetches."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -20,7 +20,7 @@ from tiltyard.web.access import HostOnly, Visit, links_for
 from tiltyard.web.editors.cards import sheet_cards
 from tiltyard.web.pages.boards import board
 from tiltyard.web.pages.home import offers
-from tiltyard.web.pages.menu import menu, menu_html
+from tiltyard.web.pages.menu import menu_html
 from tiltyard.web.pages.rendering import fragment, page
 from tiltyard.web.pages.rules import rulebook
 
@@ -31,20 +31,19 @@ _PLAIN_KINDS = ("round", "roll", "choice", "note", "correction", "over")
 
 def fragments(sight: Sight) -> dict[str, str]:
     """Each is the content of the element whose id is its name."""
-    table = sight.snapshot
+    table, game, view = sight.snapshot, sight.game, sight.view
     prompt = table.prompts[0] if table.prompts else None
+    menu = prompt and sight.kept(
+        ("menu", prompt.id, view.seats, prompt.advice is None), partial(menu_html, prompt)
+    )
     return {
-        "board": board(sight.game, sight.view, f"{table.table}/backdrop?fight={table.fight}"),
+        "board": board(game, view, f"{table.table}/backdrop?fight={table.fight}"),
         "turn": Markup(
-            fragment(
-                "fight/turn.html",
-                table=table,
-                game=sight.game,
-                prompt=prompt,
-                menu=prompt and menu_html(menu(prompt)),
-            )
+            fragment("fight/turn.html", table=table, game=game, prompt=prompt, menu=menu)
         ),
-        "log": _recent_log(sight.game, sight.view.log[table.log_start :], table.log_start),
+        "log": sight.kept(
+            ("log", len(view.log)), lambda: _log(game, view.log[table.log_start :], table.log_start)
+        ),
     }
 
 
@@ -56,9 +55,6 @@ def _log(game: AnyGame, lines: Sequence[Line], start: int, series: str = "line")
             for place, line in enumerate(lines, start)
         )
     )
-
-
-_recent_log = lru_cache(maxsize=256)(_log)
 
 
 @lru_cache(maxsize=16_384)

@@ -2,20 +2,17 @@
 
 from collections import Counter
 from functools import lru_cache
-from operator import attrgetter
 from typing import NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from tiltyard.table.snapshot import ChoicePrompt
+from tiltyard.table.snapshot import ChoicePrompt, LegalAction
 from tiltyard.web.pages import rendering
 
 _MOST_UNGROUPED = 24
 _SMALLEST_GROUP = 4
 _MOST_SUGGESTED = 3
-_MOST_KEPT = 1024
-_ACTION, _WORDS = attrgetter("action"), attrgetter("description")
 
 
 class Button(NamedTuple):
@@ -34,8 +31,12 @@ class Menu(NamedTuple):
     """The best of the actions that are in groups."""
 
 
-def menu(prompt: ChoicePrompt) -> Menu:
-    plain = _unadvised(tuple(map(_ACTION, prompt.actions)), tuple(map(_WORDS, prompt.actions)))
+def menu_html(prompt: ChoicePrompt) -> Markup:
+    return Markup(rendering.fragment("fight/menu.html", menu=_menu(prompt), action=_button_html))
+
+
+def _menu(prompt: ChoicePrompt) -> Menu:
+    plain = _unadvised(prompt.actions)
     if prompt.advice is None:
         return plain
     advised, method = prompt.advice.actions, prompt.advice.method
@@ -55,29 +56,20 @@ def menu(prompt: ChoicePrompt) -> Menu:
     return Menu(tuple(map(button, loose)), plain.groups, tuple(map(button, suggested)))
 
 
-# These are kept, since a menu stays the same each time that another seat seals its plan.
-
-
-@lru_cache(_MOST_KEPT)
-def menu_html(menu: Menu) -> Markup:
-    return Markup(rendering.fragment("fight/menu.html", menu=menu, action=_button_html))
-
-
-@lru_cache(_MOST_KEPT)
+@lru_cache(maxsize=1024)
 def _button_html(button: Button, key: int | None) -> Markup:
     return Markup(rendering.fragment("fight/action.html", button=button, key=key))
 
 
-@lru_cache(_MOST_KEPT)
-def _unadvised(actions: tuple[str, ...], descriptions: tuple[str, ...]) -> Menu:
-    spelled = [action.partition(" ") for action in actions]
+def _unadvised(actions: list[LegalAction]) -> Menu:
+    spelled = [one.action.partition(" ") for one in actions]
     sizes = Counter([word for word, _, _ in spelled] if len(actions) > _MOST_UNGROUPED else [])
     buttons = []
     groups: dict[str, dict[str, list[str]]] = {}
-    for action, description, (word, _, rest) in zip(actions, descriptions, spelled, strict=True):
+    for one, (word, _, rest) in zip(actions, spelled, strict=True):
         if sizes[word] >= _SMALLEST_GROUP:
-            groups.setdefault(word, {}).setdefault(description, []).append(rest)
+            groups.setdefault(word, {}).setdefault(one.description, []).append(rest)
         else:
-            buttons.append(Button(action, description))
+            buttons.append(Button(one.action, one.description))
     endings = (htmlsafe_json_dumps(group, separators=(",", ":")) for group in groups.values())
     return Menu(tuple(buttons), tuple(zip(groups, endings, strict=True)), ())
