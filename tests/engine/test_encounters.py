@@ -77,6 +77,10 @@ def test_keys_and_fixed_words_may_be_spelt_loosely():
         (["hollow.hit-boxes=2", "Hollow.count=2"], {"Hollow 1": 2, "Hollow 2": 2}),
         (["Hollow 2.hit_boxes=5"], {"Hollow 1": 1, "Hollow 2": 5, "Hollow 3": 1}),
         (
+            ["Hollow.hit_boxes=2", "Hollow 2.hit_boxes=5", "Hollow.hit_boxes=3"],
+            {"Hollow 1": 3, "Hollow 2": 3, "Hollow 3": 3},
+        ),
+        (
             ["Hollow 2.boss=true", "Hollow.hit_boxes=4"],
             {"Hollow 1": 4, "Hollow 2": 4, "Hollow 3": 4},
         ),

@@ -2,9 +2,10 @@ from itertools import permutations
 from typing import NamedTuple
 
 import pytest
-from engine.toys import Race, Show, Track, toy
+from engine.toys import Race, RaceSetup, Show, Track, toy
+from pydantic import create_model
 
-from tiltyard.engine import Choice, InputError, saves
+from tiltyard.engine import Choice, Combatant, InputError, saves
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.script import play_script, write_script
 
@@ -77,6 +78,35 @@ def test_awkward_names_survive_scripts_and_saves(names):
     fight = played("{}: run\nroll 6 6\n{}: walk".format(*names), encounter)
     assert places(played(write_script(fight), encounter)) == [12, 3]
     assert saves.restore(through_json(fight), encounter).log[-2].text == f"{names[1]} reaches 3."
+
+
+class Labelled(Combatant):
+    motto: str = ""
+
+
+class OpenRace(Race):
+    takes_newcomers = True
+    setup_model = create_model("Open", __base__=RaceSetup, combatants=tuple[Labelled, ...])
+
+    def start(self, tell):
+        return Track((0,) * len(self.names))
+
+    def joined(self, state, newcomer, tell):
+        return state._replace(places=(*state.places, 0))
+
+
+def test_a_newcomer_with_a_line_break_survives_an_export():
+    fight = played(r'gm add { name = "Cy", side = "c", motto = "Up\nand on" }', toy(OpenRace))
+    again = played(write_script(fight), toy(OpenRace))
+    assert again.encounter.game.setup.combatants[2].motto == "Up\nand on"
+
+
+@pytest.mark.parametrize("text", ["set Ann.at = 1", "move Ann to 1", "remove Ann", "add {}"])
+def test_a_system_without_the_hooks_refuses_a_correction_by_name(text):
+    fight = Fight(toy())
+    with pytest.raises(InputError, match=Race.title):
+        fight.correct(text)
+    assert not fight.journal
 
 
 def test_undo_cannot_fish_for_other_dice():

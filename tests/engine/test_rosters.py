@@ -113,6 +113,7 @@ def test_columns_reach_inside_tables(read):
         ("Hollow", "", "row 3: it has no name"),
         ("Hollow", "íñigo", "row 3: 'íñigo' is also in row 2"),
         ("true\n", "true\nTotal,,6,2,\n", "row 4: it looks like a row of totals"),
+        ("true\n", "true\nSumme,,6,2,\n", "row 4: it looks like a row of totals"),
         ("true\n", "true\n\nName,Side\n", "row 5: a second table begins here"),
         ("name,", "Ash,harbingers,3,,\nname,", "row 1: it is above the header in row 2"),
         (PLAIN, "name,side\n", "row 1: there is nobody below"),
@@ -122,6 +123,37 @@ def test_columns_reach_inside_tables(read):
 def test_a_doubt_is_named_with_its_row_and_column(read, old, new, message):
     with pytest.raises(InputError, match=rf"r\.csv[,:] .*{message}"):
         read(PLAIN.replace(old, new))
+
+
+DUEL = "name,side,fight dice\nAnn,red,2\nBob,blue,3\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        (DUEL + ",,\nRoom,Occupant,\nCrypt,Hollow,\n", 5),
+        (DUEL + "Monster,Side,\n", 4),
+        (DUEL + "\nReinforcements,,\nCy,blue,1\n", 5),
+        ("name,side\nAnn,red\nBob,blue\n\nLoot,Value\nGold,50\n", 5),
+    ],
+)
+def test_the_heading_of_a_second_table_is_no_combatant(read, text, row):
+    with pytest.raises(InputError, match=f"row {row}: .* looks like a heading"):
+        read(text, "bravo")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        DUEL + "\nCy,green,\nDi,green,\n",
+        DUEL + "\nCy,green,\nDi,gold,4\n",
+        DUEL + "\nCy,green,\n\nDi,gold,\n",
+        DUEL + "# Reinforcements\nCy,red,\nDi,blue,\n",
+        "name,side\nAnn,red\nBob,blue\n\nCy,green\nDi,gold\n",
+    ],
+)
+def test_a_gap_between_combatants_is_only_a_gap(read, text):
+    assert [one["name"] for one in read(text, "bravo")] == ["Ann", "Bob", "Cy", "Di"]
 
 
 def test_a_table_is_given_by_name_or_in_parts(read):

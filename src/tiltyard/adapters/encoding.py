@@ -2,15 +2,16 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltyard.conformance.parts import parts
 from tiltyard.conformance.walks import positions
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.parts import parts
 from tiltyard.engine.position import Position, seen_from
 from tiltyard.engine.prompts import Action, choices_in
 from tiltyard.engine.view import View
@@ -88,7 +89,7 @@ def _features(position: Position) -> Iterator[tuple[str, float]]:
                 yield f"len({path})", len(value)
             elif isinstance(value, frozenset):
                 yield from ((f"{item!r} in {path}", 1) for item in value)
-            elif isinstance(value, tuple) or hasattr(value, "__dataclass_fields__"):
+            elif isinstance(value, tuple) or is_dataclass(value):
                 yield f"{path} is {type(value).__name__}", 1
             elif value is not None:
                 yield f"{path}={value}", 1

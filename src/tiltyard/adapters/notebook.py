@@ -6,7 +6,7 @@ from html import escape
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from tiltyard.analysis.results import Odds
@@ -14,6 +14,7 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.figures import counted, percent, score_figure
 from tiltyard.engine.files.text import read_text
+from tiltyard.engine.markup import Templates
 
 _LINES_OF_LOG = 8
 _MOST_ACTIONS = 12
@@ -23,9 +24,7 @@ _FRAME = (
     'srcdoc="{page}"></iframe>'
 )
 
-_templates = Environment(
-    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
-)
+_templates = Templates(FileSystemLoader(Path(__file__).parent), StrictUndefined)
 _templates.filters.update(percent=percent, score=score_figure, counted=counted)
 
 

@@ -10,6 +10,7 @@ from pydantic_core import core_schema
 from tiltyard.engine import registry
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.files.content import Library, Named
+from tiltyard.engine.files.fields import COUNT
 from tiltyard.engine.files.roster import MAX_ROSTERS, RosterFile
 from tiltyard.engine.forms import FormHints
 from tiltyard.engine.setup import MAX_COMBATANTS
@@ -20,8 +21,8 @@ _COUNT = {
     "type": "integer",
     "minimum": 1,
     "maximum": MAX_COMBATANTS,
-    "default": 1,
-    "description": "Makes this many, numbered from 1.",
+    "default": COUNT.default,
+    "description": COUNT.description,
 }
 
 

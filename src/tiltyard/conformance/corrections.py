@@ -32,20 +32,22 @@ def corrections_leave_a_sound_fight(encounter: Encounter, rng: random.Random) ->
 
 def correct_or_answer(fight: Fight, rng: random.Random) -> None:
     """Add one entry to the journal. A correction that the rules refuse gives way to an answer."""
-    if rng.random() >= _SHARE_CORRECTED:
-        return answer_at_random(fight, rng)
-    text = _random_correction(fight, rng)
+    if rng.random() >= _SHARE_CORRECTED or not _corrected(fight, _random_correction(fight, rng)):
+        answer_at_random(fight, rng)
+
+
+def _corrected(fight: Fight, text: str) -> bool:
     try:
         fight.correct(text)
     except InputError:
-        return answer_at_random(fight, rng)
+        return False
     game, state = fight.encounter.game, fight.now.position.state
     if not all(choice.actions for choice in choices_in(fight.question)):
         raise fault_in(fight, f"After {text!r}, somebody is asked to choose among no actions.")
     for seat, name in enumerate(game.names):
         if not game.correctable(state, seat).items() <= game.status(state, seat).items():
             raise fault_in(fight, f"correctable and status disagree about {name}.")
-    return None
+    return True
 
 
 def _random_correction(fight: Fight, rng: random.Random) -> str:

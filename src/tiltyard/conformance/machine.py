@@ -8,12 +8,12 @@ from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 
+from tiltyard.conformance.parts import parts
 from tiltyard.conformance.walks import fault_at, positions, random_answer, rules_at
 from tiltyard.engine.dice import Dice
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import Event
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.parts import parts
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Over, Plans, Question, Roll, choices_in
 
@@ -107,7 +107,9 @@ def weights_match_readings(encounter: Encounter, rng: random.Random) -> None:
         if (total := sum(chance for _, chance in roll.dice.outcomes)) != 1:
             raise fault_at(position, f"The chances of {what} sum to {total}, not 1.")
         counted = _counted(roll.dice)
-        for reading in (*counted, *listed) if counted else ():
+        if not counted:
+            continue
+        for reading in (*counted, *listed):
             if listed.get(reading, 0) != counted.get(reading, 0):
                 raise fault_at(
                     position,

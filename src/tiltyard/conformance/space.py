@@ -9,11 +9,11 @@ from math import prod
 from typing import Any, NamedTuple
 
 from tiltyard.conformance.machine import wrong_with
+from tiltyard.conformance.parts import parts
 from tiltyard.conformance.walks import ConformanceError, fault_at, positions, random_answer
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import RoundCounter, Tell, ignore
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.parts import parts
 from tiltyard.engine.position import Position, advance, begin, position_at
 from tiltyard.engine.prompts import Choice, Over, Question, Roll, choices_in
 

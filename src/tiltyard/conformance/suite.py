@@ -7,11 +7,10 @@ from typing import NamedTuple
 from tiltyard import conformance
 from tiltyard.conformance.agreement import sampling_agrees_with_solver
 from tiltyard.conformance.space import states_come_to_an_end
-from tiltyard.engine import plugins
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.figures import counted
-from tiltyard.engine.registry import home_of
+from tiltyard.engine.registry import crash_in, home_of
 
 _SEEDS = range(4)
 
@@ -24,14 +23,13 @@ class Verdict(NamedTuple):
 
 def examine(encounter: Encounter) -> Iterator[Verdict]:
     """A verdict for each check, until an `InputError` names the first fault."""
-    home = home_of(type(encounter.game))
+    system = type(encounter.game)
     try:
         yield from _verdicts(encounter)
     except (conformance.ConformanceError, InputError) as error:
-        raise InputError(f"{home}: {error}") from error
+        raise InputError(f"{home_of(system)}: {error}") from error
     except Exception as error:
-        fault = plugins.fault(error, [home]) or f"{home}: {plugins.cause(error)}"
-        raise InputError(fault) from error
+        raise crash_in(system, error) from error
 
 
 def _verdicts(encounter: Encounter) -> Iterator[Verdict]:

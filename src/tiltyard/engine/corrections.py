@@ -12,7 +12,7 @@ from tiltyard.engine.errors import InputError, listing, suggest
 from tiltyard.engine.events import Event, Names, Tell
 from tiltyard.engine.files import toml_text
 from tiltyard.engine.files.text import fold, match, parse_toml
-from tiltyard.engine.game import AnyGame
+from tiltyard.engine.game import AnyGame, seat_called
 from tiltyard.engine.position import Position, position_at
 from tiltyard.engine.prompts import Action, Plans, choices_in
 
@@ -184,7 +184,7 @@ _VERBS: dict[str, Callable[[Encounter, Hashable, str, Tell], Correction]] = {
 def _seat(game: AnyGame, name: str, verb: str) -> int:
     if not name.strip():
         raise InputError(f"write it as {FORMS[verb]!r}.")
-    return game.names.index(match(name.strip(), game.names, "combatant called"))
+    return seat_called(game, name.strip())
 
 
 def _must_stand(game: AnyGame, state: Hashable, seat: int) -> None:

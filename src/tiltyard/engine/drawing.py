@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from tiltyard.engine.figures import MOST_MARKS
+
 _PIPS = {
     1: ("     ", "  ●  ", "     "),
     2: ("●    ", "     ", "    ●"),
@@ -13,7 +15,6 @@ _PIPS = {
     6: ("●   ●", "●   ●", "●   ●"),
 }
 _DIE_WIDTH = 7
-_MOST_MARKS = 12
 
 
 def dice(faces: Sequence[int], sides: int, width: int, style: str = "") -> Text:
@@ -30,6 +31,6 @@ def _die(face: int, sides: int) -> list[str]:
 
 
 def tally(left: int, whole: int, kept: Text, lost: Text) -> Text:
-    """A mark for each of `whole`, unless they are too many to count by eye, then the figures."""
-    marks = [kept] * left + [lost] * (whole - left) if whole <= _MOST_MARKS else []
+    """A mark for each of `whole`, then the figures."""
+    marks = [kept] * left + [lost] * (whole - left) if whole <= MOST_MARKS else []
     return Text(" ").join([*marks, Text(f"{left}/{whole}")])

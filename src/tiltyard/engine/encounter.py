@@ -9,9 +9,9 @@ from typing import Any
 from pydantic import ValidationError, create_model
 
 from tiltyard.engine import registry
-from tiltyard.engine.errors import InputError, suggest
+from tiltyard.engine.errors import InputError, blaming, suggest
 from tiltyard.engine.files import sheets
-from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.complaints import complain, validated
 from tiltyard.engine.files.content import Library, check_entry_size, tidy_key, tidy_keys
 from tiltyard.engine.files.field_types import models_in, types_by_key
 from tiltyard.engine.files.settings import Draft, Table
@@ -84,18 +84,15 @@ class Encounter(DrawnInNotebooks):
         """One combatant of this system, checked by itself and with named content looked up."""
         listing: Any = self.game.setup_model.model_fields["combatants"].annotation
         model = create_model("Alone", __base__=Model, combatants=listing)
-        data = [tidy_keys(table, source)]
-        if "count" in data[0]:
+        given = tidy_keys(table, source)
+        if "count" in given:
             raise InputError(f"{source}: it cannot have a count. Give one at a time.")
-        check_entry_size(data[0], source)
+        check_entry_size(given, source)
         sides = {fold(side): side for side in self.game.sides}
-        if isinstance(side := data[0].get("side"), str):
-            data[0]["side"] = sides.get(fold(side), side)
+        if isinstance(side := given.get("side"), str):
+            given["side"] = sides.get(fold(side), side)
         library = Library(self.system, self.game.folder())
-        try:
-            alone = model.model_validate({"combatants": data}, context=library)
-        except ValidationError as error:
-            raise complain(error, model, {"combatants": data}, lambda _: source) from None
+        alone = validated(model, {"combatants": [given]}, source, library)
         combatant: Combatant = dict(alone)["combatants"][0]
         return combatant
 
@@ -115,13 +112,11 @@ class Encounter(DrawnInNotebooks):
 
 def _system_of(written: Table, source: str) -> type[AnyGame]:
     """Also gives the system's name its registered spelling."""
-    try:
+    with blaming(source):
         if not isinstance(written.get("system"), str):
             known = suggest("", registry.system_names())
             raise InputError(f'it needs a line such as system = "NAME". {known}')
         written["system"] = name = registry.system_name(written["system"])
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
     return registry.system(name)
 
 
@@ -144,8 +139,10 @@ def _checked(system: type[AnyGame], draft: Draft, settings: Mapping[str, Any] | 
 def _check_owner(key: str, setup: type[Setup], draft: Draft) -> None:
     """A combatant's field or a house rule, set without saying whose it is."""
     field, top = tidy_key(key), types_by_key(setup)
+    if field in top:
+        return
     first = draft.written["combatants"][0].get("name", "NAME")
-    for owner, part in ((first, "combatants"), ("rules", "rules")) if field not in top else ():
+    for owner, part in ((first, "combatants"), ("rules", "rules")):
         if any(field in types_by_key(model) for model in models_in(top[part])):
             raise InputError(f"--set {key}: say whose it is, as in {owner}.{field}.")
 
@@ -172,6 +169,7 @@ def load(
 
 def _roster_alone(file: Path, settings: dict[str, Any]) -> Encounter:
     if "system" not in settings:
+        # If the file is missing or cannot be read, that is the first thing to say.
         sheets.read_sheets(read_bytes(file), str(file))
         raise InputError(
             f"{file}: a roster does not say which system it is for. Add --set system=NAME, or name "

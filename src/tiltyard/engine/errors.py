@@ -1,6 +1,7 @@
 """A user's mistakes, and the words that help to mend them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 _MOST_LISTED = 12
@@ -17,6 +18,15 @@ class IllegalActionError(InputError):
 
 class IllegalRollError(InputError):
     """Faces that the dice asked for could not have shown."""
+
+
+@contextmanager
+def blaming(place: str) -> Iterator[None]:
+    """Within this, the message of an `InputError` begins with the place."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{place}: {error}") from None
 
 
 def listing(words: Iterable[object], conjunction: str = "or") -> str:

@@ -16,8 +16,8 @@ from tiltyard.engine.errors import (
     suggest,
 )
 from tiltyard.engine.events import Event, Line
-from tiltyard.engine.files.text import fold, match
-from tiltyard.engine.game import AnyGame
+from tiltyard.engine.files.text import fold
+from tiltyard.engine.game import AnyGame, seat_called
 from tiltyard.engine.journal import Acted, Corrected, Entry, Noted, Rolled, last_action
 from tiltyard.engine.moments import Moment, narrate, past_forced_choices
 from tiltyard.engine.notebooks import DrawnInNotebooks
@@ -120,7 +120,7 @@ class Fight(DrawnInNotebooks):
         return random.Random(seeded_number(self.seed, "bot", self.now.turn, seat))
 
     def seat(self, name: str) -> int:
-        return self._game.names.index(match(name, self._game.names, "combatant called"))
+        return seat_called(self._game, name)
 
     # Answering.
 
@@ -193,10 +193,7 @@ class Fight(DrawnInNotebooks):
 
     def roll(self, faces: Sequence[int] | None = None) -> tuple[int, ...]:
         """Answer a roll with the faces of real dice, or else from the seed."""
-        self._roll(faces, typed=faces is not None)
-        entry = self._journal[-1]
-        assert isinstance(entry, Rolled)
-        return entry.faces
+        return self._roll(faces, typed=faces is not None)
 
     def apply(self, entry: Entry) -> None:
         """Replay one entry of a journal."""
@@ -213,26 +210,26 @@ class Fight(DrawnInNotebooks):
 
     def undo(self, seats: Collection[int] | None = None) -> None:
         """Take back the last correction, typed roll or action (of these seats), and all since."""
-        earliest = self.first_undoable
-        for index in reversed(range(earliest, len(self._journal))):
-            entry = self._journal[index]
-            if isinstance(entry, Acted) and (seats is None or entry.seat in seats):
-                # The action is left out because it may have been a secret plan.
-                what = f"{self._game.names[entry.seat]}'s last choice"
-            elif isinstance(entry, Rolled) and entry.typed:
-                what = f"the roll of {' '.join(map(str, entry.faces))}"
-            elif isinstance(entry, Corrected):
-                what = "the game master's last correction"
-            else:
-                continue
-            notes = [later for later in self._journal[index:] if isinstance(later, Noted)]
-            del self._journal[index:], self._moments[index - earliest + 1 :]
-            # A new list, since views that were given out still read the old one.
-            self._log = self._log[: self.now.log_length]
-            for note in (*notes, Noted(f"Undo: {what} is taken back.")):
-                self.apply(note)
-            return
-        raise InputError("there is nothing to undo.")
+        index = self.undo_target(seats)
+        if index is None:
+            raise InputError("there is nothing to undo.")
+        notes = [later for later in self._journal[index:] if isinstance(later, Noted)]
+        notes.append(Noted(f"Undo: {self._in_words(self._journal[index])} is taken back."))
+        del self._moments[index - self.first_undoable + 1 :], self._journal[index:]
+        # A new list, since views that were given out still read the old one.
+        self._log = self._log[: self.now.log_length]
+        for note in notes:
+            self.apply(note)
+
+    def undo_target(self, seats: Collection[int] | None = None) -> int | None:
+        """The index in the journal of the entry that `undo` would take back, if any."""
+        for index in reversed(range(self.first_undoable, len(self._journal))):
+            match self._journal[index]:
+                case Acted(seat) if seats is None or seat in seats:
+                    return index
+                case Rolled(typed=True) | Corrected():
+                    return index
+        return None
 
     def resume_from(
         self, moment: Moment, journal: Sequence[Entry], log: Sequence[Line], encounter: Encounter
@@ -254,7 +251,15 @@ class Fight(DrawnInNotebooks):
         choosers = [self._game.names[seat] for seat, _ in self.pending]
         return f"the fight waits for {listing(choosers, 'and')} to choose"
 
-    def _roll(self, faces: Sequence[int] | None, typed: bool) -> None:
+    def _in_words(self, entry: Entry) -> str:
+        if isinstance(entry, Acted):
+            # The action is left out because it may have been a secret plan.
+            return f"{self._game.names[entry.seat]}'s last choice"
+        if isinstance(entry, Rolled):
+            return f"the roll of {' '.join(map(str, entry.faces))}"
+        return "the game master's last correction"
+
+    def _roll(self, faces: Sequence[int] | None, typed: bool) -> tuple[int, ...]:
         roll, now = self.question, self.now
         if not isinstance(roll, Roll):
             raise IllegalRollError(f"no dice are wanted now: {self.awaited()}.")
@@ -266,6 +271,7 @@ class Fight(DrawnInNotebooks):
         line = Line("roll", text, roll.seat, shown, roll.dice.sides, roll)
         now = now._replace(dice_rolled=now.dice_rolled + len(shown))
         self._answer(Rolled(shown, typed), now, roll.dice.read(shown), [line])
+        return shown
 
     def _answer(self, entry: Entry, now: Moment, answer: Hashable, lines: list[Line]) -> None:
         events: list[Event] = []

@@ -1,5 +1,8 @@
 """Chances and counts as words. What is not certain never looks it."""
 
+MOST_MARKS = 12
+"""A tally of more could not be counted by eye, and shows only its figures."""
+
 _ROUNDING_NOISE = 1e-13
 """A sum of a few floats can miss 0 or 1 by this much without the fight being in any doubt."""
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, T
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Tell, ignore
+from tiltyard.engine.files.text import match
 from tiltyard.engine.forms import FormHints
 from tiltyard.engine.prompts import Action, Choice, Prompt
 from tiltyard.engine.setup import Combatant, Setup
@@ -282,3 +283,7 @@ class Game(Machine[State], Generic[SetupModel, State]):
 
 
 AnyGame = Game[Any, Any]
+
+
+def seat_called(game: AnyGame, name: str) -> int:
+    return game.names.index(match(name, game.names, "combatant called"))

@@ -27,6 +27,7 @@ from typing import Any
 from jinja2 import BaseLoader, Environment, FileSystemLoader, StrictUndefined, Template, Undefined
 from markupsafe import Markup
 
+from tiltyard.engine.figures import MOST_MARKS
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, choices_in
 from tiltyard.engine.view import View
@@ -36,7 +37,6 @@ __all__ = ["own_choice", "render"]
 SEAM = Markup("<!---->")
 
 _SIDE_COLOURS = ("blue", "red", "green", "purple", "gold", "teal")
-_MOST_MARKS = 12
 _PIPS = {
     1: "M20 20h0",
     2: "M11 11h0M29 29h0",
@@ -80,10 +80,10 @@ def die(face: int, sides: int, chosen: bool = False) -> Markup:
 
 @lru_cache(maxsize=256)
 def tally(left: int, whole: int, label: str) -> Markup:
-    """A mark for each of `whole`, unless they are too many to count by eye, then the figures."""
+    """A mark for each of `whole`, then the figures."""
     marks = "<i></i>" * left + '<i class="lost"></i>' * (whole - left)
     return Markup('<span class="tally">{}<span><b>{}</b>/{} {}</span></span>').format(
-        Markup(marks if max(left, whole) <= _MOST_MARKS else ""), left, whole, label
+        Markup(marks if max(left, whole) <= MOST_MARKS else ""), left, whole, label
     )
 
 
@@ -116,7 +116,10 @@ def own_choice(view: View) -> Choice | None:
 
 
 def render(template: Path, game: AnyGame, **context: Any) -> str:
-    """Fill a Jinja template, escaping all that it is given. It can use `game` and the above."""
+    """Fill a Jinja template, escaping all that it is given.
+
+    It can also use `game`, `seam`, and the functions `die`, `tally`, `gauge` and `side_class`.
+    """
     return _template_at(template).render(context, game=game)
 
 

@@ -121,9 +121,12 @@ def answering_for(name: str) -> Iterator[None]:
     except InputError:
         raise
     except Exception as error:
-        home = home_of(system(name))
-        fault = plugins.fault(error, [home]) or f"{home}: {plugins.cause(error)}"
-        raise InputError(fault) from error
+        raise crash_in(system(name), error) from error
+
+
+def crash_in(game: type[AnyGame], error: Exception) -> InputError:
+    home = home_of(game)
+    return InputError(plugins.fault(error, [home]) or f"{home}: {plugins.cause(error)}")
 
 
 def home_of(game: type[AnyGame]) -> Path:

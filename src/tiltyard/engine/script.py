@@ -2,12 +2,11 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from tiltyard.engine.corrections import is_correction
-from tiltyard.engine.errors import IllegalRollError, InputError, shown
+from tiltyard.engine.errors import IllegalRollError, InputError, blaming, shown
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.files.text import fold
 from tiltyard.engine.journal import Acted, Corrected, Noted, Rolled
@@ -142,9 +141,5 @@ def _take(faces: deque[_Face], roll: Roll, source: str) -> list[int]:
     return [face.value for face in taken]
 
 
-@contextmanager
-def _at(source: str, line: int) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{source}, line {line}: {error}") from None
+def _at(source: str, line: int) -> AbstractContextManager[None]:
+    return blaming(f"{source}, line {line}")

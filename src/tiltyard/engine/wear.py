@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from tiltyard.engine.errors import listing
 from tiltyard.engine.events import Names, Tell, ignore
 from tiltyard.engine.files.text import match
-from tiltyard.engine.game import AnyGame, Game, State
+from tiltyard.engine.game import AnyGame, Game, State, seat_called
 from tiltyard.engine.setup import Spent
 
 
@@ -44,7 +44,7 @@ def worn(
     for one in game.setup.spent if spent is None else spent:
         losses.setdefault(one.name, {})[one.figure] = one.amount
     for name, lost in losses.items():
-        seat = game.names.index(match(name, game.names, "combatant called"))
+        seat = seat_called(game, name)
         stocks = _stocks_less(game, seat, lost)
         state = game.corrected(state, seat, {one.figure: one.left for one in stocks}, ignore)
         tell(Arrived(seat, stocks, game.is_out(state, seat)))

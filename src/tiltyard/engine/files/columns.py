@@ -98,7 +98,9 @@ def _columns(words: Sequence[str], annotation: Any, path: FieldPath) -> Iterator
     if not words:
         yield Column(path, annotation)
         return
-    for kind in alternatives(annotation) if len(path) < MAX_NESTING else ():
+    if len(path) >= MAX_NESTING:
+        return
+    for kind in alternatives(annotation):
         if is_model(kind):
             for key, inner in types_by_key(kind).items():
                 parts = fold(key).split()

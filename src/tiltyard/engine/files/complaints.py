@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from tiltyard.engine.errors import InputError, shown, suggest
 from tiltyard.engine.files.field_types import models_in, tags_of
+
+Checked = TypeVar("Checked", bound=BaseModel)
 
 _EXPECTED = {
     "int": "a whole number",
@@ -20,6 +22,15 @@ _EXPECTED = {
     "model": "a table",
     "dict": "a table",
 }
+
+
+def validated(
+    model: type[Checked], table: dict[str, Any], source: str, context: object = None
+) -> Checked:
+    try:
+        return model.model_validate(table, context=context)
+    except ValidationError as error:
+        raise complain(error, model, table, lambda _: source) from None
 
 
 def complain(

@@ -21,6 +21,10 @@ def is_list(annotation: Any) -> bool:
     return get_origin(annotation) in (tuple, list, set, frozenset)
 
 
+def has_fixed_length(listing: Any) -> bool:
+    return get_origin(listing) is tuple and ... not in get_args(listing)
+
+
 def is_model(annotation: Any) -> bool:
     return isinstance(annotation, type) and issubclass(annotation, BaseModel)
 
@@ -28,7 +32,7 @@ def is_model(annotation: Any) -> bool:
 def item_type(listing: Any, index: int) -> Any:
     """Of a list, or of one place in a tuple of fixed length."""
     arguments = get_args(listing)
-    if get_origin(listing) is tuple and ... not in arguments:
+    if has_fixed_length(listing):
         return arguments[index] if index < len(arguments) else Any
     return arguments[0] if arguments else Any
 

@@ -32,7 +32,7 @@ class Section(NamedTuple):
     fields: list[Field]
 
 
-_COUNT = Field("count", "Makes this many, numbered from 1.", f"1 to {MAX_COMBATANTS}", False, 1)
+COUNT = Field("count", "Makes this many, numbered from 1.", f"1 to {MAX_COMBATANTS}", False, 1)
 
 
 def house_rules(setup: type[Setup]) -> list[Field]:
@@ -64,7 +64,7 @@ def _sections(path: str, annotation: Any, seen: set[type[BaseModel]]) -> Iterato
         seen.add(model)
         header = f"[[{path}]]" if is_list(annotation) else f"[{path}]"
         title = f"{header} ({_telling_mark(model)})" if len(models) > 1 else header
-        yield Section(title, [*fields_of(model), *[_COUNT] * (path == "combatants")])
+        yield Section(title, [*fields_of(model), *([COUNT] if path == "combatants" else [])])
         like: dict[Any, list[str]] = {}
         for key, info in model.model_fields.items():
             like.setdefault(tuple(models_in(info.annotation)), []).append(key)

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import Field, ValidationError
+from pydantic import Field
 
-from tiltyard.engine.errors import InputError, listing, nearest
+from tiltyard.engine.errors import InputError, blaming, listing, nearest
+from tiltyard.engine.figures import counted
 from tiltyard.engine.files.columns import (
     Column,
     FieldPath,
@@ -15,16 +16,16 @@ from tiltyard.engine.files.columns import (
     is_note,
     nested,
 )
-from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.files.complaints import validated
 from tiltyard.engine.files.settings import Origins, Table
 from tiltyard.engine.files.sheets import Doubt, Row, Sheet, column_letters, is_header, read_sheets
+from tiltyard.engine.files.strays import heading_among, is_total
 from tiltyard.engine.files.text import fold, match, read_bytes
 from tiltyard.engine.setup import MAX_COMBATANTS, Model, Setup
 
 MAX_ROSTERS = 20
 
 _MOST_CELLS_IN_A_TITLE = 2
-_TOTALS = ("total", "totals", "sum", "grand total")
 
 
 class Roster(NamedTuple):
@@ -49,7 +50,8 @@ def read_rosters(written: Any, folder: Path, setup: type[Setup], source: str) ->
         raise InputError(f"{source}: roster: the limit is {MAX_ROSTERS} files.")
     whole = Roster([], {})
     for entry in entries:
-        given = _roster_file(entry, f"{source}: roster")
+        table = entry if isinstance(entry, dict) else {"file": entry}
+        given = validated(RosterFile, table, f"{source}: roster")
         # Backslashes too, so that a file written on Windows opens anywhere.
         path = folder / given.file.replace("\\", "/")
         sheets = sheets_with_headers(read_bytes(path), str(path))
@@ -61,14 +63,6 @@ def read_rosters(written: Any, folder: Path, setup: type[Setup], source: str) ->
             whole.combatants.append(defaults | table)
         whole.origins.update(part.origins)
     return whole
-
-
-def _roster_file(entry: Any, source: str) -> RosterFile:
-    table = entry if isinstance(entry, dict) else {"file": entry}
-    try:
-        return RosterFile.model_validate(table)
-    except ValidationError as error:
-        raise complain(error, RosterFile, table, lambda _: source) from None
 
 
 def sheets_with_headers(data: bytes, source: str) -> list[Sheet]:
@@ -96,10 +90,8 @@ def read_roster(sheets: Sequence[Sheet], wanted: str, setup: type[Setup], source
             f"{source}: the sheets {listing(map(repr, by_name), 'and')} could each be the roster. "
             f'Choose one, as in roster = {{ file = "{Path(source).name}", sheet = "NAME" }}.'
         )
-    try:
+    with blaming(source):
         sheet = by_name[match(wanted, by_name, "sheet of names called")] if wanted else sheets[0]
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
     return _Reader(sheet, setup, f"{source}, sheet {sheet.name!r}" if sheet.name else source).read()
 
 
@@ -112,20 +104,27 @@ class _Reader:
         self._columns = dict(self._headings(setup))
 
     def read(self) -> Roster:
-        roster, first_rows = Roster([], {}), dict[str, int]()
+        tables: dict[int, Table] = {}
+        first_rows, origins = dict[str, int](), Origins()
         for row in self._rows():
             table = self._combatant(row)
             name = fold(table["name"])
             if (first := first_rows.setdefault(name, row.number)) != row.number:
                 cause = f"{table['name']!r} is also in row {first}. Rename one, or give a count"
                 raise self._fault(row, cause)
-            if len(roster.combatants) == MAX_COMBATANTS:
+            if len(tables) == MAX_COMBATANTS:
                 raise self._fault(row, f"the limit is {MAX_COMBATANTS} combatants")
-            roster.combatants.append(table)
-            roster.origins.update(self._origins(row, name))
-        if not roster.combatants:
+            tables[row.number] = table
+            origins.update(self._origins(row, name))
+        if not tables:
             raise self._fault(self._header, "there is nobody below this header")
-        return roster
+        if number := heading_among(tables):
+            raise self._fault(
+                Row(number, []),
+                f"{tables[number]['name']!r} looks like a heading. Begin a subtitle with '# ', and "
+                "give a second table its own sheet. If it is a combatant, close the gap above it",
+            )
+        return Roster(list(tables.values()), origins)
 
     def _headings(self, setup: type[Setup]) -> Iterator[tuple[int, Column]]:
         seen: dict[FieldPath, int] = {}
@@ -167,9 +166,12 @@ class _Reader:
             raise self._fault(row, "it is hidden, and may not be meant. Unhide it, or delete it")
         has, wanted = len(row.cells), len(self._header.cells)
         if not self._sheet.name and not max(self._columns) < has <= wanted:
-            mend = "Put quotes round a cell" if has > wanted else "Give every column a cell, even"
-            mend += " that holds the separator" if has > wanted else " a blank one"
-            cause = f"it has {has} cell{'s' * (has > 1)}, and the header has {wanted}. {mend}"
+            mend = (
+                "Put quotes round a cell that holds the separator"
+                if has > wanted
+                else "Give every column a cell, even a blank one"
+            )
+            cause = f"it has {counted(has, 'cell')}, and the header has {wanted}. {mend}"
             raise self._fault(row, cause)
 
     def _combatant(self, row: Row) -> Table:
@@ -187,9 +189,9 @@ class _Reader:
                 raise self._fault(row, f"{self._header.cells[index]}: {error}", index) from None
         if ("name",) not in values:
             raise self._fault(row, "it has no name")
-        if fold(values["name",]) in _TOTALS and ("side",) not in values:
-            raise self._fault(row, "it looks like a row of totals. Begin it with '# ' as a note")
         table: Table = nested(values)
+        if is_total(table):
+            raise self._fault(row, "it looks like a row of totals. Begin it with '# ' as a note")
         return table
 
     def _origins(self, row: Row, name: str) -> Origins:

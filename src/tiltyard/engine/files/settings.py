@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from tiltyard.engine.errors import InputError, nearest, shown
+from tiltyard.engine.errors import InputError, blaming, nearest, shown
 from tiltyard.engine.files.content import check_entry_size, tidy_key, tidy_keys
 from tiltyard.engine.files.spellings import read_number
 from tiltyard.engine.files.text import fold, match, parse_toml
@@ -25,6 +25,8 @@ def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
         key, equals, value = text.partition("=")
         if not (equals and key.strip()):
             raise InputError(f"--set {text}: write KEY=VALUE, as in NAME.FIELD=4 or rules.RULE=4.")
+        # A key that is given again takes its later place, since settings apply in order.
+        settings.pop(key.strip(), None)
         settings[key.strip()] = parse_value(value.strip())
     return settings
 
@@ -90,14 +92,12 @@ class Draft:
             origin = f"--set {key}"
             tidy = tidy_keys(value, origin)
             names = self._names()
-            try:
+            with blaming(origin):
                 tables, path = self._target(key, names)
                 for table in tables:
                     if len(path) > 1:
                         table[path[0]] = self._written_out(table, path[0], resolved())
                     _assign(table, path, tidy)
-            except InputError as error:
-                raise InputError(f"{origin}: {error}") from None
             for table in tables:
                 self._set_by[fold(str(table.get("name"))), fold(path[0])] = origin
                 for owner in self._owners(table):
@@ -151,12 +151,12 @@ class Draft:
         groups: list[Table] = self.written["combatants"]
         for index, group in enumerate(groups):
             members = self._members(group)
-            for member in (one for one in members if fold(str(one.get("name"))) == fold(name)):
+            if found := _called(name, members):
                 if len(members) == 1:
                     return [group]
                 groups[index : index + 1] = members
-                return [member]
-        if whole := [group for group in groups if fold(str(group.get("name"))) == fold(name)]:
+                return found
+        if whole := _called(name, groups):
             return whole
         if field in ("count", "name"):
             raise InputError(f"the members of {name!r} are listed singly, so it has no {field}.")
@@ -166,9 +166,12 @@ class Draft:
         if table is self.written.get("rules"):
             whole = resolved["rules"]
         else:
-            name = fold(str(self._members(table)[0]["name"]))
-            whole = next(one for one in resolved["combatants"] if fold(one["name"]) == name)
+            whole = _called(str(self._members(table)[0]["name"]), resolved["combatants"])[0]
         return whole[match(field, whole, "field called")]
+
+
+def _called(name: str, tables: Iterable[Table]) -> list[Table]:
+    return [table for table in tables if fold(str(table.get("name"))) == fold(name)]
 
 
 def _stem(combatant: Table) -> str:

@@ -11,17 +11,10 @@ from typing import Any
 
 
 def value(item: Any) -> str:
-    """On one line, unless it is text with line breaks, such as a map."""
-    if isinstance(item, Mapping):
-        pairs = ", ".join(assignment(*pair) for pair in item.items() if pair[1] is not None)
-        return f"{{ {pairs} }}" if pairs else "{}"
-    if isinstance(item, list | tuple):
-        return f"[{', '.join(map(value, item))}]"
+    """On one line, unless it is itself text with line breaks, such as a map."""
     if isinstance(item, str) and "\n" in item:
-        return '"""\n' + "\n".join(value(line)[1:-1] for line in item.split("\n")) + '"""'
-    if isinstance(item, float | datetime.date | datetime.time):
-        return str(item)
-    return _json(item)
+        return '"""\n' + "\n".join(_json(line)[1:-1] for line in item.split("\n")) + '"""'
+    return _one_line(item)
 
 
 def assignment(key: str, item: Any) -> str:
@@ -40,6 +33,17 @@ def document(table: Mapping[str, Any], path: str = "") -> str:
         elif item is not None:
             plain.append(f"{assignment(key, item)}\n")
     return "".join(plain + nested).removeprefix("" if path else "\n")
+
+
+def _one_line(item: Any) -> str:
+    if isinstance(item, Mapping):
+        pairs = [f"{_key(key)} = {_one_line(one)}" for key, one in item.items() if one is not None]
+        return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
+    if isinstance(item, list | tuple):
+        return f"[{', '.join(map(_one_line, item))}]"
+    if isinstance(item, float | datetime.date | datetime.time):
+        return str(item)
+    return _json(item)
 
 
 def _key(key: str) -> str:

@@ -124,7 +124,9 @@ class _Workbook:
         left, top, right, bottom = (int(edge or 0) for edge in range_boundaries(area))
         self._count(max(bottom - top + 1, 0) * max(right, 1))
         value = next(iter(rows.get(top, [])[left - 1 :]), "")
-        for number in range(top, bottom + 1) if value != "" else ():
+        if value == "":
+            return
+        for number in range(top, bottom + 1):
             if cells := rows.get(number):
                 self._put(cells, left, [value, *[_MERGED] * (right - left)])
 

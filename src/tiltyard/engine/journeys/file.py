@@ -1,16 +1,14 @@
 """The shape of a journey file. What a system's own models check is left as plain tables here."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator, Field, model_validator
 
+from tiltyard.engine.files.settings import Table
 from tiltyard.engine.files.text import fold, is_control
 from tiltyard.engine.setup import MAX_COMBATANTS, Model, Name, Title
 
-Table = dict[str, Any]
-
-MOST_STOPS = 100
-KINDS = ("fight", "find", "rest")
+MAX_STOPS = 100
 
 
 def _one_paragraph(text: str) -> str:
@@ -57,9 +55,11 @@ class WrittenRest(WrittenStop):
     rest: Heading = Field(description="Its title.")
 
 
-WRITTEN_STOPS: dict[str, type[WrittenStop]] = dict(
-    zip(KINDS, (WrittenFight, WrittenFind, WrittenRest), strict=True)
-)
+WRITTEN_STOPS: dict[str, type[WrittenStop]] = {
+    "fight": WrittenFight,
+    "find": WrittenFind,
+    "rest": WrittenRest,
+}
 
 
 class WrittenJourney(Model):
@@ -77,7 +77,7 @@ class WrittenJourney(Model):
         description="Combatants as in an encounter, all on one side and without count.",
     )
     stops: list[Table] = Field(
-        min_length=1, max_length=MOST_STOPS, description="Each is a fight, a find or a rest."
+        min_length=1, max_length=MAX_STOPS, description="Each is a fight, a find or a rest."
     )
 
     @model_validator(mode="after")

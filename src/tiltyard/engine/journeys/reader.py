@@ -4,32 +4,24 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
-
-from pydantic import BaseModel, ValidationError
+from typing import Any
 
 from tiltyard.engine import registry
-from tiltyard.engine.encounter import Encounter
-from tiltyard.engine.errors import InputError, listing, suggest
-from tiltyard.engine.files import toml_text
-from tiltyard.engine.files.complaints import complain
+from tiltyard.engine.errors import InputError, blaming, listing, suggest
+from tiltyard.engine.files.complaints import validated
 from tiltyard.engine.files.content import tidy_key, tidy_keys
 from tiltyard.engine.files.folders import data_folder
-from tiltyard.engine.files.text import fold, match, parse_toml, read_text
+from tiltyard.engine.files.settings import Table
+from tiltyard.engine.files.text import fold, parse_toml, read_text
 from tiltyard.engine.journeys.file import (
-    KINDS,
     WRITTEN_STOPS,
-    Table,
     WrittenFight,
     WrittenFind,
     WrittenJourney,
     WrittenRest,
 )
 from tiltyard.engine.journeys.journey import Journey, Stop
-
-Written = TypeVar("Written", bound=BaseModel)
-
-_NOT_A_STOPS_OWN = ("system", "title", "combatants", "spent")
+from tiltyard.engine.journeys.stops import fight_stop, find_stop, member_called
 
 
 class StopError(InputError):
@@ -105,25 +97,23 @@ def read_journey(
     data = tidy_keys(data, source)
     if "combatants" in data and "stops" not in data:
         raise InputError(f"{source}: is an encounter. A journey has a [[party]] and [[stops]].")
-    written = _checked(WrittenJourney, dict(data), source)
-    try:
-        registry.system_name(written.system)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+    written = validated(WrittenJourney, dict(data), source)
+    with blaming(source):
+        setup = registry.system(written.system).setup_model
     party, rules = [dict(member) for member in written.party], dict(written.rules)
     _apply(settings or {}, party, rules)
     stops, finds = [], list[str]()
     for number, table in enumerate(written.stops, start=1):
         try:
             kind, place = _kind_and_place(table, f"{source}, stop {number}")
-            stop = _checked(WRITTEN_STOPS[kind], table, place)
+            stop = validated(WRITTEN_STOPS[kind], table, place)
             if isinstance(stop, WrittenFight):
                 # A find is checked only once somebody fights with it.
                 since = f", after the find at stop {listing(finds, 'and')}" if finds else ""
-                stops.append(_fight(stop, written.system, party, rules, place + since))
+                stops.append(fight_stop(stop, written.system, party, rules, place + since))
                 finds = []
             elif isinstance(stop, WrittenFind):
-                stops.append(_find(stop, party, place))
+                stops.append(find_stop(stop, party, setup, place))
                 finds.append(str(number))
             elif isinstance(stop, WrittenRest):
                 stops.append(Stop(kind="rest", title=stop.rest, about=stop.about))
@@ -153,78 +143,23 @@ def _whole(written: WrittenJourney, stops: list[Stop], unused: list[str], source
     )
 
 
-def _checked(model: type[Written], table: Table, place: str) -> Written:
-    try:
-        return model.model_validate(table)
-    except ValidationError as error:
-        raise complain(error, model, table, lambda _: place) from None
-
-
 def _kind_and_place(table: Table, place: str) -> tuple[str, str]:
-    kinds = [kind for kind in KINDS if kind in table]
+    kinds = [kind for kind in WRITTEN_STOPS if kind in table]
     if len(kinds) != 1:
-        forms = listing(f'{kind} = "TITLE"' for kind in KINDS)
+        forms = listing(f'{kind} = "TITLE"' for kind in WRITTEN_STOPS)
         raise InputError(f"{place}: it needs exactly one of {forms}.")
     title = table[kinds[0]]
     named = isinstance(title, str) and title and title.isprintable()
     return kinds[0], f"{place} ({title[:60]})" if named else place
 
 
-def _member(party: list[Table], name: object, place: str) -> Table:
-    members = {member["name"]: member for member in party}
-    try:
-        return members[match(str(name), members, "member of the party called")]
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
 def _apply(settings: Mapping[str, Any], party: list[Table], rules: Table) -> None:
     for key, value in settings.items():
-        owner, _, field = key.rpartition(".")
-        origin = f"--set {key}"
-        if not owner or tidy_key(field) == "side":
+        owner, _, given = key.rpartition(".")
+        origin, field = f"--set {key}", tidy_key(given)
+        if not owner:
             raise InputError(f"{origin}: write NAME.FIELD for one of the party, or rules.RULE.")
-        table = rules if fold(owner) == "rules" else _member(party, owner, origin)
-        table[tidy_key(field)] = tidy_keys(value, origin) if field != "name" else str(value)
-
-
-def _fight(stop: WrittenFight, system: str, party: list[Table], rules: Table, place: str) -> Stop:
-    own, members = stop.model_extra or {}, [dict(member) for member in party]
-    if stray := [key for key in _NOT_A_STOPS_OWN if key in own]:
-        raise InputError(f"{place}: {stray[0]}: a stop has no such key.")
-    for fields in stop.party:
-        if "side" in fields or "count" in fields:
-            raise InputError(f"{place}: a fight cannot give one of the party a side or a count.")
-        member = _member(members, fields.get("name", ""), place)
-        member |= {**fields, "name": member["name"]}
-    data = {"system": system, "title": stop.fight, "rules": rules | stop.rules, **own}
-    encounter = Encounter.from_dict({**data, "combatants": members + stop.foes}, place)
-    game = encounter.game
-    if game.plays_itself(0):
-        raise InputError(f"{place}: the party cannot be the {game.sides[0]}, who play themselves.")
-    foes = [name for name, side in zip(game.names, game.side_of, strict=True) if side]
-    return Stop(
-        kind="fight",
-        title=stop.fight,
-        about=stop.about,
-        detail=listing(foes, "and"),
-        encounter=encounter.to_dict(),
-    )
-
-
-def _find(stop: WrittenFind, party: list[Table], place: str) -> Stop:
-    """A list is added to the member's own. Anything else takes the place of what they had."""
-    member = _member(party, stop.who, place) if stop.who else party[0]
-    gained = []
-    for field, value in stop.gains.items():
-        if field in ("name", "side", "count"):
-            raise InputError(f"{place}: gains: a find cannot change anybody's {field}.")
-        held = member.get(field, [])
-        adds = isinstance(value, list) and isinstance(held, list)
-        member[field] = held + value if adds else value
-        for one in value if isinstance(value, list) else [value]:
-            name = one.get("name") if isinstance(one, dict) else one
-            gained.append(name if isinstance(name, str) else f"{field.replace('_', ' ')} {one}")
-    detail = f"{member['name']} gains {listing(gained, 'and') or 'nothing'}"
-    detail = detail if detail.isprintable() else toml_text.value(detail)
-    return Stop(kind="find", title=stop.find, about=stop.about, detail=detail)
+        if field in ("side", "count"):
+            raise InputError(f"{origin}: one of the party cannot be given a side or a count.")
+        table = rules if fold(owner) == "rules" else member_called(party, owner, origin)
+        table[field] = str(value) if field == "name" else tidy_keys(value, origin)
