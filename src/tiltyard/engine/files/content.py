@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import BeforeValidator, ValidationInfo
 
 from tiltyard.engine.errors import InputError, shown
+from tiltyard.engine.files.complaints import Checked, validated
 from tiltyard.engine.files.folders import data_folder
 from tiltyard.engine.files.loose_toml import MAX_NESTING
 from tiltyard.engine.files.text import fold, match, parse_toml, read_text
@@ -85,6 +86,14 @@ class Library:
 
     def file_of(self, kind: str, given: str) -> Path:
         return self._files[kind, self.name_of(kind, given)]
+
+    def checked(self, kind: str, given: str, model: type[Checked]) -> Checked:
+        """An entry on its own, so that a fault is laid at its file and not at an encounter."""
+        name = self.name_of(kind, given)
+        entry, source = self.entries(kind)[name], f"{self.file_of(kind, name)}, {name!r}"
+        if not isinstance(entry, dict):
+            raise InputError(f'{source}: it must be a table, under a heading such as ["{name}"].')
+        return validated(model, {"name": name, **entry}, source)
 
 
 def _entries_in(file: Path) -> dict[str, Any]:
