@@ -1,6 +1,7 @@
 """A damaged cache may cost time, but never gives a wrong figure."""
 
 import numpy as np
+import pytest
 
 from tiltyard.analysis.balance.ledger import Ledger
 from tiltyard.analysis.exact import cache
@@ -20,6 +21,13 @@ def test_a_solution_with_any_damage_is_a_miss(tmp_path):
     ):
         entry.write_bytes(damaged)
         assert cache.read(entry) is None
+
+
+@pytest.mark.parametrize("part", [frozenset({"stunned", "prone"}), object()])
+def test_states_that_another_run_would_spell_otherwise_are_not_kept(part, tmp_path):
+    entry = tmp_path / "entry.npz"
+    cache.write(entry, [(1, ()), (2, part)], Tables(*[np.zeros(2)] * len(Tables._fields)))
+    assert cache.read(entry) is None
 
 
 def kept(results):

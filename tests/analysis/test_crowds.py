@@ -21,14 +21,24 @@ def horde(foes):
     return tiltyard.Encounter.from_dict({"system": "bleak", "combatants": [ash, pack]})
 
 
-@pytest.mark.parametrize(("each", "stand_in"), [(6, "fast"), (7, "aggressive")])
-def test_an_estimate_names_what_stood_in_for_best(each, stand_in, monkeypatch):
+@pytest.fixture
+def one_fight(monkeypatch):
     monkeypatch.setattr("tiltyard.analysis.sampling.playouts._QUICK_PATIENCE_SECONDS", -1)
     monkeypatch.setattr("tiltyard.analysis.sampling.playouts.job_count", lambda jobs: 1)
+
+
+@pytest.mark.parametrize(("each", "stand_in"), [(6, "fast"), (7, "aggressive")])
+def test_an_estimate_names_what_stood_in_for_best(each, stand_in, one_fight):
     odds = tiltyard.odds(brawl(each), policies={"b": "random"}, max_states=0)
     assert odds.policies == {"a": stand_in, "b": "random"}
     assert odds.fights == 1
     assert odds.error > 0.35
+
+
+@pytest.mark.parametrize("named", ["best", "fast", "cautious"])
+def test_nothing_stands_in_for_a_policy_that_is_named(named, one_fight):
+    odds = tiltyard.odds(brawl(7), policies={"A": named}, max_states=0)
+    assert odds.policies == {"a": named, "b": "aggressive"}
 
 
 def test_a_report_on_a_crowd_says_that_a_style_played():

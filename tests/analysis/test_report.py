@@ -12,10 +12,12 @@ from pydantic import Field
 import tiltyard
 from tiltyard.analysis.study.choices import Choices
 from tiltyard.analysis.study.guarantee import guarantees
-from tiltyard.analysis.study.kinds import forbidding, kinds_in
+from tiltyard.analysis.study.kinds import kinds_in
+from tiltyard.analysis.study.measures import Measure
 from tiltyard.analysis.study.records import Recorder, Trial
 from tiltyard.analysis.study.sampled import paired_change, sampled_course, sampled_uses
 from tiltyard.analysis.study.solved import Solved, exact_course
+from tiltyard.analysis.study.wording import chance
 from tiltyard.engine import NEW_ROUND, Choice, Combatant, Dice, Game, HouseRules, Over, Roll, Setup
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import ignore
@@ -205,6 +207,11 @@ def test_a_paired_interval_is_neither_too_narrow_nor_too_wide(together):
     assert 0.93 <= covered / 500 <= 0.99
 
 
+def test_an_interval_is_never_rounded_to_a_certainty():
+    assert chance(Measure.of_count(2000, 2000)) == ">99% (>99% to 100%)"
+    assert chance(Measure.of_count(0, 2000)) == "<1% (0% to <1%)"
+
+
 def test_exact_comebacks_and_lead_changes_agree_with_counting_them(monkeypatch):
     encounter = archery({"lives": 2}, {"lives": 3, "aim": 2}, actions=["shoot"])
     game = encounter.game
@@ -251,7 +258,6 @@ def test_the_search_bot_never_takes_a_forbidden_action(name, kind):
         return {use.action for use in uses if use.side == game.sides[0] and use.share.value}
 
     assert kind in taken(None) - taken((0, kind))
-    assert forbidding(game, 0, kind).prompt != game.prompt
 
 
 def test_a_kind_leaves_out_targets_numbers_and_squares():

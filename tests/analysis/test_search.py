@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tiltyard.analysis.search import FAST, STEADY, Budget, Searcher
+from tiltyard.analysis.search import FAST, LIVE, STEADY, Budget, Searcher
 from tiltyard.analysis.search.matrix import solve_matrix
 from tiltyard.engine import (
     Choice,
@@ -124,7 +124,7 @@ def test_neither_player_of_a_matrix_game_can_do_better(payoffs):
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize("budget", [FAST, STEADY, Budget(seconds=5)])
+@pytest.mark.parametrize("budget", [FAST, STEADY, LIVE])
 def test_biased_rock_paper_scissors_as_a_game(seat, budget):
     mix = strategy(Toy(biased_hands()), seat, budget)
     assert mix == pytest.approx({"rock": 1 / 16, "paper": 10 / 16, "scissors": 5 / 16})
@@ -268,12 +268,6 @@ def test_without_a_guess_it_plays_fights_out():
     table |= {(end, 80): pick(0, on=end) for end in "ab"}
     table["start"] = pick(0, lose=("b", 0), win=("a", 0))
     assert strategy(Toy(table), budget=FAST) == {"win": 1}
-
-
-@pytest.mark.parametrize("limits", [{}, {"nodes": 0}, {"seconds": -1}, {"seconds": float("nan")}])
-def test_a_budget_must_set_a_limit(limits):
-    with pytest.raises(InputError, match="above 0"):
-        Budget(**limits)
 
 
 def test_a_seat_that_is_not_asked_is_refused():

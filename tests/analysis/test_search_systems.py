@@ -64,7 +64,10 @@ def test_what_it_met_before_does_not_change_a_search(system):
 
 def test_a_limit_in_seconds_stops_a_search_that_could_go_on():
     fight = Fight(load("serket"), seed=1)
-    assert sum(mix_of(fight, budget=Budget(seconds=0.01)).values()) == 1
+    searcher = Searcher(fight.encounter.game, Budget(nodes=10**12, seconds=1e-9))
+    one_look = Searcher(fight.encounter.game, Budget(nodes=1))
+    position = fight.view([0]).position
+    assert searcher.scores(position, 0) == one_look.scores(position, 0)
 
 
 @pytest.mark.parametrize("example", registry.examples("kharon"))

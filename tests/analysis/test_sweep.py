@@ -9,7 +9,8 @@ from archery import EXITS, RAISES, SENSIBLE, butts
 
 import tiltyard
 from tiltyard import InputError
-from tiltyard.analysis.balance import cells, ledger
+from tiltyard.analysis import fingerprint
+from tiltyard.analysis.balance import cells
 from tiltyard.analysis.balance.grid import Grid
 from tiltyard.engine.files.folders import cache_folder
 from tiltyard.reports.heat_map import heat_map
@@ -151,7 +152,7 @@ def test_nothing_is_reused_from_other_rules_settings_or_code(change, work, monke
     options = {"fights": 25, **SAMPLED, **change}
     sweep(fights=25, **SAMPLED)
     if code := options.pop("code", None):
-        monkeypatch.setattr(ledger, "source_digest", lambda system: code)
+        monkeypatch.setattr(fingerprint, "source_digest", lambda system: code)
     sweep(**options)
     assert work.count("_played") == 6
 
@@ -179,6 +180,10 @@ def test_the_heat_map_shows_every_figure_and_keeps_names_as_text():
     swept = sweep({"Ann.eye": [0, 8], "rules.goal": "1..2"}, butts({"title": r"<b>$\x$ 龍"}))
     texts = set(map(str.strip, ElementTree.fromstring(heat_map(swept, "black", "svg")).itertext()))
     assert {r"<b>$\x$ 龍", "Chance that black wins", "47.4%", "failed", "Ann.eye"} <= texts
+
+
+def test_the_heat_map_can_show_a_side_that_the_sweep_brings_in():
+    assert b"Chance that teal wins" in heat_map(sweep({"Ann.side": ["teal"]}), kind="svg")
 
 
 def test_tune_finds_the_nearest_cell_to_a_chance_and_a_length():

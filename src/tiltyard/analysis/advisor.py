@@ -66,10 +66,9 @@ class Advisor:
         position = view.position
         if solution := self._solved(position):
             return solution.odds(position, view.rounds)
-        chooses = seat is not None and seat in view.waiting
-        scores = {}
-        if seat is not None and chooses:
-            scores = self._searcher.scores(position, seat)
+        chooser, scores = None, {}
+        if seat is not None and seat in view.waiting:
+            chooser, scores = self._game.names[seat], self._searcher.scores(position, seat)
         return Odds(
             method="estimate",
             win={},
@@ -77,7 +76,7 @@ class Advisor:
             rounds=None,
             error=1.0,
             policies=names_by_side(self._game, self._policies),
-            chooser=self._game.names[seat] if seat is not None and chooses else None,
+            chooser=chooser,
             actions=ranked(scores),
             note=self._why_unsolved,
         )

@@ -1,6 +1,7 @@
-"""Digests of code, so that a stored result is never taken for that of other rules."""
+"""Digests of code and encounters, so that a stored result is never taken for another's."""
 
 import inspect
+import json
 from collections.abc import Iterable
 from functools import cache
 from hashlib import blake2b
@@ -10,6 +11,16 @@ from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.registry import system_files
 
 _ANALYSIS = Path(__file__).parent
+
+
+def key_for(game: AnyGame, *conditions: object) -> str | None:
+    """A digest of all that a result depends on. None if the system's code cannot be read."""
+    system = type(game)
+    if (source := source_digest(system)) is None:
+        return None
+    setup = json.dumps(game.setup.model_dump(mode="json", exclude={"title"}))
+    whole = (source, system.__module__, system.__qualname__, setup, conditions)
+    return blake2b(repr(whole).encode(), digest_size=16).hexdigest()
 
 
 @cache

@@ -6,9 +6,9 @@ from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.exact.solution import Solution
 from tiltyard.analysis.exact.solve import solve
 from tiltyard.analysis.policies import BEST
+from tiltyard.analysis.results import final_score
 from tiltyard.analysis.search import Budget
 from tiltyard.analysis.search.appraiser import Appraiser
-from tiltyard.analysis.search.random_play import final_score
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position, advance, position_at, seen_from

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
 from tiltyard.analysis.exact.solution import Solution
 from tiltyard.analysis.exact.solve import solve
-from tiltyard.analysis.policies import BEST, stand_in
+from tiltyard.analysis.policies import by_side, stand_in
 from tiltyard.analysis.results import Odds, ranked
 from tiltyard.analysis.situation import Situation
 from tiltyard.engine.encounter import Encounter
@@ -28,8 +28,9 @@ def odds(
 ) -> Odds:
     """The odds from the start of an encounter, or from where a fight stands.
 
-    `policies` names a policy by side; a side left out plays `best`. If the fight cannot be solved
-    within `max_states`, `on_estimate` is told why before the sampling begins.
+    `policies` names a policy by side. A side left out plays `best`, or in an estimate something
+    quicker. If the fight cannot be solved within `max_states`, `on_estimate` is told why before
+    the sampling begins.
     """
     situation = Situation.of(subject, policies, max_states)
     try:
@@ -38,7 +39,7 @@ def odds(
         note = why.explanation
     if on_estimate:
         on_estimate(note)
-    return replace(_estimate(situation), note=note)
+    return replace(_estimate(situation, policies), note=note)
 
 
 def solution_for(situation: Situation) -> Solution:
@@ -50,17 +51,16 @@ def solution_for(situation: Situation) -> Solution:
     return solve(game, situation.policies, roots, Allowance(situation.max_states))
 
 
-def _estimate(situation: Situation) -> Odds:
+def _estimate(situation: Situation, named: Mapping[str, str] | None) -> Odds:
     from tiltyard.analysis.sampling.playouts import quick_tally
     from tiltyard.analysis.search import STEADY, Searcher
 
+    game = situation.game
     # The full search bot is too slow to play hundreds of fights while somebody waits.
-    instead = stand_in(situation.game)
-    quick = tuple(instead if policy == BEST else policy for policy in situation.policies)
-    situation = replace(situation, policies=quick)
-    estimate = quick_tally(situation).odds(situation, situation.game.round_limit())
+    quick = replace(situation, policies=by_side(game, named, stand_in(game)))
+    estimate = quick_tally(quick, situation.best_meets_fast).odds(quick, game.round_limit())
     planners = len(choices_in(situation.position.question))
     if (seat := situation.chooser) is None or planners > _MOST_PLANNERS_SEARCHED:
         return estimate
-    scores = Searcher(situation.game, STEADY).scores(situation.position, seat)
-    return replace(estimate, chooser=situation.game.names[seat], actions=ranked(scores))
+    scores = Searcher(game, STEADY).scores(situation.position, seat)
+    return replace(estimate, chooser=game.names[seat], actions=ranked(scores))

@@ -62,17 +62,19 @@ def policy(game: AnyGame, name: str) -> Policy:
     )
 
 
-def by_side(game: AnyGame, named: Mapping[str, str] | None) -> tuple[Policy, ...]:
-    """A policy for each of `game.sides`: the one named, or else `best`."""
+def by_side(
+    game: AnyGame, named: Mapping[str, str] | None, otherwise: Policy = BEST
+) -> tuple[Policy, ...]:
+    """A policy for each of `game.sides`."""
     chosen = {
         match(side, game.sides, "side called"): policy(game, name)
         for side, name in (named or {}).items()
     }
-    return tuple(chosen.get(side, BEST) for side in game.sides)
+    return tuple(chosen.get(side, otherwise) for side in game.sides)
 
 
 def stand_in(game: AnyGame) -> Policy:
-    """What plays for `best` in the many fights of an estimate: in a crowd, even `fast` is slow."""
+    """Plays an estimate's many fights if no policy is named. In a crowd, even `fast` is slow."""
     return FAST if len(game.names) <= CROWD else plain_style(game)
 
 

@@ -4,7 +4,15 @@ from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from tiltyard.engine.game import AnyGame
 from tiltyard.engine.notebooks import DrawnInNotebooks
+from tiltyard.engine.prompts import Over
+
+
+def final_score(game: AnyGame, end: Over, side: int) -> float:
+    if end.winner is None:
+        return game.no_winner_worth(side)
+    return float(end.winner == game.sides[side])
 
 
 @dataclass(frozen=True)

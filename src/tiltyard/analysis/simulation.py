@@ -51,9 +51,7 @@ def simulate(
         solution = solution_for(replace(situation, max_states=budget))
     except UnsolvableError as why:
         limit = situation.game.round_limit()
-        # Against `fast`, `best` can still play from the solution of best against best.
-        solving = picks == {"best", "fast"}
-        batches = playout_tallies(situation, fights, seed, jobs, solving, scheduler=scheduler)
+        batches = playout_tallies(situation, fights, seed, jobs, scheduler=scheduler)
         if "best" in picks and "fast" not in picks:
             note = f"{why.explanation} The search bot plays for best."
     else:

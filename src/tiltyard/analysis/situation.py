@@ -34,3 +34,8 @@ class Situation:
     @property
     def game(self) -> AnyGame:
         return self.encounter.game
+
+    @property
+    def best_meets_fast(self) -> bool:
+        """Then it must be sampled, but `best` may play from the solution of best against best."""
+        return {policy.picks for policy in self.policies} == {"best", "fast"}

@@ -18,6 +18,7 @@ NEUTRAL, GILT = "#a8946c", "#b98a2c"
 WIDTH = 7.6
 """Inches, as is a height."""
 
+_LONGEST_LABEL = 32
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -50,6 +51,10 @@ def canvas(height: float, width: float = WIDTH) -> Iterator[Axes]:
         # The browser draws the text, so it does not matter what the measuring font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield Figure((width, height), layout="constrained").add_subplot()
+
+
+def shortened(label: str) -> str:
+    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
 
 
 def svg(axes: Axes, label: str) -> str:

@@ -9,10 +9,9 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from tiltyard.analysis.study.measures import Grid, Measure
-from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, WIDTH, canvas, svg
+from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, WIDTH, canvas, shortened, svg
 from tiltyard.reports.colours import SIDES
 
-_LONGEST_LABEL = 34
 _DASHES = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))
 _MOST_NUMBERED_SQUARES = 600
 
@@ -52,8 +51,8 @@ def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False)
             if row.measure.interval and not row.inert:
                 ends = [100 * end for end in row.measure.interval]
                 axes.plot(ends, [place] * 2, "|-", color=INK, lw=1, ms=5, clip_on=False)
-        ticks = [*places, *headings.values()]
-        axes.set_yticks(ticks, [_short(text) for text in (*(row.label for row in rows), *headings)])
+        labels = [*(row.label for row in rows), *headings]
+        axes.set_yticks([*places, *headings.values()], list(map(shortened, labels)))
         for index, text in enumerate(axes.get_yticklabels()):
             text.set(color=INK, fontweight="bold" if index >= len(rows) else "normal")
         figures = axes.secondary_yaxis("right")
@@ -140,9 +139,5 @@ def _by_round(axes: Axes, drawn: Sequence[Any], series: Sequence[Series]) -> Non
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.grid(axis="y")
-    labels = [_short(one.label) for one in series]
+    labels = [shortened(one.label) for one in series]
     axes.legend(drawn, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderpad=0)
-
-
-def _short(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"

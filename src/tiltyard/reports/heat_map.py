@@ -13,12 +13,11 @@ from matplotlib.ticker import PercentFormatter
 from tiltyard.analysis.balance.cells import Cell
 from tiltyard.analysis.balance.grid import spelled
 from tiltyard.analysis.balance.sweep import Sweep
-from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, WIDTH, canvas
-from tiltyard.reports.colours import side_colours
+from tiltyard.reports.canvas import FAINT, INK, LINE, PAPER, WIDTH, canvas, shortened
+from tiltyard.reports.colours import SIDES, side_colours
 
 _MOST_LABELS = 24
 """Along an edge. Beyond this, cells are too small for their figures."""
-_LONGEST_LABEL = 28
 _DOTS_AN_INCH = 150
 _COLUMN, _ROW = 0.72, 0.42
 """Inches."""
@@ -36,12 +35,14 @@ def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     """A "png", "svg" or "pdf" file. The last key runs across, and the others down."""
     shown = side or sweep.sides[0]
     colours = side_colours(sweep.encounter.game)
-    rival = next(colour for name, colour in colours.items() if name != shown)
+    # A sweep may vary the sides themselves.
+    own = colours.get(shown, SIDES[0])
+    rival = next(colour for colour in (*colours.values(), *SIDES) if colour != own)
     chance = _Panel(
         f"Chance that {shown} wins",
         lambda cell: cell.odds.win.get(shown) if cell.odds else None,
         lambda cell: cell.chance_text(shown, 0 if cell.odds and cell.odds.fights else 1),
-        (rival, "#f3e9d2", colours[shown]),
+        (rival, "#f3e9d2", own),
         1.0,
     )
     length = _Panel(
@@ -98,8 +99,7 @@ def _draw(axes: Axes, sweep: Sweep, panel: _Panel) -> None:
 
 def _ticks(labels: Sequence[str]) -> tuple[list[float], list[str]]:
     shown = range(0, len(labels), 1 + (len(labels) - 1) // _MOST_LABELS)
-    cut = [text if len(text) <= _LONGEST_LABEL else f"{text[:_LONGEST_LABEL]}…" for text in labels]
-    return [number + 0.5 for number in shown], [cut[number] for number in shown]
+    return [number + 0.5 for number in shown], [shortened(labels[number]) for number in shown]
 
 
 def _is_dark(colour: Sequence[float]) -> bool:

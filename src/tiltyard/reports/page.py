@@ -1,6 +1,5 @@
 """The report as one page. Everything that the template is given is escaped, but the charts."""
 
-import json
 from collections.abc import Sequence
 from importlib.resources import files
 
@@ -13,6 +12,7 @@ from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports.canvas import NEUTRAL
 from tiltyard.reports.colours import side_colours
+from tiltyard.reports.house_rules import house_rules
 from tiltyard.reports.sections import Sections, basis
 from tiltyard.reports.tables import exhibits
 
@@ -33,7 +33,7 @@ def page(encounter: Encounter, survey: Survey, findings: Sequence[Finding]) -> s
         findings=findings,
         sections=list(Sections(game, survey)),
         exhibits=list(exhibits(game, survey.grids)),
-        house_rules=_house_rules(game),
+        house_rules=house_rules(game),
         no_winner=_no_winner(game),
         example_mark=EXAMPLE,
     )
@@ -62,8 +62,3 @@ def _no_winner(game: AnyGame) -> str:
         return "half a win"
     shares = {side: "a win" if w == 1 else f"{w:.0%} of a win" for side, w in worths.items() if w}
     return " and ".join(f"{share} for {side}" for side, share in shares.items()) or "a loss"
-
-
-def _house_rules(game: AnyGame) -> list[str]:
-    changed = game.setup.rules.model_dump(mode="json", exclude_defaults=True)
-    return [f"{rule} = {json.dumps(value, ensure_ascii=False)}" for rule, value in changed.items()]

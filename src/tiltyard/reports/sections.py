@@ -6,7 +6,16 @@ from math import ceil, isqrt
 from typing import NamedTuple
 
 from tiltyard.analysis.study.measures import MOST_LEAD_CHANGES, Contrast, Measure, Survey
-from tiltyard.analysis.study.wording import chance, change, figure, points, quoted, signed, who
+from tiltyard.analysis.study.wording import (
+    chance,
+    change,
+    figure,
+    mean_length,
+    points,
+    quoted,
+    signed,
+    who,
+)
 from tiltyard.engine.figures import counted
 from tiltyard.engine.game import AnyGame
 from tiltyard.reports import charts
@@ -35,7 +44,7 @@ class Section(NamedTuple):
 
 
 def basis(policy: str | None, measures: Iterable[Measure]) -> str:
-    """ "Exact", or what an estimate rests on."""
+    """The label of some figures: "Exact", or what an estimate rests on."""
     counts = [measure.fights for measure in measures]
     if not (sampled := sorted(filter(None, counts))):
         return "Exact"
@@ -67,7 +76,7 @@ class Sections:
         return (section() for material, section in wanted if material)
 
     def _length(self) -> Section:
-        course, odds = self._course, self._survey.odds
+        course = self._course
         starts = self._rounds(first=0 if sum(course.endings[0]) else 1)
         spans = [course.endings[start : start + starts.step] for start in starts]
         labels = [*(f"won by {side}" for side in self._game.sides), "draw"]
@@ -78,8 +87,7 @@ class Sections:
             if any(ending[i] for ending in course.endings)
         ]
         totals = [course.measure(sum(map(sum, span))) for span in spans]
-        spread = f" (give or take {odds.rounds_error:,.1f})" if odds.rounds_error else ""
-        lead = f"A fight that ends takes {odds.rounds:,.1f} rounds on average{spread}."
+        lead = f"A fight that ends {mean_length(self._survey.odds)}."
         if (most := course.over_by(0.9)) is not None:
             lead += (
                 f" Half are over by round {course.over_by(0.5):,}, nine in ten by round {most:,}."

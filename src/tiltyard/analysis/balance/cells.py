@@ -6,9 +6,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from tiltyard.analysis.balance.grid import Grid, Place, is_number
-from tiltyard.analysis.balance.ledger import key_for
 from tiltyard.analysis.balance.pieces import FIGHTS_IN_A_PIECE, Failure, Piece, PieceRunner, Terms
 from tiltyard.analysis.exact.limits import UnsolvableError
+from tiltyard.analysis.fingerprint import key_for
 from tiltyard.analysis.results import Odds, ScoredAction
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.sampling.workers import split
@@ -80,7 +80,7 @@ class GridOdds:
                 self._record(place, Failure(str(error)))
             else:
                 work = partial(_solved, encounter, *conditions)
-                asked[place] = encounter, Piece(key_for(encounter, "odds", *conditions), work)
+                asked[place] = encounter, Piece(key_for(encounter.game, "odds", *conditions), work)
         results = self._runner.do("Solving", [piece for _, piece in asked.values()])
         for (place, (encounter, _)), result in zip(asked.items(), results, strict=True):
             if isinstance(result, str):
@@ -107,9 +107,8 @@ class GridOdds:
     def _pieces(self, situation: Situation, fights: int) -> list[Piece]:
         from tiltyard.analysis.sampling.playouts import Job
 
-        solving = {policy.picks for policy in situation.policies} == {"best", "fast"}
-        job = Job.of(situation, self._terms.seed, solving)
-        key = key_for(job.encounter, "tally", job.policy_names, job.max_states, job.seed)
+        job = Job.of(situation, self._terms.seed, situation.best_meets_fast)
+        key = key_for(situation.game, "tally", job.policy_names, job.max_states, job.seed)
         return [
             Piece(key and f"{key} {numbers}", partial(_played, job, numbers))
             for numbers in split(fights, FIGHTS_IN_A_PIECE)

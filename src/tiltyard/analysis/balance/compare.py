@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from tiltyard.analysis.balance import qualities
 from tiltyard.analysis.balance.changes import SCALES, Change
 from tiltyard.analysis.balance.grid import Grid, Vary, described, without_flag
-from tiltyard.analysis.balance.ledger import key_for
 from tiltyard.analysis.balance.pieces import (
     FIGHTS_IN_A_PIECE,
     Failure,
@@ -18,6 +17,7 @@ from tiltyard.analysis.balance.pieces import (
     Progress,
     Terms,
 )
+from tiltyard.analysis.fingerprint import key_for
 from tiltyard.analysis.policies import FAST
 from tiltyard.analysis.policies import policy as policy_called
 from tiltyard.analysis.sampling.workers import split
@@ -191,7 +191,7 @@ def _solved(
 ) -> Iterator[tuple[int, Matchup]]:
     def piece(encounter: Encounter) -> Piece:
         work = partial(qualities.solved_qualities, encounter, terms.max_states)
-        return Piece(key_for(encounter, "qualities", terms.max_states), work)
+        return Piece(key_for(encounter.game, "qualities", terms.max_states), work)
 
     groups = [[piece(pair.before), piece(pair.after)] for pair in pairs.values()]
     for (number, pair), found in zip(
@@ -210,7 +210,7 @@ def _sampled(
     def pieces(number: int, encounter: Encounter) -> list[Piece]:
         # Each matchup has dice of its own, so that their errors tend to cancel in the mean.
         seed = seeded_number(terms.seed, "matchup", number)
-        key = key_for(encounter, "played", policy, seed)
+        key = key_for(encounter.game, "played", policy, seed)
         return [
             Piece(key and f"{key} {some}", partial(qualities.play, encounter, policy, seed, some))
             for some in split(terms.fights, FIGHTS_IN_A_PIECE)

@@ -8,24 +8,12 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from tiltyard.analysis.fingerprint import source_digest
-from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.files.folders import cache_folder
 
 MAX_ENTRIES = 200_000
 
 _SEAL_BYTES = 8
 _DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
-
-
-def key_for(encounter: Encounter, *conditions: object) -> str | None:
-    """A digest of all that a result depends on. None if the system's code cannot be read."""
-    system = type(encounter.game)
-    if (source := source_digest(system)) is None:
-        return None
-    setup = json.dumps(encounter.game.setup.model_dump(mode="json", exclude={"title"}))
-    whole = (source, system.__module__, system.__qualname__, setup, conditions)
-    return blake2b(repr(whole).encode(), digest_size=16).hexdigest()
 
 
 class Ledger:

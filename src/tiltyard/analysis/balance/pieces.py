@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 from tiltyard.analysis.balance.ledger import Ledger
 from tiltyard.analysis.exact.limits import Allowance
-from tiltyard.analysis.policies import BEST, FAST, Policy, by_side
-from tiltyard.analysis.sampling.workers import Pool, as_finished, job_count, open_pool
+from tiltyard.analysis.policies import FAST, by_side, names_by_side
+from tiltyard.analysis.sampling.workers import as_finished, job_count, open_pool
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.files.text import fold
 from tiltyard.engine.game import AnyGame
 
 MAX_FIGHTS = 1_000_000
@@ -35,17 +34,10 @@ class Terms:
         Allowance(self.max_states)
 
     def for_solving(self, game: AnyGame) -> dict[str, str]:
-        return self._by_side(game, BEST)
+        return names_by_side(game, by_side(game, self.policies))
 
     def for_sampling(self, game: AnyGame) -> dict[str, str]:
-        return self._by_side(game, FAST)
-
-    def _by_side(self, game: AnyGame, otherwise: Policy) -> dict[str, str]:
-        named = set(map(fold, self.policies or ()))
-        return {
-            side: (policy if fold(side) in named else otherwise).name
-            for side, policy in zip(game.sides, by_side(game, self.policies), strict=True)
-        }
+        return names_by_side(game, by_side(game, self.policies, FAST))
 
 
 class Piece(NamedTuple):
@@ -63,8 +55,8 @@ class PieceRunner:
     def __init__(
         self, jobs: int | None, scheduler: str | None, resume: bool, progress: Progress | None
     ) -> None:
-        self._jobs, self._resume, self._progress = job_count(jobs), resume, progress
-        self._pool: Pool = open_pool(self._jobs, scheduler)
+        self._resume, self._progress = resume, progress
+        self._pool = open_pool(job_count(jobs), scheduler)
         self._ledger = Ledger()
         self._done_here: dict[str | None, Any] = {}
         self.reused = 0

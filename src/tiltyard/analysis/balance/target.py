@@ -65,7 +65,7 @@ def read_targets(
     for text in texts:
         name, _, figure = map(str.strip, text.rpartition("="))
         try:
-            number = float(figure.removesuffix("%")) / (100 if figure.endswith("%") else 1)
+            number = read_figure(figure)
         except ValueError:
             name = ""
         if not name:
@@ -75,6 +75,11 @@ def read_targets(
         else:
             win[name] = number
     return win, rounds
+
+
+def read_figure(text: str) -> float:
+    """Such as 0.65 or 65%. Anything else raises `ValueError`."""
+    return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
 
 
 def _gap(wanted: float, value: float, interval: tuple[float, float] | None, doubt: int) -> float:

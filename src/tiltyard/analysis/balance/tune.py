@@ -130,9 +130,8 @@ class _Search:
         strides = self._first_strides()
         self._try(list(product(*map(_spaced, self._lengths, strides))))
         while True:
-            around = (
-                near for place in self._ranked()[:_LEADERS] for near in self._round(place, strides)
-            )
+            leaders = self._ranked()[:_LEADERS]
+            around = (near for place in leaders for near in self._neighbours(place, strides))
             if fresh := [place for place in dict.fromkeys(around) if place not in self.known.cells]:
                 self._try(fresh)
             elif max(strides) > 1:
@@ -150,7 +149,7 @@ class _Search:
                 return strides
             strides[max(thinnable, key=counts.__getitem__)] *= 2
 
-    def _round(self, place: Place, strides: list[int]) -> Iterator[Place]:
+    def _neighbours(self, place: Place, strides: list[int]) -> Iterator[Place]:
         """The cells one stride away along one axis or two, since two changes often offset."""
         moves = [(axis, way * stride) for axis, stride in enumerate(strides) for way in (-1, 1)]
         for pair in product(moves, repeat=2):

@@ -1,6 +1,5 @@
 """Solutions kept on disk, as plain arrays that cannot run code. Any fault is merely a miss."""
 
-import json
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
 from hashlib import blake2b
@@ -10,12 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tiltyard.analysis.exact.solver import Tables
-from tiltyard.analysis.fingerprint import source_digest
+from tiltyard.analysis.fingerprint import key_for
 from tiltyard.engine.files.disk import replacing
 from tiltyard.engine.files.folders import cache_folder
 from tiltyard.engine.game import AnyGame
 
 MAX_CACHE_BYTES = 500_000_000
+
+
+class _FickleTextError(Exception):
+    """A state could not be found again by its text."""
 
 
 class StoredIndex:
@@ -25,7 +28,7 @@ class StoredIndex:
         self._digests, self._order = digests, np.argsort(digests)
 
     def get(self, key: Hashable, /) -> int | None:
-        wanted = _digests([key])
+        wanted = _digests([_text(key)])
         place = min(self._digests.searchsorted(wanted, sorter=self._order)[0], len(self._order) - 1)
         node = int(self._order[place])
         return node if self._digests[node] == wanted[0] else None
@@ -33,11 +36,8 @@ class StoredIndex:
 
 def entry_for(game: AnyGame, *conditions: object) -> Path | None:
     """Where this solution belongs, if the source of its rules can be read."""
-    if (source := source_digest(type(game))) is None:
-        return None
-    setup = json.dumps(game.setup.model_dump(mode="json", exclude={"title"}))
-    name = blake2b(repr((source, setup, conditions)).encode(), digest_size=16).hexdigest()
-    return cache_folder() / "solutions" / f"{name}.npz"
+    key = key_for(game, *conditions)
+    return cache_folder() / "solutions" / f"{key}.npz" if key else None
 
 
 def read(entry: Path) -> tuple[StoredIndex, Tables] | None:
@@ -57,10 +57,11 @@ def read(entry: Path) -> tuple[StoredIndex, Tables] | None:
 
 def write(entry: Path, states: Iterable[Hashable], tables: Tables) -> None:
     """`states` come in the order of their nodes."""
-    with suppress(OSError):
+    with suppress(OSError, _FickleTextError):
+        digests = _digests(map(_lasting_text, states))
         entry.parent.mkdir(parents=True, exist_ok=True)
         with replacing(entry) as file:
-            np.savez(file, allow_pickle=False, digests=_digests(states), **tables._asdict())
+            np.savez(file, allow_pickle=False, digests=digests, **tables._asdict())
         _drop_least_used(entry.parent)
 
 
@@ -72,10 +73,18 @@ def _drop_least_used(folder: Path) -> None:
             file.unlink()
 
 
-def _digests(keys: Iterable[Hashable]) -> NDArray[np.bytes_]:
-    digests = (blake2b(_text(key).encode(), digest_size=16).digest() for key in keys)
+def _digests(texts: Iterable[str]) -> NDArray[np.bytes_]:
+    digests = (blake2b(text.encode(), digest_size=16).digest() for text in texts)
     # Joining millions of bytes objects would hold ten times their size at once.
     return np.fromiter(digests, dtype="S16")
+
+
+def _lasting_text(key: Hashable) -> str:
+    """A set's order and an object's address can differ between equal states, or between runs."""
+    text = _text(key)
+    if "frozenset({" in text or " at 0x" in text:
+        raise _FickleTextError
+    return text
 
 
 def _text(key: Hashable) -> str:

@@ -11,6 +11,7 @@ STEPS_PER_STATE = 4
 """The budget also caps the steps between states, which are what the time goes on."""
 
 TOO_SLOW = "it has a loop that is left too rarely to measure"
+NO_BEST_PLAY = "with three or more sides there is no one best play"
 
 
 class UnsolvableError(Exception):

@@ -45,17 +45,14 @@ class Solution:
         """`rounds` is how many have already begun."""
         *wins, draw, length = self.outlook(position).tolist()
         ends = sum(wins) + draw
-        error = float(self.tables.error)
         question = position.question
         choice = question if isinstance(question, Choice) else None
         return Odds(
             method="exact",
-            win={
-                side: _chance(win, error) for side, win in zip(self.game.sides, wins, strict=True)
-            },
-            no_winner=_chance(1 - sum(wins), error),
+            win={side: _chance(win) for side, win in zip(self.game.sides, wins, strict=True)},
+            no_winner=_chance(1 - sum(wins)),
             rounds=rounds + length / ends if ends > 0 else None,
-            error=error,
+            error=float(self.tables.error),
             policies=names_by_side(self.game, self.policies),
             chooser=self.game.names[choice.seat] if choice else None,
             actions=self._scored_actions(position, choice) if choice else (),
@@ -73,7 +70,7 @@ class Solution:
     def score(self, position: Position, side: int) -> float:
         wins = self.outlook(position)[:-2]
         score = wins[side] + self.game.no_winner_worth(side) * (1 - wins.sum())
-        return _chance(float(score), float(self.tables.error))
+        return _chance(float(score))
 
     def outlook(self, position: Position) -> Floats:
         """A column of `Tables.outlooks`."""
@@ -160,10 +157,8 @@ class Solution:
         return self.tables.picks[slice(*self.tables.first_pick[node : node + 2])]
 
 
-def _chance(value: float, error: float) -> float:
+def _chance(value: float) -> float:
     """Rounding leaves a certainty a few units short in the last place; this restores it."""
-    return (
-        float(round(value))
-        if abs(value - round(value)) < min(error, 1e-14)
-        else min(max(value, 0.0), 1.0)
-    )
+    if abs(value - round(value)) < 1e-14:
+        return float(round(value))
+    return min(max(value, 0.0), 1.0)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from tiltyard.analysis.exact import cache
 from tiltyard.analysis.exact.graph import walk
-from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.exact.limits import NO_BEST_PLAY, Allowance, UnsolvableError
 from tiltyard.analysis.exact.scenes import SceneLibrary
 from tiltyard.analysis.exact.solution import Solution
 from tiltyard.analysis.exact.solver import solve_graph
@@ -34,7 +34,7 @@ def solve(
     if any(policy.picks == "fast" for policy in policies):
         raise UnsolvableError("the fast policy can only be sampled")
     if len(game.sides) > 2 and any(policy.picks == "best" for policy in policies):
-        raise UnsolvableError("with three or more sides there is no one best play")
+        raise UnsolvableError(NO_BEST_PLAY)
     names = [policy.name for policy in policies]
     places = [(root.state, root.inner) for root in roots]
     entry = cache.entry_for(game, names, places, allowance.max_states)

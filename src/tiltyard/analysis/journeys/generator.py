@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from tiltyard.analysis.balance.target import read_figure
 from tiltyard.analysis.exact.limits import UnsolvableError
 from tiltyard.analysis.journeys.odds import StretchOdds, exact_odds, shared_scenes
 from tiltyard.engine import registry
@@ -47,7 +48,7 @@ class _Rung(NamedTuple):
 def chance_for(difficulty: str) -> float:
     """From a difficulty's name, or a figure such as 0.6 or 60%."""
     try:
-        return float(difficulty.removesuffix("%")) / (100 if difficulty.endswith("%") else 1)
+        return read_figure(difficulty)
     except ValueError:
         return DIFFICULTIES[match(difficulty, DIFFICULTIES, "difficulty called")]
 

@@ -5,7 +5,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, Literal
 
 from tiltyard.analysis.bots import Bots
-from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.exact.limits import NO_BEST_PLAY, Allowance, UnsolvableError
 from tiltyard.analysis.journeys.stretch import Leg, Stretch
 from tiltyard.analysis.policies import BEST, FAST
 from tiltyard.analysis.sampling.tally import wilson_interval
@@ -101,7 +101,7 @@ def exact_odds(
 
     stretch, goal = _stretch(journey, start, first)
     if any(len(game.sides) > 2 for game in stretch.games):
-        raise UnsolvableError("with three or more sides there is no one best play")
+        raise UnsolvableError(NO_BEST_PLAY)
     state, inner = (Leg(0, place[0]), place[1]) if place else (stretch.start(ignore), None)
     root = position_at(stretch, state, ignore, inner)
     solution = solve(stretch, (BEST, BEST), [root], Allowance(max_states), scenes)

@@ -1,7 +1,6 @@
 """Sampling a solved fight: a whole round is one draw, and many fights advance at once."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -11,7 +10,7 @@ from tiltyard.analysis.exact.shapes import Mask
 from tiltyard.analysis.exact.solution import Solution
 from tiltyard.analysis.exact.solver import Tables
 from tiltyard.analysis.sampling.tally import Tally
-from tiltyard.analysis.sampling.workers import in_order, in_processes, split
+from tiltyard.analysis.sampling.workers import in_processes, in_threads, split
 from tiltyard.analysis.situation import Situation
 from tiltyard.engine.dice import seeded_number
 
@@ -37,11 +36,9 @@ def fused_tallies(
         return sampler.play(len(numbers), rounds, rng)
 
     if scheduler is not None:
-        yield from in_processes(play, batches, jobs, scheduler)
-        return
+        return in_processes(play, batches, jobs, scheduler)
     # NumPy lets go of the interpreter while it works, so threads fill the cores.
-    with ThreadPoolExecutor(jobs) as pool:
-        yield from in_order(pool, play, batches, jobs)
+    return in_threads(play, batches, jobs)
 
 
 class _Sampler:

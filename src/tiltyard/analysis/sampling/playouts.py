@@ -27,7 +27,7 @@ from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
 if TYPE_CHECKING:
     from tiltyard.analysis.exact.solution import Solution
 
-_MOST_STEPS_IN_A_ROUND = 200
+MOST_STEPS_IN_A_ROUND = 200
 """On average. This stops an endless fight in a system that counts no rounds."""
 _EFFORT = {"evenly": 1, "fast": 20, "best": 1000}
 """Roughly what a move costs, by how it is picked."""
@@ -48,10 +48,11 @@ class Job(NamedTuple):
     policy_names: tuple[str, ...]
     max_states: int | None
     solving: bool
+    """Whether `best` should try to solve best against best, before it turns to searching."""
     seed: int
 
     @classmethod
-    def of(cls, situation: Situation, seed: int, solving: bool = False) -> "Job":
+    def of(cls, situation: Situation, seed: int, solving: bool) -> "Job":
         position = situation.position
         return cls(
             secrets.token_hex(),
@@ -71,18 +72,16 @@ def playout_tallies(
     fights: int,
     seed: int,
     jobs: int,
-    solving: bool = False,
     batch_size: int | None = None,
     scheduler: str | None = None,
 ) -> Generator[Tally, None, None]:
-    """With `solving`, `best` plays exactly if best against best can be solved."""
-    play = partial(play_batch, Job.of(situation, seed, solving))
+    play = partial(play_batch, Job.of(situation, seed, situation.best_meets_fast))
     # Each fight has a seed of its own, so the size of a batch changes no result.
     size = batch_size or min(1 + fights // (50 * jobs), 200)
     yield from in_processes(play, split(fights, size), min(jobs, fights), scheduler)
 
 
-def quick_tally(situation: Situation) -> Tally:
+def quick_tally(situation: Situation, solving: bool) -> Tally:
     """A few seconds' worth of fights.
 
     Work is counted in moves, so every machine plays the same fights unless they are very slow.
@@ -91,7 +90,8 @@ def quick_tally(situation: Situation) -> Tally:
     # The first fights go singly, in case each of them is very long.
     first, most = _QUICK_FIGHTS.start, _QUICK_FIGHTS.stop
     numbers = chain(split(first, 1), islice(split(most, _QUICK_BATCH), first // _QUICK_BATCH, None))
-    batches = in_processes(partial(play_batch, Job.of(situation, 0)), numbers, job_count(None))
+    play = partial(play_batch, Job.of(situation, 0, solving))
+    batches = in_processes(play, numbers, job_count(None))
     total = Tally.empty(situation.game)
     with closing(batches):
         for batch in batches:
@@ -138,7 +138,7 @@ def play_out(
         seen = seen_from(game, position, (seat,)) if has_secrets else position
         return bots.choose(seen, choice, policies[seat], rng)
 
-    for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
+    for _ in range(limit * MOST_STEPS_IN_A_ROUND):
         question = position.question
         answer: Hashable
         if type(question) is Roll:

@@ -8,7 +8,14 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
 from contextlib import closing, suppress
 from typing import Any, Protocol, TypeVar
 
@@ -61,11 +68,11 @@ def open_pool(jobs: int, scheduler: str | None = None) -> Pool:
     return _ThisProcess() if jobs == 1 else _Processes(jobs)
 
 
-def in_order(
-    pool: Executor, work: Callable[[Batch], Outcome], batches: Iterable[Batch], jobs: int
+def in_threads(
+    work: Callable[[Batch], Outcome], batches: Iterable[Batch], jobs: int
 ) -> Iterator[Outcome]:
-    """Like `pool.map`, but only a little ahead of the reader, who may stop early."""
-    return _in_order(lambda batch: pool.submit(work, batch), batches, 3 * jobs)
+    with ThreadPoolExecutor(jobs) as pool:
+        yield from _in_order(lambda batch: pool.submit(work, batch), batches, jobs)
 
 
 def in_processes(
@@ -84,7 +91,7 @@ def in_processes(
 def in_pool(
     pool: Pool, work: Callable[[Batch], Outcome], batches: Iterable[Batch]
 ) -> Iterator[Outcome]:
-    return _in_order(pool.submitter(work), batches, 3 * pool.width)
+    return _in_order(pool.submitter(work), batches, pool.width)
 
 
 def as_finished(
@@ -120,12 +127,13 @@ def split(fights: int, batch_size: int) -> Iterator[range]:
 
 
 def _in_order(
-    submit: Callable[[Batch], Future[Outcome]], batches: Iterable[Batch], ahead: int
+    submit: Callable[[Batch], Future[Outcome]], batches: Iterable[Batch], width: int
 ) -> Iterator[Outcome]:
+    """Like an executor's `map`, but only a little ahead of the reader, who may stop early."""
     running: deque[Future[Outcome]] = deque()
     for batch in batches:
         running.append(submit(batch))
-        if len(running) > ahead:
+        if len(running) > 3 * width:
             yield running.popleft().result()
     while running:
         yield running.popleft().result()

@@ -1,7 +1,7 @@
 """The search bot as a critic: what a position is worth, and what a move gave away."""
 
+from tiltyard.analysis.results import final_score
 from tiltyard.analysis.search.budget import Budget
-from tiltyard.analysis.search.random_play import final_score
 from tiltyard.analysis.search.searcher import Searcher, choice_of
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position

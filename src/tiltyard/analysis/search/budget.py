@@ -1,11 +1,7 @@
 """How much a search may think, and how much it has."""
 
 from dataclasses import dataclass
-from math import inf
 from time import perf_counter
-from typing import ClassVar
-
-from tiltyard.engine.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -15,25 +11,16 @@ class Budget:
     A node is about the work of one step of the rules. One look ahead is made at any price.
     """
 
-    nodes: int | None = None
+    nodes: int
     seconds: float | None = None
 
-    FAST: ClassVar["Budget"]
-    """For bulk simulation."""
-    STEADY: ClassVar["Budget"]
-    """For estimates and benchmarks."""
-    LIVE: ClassVar["Budget"]
-    """For playing against people."""
 
-    def __post_init__(self) -> None:
-        limits = [limit for limit in (self.nodes, self.seconds) if limit is not None]
-        if not limits or not all(0 < limit < inf for limit in limits):
-            raise InputError("a search budget needs nodes or seconds, each a number above 0.")
-
-
-FAST = Budget.FAST = Budget(nodes=120)
-STEADY = Budget.STEADY = Budget(nodes=2_500)
-LIVE = Budget.LIVE = Budget(nodes=40_000, seconds=0.5)
+FAST = Budget(nodes=120)
+"""For bulk simulation."""
+STEADY = Budget(nodes=2_500)
+"""For seeded fights and estimates."""
+LIVE = Budget(nodes=40_000, seconds=0.5)
+"""For playing against people."""
 
 
 class OverBudgetError(Exception):
@@ -44,7 +31,7 @@ class Meter:
     """What one search has spent. Seats that plan together pool their nodes, but not their time."""
 
     def __init__(self, budget: Budget, seats: int = 1) -> None:
-        self.allowance = inf if budget.nodes is None else budget.nodes * seats
+        self.allowance = budget.nodes * seats
         self.strict = False
         """Whether overspending raises. It does not until there is an answer to fall back on."""
         self._spent = 0.0

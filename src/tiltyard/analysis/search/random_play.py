@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from random import Random
 
+from tiltyard.analysis.results import final_score
 from tiltyard.analysis.search.budget import Meter
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -10,12 +11,6 @@ from tiltyard.engine.position import advance, position_at
 from tiltyard.engine.prompts import Choice, Over, Roll
 
 _MOST_STEPS = 400
-
-
-def final_score(game: AnyGame, end: Over, side: int) -> float:
-    if end.winner is None:
-        return game.no_winner_worth(side)
-    return float(end.winner == game.sides[side])
 
 
 def random_score(game: AnyGame, state: Hashable, side: int, rng: Random, meter: Meter) -> float:
@@ -27,8 +22,7 @@ def random_score(game: AnyGame, state: Hashable, side: int, rng: Random, meter: 
         if isinstance(question, Over):
             return final_score(game, question, side)
         if isinstance(question, Roll):
-            dice = question.dice
-            answer = dice.read(rng.choices(range(1, dice.sides + 1), k=dice.count))
+            answer = question.dice.sample(rng)
         elif isinstance(question, Choice):
             answer = rng.choice(question.actions)
         else:

@@ -20,7 +20,7 @@ class Searcher:
     """
 
     def __init__(self, game: AnyGame, budget: Budget) -> None:
-        self.game, self.budget = game, budget
+        self.game = game
         self.searches = Searches(game, budget)
 
     def choose(self, position: Position, seat: int, rng: Random) -> Action:

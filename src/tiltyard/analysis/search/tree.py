@@ -5,9 +5,10 @@ from math import isqrt
 from random import Random
 from typing import Any
 
+from tiltyard.analysis.results import final_score
 from tiltyard.analysis.search.budget import Meter
 from tiltyard.analysis.search.plans import Planner, Round
-from tiltyard.analysis.search.random_play import final_score, random_score
+from tiltyard.analysis.search.random_play import random_score
 from tiltyard.analysis.search.scenes import SceneGraph
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame, Machine
@@ -43,7 +44,7 @@ class Tree:
     def __init__(self, game: AnyGame, state: Hashable, meter: Meter, graph_of: GraphOf) -> None:
         self.root = Node(state, game.prompt(state))
         self.meter = meter
-        self.two_sided = len(game.sides) == 2
+        self._two_sided = len(game.sides) == 2
         self._game, self._graph_of = game, graph_of
         self._start = game.canonical(state)
         self._nodes: dict[Hashable, Node] = {}
@@ -55,7 +56,7 @@ class Tree:
 
     def score(self, node: Node, answer: Hashable, depth: int, side: int) -> float:
         """A side's score for an answer to a node's question, which is the first of `depth`."""
-        if self.two_sided and side:
+        if self._two_sided and side:
             return 1 - self.score(node, answer, depth, 0)
         unbroken = node is self.root and type(node.prompt) is Choice
         return self._after(node, answer, depth, side, unbroken)
@@ -71,7 +72,7 @@ class Tree:
     def planners(self, node: Node, plans: Plans) -> list[Planner]:
         game, state = self._game, node.state
         # Best replies to about four plans a seat should fit the budget.
-        affordable = min(self.meter.allowance / self._plans_cost / len(plans.choices), 1e6)
+        affordable = self.meter.allowance / self._plans_cost / len(plans.choices)
         width = max(isqrt(int(affordable)) + 1, int(affordable / 4), 3)
         return [
             Planner(game.side_of[choice.seat], choice.actions, {})
@@ -88,7 +89,7 @@ class Tree:
         def payoff(plans: Hashable, side: int) -> float:
             return self.score(node, plans, depth, side)
 
-        return Round(planners, payoff, self.two_sided)
+        return Round(planners, payoff, self._two_sided)
 
     def _child(self, node: Node, answer: Hashable) -> Node:
         child = node.children.get(answer)
@@ -151,7 +152,7 @@ class Tree:
     def _choose(self, node: Node, choice: Choice, depth: int, side: int, unbroken: bool) -> float:
         actions = self._game.candidates(node.state, choice)
         chooser = self._game.side_of[choice.seat]
-        if chooser != side and not self.two_sided:
+        if chooser != side and not self._two_sided:
             # A rival among several looks after itself, and has no grudge against this side.
             actions = [max(actions, key=lambda action: self.score(node, action, 1, chooser))]
         scores = [self._after(node, action, depth, side, unbroken) for action in actions]
@@ -161,6 +162,6 @@ class Tree:
         guess = self._game.evaluate(node.state, side)
         if guess is not None:
             return guess
-        fights = 1 + int(min(self.meter.allowance, 8_000)) // 500
+        fights = 1 + min(self.meter.allowance, 8_000) // 500
         game, rng, meter = self._game, self._rng, self.meter
         return sum(random_score(game, node.state, side, rng, meter) for _ in range(fights)) / fights

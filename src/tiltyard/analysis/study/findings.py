@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from tiltyard.analysis.policies import BEST, FAST
 from tiltyard.analysis.study.measures import LEVEL, Finding, Guarantee, Measure, Survey
-from tiltyard.analysis.study.wording import chance, points, quoted, who
+from tiltyard.analysis.study.wording import chance, mean_length, points, quoted, who
 from tiltyard.engine.errors import listing
 from tiltyard.engine.figures import counted, percent
 from tiltyard.engine.game import AnyGame
@@ -86,11 +86,7 @@ def _very_long(game: AnyGame, survey: Survey) -> Iterator[Finding]:
     odds = survey.odds
     if odds.rounds is None or odds.rounds < VERY_LONG:
         return
-    spread = f" (give or take {odds.rounds_error:,.1f})" if odds.rounds_error else ""
-    text = (
-        f"{_under(survey, odds.method == 'exact')}, a fight that ends takes "
-        f"{odds.rounds:,.1f} rounds on average{spread}."
-    )
+    text = f"{_under(survey, odds.method == 'exact')}, a fight that ends {mean_length(odds)}."
     if (most := survey.course.over_by(0.9)) is not None:
         text += f" One in ten takes {most:,} or more."
     yield Finding("very-long", "The fight is very long", text)

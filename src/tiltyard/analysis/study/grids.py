@@ -8,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from tiltyard.analysis.policies import BEST, FAST
-from tiltyard.analysis.search import Budget, Searcher
+from tiltyard.analysis.search import Searcher, budget
 from tiltyard.analysis.study.measures import Grid, Measure
 from tiltyard.analysis.study.records import Details, Trial
 from tiltyard.analysis.study.trials import TrialRunner
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 def crib_grid(game: AnyGame, crib: Crib, solution: "Solution | None") -> Grid:
     """A spot that a solved fight cannot reach is left blank."""
-    searcher, actions = Searcher(game, Budget.FAST), {}
+    searcher, actions = Searcher(game, budget.FAST), {}
     for cell, (state, inner) in crib.spots.items():
         position = position_at(game, state, ignore, inner)
         if not isinstance(choice := position.question, Choice):

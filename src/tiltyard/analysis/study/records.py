@@ -13,17 +13,17 @@ from typing import NamedTuple
 
 from tiltyard.analysis.bots import Bots
 from tiltyard.analysis.policies import policy
+from tiltyard.analysis.results import final_score
+from tiltyard.analysis.sampling.playouts import MOST_STEPS_IN_A_ROUND
 from tiltyard.analysis.search import STEADY, Searcher
-from tiltyard.analysis.search.random_play import final_score
 from tiltyard.analysis.study.kinds import forbidding, kinds_in
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.position import Position, advance, begin, seen_from
-from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll
+from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll, choices_in
 from tiltyard.engine.studies import Cell, EventMap
 
-_MOST_STEPS_IN_A_ROUND = 200
 _MOST_READINGS_WEIGHED = 64
 _WORK = {"evenly": 1, "fast": 45, "best": 1000}
 """What a move costs, by how it is picked, where a step of the rules costs 1."""
@@ -87,7 +87,7 @@ class Recorder:
                     record.details.marks[study.title, square] += 1
 
         position, judged = begin(game, tell), -1
-        for _ in range(limit * _MOST_STEPS_IN_A_ROUND):
+        for _ in range(limit * MOST_STEPS_IN_A_ROUND):
             question = position.question
             answer: Hashable
             if isinstance(question, Over):
@@ -104,7 +104,7 @@ class Recorder:
                 answer = question.dice.sample(stream("dice", roller))
                 self._weigh(position, question, answer, record)
             else:
-                choices = question.choices if isinstance(question, Plans) else (question,)
+                choices = choices_in(question)
                 plans = [self._choose(position, c, stream(c.seat), record) for c in choices]
                 answer = tuple(plans) if isinstance(question, Plans) else plans[0]
             position = advance(game, position, answer, tell)

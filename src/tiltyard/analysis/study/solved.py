@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import splu
 
 from tiltyard.analysis.exact.graph import walk
-from tiltyard.analysis.exact.limits import Allowance, UnsolvableError
+from tiltyard.analysis.exact.limits import NO_BEST_PLAY, Allowance, UnsolvableError
 from tiltyard.analysis.exact.scenes import SceneLibrary
 from tiltyard.analysis.exact.shapes import Floats, Mask
 from tiltyard.analysis.exact.solution import Solution
@@ -36,7 +36,7 @@ class Solved:
 
     def __init__(self, game: AnyGame, max_states: int | None) -> None:
         if len(game.sides) > 2:
-            raise UnsolvableError("with three or more sides there is no one best play")
+            raise UnsolvableError(NO_BEST_PLAY)
         counter, allowance, policies = RoundCounter(), Allowance(max_states), (BEST, BEST)
         self.game, self.opening = game, begin(game, counter.tell)
         self.rounds_begun = counter.rounds

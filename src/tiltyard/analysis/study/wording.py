@@ -1,5 +1,6 @@
 """Measures and sides as words. An estimate always carries its interval."""
 
+from tiltyard.analysis.results import Odds
 from tiltyard.analysis.study.measures import Measure
 from tiltyard.engine.figures import percent
 from tiltyard.engine.game import AnyGame
@@ -14,8 +15,14 @@ def chance(measure: Measure) -> str:
     """Such as "57.7%", or "58% (51% to 64%)"."""
     if measure.interval is None:
         return figure(measure)
-    low, high = measure.interval
-    return f"{figure(measure)} ({low:.0%} to {high:.0%})"
+    low, high = (percent(end, 0) for end in measure.interval)
+    return f"{figure(measure)} ({low} to {high})"
+
+
+def mean_length(odds: Odds) -> str:
+    """Completes "a fight that ends"."""
+    spread = f" (give or take {odds.rounds_error:,.1f})" if odds.rounds_error else ""
+    return f"takes {odds.rounds:,.1f} rounds on average{spread}"
 
 
 def signed(change: float, digits: int = 1) -> str:

@@ -1,6 +1,5 @@
 """An order as the JSON that the templates read. Nothing in it is ever markup."""
 
-import json
 from collections.abc import Mapping, Sequence
 from math import floor
 from typing import Any, NamedTuple
@@ -10,6 +9,7 @@ from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import Emblem
 from tiltyard.engine.printables import Cribs, Deck, Tokens
 from tiltyard.reports.colours import SIDES, side_colours
+from tiltyard.reports.house_rules import house_rules
 from tiltyard.reports.printing.catalogue import Order
 
 
@@ -48,7 +48,7 @@ def document(order: Order, paper: Paper, max_states: int | None) -> dict[str, An
         "system": system.title,
         "credit": system.attribution(),
         "encounter": encounter.title if encounter else "",
-        "house_rules": _house_rules(order),
+        "house_rules": ", ".join(house_rules(encounter.game)) if encounter else "",
         "accent": _TINCTURES[emblem.tincture],
         "arms": _arms(emblem),
     }
@@ -81,13 +81,6 @@ def _fullest(paper: Paper, card: tuple[float, float]) -> tuple[Paper, int, int]:
     if not across * down:
         raise InputError(f"a card of {card[0]:g} by {card[1]:g} inches does not fit the paper.")
     return way, across, down
-
-
-def _house_rules(order: Order) -> str:
-    if not order.encounter:
-        return ""
-    changed = order.encounter.game.setup.rules.model_dump(mode="json", exclude_defaults=True)
-    return ", ".join(f"{rule} = {json.dumps(value)}" for rule, value in changed.items())
 
 
 def _arms(emblem: Emblem) -> str:
