@@ -101,7 +101,7 @@ class SharedTable:
 
     def may_undo(self, person: int | None) -> bool:
         if person == HOST:
-            return undoing.has_target(self.fight, self._undoable_by_host())
+            return self.fight.undo_target(self._undoable_by_host()) is not None
         return undoing.is_harmless(self.fight, self.roster.seats_of(person), self.bots)
 
     # Playing.

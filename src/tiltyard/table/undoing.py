@@ -1,21 +1,11 @@
-"""What an undo would take back, worked out without making it."""
+"""Whether an undo would let a guest profit from anything that they have seen since."""
 
 from collections.abc import Collection, Iterator
 
 from tiltyard.engine.fight import Fight
-from tiltyard.engine.journal import Acted, Corrected, Entry, Noted, Rolled
+from tiltyard.engine.journal import Acted, Entry, Noted
 from tiltyard.engine.moments import Moment
 from tiltyard.engine.prompts import Plans
-
-
-def has_target(fight: Fight, seats: Collection[int]) -> bool:
-    """Whether `fight.undo(seats)` would find anything."""
-    return any(
-        isinstance(entry, Corrected)
-        or (isinstance(entry, Rolled) and entry.typed)
-        or (isinstance(entry, Acted) and entry.seat in seats)
-        for _, entry, _ in _backwards(fight)
-    )
 
 
 def is_harmless(fight: Fight, seats: Collection[int], bots: Collection[int]) -> bool:
