@@ -22,12 +22,12 @@ engine.setup:MAX_COMBATANTS engine.setup:MAX_NAME_LENGTH engine.files.content:MA
 engine.files.roster:MAX_ROSTERS engine.journeys.file:MAX_STOPS engine.script:MAX_LINES
 engine.files.sheets:MAX_ROWS engine.files.sheets:MAX_COLUMNS
 engine.files.workbook:MAX_UNPACKED_BYTES engine.files.workbook:MAX_ELEMENTS
-engine.files.workbook:MAX_CELLS systems.bravo.setup:MOST_FIGHT_DICE
+engine.files.workbook:MAX_CELLS systems.bravo.setup:MAX_FIGHT_DICE
 engine.dice:MAX_DICE engine.dice:MAX_SIDES engine.dice:MAX_HANDFULS
 systems.kharon.lines:MAX_SIDE engine.files.maps:MAX_MAP_BYTES
-systems.kharon.uvtt:MOST_PIXELS systems.kharon.uvtt:MOST_WEBP_PIXELS
-systems.kharon.imported:MOST_POINTS systems.kharon.imported:MOST_WALL_LENGTH
-systems.kharon.imported:MOST_DOORS
+systems.kharon.uvtt:MAX_PIXELS systems.kharon.uvtt:MAX_WEBP_PIXELS
+systems.kharon.imported:MAX_POINTS systems.kharon.imported:MAX_WALL_LENGTH
+systems.kharon.imported:MAX_DOORS
 analysis.exact.limits:DEFAULT_MAX_STATES analysis.balance.grid:MAX_CELLS
 analysis.balance.compare:MAX_MATCHUPS
 analysis.exact.cache:MAX_CACHE_BYTES analysis.balance.ledger:MAX_ENTRIES

@@ -1,8 +1,6 @@
-import io
-
 import pytest
 from rich.cells import cell_len
-from rich.console import Console
+from systems.terminal import board
 
 from tiltyard.analysis.odds import odds
 from tiltyard.engine import InputError
@@ -35,12 +33,6 @@ def played(encounter, steps):
 
 def chooser(fight):
     return next(iter(fight.actions()), "Ash")
-
-
-def picture(fight):
-    console = Console(file=io.StringIO(), width=80)
-    console.print(fight.encounter.game.draw(fight.view()))
-    return console.file.getvalue()
 
 
 WIN = "6 5 4, no-move, hold, 6"
@@ -131,6 +123,7 @@ def test_a_draw_on_the_last_hit_boxes(move, rules, winner, left):
     duel = encounter(harbinger(hit_boxes=1, loadout="swift"), foe(hit_boxes=1), **rules)
     fight = played(duel, f"4 6 4, {move}, hold, 6")
     assert (fight.winner, fight.combatants()["Ash"]["hit_boxes"]) == (winner, left)
+    assert duel.game.evaluate(fight.view().state, duel.game.sides.index(winner)) == 1
 
 
 @pytest.mark.parametrize(
@@ -235,8 +228,8 @@ def test_large_dice_need_room_to_clash():
 
 
 def test_the_picture_shows_every_die_and_track():
-    drawn = picture(played(encounter(harbinger(), foe()), "1 1 6, summon, 3 2, hold, hit, 5"))
-    own, spectre = drawn.split("Spectre ◀ to act")
+    fight = played(encounter(harbinger(), foe()), "1 1 6, summon, 3 2, hold, hit, 5")
+    own, spectre = "".join(board(fight)).split("Spectre ◀ to act")
     assert (own.count("●"), spectre.count("●")) == (1 + 3 + 6, 1 + 2 + 5)
     assert "Poise 4 of 13" in own
     assert "Poise 8 of 13" in spectre
@@ -244,6 +237,6 @@ def test_the_picture_shows_every_die_and_track():
 
 def test_wide_names_keep_the_hit_boxes_in_one_column():
     party = harbinger("龍" * 9), harbinger("[bold]Íñigo")
-    rows = picture(played(encounter(*party, foe()), "")).splitlines()
+    rows = board(played(encounter(*party, foe()), ""))
     assert len({cell_len(row.partition("□")[0]) for row in rows}) == 1
     assert "[bold]Íñigo" in rows[1]

@@ -3,7 +3,7 @@
 from functools import cache
 
 import pytest
-from rich.console import Console
+from systems.terminal import board
 
 from tiltyard import Encounter, Fight, InputError, odds, play_script
 from tiltyard.engine.events import ignore
@@ -26,18 +26,12 @@ def played(script, *items, **more):
     return fight
 
 
-def drawn(fight):
-    console = Console(width=80, record=True)
-    with console.capture() as captured:
-        console.print(fight.encounter.game.draw(fight.view()))
-    return captured.get()
-
-
 def test_a_cleared_hit_box_saves_a_harbinger_in_the_same_round():
     opening = "roll 2 3 5;Ash: no-move;Ash: item amber-tear"
     fight = played(opening, "amber-tear", spent=2)
-    assert "2/3" in drawn(fight)
-    assert "◇ 0/1" in drawn(fight)
+    ash, tear, *_ = board(fight)
+    assert "2/3" in ash
+    assert "◇ 0/1" in tear
     play_script(fight, "Ash: hold\nroll 6")
     assert fight.combatants()["Ash"] == {"hit_boxes": 1, "barred": False, "item_amber_tear": 0}
 

@@ -1,7 +1,5 @@
-import io
-
 import pytest
-from rich.console import Console
+from systems.terminal import board
 
 from tiltyard.analysis.odds import odds
 from tiltyard.engine import InputError
@@ -117,6 +115,15 @@ def test_a_refusal_gives_the_rule(script, reason):
         played(script)
 
 
+@pytest.mark.parametrize(
+    ("lowest", "earns"), [(6, "; a 6 earns a press"), (5, "; a 5 or more earns a press"), (7, "")]
+)
+def test_a_menu_names_every_face_that_earns_a_press(lowest, earns):
+    fight = played(IRIS_4_OTTO_5, free_press_on=lowest)
+    hint = fight.encounter.game.describe(fight.view([0]), 0, "retreat")
+    assert hint == f"roll for more Poise{earns}"
+
+
 def test_a_press_that_cannot_fail_is_warned_of():
     assert duel().game.warnings() == []
     assert "Iris starts with 6 Fight Dice" in duel({"Iris.fight_dice": 6}).game.warnings()[0]
@@ -141,9 +148,7 @@ def test_odds_match_those_of_other_solvers(settings, rules, score):
 
 def test_the_picture_shows_dice_poise_and_order():
     fight = played(IRIS_4_OTTO_5 + "Iris: strike; roll 6")
-    console = Console(file=io.StringIO(), width=80)
-    console.print(fight.encounter.game.draw(fight.view()))
-    names, dice, poise, *_ = (" ".join(row.split()) for row in console.file.getvalue().split("\n"))
+    names, dice, poise, *_ = (" ".join(row.split()) for row in board(fight))
     assert names == "Iris has acted ▶ Otto acting"
     assert dice == "FD ◆ ◆ ◆ 3/3 FD ◆ ◇ 1/2"
     assert poise == "Poise ████████···· 4 Poise ██████████·· 5"

@@ -1,11 +1,10 @@
-import io
 import random
 from collections import Counter
 from fractions import Fraction
 from itertools import permutations
 
 import pytest
-from rich.console import Console
+from systems.terminal import board
 
 from tiltyard import Encounter, Fight, InputError, conformance, odds, play_script
 from tiltyard.engine.events import ignore
@@ -193,9 +192,7 @@ def test_the_guess_shares_out_one_win_and_likes_a_wounded_enemy():
 
 def test_the_picture_shows_everybody_and_the_order():
     fight = played(IN_ORDER + "Ann: strike Dan; roll 6")
-    console = Console(file=io.StringIO(), width=80)
-    console.print(fight.encounter.game.draw(fight.view()))
-    assert [" ".join(row.split()) for row in console.file.getvalue().splitlines()][1:] == [
+    assert [" ".join(row.split()) for row in board(fight)][1:] == [
         "Ann red ◆ ◆ 2/2 ██···· 2 has acted",
         "▶ Ben blue ◆ ◆ 2/2 ███··· 3 acting",
         "Cat blue ◆ ◆ 2/2 ████·· 4 acts next",

@@ -253,7 +253,7 @@ def test_a_broken_card_names_its_file_and_its_fault(own_cards, body, fault):
 def test_a_broken_card_spoils_no_other(own_cards):
     own_cards.write_text("Dud = 3", encoding="utf-8")
     assert played("", ["Change Hands"]).actions()
-    with pytest.raises(InputError, match="a card is a table"):
+    with pytest.raises(InputError, match="it must be a table"):
         played("", ["Dud"])
 
 

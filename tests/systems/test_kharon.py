@@ -295,7 +295,7 @@ def test_without_a_limit_a_repeated_position_is_the_same_state():
         ("move c2", {}, "Write 'move SQUARE FACING'"),
         ("move b1 east", {}, "A at b2 cannot move to b1: b1 is a wall"),
         ("move c1 east", {}, "no step cuts a corner"),
-        ("move c2 east", {}, "B is there"),
+        ("move c2 east", {}, "B is in the way"),
         ("move z9 east", {}, "run from a1 to e3"),
         ("move d2 east", {}, "2 squares away, and a move is at most 1 step"),
         ("run d2 east", {}, "other tokens leave no way"),

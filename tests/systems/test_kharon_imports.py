@@ -8,8 +8,8 @@ from itertools import product
 
 import pytest
 from PIL import Image
-from rich.console import Console
 from systems.kharon_maps import armed, each, log
+from systems.terminal import board
 from systems.uvtt_files import TWO_ROOMS, picture, uvtt
 
 from tiltyard.engine import InputError, saves
@@ -19,7 +19,7 @@ from tiltyard.engine.files import maps, toml_text
 from tiltyard.engine.script import play_script, write_script
 from tiltyard.systems.kharon.board import Board
 from tiltyard.systems.kharon.lines import Lines
-from tiltyard.systems.kharon.uvtt import MOST_PICTURE_BYTES
+from tiltyard.systems.kharon.uvtt import MAX_PICTURE_BYTES
 
 
 def imported(data):
@@ -72,7 +72,7 @@ def test_a_heavy_picture_is_shrunk():
     noise = Image.frombytes("RGB", (1000, 1000), random.Random(1).randbytes(3_000_000))
     made = imported(uvtt(size=(10, 10), image=picture("JPEG", noise)))
     shrunk = b64decode(made["imported"]["picture"])
-    assert len(shrunk) <= MOST_PICTURE_BYTES
+    assert len(shrunk) <= MAX_PICTURE_BYTES
     assert 500 < Image.open(BytesIO(shrunk)).width < 1000
 
 
@@ -122,15 +122,15 @@ def test_walls_block_what_they_touch_and_both_ways(seed):
     rng, half = random.Random(seed), Fraction(1, 2)
     spots = list(product([Fraction(n, 2) for n in range(-2, 13)], repeat=2))
     walls = [rng.sample(spots, 2) for _ in range(3)]
-    board = Board(".....\n" * 5, Lines([[*map(float, (*c, *d))] for c, d in walls], []))
+    floor = Board(".....\n" * 5, Lines([[*map(float, (*c, *d))] for c, d in walls], []))
     for one, other in product(range(25), repeat=2):
-        a, b = (tuple(n + half for n in board.place(square)) for square in (one, other))
+        a, b = (tuple(n + half for n in floor.place(square)) for square in (one, other))
         touched = any(crosses(a, b, *wall) for wall in walls)
-        assert board.blocks_blow(one, other) == touched
+        assert floor.blocks_blow(one, other) == touched
         if max(abs(a[0] - b[0]), abs(a[1] - b[1])) == 1:
-            assert (other in board.steps(one, 1)) != touched
-    for at in (at for at in range(25) if not board.fault(at, 2)):
-        assert all(at in board.steps(to, 2) for to in board.steps(at, 2))
+            assert (other in floor.steps(one, 1)) != touched
+    for at in (at for at in range(25) if not floor.fault(at, 2)):
+        assert all(at in floor.steps(to, 2) for to in floor.steps(at, 2))
 
 
 def test_a_door_that_straddles_two_squares_is_passed_diagonally():
@@ -229,10 +229,7 @@ def test_bots_go_round_a_shut_door(thinker):
 
 
 def drawn(fight):
-    console = Console(width=80, color_system=None)
-    with console.capture() as capture:
-        console.print(fight.encounter.game.draw(fight.view([0])))
-    return capture.get()
+    return "\n".join(board(fight, [0]))
 
 
 def test_the_terminal_draws_walls_and_doors_between_squares():

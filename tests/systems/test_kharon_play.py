@@ -2,8 +2,8 @@
 
 import pytest
 from rich.cells import cell_len
-from rich.console import Console
 from systems.kharon_maps import armed, attack, each, encounter, log, played
+from systems.terminal import board, shown
 
 from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter, load
@@ -32,11 +32,6 @@ def play_out(fight, style, idle="", rounds=60):
         idles = game.names[choice.seat] in idle
         fight.act(choice.seat, "wait" if idles else decide(fight.view([choice.seat]).state, choice))
     return fight
-
-
-def shown(picture, width=80):
-    lines = Console(width=width).render_lines(picture, pad=False)
-    return ["".join(segment.text for segment in line).rstrip() for line in lines]
 
 
 def test_no_two_weapons_share_a_shape_for_the_same_attack():
@@ -123,7 +118,7 @@ def test_a_style_does_not_strike_friends_for_nothing():
 def test_the_map_shows_facing_size_countdowns_and_the_preview():
     slow = armed(ap=3) | WEST
     fight = played("#..BB A..BB ..o..", "A: wait; B: light", A=armed(reach=2) | EAST, B=slow)
-    lines = shown(fight.encounter.game.draw(fight.view([0]), fight.parse(0, "light")))
+    lines = board(fight, [0], "light")
     assert [line[:19].rstrip() for line in lines[:4]] == [
         "     a  b  c  d  e",
         "  1 ███ * 2*  B← B",
@@ -134,14 +129,12 @@ def test_the_map_shows_facing_size_countdowns_and_the_preview():
 
 
 def test_the_preview_of_a_move_shows_where_it_ends():
-    fight = played("A.B")
-    picture = fight.encounter.game.draw(fight.view([0]), fight.parse(0, "move b1 east"))
-    assert shown(picture)[1].startswith("  1  A↑(→) B↑")
+    assert board(played("A.B"), [0], "move b1 east")[1].startswith("  1  A↑(→) B↑")
 
 
 def test_a_large_map_is_cut_to_the_part_round_the_viewer():
     fight = played(" ".join(["A" + "." * 39, *["." * 40] * 38, "." * 39 + "B"]))
-    lines = shown(fight.encounter.game.draw(fight.view([1])))
+    lines = board(fight, [1])
     assert lines[24].startswith(" 40 ")
     assert lines[24].endswith("B↑")
     assert "Showing p17 to an40, of a1 to an40" in lines
@@ -149,7 +142,7 @@ def test_a_large_map_is_cut_to_the_part_round_the_viewer():
 
 def test_names_stay_text_and_keep_the_columns_aligned():
     fight = played("A.B", A={"name": "龍 [bold]"}, B={"name": "Íñigo"})
-    rows = [line for line in shown(fight.encounter.game.draw(fight.view())) if "HP" in line]
+    rows = [line for line in board(fight) if "HP" in line]
     assert "龍 [bold]" in rows[0]
     assert len({cell_len(row.partition("HP")[0]) for row in rows}) == 1
 

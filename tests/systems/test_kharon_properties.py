@@ -6,7 +6,7 @@ from itertools import permutations, product
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rich.console import Console
+from systems import terminal
 from systems.kharon_maps import each, played
 
 from tiltyard.engine.encounter import Encounter
@@ -191,10 +191,8 @@ def test_the_previewed_squares_are_the_squares_that_are_hit(data):
             continue
         bystander = {"name": "Z", "side": "other", "at": square_name(column, row)}
         fight = fight_of(data | {"combatants": [attacker, bystander]})
-        before, console = fight.now, Console(width=200)
-        picture = fight.encounter.game.draw(fight.view([0]), fight.parse(0, "light"))
-        lines = console.render_lines(picture)
-        drawn = "".join(segment.text for segment in lines[row + 1])[4 + 3 * column :][:3]
+        before = fight.now
+        drawn = terminal.board(fight, [0], "light")[row + 1][4 + 3 * column :][:3]
         assert fight.now == before
         fight.act("A", "light")
         for _ in range(attacker["weapon"]["light_1h"]["ap"]):

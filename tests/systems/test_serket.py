@@ -208,7 +208,7 @@ def test_an_exact_name_wins(target, seat):
     [
         ({"defense": [12, 9]}, "Ada, defense: the lower number comes first. Did you mean [9, 12]?"),
         ({"defense": [9]}, "two whole numbers"),
-        ({"defense": [True, 9]}, "two whole numbers"),
+        ({"defense": [True, 9]}, "cannot be true or false"),
         ({"class": "guner"}, "Did you mean 'gunner'?"),
         ({"class": {"hit_points": 3}}, "Ada, class, hit_points: there is no such key"),
         ({"class": 3}, "Ada, class: it must be a table"),

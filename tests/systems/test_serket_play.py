@@ -1,8 +1,10 @@
 """What players see and bots do in Serket and Total//Effect, which share most of the means."""
 
+import re
+
 import pytest
 from rich.cells import cell_len
-from rich.console import Console
+from systems.terminal import board, shown
 
 from tiltyard.engine import Over, registry
 from tiltyard.engine.encounter import Encounter, load
@@ -11,13 +13,6 @@ from tiltyard.engine.script import play_script
 
 EXAMPLES = [name for system in ("serket", "total-effect") for name in registry.examples(system)]
 OPENING = "Fighter: battleaxe Halberd 1 \n roll 1 5 4 \n roll 1 1 1"
-
-
-def drawn(picture):
-    console = Console(width=120, color_system=None)
-    with console.capture() as shown:
-        console.print(picture)
-    return [line.rstrip() for line in shown.get().splitlines()]
 
 
 def at_the_mages_turn(**settings):
@@ -50,17 +45,31 @@ def test_a_hint_gives_the_chances_against_each_of_those_struck():
 def test_the_preview_marks_those_whom_the_attack_then_strikes():
     for text in at_the_mages_turn().actions()["Black Mage"]:
         fight = at_the_mages_turn()
-        game, before = fight.encounter.game, fight.combatants()
-        lines = drawn(game.draw(fight.view([1]), fight.parse(1, text)))
-        marked = {name for name in game.names if any(f"╔═ {name} " in line for line in lines)}
+        before = fight.combatants()
+        lines = board(fight, [1], text)
+        marked = set(re.findall(r"╔═ (?:» )?(.*?) ═", "".join(lines)))
         play_script(fight, f"Black Mage: {text} \n roll 2 2 2")
         assert marked == {name for name, now in fight.combatants().items() if now != before[name]}
+
+
+def test_a_card_gives_the_defense_or_what_an_attack_would_do():
+    fight = at_the_mages_turn(**{"Halberd 1.resolve": 2})
+    assert re.findall(r"[─═] ([^─═]+) [─═]", board(fight, [1], "fireball Halberd 2")[5]) == [
+        *("Def 9/12 Resolve 2", "−4.2, to 0 HP 38%", "−3.7, to 0 HP 0%")
+    ]
+
+
+def test_the_default_battle_leaves_room_for_a_menu_of_five_in_24_lines():
+    for fight in moments(load("serket"), seed=1):
+        if fight.pending and fight.question.seat in fight.encounter.game.members[0]:
+            assert len(board(fight)) <= 14
+            assert len(board(fight, [fight.question.seat], str(fight.question.actions[-1]))) <= 13
 
 
 def test_the_die_that_dealt_the_damage_is_marked_for_each_defense():
     fight = at_the_mages_turn()
     play_script(fight, "Black Mage: fireball Gunner \n roll 1 5 4")
-    first, second = drawn(fight.encounter.game.draw(fight.view()))[-2:]
+    first, second = board(fight)[-2:]
     assert first.startswith(" 1 [4] 5   Total 10, Mid: 4 to Halberd 1 and Halberd 2")
     assert second.startswith(" 1  4 [5]  Total 10, High: 5 to Gunner")
 
@@ -71,10 +80,10 @@ def test_a_crowd_with_awkward_names_fits_and_can_be_told_apart():
         {"name": "Halberdier of the Northern Gate", "side": "b", "count": 10},
     ]
     fight = Fight(Encounter.from_dict({"system": "serket", "combatants": combatants}))
-    lines = drawn(fight.encounter.game.draw(fight.view()))
+    lines = board(fight, width=120)
     assert max(map(cell_len, lines)) <= 80
     assert all(text in "\n".join(lines) for text in ("[red]龍 Íñigo", "[b]", "… 1 ", "… 10 "))
-    assert len({cell_len(line) for line in lines[1:9]}) == 1
+    assert len({cell_len(line) for line in lines[:6]}) == 1
 
 
 @pytest.mark.parametrize(
@@ -108,7 +117,7 @@ def test_every_hook_holds_through_a_whole_fight(example):
     game = encounter.game
     assert not game.warnings()
     assert Encounter.from_dict(encounter.to_dict()).to_dict() == encounter.to_dict()
-    assert game.names[0] in drawn(game.draw_sheet(0))[0]
+    assert game.names[0] in shown(game.draw_sheet(0))[0]
     for fight in moments(encounter, seed=1):
         view = fight.view()
         scores = [game.evaluate(view.state, side) for side in range(len(game.sides))]
@@ -120,7 +129,7 @@ def test_every_hook_holds_through_a_whole_fight(example):
             picks = {game.style(name, None)(view.state, choice) for name in game.styles}
             assert picks | set(game.candidates(view.state, choice)) <= set(choice.actions)
         considering = fight.question.actions[-1] if fight.pending else None
-        assert max(map(cell_len, drawn(game.draw(view, considering)))) <= 80
+        assert max(map(cell_len, shown(game.draw(view, considering), 120))) <= 80
 
 
 @pytest.mark.parametrize(

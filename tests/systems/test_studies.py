@@ -5,6 +5,7 @@ import pytest
 import tiltyard
 from tiltyard.analysis.study.grids import crib_grid
 from tiltyard.analysis.study.solved import Solved
+from tiltyard.engine.files.content import own_content_folder
 
 
 def grids_of(name, settings, **options):
@@ -53,3 +54,11 @@ def test_kharon_maps_every_hit_and_pairs_every_weapon():
     assert cell(weapons, "spear", "dagger").value + cell(weapons, "dagger", "spear").value == 1
     assert "Estimate: aggressive policy" in result.html
     assert 'aria-label="Where hits land"' in result.html
+
+
+def test_a_broken_weapon_of_the_users_own_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("TILTYARD_DATA", str(tmp_path))
+    own_content_folder("kharon").mkdir(parents=True)
+    (own_content_folder("kharon") / "weapons.toml").write_text("dud = 3")
+    with pytest.raises(tiltyard.InputError, match=r"weapons\.toml, 'dud': it must be a table"):
+        tiltyard.load("kharon").game.studies()

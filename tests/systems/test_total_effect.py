@@ -4,13 +4,13 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from rich.console import Console
+from systems.terminal import board
 
 from tiltyard.engine import InputError
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.fight import Fight
 from tiltyard.engine.script import play_script
-from tiltyard.systems.total_effect.effect import Resolution, effect_dice, forecast, percent
+from tiltyard.systems.total_effect.effect import Resolution, effect_dice, forecast
 
 
 def duel(script="", ranger=None, brute=None, others=(), **rules):
@@ -40,8 +40,9 @@ def test_chances_equal_a_count_of_all_216_rolls(thresholds):
 
 
 def test_no_chance_is_rounded_to_a_certainty():
-    shown = [percent(Fraction(n, 216)) for n in (0, 1, 108, 215, 216)]
-    assert shown == ["0%", "<1%", "50%", ">99%", "100%"]
+    assert forecast(Resolution(), (4, 19), 0).tier_percents() == ["<1%", ">99%", "0%"]
+    mid_only = forecast(Resolution(), (0, 19), 0)
+    assert [mid_only.percent_to_empty(hp) for hp in (1, 4, 7)] == ["100%", "50%", "0%"]
 
 
 @pytest.mark.parametrize(("faces", "left"), [("2 4 6", 10), ("5 3 6", 7), ("4 5 6", 6)])
@@ -137,10 +138,7 @@ def test_styles_pick_their_ground(style, step):
 def test_the_picture_previews_a_step_and_hints_say_what_it_reaches():
     fight = duel(brute={"place": 4, "name": "[b]龍"})
     game, view, (stay, step) = fight.encounter.game, fight.view([0]), fight.question.actions
-    console = Console(width=80, color_system=None)
-    with console.capture() as shown:
-        console.print(game.draw(view, step))
-    headers, _, tokens = (line.split("│") for line in shown.get().splitlines()[1:4])
+    headers, _, tokens = (line.split("│") for line in board(fight, [0], "step 2")[1:4])
     assert [cell.strip() for cell in headers[1:6]] == ["1 Near", "2 Close", "3 Near", "4 Far", "5"]
     assert [cell.strip() for cell in tokens[1:6]] == ["", "► Ranger", "", "[b]龍", ""]
     assert game.describe(view, 0, stay) == "no enemy in range"

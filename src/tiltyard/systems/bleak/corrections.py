@@ -35,9 +35,8 @@ class CorrectableRules(ConfrontationRules):
         hit_boxes, barred, faced, harbinger, foe, uses = state
         hit_boxes = put(hit_boxes, seat, changes.get("hit_boxes", hit_boxes[seat]))
         barred = put(barred, seat, changes.get("barred", barred[seat]))
-        if items := self.items[seat]:
-            pairs = zip(items, uses[seat], strict=True)
-            uses = put(uses, seat, tuple(changes.get(item.figure, left) for item, left in pairs))
+        if pack := self.pack(state, seat):
+            uses = put(uses, seat, tuple(changes.get(item.figure, left) for item, left in pack))
         if foe is not None:
             if hit_boxes[harbinger] and hit_boxes[foe]:
                 return Confrontation(hit_boxes, barred, faced, harbinger, foe, uses)

@@ -28,6 +28,10 @@ def hit_boxes(count: int) -> str:
     return f"{count} Hit {'Box' if count == 1 else 'Boxes'}"
 
 
+def move_title(move: str) -> str:
+    return move.replace("-", " ").title()
+
+
 def _track(names: Names, spectre: bool) -> str:
     return f"{names[HARBINGER]}'s Spectre" if spectre else names[HARBINGER]
 
@@ -148,7 +152,7 @@ class StrikeChanged(NamedTuple):
 
     def told(self, names: Names) -> str:
         return (
-            f"{self.move.replace('-', ' ').title()} changes the Strike on {names[self.seat]} "
+            f"{move_title(self.move)} changes the Strike on {names[self.seat]} "
             f"from {hit_boxes(self.before)} to {self.after or 'none'}."
         )
 

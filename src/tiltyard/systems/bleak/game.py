@@ -9,7 +9,7 @@ from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.forms import FormHints, Remedy
 from tiltyard.engine.outline import Outline
 from tiltyard.engine.studies import Study
-from tiltyard.systems.bleak import journey, styles, words
+from tiltyard.systems.bleak import journey, outlook, styles, words
 from tiltyard.systems.bleak.corrections import CorrectableRules
 from tiltyard.systems.bleak.rules import Confrontation
 from tiltyard.systems.bleak.setup import BleakSetup
@@ -77,8 +77,7 @@ class Bleak(CorrectableRules):
         )
 
     def status(self, state: Confrontation, seat: int) -> dict[str, Any]:
-        items = enumerate(self.items[seat])
-        uses = {item.figure: state.uses[seat][place] for place, item in items}
+        uses = {item.figure: left for item, left in self.pack(state, seat)}
         return {"hit_boxes": state.hit_boxes[seat], "barred": state.barred[seat], **uses}
 
     def stocks(self, seat: int) -> dict[str, int]:
@@ -124,7 +123,7 @@ class Bleak(CorrectableRules):
         return float(self.sides[side] == "foes")
 
     def evaluate(self, state: Confrontation, side: int) -> float:
-        chance = styles.guess(self, state)
+        chance = outlook.guess(self, state)
         return chance if self.sides[side] == "harbingers" else 1 - chance
 
     def candidates(self, state: Confrontation, choice: Choice) -> Sequence[Action]:

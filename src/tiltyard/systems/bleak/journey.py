@@ -10,17 +10,11 @@ _HEROES = ("Ash", "Wren", "Corvin", "Sable", "Tace", "Merrow")
 _LANDS = ("Drowned", "Cinder", "Sunless", "Salt", "Weeping", "Forsworn", "Moth-eaten")
 _ROADS = ("Road", "Stair", "Marches", "Causeway", "Pilgrimage")
 _PLACES = (
-    *("the lych-gate", "the dry cistern", "the toppled mill", "the ossuary", "the hanging orchard"),
-    *("the bell foundry", "the ford", "the burnt library", "the leper's bridge", "the moot hall"),
-    *(
-        "the tide caves",
-        "the gibbet field",
-        "the glassworks",
-        "the old kennels",
-        "the roofless nave",
-    ),
-    *("the salt pans", "the watchtower", "the sunken market"),
-)
+    "the lych-gate", "the dry cistern", "the toppled mill", "the ossuary", "the hanging orchard",
+    "the bell foundry", "the ford", "the burnt library", "the leper's bridge", "the moot hall",
+    "the tide caves", "the gibbet field", "the glassworks", "the old kennels", "the roofless nave",
+    "the salt pans", "the watchtower", "the sunken market",
+)  # fmt: skip
 _FOES = ("Hollow", "Mourner", "Gaunt Hound", "Rust Knight", "Lamplighter", "Tithe-taker", "Wight")
 _BOSSES = ("The Last Abbess", "The Tallow King", "The Unwed Duke", "Mother Bramble")
 _SPRINGS = ("Yew", "Heron", "Widow's", "Pale", "Singing", "Moss")

@@ -9,7 +9,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.view import LogSoFar
 from tiltyard.systems.bleak.rules import ConfrontationRules
 from tiltyard.systems.bleak.showdown import CRITICAL
-from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, pack, tracks_in
+from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, tracks_in
 from tiltyard.systems.bleak.words import purpose
 
 _TEMPLATE = Path(__file__).with_name("board.html")
@@ -28,7 +28,6 @@ def draw(game: ConfrontationRules, view: View) -> str:
         _TEMPLATE,
         game,
         state=as_it_stands(game, view),
-        pack=pack,
         purpose=purpose,
         offered=offered,
         notes=notes,

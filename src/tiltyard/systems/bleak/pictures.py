@@ -8,7 +8,7 @@ from tiltyard.engine import Action, View, drawing
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
 from tiltyard.systems.bleak.setup import BleakRules
 from tiltyard.systems.bleak.showdown import CRITICAL
-from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, pack, tracks_in
+from tiltyard.systems.bleak.tracks import Track, as_it_stands, notes, tracks_in
 from tiltyard.systems.bleak.words import purpose
 
 _HALF_WIDTH = 37
@@ -42,7 +42,7 @@ def _roster(game: ConfrontationRules, state: Confrontation, considered: int | No
             drawing.tally(left, whole, Text("□", colour), Text("✗", "dim")),
             Text(", ".join(notes(game, state, seat)), "yellow" if state.barred[seat] else "dim"),
         )
-        for item, uses in pack(game, state, seat):
+        for item, uses in game.pack(state, seat):
             table.add_row(
                 Text(f"    {item.name}", "" if uses else "dim"),
                 drawing.tally(uses, item.uses, Text("◆", "green"), Text("◇", "dim")),
@@ -55,12 +55,8 @@ def _panel(track: Track, rules: BleakRules) -> Group:
     title = Text(track.title, f"bold {_COLOURS[track.owner]}")
     if track.acting:
         title.append(" ◀ to act", "not bold")
-    parts = [title, _gauge(track, rules)]
-    if track.faces:
-        parts.insert(
-            1, drawing.dice(track.faces, rules.die_sides, _HALF_WIDTH, _COLOURS[track.owner])
-        )
-    return Group(*parts)
+    dice = drawing.dice(track.faces, rules.die_sides, _HALF_WIDTH, _COLOURS[track.owner])
+    return Group(*filter(None, (title, dice, _gauge(track, rules))))
 
 
 def _gauge(track: Track, rules: BleakRules) -> Text:

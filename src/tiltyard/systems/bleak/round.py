@@ -238,11 +238,8 @@ class RoundRules(Machine[Round]):
             poise = self._finished(poise)
         if foe_acts and spectre_poise:
             spectre_poise = self._finished(spectre_poise)
-        if (foe_barred, poise, spectre_poise) == (
-            state.foe_barred,
-            state.poise,
-            state.spectre_poise,
-        ):
+        same_tracks = poise == state.poise and spectre_poise == state.spectre_poise
+        if same_tracks and foe_barred == state.foe_barred:
             return state
         return state._replace(foe_barred=foe_barred, poise=poise, spectre_poise=spectre_poise)
 

@@ -8,7 +8,7 @@ from tiltyard.engine.tuples import put
 from tiltyard.systems.bleak import events
 from tiltyard.systems.bleak.items import Aftermath, kit_of, round_rules
 from tiltyard.systems.bleak.round import NO_KIT, Kit, Round
-from tiltyard.systems.bleak.setup import BleakSetup, Foe, Harbinger
+from tiltyard.systems.bleak.setup import BleakSetup, Foe, Harbinger, Item
 from tiltyard.systems.bleak.showdown import Outcome
 
 STAND_ASIDE = "stand-aside"
@@ -61,7 +61,7 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
             action for action, foe in self.lock_ons.items() if hit_boxes[foe] and not faced[foe]
         ]
         if not (actions and hit_boxes[harbinger]):
-            return self._ending(harbingers_stand=hit_boxes[harbinger] > 0, foes_stand=bool(actions))
+            return self.ending(harbingers_stand=hit_boxes[harbinger] > 0, foes_stand=bool(actions))
         if self._may_stand_aside(state, free_foes=len(actions)):
             actions.append(STAND_ASIDE)
         return Choice(harbinger, tuple(actions))
@@ -84,7 +84,7 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
         clash = Round("clash", self.loadouts[harbinger], barred, foe_barred, kit=kit)
         return Scene(round_rules(self.rules, self.items[harbinger]), clash, (harbinger, foe))
 
-    def _ending(self, harbingers_stand: bool, foes_stand: bool) -> Over:
+    def ending(self, harbingers_stand: bool, foes_stand: bool) -> Over:
         if harbingers_stand:
             return Over("harbingers", "The Harbingers win: every Foe is out.")
         if foes_stand:
@@ -93,6 +93,10 @@ class ConfrontationRules(Game[BleakSetup, Confrontation]):
         return Over(winner, f"Both sides fall together, which is a win for the {winner.title()}.")
 
     # Items go into a Round as a kit, and the one that was used comes out.
+
+    def pack(self, state: Confrontation, seat: int) -> list[tuple[Item, int]]:
+        """Each of a combatant's items, and its uses left."""
+        return [(item, state.uses[seat][place]) for place, item in enumerate(self.items[seat])]
 
     def _kit(self, state: Confrontation) -> Kit:
         seat = state.harbinger

@@ -12,8 +12,8 @@ from tiltyard.engine.setup import Title
 Loadout = Literal["none", "bulwark", "brutal", "swift"]
 Effect = Literal["clear-box", "reroll", "lower-poise", "lift-bar"]
 
-MOST_HIT_BOXES = 100
-MOST_USES = 9
+MAX_HIT_BOXES = 100
+MAX_USES = 9
 
 
 class Item(Model):
@@ -29,7 +29,7 @@ class Item(Model):
     amount: int = Field(
         default=1, ge=1, le=12, description="The Hit Boxes cleared, or the Poise taken off."
     )
-    uses: int = Field(default=1, ge=1, le=MOST_USES, description="Restored at a Spring.")
+    uses: int = Field(default=1, ge=1, le=MAX_USES, description="Restored at a Spring.")
     about: Title = Field(default="", description="A line of flavour.")
 
     @property
@@ -45,7 +45,7 @@ class Item(Model):
 class Harbinger(Combatant):
     side: Literal["harbingers"] = Field(description="The players' side.")
     hit_boxes: int = Field(
-        default=3, ge=1, le=MOST_HIT_BOXES, description="Out when all of them are filled."
+        default=3, ge=1, le=MAX_HIT_BOXES, description="Out when all of them are filled."
     )
     loadout: Loadout = Field(
         default="none",
@@ -66,7 +66,7 @@ class Harbinger(Combatant):
             if first := stacks.get(item.figure):
                 if (first.effect, first.amount) != (item.effect, item.amount):
                     raise ValueError(f"two different things are called {item.action!r}")
-                item = first.model_copy(update={"uses": min(first.uses + item.uses, MOST_USES)})
+                item = first.model_copy(update={"uses": min(first.uses + item.uses, MAX_USES)})
             stacks[item.figure] = item
         return tuple(stacks.values())
 
@@ -74,7 +74,7 @@ class Harbinger(Combatant):
 class Foe(Combatant):
     side: Literal["foes"] = Field(description="The side that plays itself.")
     hit_boxes: int = Field(
-        default=1, ge=1, le=MOST_HIT_BOXES, description="Out when all of them are filled."
+        default=1, ge=1, le=MAX_HIT_BOXES, description="Out when all of them are filled."
     )
     boss: bool = Field(default=False, description="True: every Harbinger may face it each cycle.")
 

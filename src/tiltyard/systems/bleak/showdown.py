@@ -19,7 +19,7 @@ class Outcome(NamedTuple):
     foe_barred: bool
     harbinger_barred: bool
     strikes_first: bool = False
-    """A Foe that this puts out does not strike back."""
+    """The Harbinger fills nothing if the Foe has fallen."""
 
 
 class Showdown:

@@ -7,7 +7,7 @@ from tiltyard.engine import Scene
 from tiltyard.engine.events import ignore
 from tiltyard.engine.studies import Crib, Spot
 from tiltyard.engine.wear import worn
-from tiltyard.systems.bleak.events import hit_boxes
+from tiltyard.systems.bleak.events import hit_boxes, move_title
 from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
 from tiltyard.systems.bleak.showdown import CRITICAL
@@ -20,10 +20,10 @@ def studies(game: ConfrontationRules) -> Iterator[Crib]:
     opening = worn(game, game.start(ignore), ignore)
     kinds = [(opening.hit_boxes[foe], foe in game.shared_foes) for foe in game.foes]
     for kind in list(dict.fromkeys(kinds))[:_MOST_FOES]:
-        yield from basic_strategy(game, opening._replace(locked_on=game.foes[kinds.index(kind)]))
+        yield from _basic_strategy(game, opening._replace(locked_on=game.foes[kinds.index(kind)]))
 
 
-def basic_strategy(game: ConfrontationRules, state: Confrontation) -> Iterator[Crib]:
+def _basic_strategy(game: ConfrontationRules, state: Confrontation) -> Iterator[Crib]:
     """The Move to make, then when to Hit after each Move that leaves a choice."""
     harbinger, foe = state.harbinger, state.locked_on
     scene = game.prompt(state)
@@ -55,7 +55,5 @@ def basic_strategy(game: ConfrontationRules, state: Confrontation) -> Iterator[C
             for poise in range(2, game.rules.stumble_above + 1)
             for face in faces
         }
-        caption = (
-            "After no Move" if move == "no-move" else f"After {move.replace('-', ' ').title()}"
-        )
+        caption = "After no Move" if move == "no-move" else f"After {move_title(move)}"
         yield Crib(title, about, caption, ("Your Poise", "The Foe's die"), turns)

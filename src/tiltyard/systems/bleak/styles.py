@@ -1,13 +1,9 @@
-"""Simple ways to play a Harbinger, and a guess at who is ahead."""
-
-from math import erf, sqrt
+"""Simple ways to play a Harbinger."""
 
 from tiltyard.engine import Action, Choice, Style
 from tiltyard.systems.bleak.items import STUMBLE
 from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round
-from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
-
-_WORTH_OF_A_USE = 0.6
+from tiltyard.systems.bleak.rules import Confrontation
 
 STYLES = {
     "hold-at-N": "Make no Move, Hit below N, and take the Foes in listed order.",
@@ -36,17 +32,3 @@ def _habit(holds_at: int, *favourite_moves: str) -> Style:
         return next((move for move in favourite_moves if move in choice.actions), "no-move")
 
     return choose
-
-
-def guess(game: ConfrontationRules, state: Confrontation) -> float:
-    """The Harbingers' chance of winning, roughly: a race between two stocks of Hit Boxes."""
-    ours = sum(state.hit_boxes[seat] for seat in game.harbingers)
-    theirs = sum(state.hit_boxes[seat] for seat in game.foes)
-    if not (ours and theirs):
-        return float(ours > 0 or not (theirs or game.rules.foes_win_if_all_fall))
-    # The last Strike on each combatant tends to be wasted in part, so bodies count for a little.
-    # The weights are fitted to solved fights under the default rules, without a bulwark.
-    ours_worth = 1.25 * ours + 0.5 * sum(state.hit_boxes[seat] > 0 for seat in game.harbingers)
-    theirs_worth = theirs + 0.4 * sum(state.hit_boxes[seat] > 0 for seat in game.foes)
-    ours_worth += _WORTH_OF_A_USE * sum(map(sum, state.uses))
-    return 0.5 + 0.5 * erf((ours_worth - theirs_worth) / sqrt(2.9 * (ours + theirs)))

@@ -7,7 +7,7 @@ from tiltyard.engine import Line, Roll, View
 from tiltyard.systems.bleak import events
 from tiltyard.systems.bleak.round import CLASH, SPECTRE_HIT, SPECTRE_SPLIT, Round
 from tiltyard.systems.bleak.rules import Confrontation, ConfrontationRules
-from tiltyard.systems.bleak.setup import Foe, Item
+from tiltyard.systems.bleak.setup import Foe
 
 
 class Track(NamedTuple):
@@ -23,11 +23,6 @@ def as_it_stands(game: ConfrontationRules, view: View) -> Confrontation:
     state: Confrontation = view.state
     used = view.scene_state.kit.used if view.scene_state else None
     return state if used is None else game.after_using(state, used)
-
-
-def pack(game: ConfrontationRules, state: Confrontation, seat: int) -> list[tuple[Item, int]]:
-    """Each of a combatant's items, and its uses left."""
-    return [(item, state.uses[seat][place]) for place, item in enumerate(game.items[seat])]
 
 
 def notes(game: ConfrontationRules, state: Confrontation, seat: int) -> list[str]:
@@ -52,7 +47,7 @@ def tracks_in(game: ConfrontationRules, view: View) -> list[Track]:
     else:
         return []
     own_faces, spectre_faces, foe_faces = _faces(lines, foe, split=round_.move == "summon")
-    move = "" if round_.move == "no-move" else f" · {round_.move.replace('-', ' ').title()}"
+    move = "" if round_.move == "no-move" else f" · {events.move_title(round_.move)}"
     own_acts = round_.stage in ("turn", "hit", "brink") and not round_.spectre_acts
     tracks = [
         Track(game.names[harbinger] + move, round_.poise, own_faces, "harbinger", own_acts),

@@ -11,7 +11,6 @@ from tiltyard.systems.bleak.round import LOADOUT_MOVES, Round
 from tiltyard.systems.bleak.rules import STAND_ASIDE, Confrontation, ConfrontationRules
 from tiltyard.systems.bleak.setup import BleakRules, Item
 from tiltyard.systems.bleak.showdown import CRITICAL
-from tiltyard.systems.bleak.tracks import pack
 
 _LOADOUT_FOR = {move: loadout for loadout, move in LOADOUT_MOVES.items()}
 _MOVES = ("no-move", *_LOADOUT_FOR, "double-down", "summon")
@@ -41,7 +40,7 @@ def describe(game: ConfrontationRules, view: View, action: str) -> str:
         return "leave the Foes to the Harbingers after you"
     if action in _MOVES:
         return _describe_move(game.rules, view.scene_state, action)
-    for item, uses in pack(game, state, state.harbinger):
+    for item, uses in game.pack(state, state.harbinger):
         if action == item.action:
             return f"{purpose(item)}; {counted(uses, 'use')} left"
     if action == STUMBLE:
@@ -73,7 +72,7 @@ def why_not(game: ConfrontationRules, view: View, seat: int, text: str) -> str |
     action = fold(text).replace(" ", "-")
     if round_ is None:
         return _why_not_between_rounds(game, view.state, text)
-    for item, uses in pack(game, view.state, seat):
+    for item, uses in game.pack(view.state, seat):
         if fold(text) == fold(item.action):
             return _why_not_item(round_, item) if uses else "It has no uses left."
     return _why_not_in_round(game, round_, action)

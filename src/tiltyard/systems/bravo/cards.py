@@ -48,9 +48,8 @@ class Needs(Model):
 
     def met(self, poise: int, dice: int) -> bool:
         """Whether your own figures allow it."""
-        return _within(poise, self.min_poise, self.max_poise) and _within(
-            dice, self.min_dice, self.max_dice
-        )
+        poised = _within(poise, self.min_poise, self.max_poise)
+        return poised and _within(dice, self.min_dice, self.max_dice)
 
     def met_against(self, their_poise: int, lead_in_dice: int, yet_to_act: bool) -> bool:
         return (

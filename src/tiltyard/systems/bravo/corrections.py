@@ -5,6 +5,7 @@ from typing import Any
 
 from tiltyard.engine import Combatant, InputError, Tell
 from tiltyard.engine.tuples import put
+from tiltyard.systems.bravo.rules import most_pressing
 from tiltyard.systems.bravo.state import NO_MOVE, Melee
 from tiltyard.systems.bravo.stunts import ANSWERS, StuntRules
 
@@ -21,9 +22,8 @@ class CorrectableRules(StuntRules):
         return not state.fight_dice[seat]
 
     def is_won(self, state: Melee) -> bool:
-        return state.stage in ("victory", "over") and not self.opponents(
-            state.fight_dice, state.seat
-        )
+        has_a_victor = state.stage in ("victory", "over")
+        return has_a_victor and not self.opponents(state.fight_dice, state.seat)
 
     def correctable(self, state: Melee, seat: int) -> dict[str, Any]:
         """Nothing while Poise is being rolled, or once the fight is won."""
@@ -46,11 +46,12 @@ class CorrectableRules(StuntRules):
             return self.without(state, seat, tell)
         state = state._replace(fight_dice=put(state.fight_dice, seat, figures["fight_dice"]))
         if state.stage == "press" and not state.stunt:
-            return self._with_fewer_pressing(state, tell)
+            return self._with_press_trimmed(state, tell)
         return self._toss_afresh(state, tell) if "poise" in changes else state
 
-    def _with_fewer_pressing(self, state: Melee, tell: Tell) -> Melee:
-        dice = min(state.move.dice, state.fight_dice[state.seat], state.poise[state.seat])
+    def _with_press_trimmed(self, state: Melee, tell: Tell) -> Melee:
+        most = most_pressing(state.fight_dice[state.seat], state.poise[state.seat])
+        dice = min(state.move.dice, most)
         if not dice:
             return self._next_turn(state, state.fight_dice, state.poise, tell)
         return state._replace(move=state.move._replace(dice=dice))

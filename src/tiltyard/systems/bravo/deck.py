@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
-from pydantic import ValidationError, ValidationInfo
+from pydantic import ValidationInfo
 
-from tiltyard.engine import InputError, look_up
-from tiltyard.engine.files.complaints import complain
+from tiltyard.engine import look_up
 from tiltyard.engine.files.content import Library
 from tiltyard.systems.bravo.cards import Card
 
@@ -15,7 +14,7 @@ _KIND = "stunts"
 def deck() -> list[Card]:
     """Every named card, in the order of its file."""
     library = Library("bravo", Path(__file__).parent)
-    return [_read(library, name) for name in library.entries(_KIND)]
+    return [library.checked(_KIND, name, Card) for name in library.entries(_KIND)]
 
 
 def card_named(value: object, info: ValidationInfo) -> object:
@@ -24,16 +23,4 @@ def card_named(value: object, info: ValidationInfo) -> object:
         return value
     if not isinstance(info.context, Library):
         return look_up(_KIND, value, info)
-    return _read(info.context, info.context.name_of(_KIND, value))
-
-
-def _read(library: Library, name: str) -> Card:
-    """Checked here, so that a fault is laid at the card's own file and not at the encounter."""
-    entry, source = library.entries(_KIND)[name], f"{library.file_of(_KIND, name)}, {name!r}"
-    if not isinstance(entry, dict):
-        raise InputError(f'{source}: a card is a table, under a heading such as ["{name}"].')
-    table = {"name": name, **entry}
-    try:
-        return Card.model_validate(table)
-    except ValidationError as error:
-        raise complain(error, Card, table, lambda _: source) from None
+    return info.context.checked(_KIND, value, Card)

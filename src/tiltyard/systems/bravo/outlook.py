@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from math import exp, log
 
 from tiltyard.engine import Action, Choice
+from tiltyard.systems.bravo.rules import most_pressing
 from tiltyard.systems.bravo.state import Melee
 from tiltyard.systems.bravo.stunts import StuntRules
 
@@ -72,7 +73,7 @@ def worth_searching(game: StuntRules, state: Melee, choice: Choice) -> Sequence[
         return choice.actions
     if state.stage == "victory":
         return choice.actions[:1]
-    most = min(state.fight_dice[choice.seat], state.poise[choice.seat])
+    most = most_pressing(state.fight_dice[choice.seat], state.poise[choice.seat])
     promise: dict[Action, float] = {}
     for action in choice.actions:
         stage, move = game.move(choice.seat, action) or (None, None)

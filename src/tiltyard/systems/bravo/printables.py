@@ -20,6 +20,7 @@ from tiltyard.systems.bravo.cards import Card
 from tiltyard.systems.bravo.deck import deck
 from tiltyard.systems.bravo.studies import cribs
 from tiltyard.systems.bravo.stunts import StuntRules
+from tiltyard.systems.bravo.words import earning_faces
 
 
 def whole_deck() -> Deck:
@@ -67,14 +68,13 @@ def crib(game: StuntRules) -> Pages:
 
 def _actions(game: StuntRules) -> dict[str, str]:
     rules = game.rules
-    or_more = " or more" if rules.free_press_on < rules.die_sides else ""
-    earns = f" A {rules.free_press_on}{or_more} earns a press at once."
+    earning = earning_faces(rules)
     beats = "equals or beats" if rules.strike_wins_ties else "beats"
     return {
         "press N": f"Roll N dice, no more than your Poise. Each that does not exceed your "
         f"{rules.press_against} Fight Dice takes {rules.press_takes} of their Poise.",
         "retreat": "Roll all your dice. The highest is your Poise, if that is a gain."
-        + earns * (rules.free_press_on <= rules.die_sides),
+        + (earning and f" A {earning} earns a press at once."),
         "strike": f"Roll one die. If it {beats} their Poise, take {rules.strike_takes} of their "
         f"Fight Dice. If not, lose {rules.miss_costs} Poise.",
     }

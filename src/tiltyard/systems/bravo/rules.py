@@ -118,10 +118,8 @@ class MeleeRules(Game[BravoSetup, Melee]):
 
     def tied(self, state: Melee) -> Seats:
         """Whom a toss is between."""
-        _, tied = line_up(
-            state.fight_dice, state.poise, state.waiting, self.rules.lowest_acts_first
-        )
-        return tied
+        lowest_first = self.rules.lowest_acts_first
+        return line_up(state.fight_dice, state.poise, state.waiting, lowest_first)[1]
 
     def _ask_toss(self, state: Melee) -> Roll:
         return toss(len(self.tied(state)))
@@ -156,8 +154,9 @@ class MeleeRules(Game[BravoSetup, Melee]):
         return self._choices(stage, fight_dice, seat, poise[seat])
 
     def _list_choices(self, stage: Stage, fight_dice: BySeat, seat: int, poise: int) -> Choice:
-        targets, counts = self.opponents(fight_dice, seat), range(min(fight_dice[seat], poise))
-        presses = [self.aimed(f"press {n + 1}", target) for target in targets for n in counts]
+        targets = self.opponents(fight_dice, seat)
+        counts = range(1, most_pressing(fight_dice[seat], poise) + 1)
+        presses = [self.aimed(f"press {count}", target) for target in targets for count in counts]
         if stage == "free-press":
             return Choice(seat, (*presses, "decline"))
         return Choice(seat, (*presses, "retreat", *(self.aimed("strike", t) for t in targets)))
@@ -188,9 +187,8 @@ class MeleeRules(Game[BravoSetup, Melee]):
         if successes:
             after = max(before - successes * self.rules.press_takes, self.rules.poise_floor)
             poise = put(poise, target, after)
-        tell(
-            events.Pressed(seat, target, successes, self.press_at_most(state, seat), before, after)
-        )
+        at_most = self.press_at_most(state, seat)
+        tell(events.Pressed(seat, target, successes, at_most, before, after))
         return self._end_turn(state, fight_dice, poise, tell)
 
     # Retreat.
@@ -260,6 +258,11 @@ class MeleeRules(Game[BravoSetup, Melee]):
         if self.is_brawl:
             return Over(side, f"The last side standing wins: {side}.")
         return Over(side, f"{self.names[state.seat]} wins: {loser} has no Fight Dice left.")
+
+
+def most_pressing(fight_dice: int, poise: int) -> int:
+    """How many dice a bravo may press with."""
+    return min(fight_dice, poise)
 
 
 # A solver asks the same few questions many thousands of times, so each is built once.

@@ -10,12 +10,12 @@ from tiltyard.engine.files.text import fold
 from tiltyard.systems.bravo.cards import Card
 from tiltyard.systems.bravo.deck import card_named
 
-MOST_FIGHT_DICE = 20
+MAX_FIGHT_DICE = 20
 
 
 class Duellist(Combatant):
     fight_dice: int = Field(
-        default=3, ge=1, le=MOST_FIGHT_DICE, description="Skill and staying power in one (FD)."
+        default=3, ge=1, le=MAX_FIGHT_DICE, description="Skill and staying power in one (FD)."
     )
     warmed_up: bool = Field(
         default=False, description="True: starts at Poise 6, and does not roll for it."

@@ -1,6 +1,7 @@
 """For the report: a duel's crib for every pair of Poises, and what each dealt card is worth."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from tiltyard.engine.studies import Bout, Crib, Matchups, Spot, Study
 from tiltyard.systems.bravo.state import BySeat, Melee
@@ -11,17 +12,17 @@ def studies(game: StuntRules) -> Iterator[Study]:
     if not game.is_brawl:
         yield from cribs(game)
     if game.cards:
-        yield card_worths(game)
+        yield _card_worths(game)
 
 
 def cribs(game: StuntRules) -> Iterator[Crib]:
     """At full strength and on the last die. Equals share one crib."""
     for seat in (0,) if _are_equals(game) else (0, 1):
         for fight_dice in dict.fromkeys([game.starting_dice, (1, 1)]):
-            yield from crib(game, seat, fight_dice)
+            yield from _crib(game, seat, fight_dice)
 
 
-def crib(game: StuntRules, seat: int, fight_dice: BySeat) -> Iterator[Crib]:
+def _crib(game: StuntRules, seat: int, fight_dice: BySeat) -> Iterator[Crib]:
     rules, other = game.rules, 1 - seat
     warm = any(one.warmed_up for one in game.setup.combatants)
     poises = range(rules.poise_floor, max(rules.die_sides, rules.warmed_up_poise * warm) + 1)
@@ -33,24 +34,15 @@ def crib(game: StuntRules, seat: int, fight_dice: BySeat) -> Iterator[Crib]:
     for caption, round_ in (("Opening the round", (seat, other)), ("Acting second", (other, seat))):
         waiting = round_[round_.index(seat) + 1 :]
         order = round_ if rules.initiative == "once" else ()
-        spots = {
-            (str(own), str(theirs)): Spot(
-                Melee(
-                    "act",
-                    fight_dice,
-                    (theirs, own) if seat else (own, theirs),
-                    seat,
-                    waiting,
-                    order,
-                )
-            )
-            for own in poises
-            for theirs in poises
-        }
+        spots = {}
+        for own, theirs in product(poises, repeat=2):
+            poise = (theirs, own) if seat else (own, theirs)
+            state = Melee("act", fight_dice, poise, seat, waiting, order)
+            spots[str(own), str(theirs)] = Spot(state)
         yield Crib(title, about, caption, ("Your Poise", "Their Poise"), spots)
 
 
-def card_worths(game: StuntRules) -> Matchups:
+def _card_worths(game: StuntRules) -> Matchups:
     dealt = game.setup.model_dump(mode="json", exclude_none=True)
     bouts = {}
     for seat, bravo in enumerate(game.setup.combatants):

@@ -1,6 +1,7 @@
 """Simple ways to fight."""
 
 from tiltyard.engine import Action, Choice
+from tiltyard.systems.bravo.rules import most_pressing
 from tiltyard.systems.bravo.state import Melee
 from tiltyard.systems.bravo.stunts import StuntRules
 
@@ -43,6 +44,6 @@ def _attack(game: StuntRules, state: Melee, choice: Choice, strike_at: int) -> A
     target = min(game.opponents(state.fight_dice, seat), key=lambda other: _weakness(state, other))
     if state.stage == "act" and state.poise[target] <= strike_at:
         return game.aimed("strike", target)
-    if dice := min(state.fight_dice[seat], state.poise[seat]):
+    if dice := most_pressing(state.fight_dice[seat], state.poise[seat]):
         return game.aimed(f"press {dice}", target)
     return "retreat" if state.stage == "act" else "decline"

@@ -9,6 +9,8 @@ from tiltyard.engine.files.text import fold
 from tiltyard.systems.bravo.cards import Card
 from tiltyard.systems.bravo.corrections import CorrectableRules
 from tiltyard.systems.bravo.events import FATES, fight_dice
+from tiltyard.systems.bravo.rules import most_pressing
+from tiltyard.systems.bravo.setup import BravoRules
 from tiltyard.systems.bravo.state import Melee
 from tiltyard.systems.bravo.stunts import ANSWERS, StuntRules
 
@@ -44,12 +46,18 @@ def describe(game: StuntRules, state: Melee, action: str) -> str:
         at_most = game.press_at_most(state, seat)
         return f"each die of {at_most} or less takes {rules.press_takes} Poise"
     if stage == "retreat":
-        earns = rules.free_press_on <= rules.die_sides
-        return "roll for more Poise" + (f"; a {rules.free_press_on} earns a press" if earns else "")
+        earning = earning_faces(rules)
+        return "roll for more Poise" + (earning and f"; a {earning} earns a press")
     needed = game.strike_needs(state.poise[move.target])
     if needed > rules.die_sides:
         return f"cannot land on Poise {state.poise[move.target]}"
     return "cannot miss" if needed == 1 else f"lands on {needed} or more"
+
+
+def earning_faces(rules: BravoRules) -> str:
+    """Those that earn a press after a retreat, as in "5 or more". Empty if none does."""
+    lowest, top = rules.free_press_on, rules.die_sides
+    return "" if lowest > top else str(top) if lowest == top else f"{lowest} or more"
 
 
 def is_acting(state: Melee, seat: int) -> bool:
@@ -115,7 +123,7 @@ def _why_no_press(game: StuntRules, state: Melee, rest: str) -> str | None:
     count = re.fullmatch(r"([0-9]{1,9})(?: (.*))?", rest)
     if poise and not (count and int(count[1])):
         return "Say how many dice to press with."
-    if count and 0 < int(count[1]) <= min(dice, poise):
+    if count and 0 < int(count[1]) <= most_pressing(dice, poise):
         return _why_not_them(game, state, count[2] or "")
     if poise < dice:
         return f"A press rolls no more dice than the bravo's Poise, and {name}'s is {poise}."

@@ -13,6 +13,7 @@ from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.setup import KharonCombatant, KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import FALLEN, State
+from tiltyard.systems.kharon.words import why_no_room
 
 _CHOICES = {"facing": FACINGS, "grip": GRIPS}
 REMEMBERED_LAYOUTS = 4
@@ -82,14 +83,7 @@ class CorrectableGame(Game[KharonSetup, State]):
         return list(doors.rearrangements(self.rules, self.names, state))
 
     def _free_square(self, state: State, seat: int, name: str) -> int:
-        board, sheets = self.rules_with(state.shut).board, self.rules.sheets
-        refusal = f"{self.names[seat]} cannot stand at {name!r}"
-        if (at := board.find(name)) is None:
-            raise InputError(f"{refusal}: the map's squares run from {board.extent}.")
-        if fault := board.fault(at, sheets[seat].size):
-            raise InputError(f"{refusal}: {fault}.")
-        squares = board.footprint(at, sheets[seat].size)
-        for other, one in enumerate(state.fighters):
-            if other != seat and one.hp and squares & board.footprint(one.at, sheets[other].size):
-                raise InputError(f"{refusal}: {self.names[other]} is in the way.")
-        return at
+        rules = self.rules_with(state.shut)
+        if why := why_no_room(rules, self.names, state, seat, name):
+            raise InputError(f"{self.names[seat]} cannot stand at {name!r}: {why}.")
+        return cast(int, rules.board.find(name))

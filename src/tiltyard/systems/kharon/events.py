@@ -3,12 +3,9 @@
 from typing import NamedTuple
 
 from tiltyard.engine import Names
+from tiltyard.engine.figures import counted
 from tiltyard.systems.kharon.board import FACINGS
 from tiltyard.systems.kharon.sheet import HANDS
-
-
-def counted(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
 
 
 def last_standing(side: str | None) -> str:

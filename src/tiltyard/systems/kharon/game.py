@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any, cast
 from tiltyard.engine import Action, Choice, Emblem, Over, Plans, Style, Tell, View
 from tiltyard.engine.files.content import Library
 from tiltyard.engine.studies import Study
-from tiltyard.systems.kharon import explanations, pitfalls
+from tiltyard.systems.kharon import pitfalls, words
 from tiltyard.systems.kharon.board import FACINGS
+from tiltyard.systems.kharon.bots.styles import STYLES, Temperament
+from tiltyard.systems.kharon.bots.tactics import Tactics
 from tiltyard.systems.kharon.corrections import REMEMBERED_LAYOUTS, CorrectableGame
 from tiltyard.systems.kharon.forms import FORM_HINTS
 from tiltyard.systems.kharon.gear import STATS
@@ -17,8 +19,6 @@ from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import SECRET, Fighter, Plan, State
 from tiltyard.systems.kharon.studies import studies
-from tiltyard.systems.kharon.styles import STYLES, Temperament
-from tiltyard.systems.kharon.tactics import Tactics
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -116,7 +116,7 @@ class Kharon(CorrectableGame):
         }
 
     def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
-        from tiltyard.systems.kharon.pictures import Battle
+        from tiltyard.systems.kharon.terminal.battle import Battle
 
         rules = self.rules_with(view.state.shut)
         return Battle(rules, self.names, view, cast(Plan | None, considering))
@@ -131,7 +131,7 @@ class Kharon(CorrectableGame):
         return b64decode(imported.picture) if imported and imported.picture else None
 
     def draw_sheet(self, seat: int) -> "RenderableType":
-        from tiltyard.systems.kharon.sheet_pictures import draw_sheet
+        from tiltyard.systems.kharon.terminal.sheet import draw_sheet
 
         return draw_sheet(self.setup.combatants[seat], self.rules.sheets[seat])
 
@@ -143,11 +143,11 @@ class Kharon(CorrectableGame):
 
     def describe(self, view: View, seat: int, action: Action) -> str:
         rules = self.rules_with(view.state.shut)
-        return explanations.describe(rules, self.names, view.state, seat, cast(Plan, action))
+        return words.describe(rules, self.names, view.state, seat, cast(Plan, action))
 
     def why_not(self, view: View, seat: int, text: str) -> str | None:
         rules = self.rules_with(view.state.shut)
-        return explanations.why_not(rules, self.names, view.state, seat, text)
+        return words.why_not(rules, self.names, view.state, seat, text)
 
     def warnings(self) -> list[str]:
         return pitfalls.warnings(self.rules, self.names)

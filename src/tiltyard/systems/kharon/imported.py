@@ -12,9 +12,9 @@ from tiltyard.engine.setup import Model
 from tiltyard.systems.kharon.lines import MAX_SIDE, Lines
 
 FARTHEST = 100_000
-MOST_POINTS = 20_000
-MOST_DOORS = 500
-MOST_WALL_LENGTH = 50_000
+MAX_POINTS = 20_000
+MAX_DOORS = 500
+MAX_WALL_LENGTH = 50_000
 """In squares. A wall round every square of the largest map comes to 20,200."""
 
 
@@ -42,18 +42,18 @@ class Imported(Model):
         default=(), description="Lines, as [x, y, x, y, ...] in squares from the top left corner."
     )
     doors: tuple[tuple[_Figure, _Figure, _Figure, _Figure], ...] = Field(
-        default=(), max_length=MOST_DOORS, description="Each as [x, y, x, y], numbered from 1."
+        default=(), max_length=MAX_DOORS, description="Each as [x, y, x, y], numbered from 1."
     )
     picture: str = Field(default="", repr=False, description="A WebP image, in base64.")
 
     @field_validator("walls")
     @classmethod
     def _not_too_many(cls, walls: tuple[tuple[float, ...], ...]) -> tuple[tuple[float, ...], ...]:
-        if (points := sum(map(len, walls)) // 2) > MOST_POINTS:
-            raise ValueError(f"they have {points:,} points, and the limit is {MOST_POINTS:,}")
-        if sum(map(_length, walls)) > MOST_WALL_LENGTH:
+        if (points := sum(map(len, walls)) // 2) > MAX_POINTS:
+            raise ValueError(f"they have {points:,} points, and the limit is {MAX_POINTS:,}")
+        if sum(map(_length, walls)) > MAX_WALL_LENGTH:
             raise ValueError(
-                f"together they are over the limit of {MOST_WALL_LENGTH:,} squares long"
+                f"together they are over the limit of {MAX_WALL_LENGTH:,} squares long"
             )
         return walls
 

@@ -7,7 +7,7 @@ from itertools import chain, product
 from tiltyard.engine import Choice
 from tiltyard.systems.kharon.ground import Ground
 from tiltyard.systems.kharon.sheet import Ability, Sheet
-from tiltyard.systems.kharon.state import GRIP, SECRET, WAIT, Fighter, Plan
+from tiltyard.systems.kharon.state import FOOTWORK, SECRET, WAIT, Fighter, Plan
 
 _REMEMBERED = 10_000
 
@@ -56,7 +56,7 @@ class Planner:
         return tuple(
             verb
             for verb, ability in self._sheets[seat].abilities[grip].items()
-            if ability.sp <= sp and ability.fp <= fp and (ability.ap > 1 or not unseen)
+            if ability.is_affordable(sp, fp) and (ability.ap > 1 or not unseen)
         )
 
     def _write_choice(
@@ -77,5 +77,4 @@ class Planner:
 
 def _in_place(ability: Ability) -> tuple[Plan, ...]:
     """The one plan of an ability that names no square."""
-    names_no_square = ability.zones or ability.verb in (WAIT.verb, GRIP.verb)
-    return (Plan(ability.verb, ability.verb),) if names_no_square else ()
+    return () if ability.verb in FOOTWORK else (ability.plan,)

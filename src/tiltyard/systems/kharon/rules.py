@@ -1,6 +1,7 @@
 """A round of Kharon: everybody plans, and all the plans resolve together."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tiltyard.engine import NEW_ROUND, Over, Plans, Tell
 from tiltyard.systems.kharon import events
@@ -11,6 +12,12 @@ from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import GRIPS, Ability, Sheet, work_out
 from tiltyard.systems.kharon.state import FALLEN, NOWHERE, SECRET, Fighter, Plan, State
 from tiltyard.systems.kharon.zones import wholly_behind
+
+
+class Blow(NamedTuple):
+    seat: int
+    attack: Ability
+    lit: int
 
 
 class _Token:
@@ -87,6 +94,11 @@ class Rules:
                 taken |= self.board.footprint(fighter.at, self.sheets[seat].size)
         return taken
 
+    def foes(self, state: State, seat: int) -> list[int]:
+        """Those of other sides who still stand."""
+        side = self.sheets[seat].side
+        return [s for s, one in enumerate(state.fighters) if one.hp and self.sheets[s].side != side]
+
     def destination(self, seat: int, fighter: Fighter, plan: Plan, taken: int) -> int:
         """Where a plan that goes off now takes its owner, unless another mover wants the spot."""
         size, at = self.sheets[seat].size, fighter.at
@@ -118,15 +130,14 @@ class Rules:
         others = self.taken(state) & ~self.board.footprint(fighter.at, sheet.size)
         return self.aim(seat, fighter.at, fighter.facing, attack, others)
 
-    def blows_due(self, state: State) -> Iterator[tuple[int, Ability, int]]:
-        """Each wind-up that is seen to strike this round: its seat, its attack and its squares."""
-        for seat, fighter in enumerate(state.fighters):
-            if (
-                (plan := fighter.windup)
-                and fighter.due == 1
-                and (lit := self.threat(state, seat, plan))
-            ):
-                yield seat, self.sheets[seat].abilities[fighter.grip][plan.verb], lit
+    def blows_due(self, state: State, target: int) -> list[Blow]:
+        """The wind-ups that are seen to strike this round, and could hurt the target."""
+        return [
+            Blow(seat, self.sheets[seat].abilities[fighter.grip][plan.verb], lit)
+            for seat, fighter in enumerate(state.fighters)
+            if (plan := fighter.windup) and fighter.due == 1 and self.can_hurt(seat, target)
+            if (lit := self.threat(state, seat, plan))
+        ]
 
     def caught(self, state: State, seat: int, lit: int) -> list[int]:
         """Whom an attack on these squares would catch where they stand."""
@@ -188,7 +199,7 @@ class Rules:
         return tokens
 
     def _arrive(self, state: State, acting: list[_Token], tell: Tell) -> None:
-        """Everybody arrives at once. Movers whose destinations overlap all stay where they were."""
+        """A square that two movers want goes to neither, and stops the whole of each token."""
         movers = [token for token in acting if token.doing.steps or token.plan.to != NOWHERE]
         if not movers:
             return
@@ -231,24 +242,24 @@ class Rules:
             iframes = target.sheet.iframes if dodging else None
             if iframes is not None and evades(iframes, attack):
                 tell(events.Dodged(target.seat, seat, attack.title, iframes, attack.frames))
-                continue
-            backstab = self._backstab(attacker, target)
-            harm = self.harm(attack.damage + backstab, target.seat)
-            target.hp = max(target.hp - harm, 0)
-            resisted = attack.damage + backstab - harm
-            tell(
-                events.Hit(
-                    seat,
-                    target.seat,
-                    attack.title,
-                    harm,
-                    backstab,
-                    resisted,
-                    iframes,
-                    attack.frames,
-                    target.at,
-                )
-            )
+            else:
+                tell(self._wound(attacker, target, iframes))
+
+    def _wound(self, attacker: _Token, target: _Token, iframes: int | None) -> events.Hit:
+        attack, backstab = attacker.doing, self._backstab(attacker, target)
+        harm = self.harm(attack.damage + backstab, target.seat)
+        target.hp = max(target.hp - harm, 0)
+        return events.Hit(
+            seat=attacker.seat,
+            target=target.seat,
+            attack=attack.title,
+            damage=harm,
+            backstab=backstab,
+            resisted=attack.damage + backstab - harm,
+            iframes=iframes,
+            frames=attack.frames,
+            at=target.at,
+        )
 
     def _backstab(self, attacker: _Token, target: _Token) -> int:
         if not self.house.backstab:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from tiltyard.systems.kharon.gear import Attack, Gear
 from tiltyard.systems.kharon.house_rules import KharonRules
+from tiltyard.systems.kharon.state import Plan
 from tiltyard.systems.kharon.zones import ZONES
 
 if TYPE_CHECKING:
@@ -41,6 +42,14 @@ class Ability:
     def zone_names(self) -> list[str]:
         return [name for name, zone in ZONES.items() if zone & self.zones]
 
+    @property
+    def plan(self) -> Plan:
+        """For one that names no square."""
+        return Plan(self.verb, self.verb)
+
+    def is_affordable(self, sp: int, fp: int) -> bool:
+        return self.sp <= sp and self.fp <= fp
+
     def figures(self) -> dict[str, object]:
         """An attack under the keys of an encounter file, with scaling counted in."""
         keys = ("reach", "damage", "ap", "sp", "fp", "frames")
@@ -68,14 +77,14 @@ class Sheet:
     """For each grip."""
 
 
-def exact(number: float) -> Fraction:
+def _exact(number: float) -> Fraction:
     """The decimal as it was written. In binary, 0.29 × 100 falls short of 29 and rounds to 28."""
     return Fraction(str(number))
 
 
 def work_out(one: "KharonCombatant", rules: KharonRules) -> Sheet:
     max_load = one.endurance + rules.base_load
-    load = exact(one.gear_weight) + exact(one.weapon.weight if one.weapon else 0)
+    load = _exact(one.gear_weight) + _exact(one.weapon.weight if one.weapon else 0)
     burden = _burden(load, max_load, rules)
     iframes, dodge_distance = _agility(one.adaptability, burden, rules)
     attacks = tuple(tuple(_attacks(one, grip)) for grip in GRIPS)
@@ -83,16 +92,16 @@ def work_out(one: "KharonCombatant", rules: KharonRules) -> Sheet:
     return Sheet(
         side=one.side,
         size=one.size,
-        hp=one.hp or floor(one.vitality * exact(rules.hp_per_vitality)),
+        hp=one.hp or floor(one.vitality * _exact(rules.hp_per_vitality)),
         sp=_stamina(one.endurance, rules),
-        fp=floor(one.attunement * exact(rules.fp_per_attunement)),
-        slots=floor(one.attunement * exact(rules.slots_per_attunement)),
+        fp=floor(one.attunement * _exact(rules.fp_per_attunement)),
+        slots=floor(one.attunement * _exact(rules.slots_per_attunement)),
         max_load=max_load,
         load=load,
         burden=burden,
         iframes=iframes,
         dodge_distance=dodge_distance,
-        damage_resisted=one.resistance // exact(rules.resistance_per_point),
+        damage_resisted=one.resistance // _exact(rules.resistance_per_point),
         abilities=tuple({each.verb: each for each in (*held, *footwork)} for held in attacks),
         attacks=attacks,
     )
@@ -100,8 +109,8 @@ def work_out(one: "KharonCombatant", rules: KharonRules) -> Sheet:
 
 def _stamina(endurance: int, rules: KharonRules) -> int:
     if rules.stamina_cap_on == "endurance":
-        return floor(min(endurance, rules.stamina_cap) * exact(rules.sp_per_endurance))
-    return min(floor(endurance * exact(rules.sp_per_endurance)), rules.stamina_cap)
+        return floor(min(endurance, rules.stamina_cap) * _exact(rules.sp_per_endurance))
+    return min(floor(endurance * _exact(rules.sp_per_endurance)), rules.stamina_cap)
 
 
 def _burden(load: Fraction, max_load: int, rules: KharonRules) -> Burden:
@@ -115,8 +124,8 @@ def _agility(adaptability: int, burden: Burden, rules: KharonRules) -> tuple[int
     """I-frames and dodge distance."""
     if burden == "overloaded":
         return 0, 0
-    iframes = rules.base_iframes + adaptability // exact(rules.adaptability_per_iframe)
-    steps = rules.base_dodge_distance + adaptability // exact(rules.adaptability_per_dodge_square)
+    iframes = rules.base_iframes + adaptability // _exact(rules.adaptability_per_iframe)
+    steps = rules.base_dodge_distance + adaptability // _exact(rules.adaptability_per_dodge_square)
     lost = rules.heavy_load_iframes if burden == "heavy" else 0
     return max(min(iframes, rules.max_iframes) - lost, 0), min(steps, rules.max_dodge_distance)
 
@@ -147,7 +156,7 @@ def _attacks(one: "KharonCombatant", grip: str) -> Iterator[Ability]:
 
 
 def _bonus(one: "KharonCombatant", gear: Gear) -> int:
-    return floor(sum(getattr(one, stat) * exact(factor) for stat, factor in gear.scaling.items()))
+    return floor(sum(getattr(one, stat) * _exact(factor) for stat, factor in gear.scaling.items()))
 
 
 def attack_ability(verb: str, title: str, attack: Attack, bonus: int) -> Ability:

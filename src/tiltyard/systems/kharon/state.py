@@ -3,10 +3,11 @@
 from typing import NamedTuple
 
 NOWHERE = -1
+FOOTWORK = ("move", "run", "dodge")
 
 
 class Plan(NamedTuple):
-    """A declared action. Only `move`, `run` and `dodge` have a square and a facing."""
+    """A declared action. Only `FOOTWORK` has a square and a facing."""
 
     verb: str
     text: str

@@ -9,6 +9,7 @@ from tiltyard.engine.files.content import Library
 from tiltyard.engine.studies import Bout, Cell, EventMap, Matchups, Study
 from tiltyard.systems.kharon.board import FLOOR, Board, column_name
 from tiltyard.systems.kharon.events import Hit
+from tiltyard.systems.kharon.gear import Weapon
 from tiltyard.systems.kharon.setup import KharonSetup
 
 _YARD = "\n".join([FLOOR * 7] * 7)
@@ -43,13 +44,9 @@ def _hit_map(board: Board) -> EventMap:
 
 def _weapon_table(setup: KharonSetup, library: Library) -> Matchups:
     """The encounter's own weapons stand in for any of the same name."""
-    held = {
-        one.weapon.name: one.weapon.model_dump(mode="json", exclude_none=True)
-        for one in setup.combatants
-        if one.weapon
-    }
-    known = {name: {"name": name, **table} for name, table in library.entries("weapons").items()}
-    weapons = {name: held.get(name) or known[name] for name in list(held | known)[:_MOST_WEAPONS]}
+    held = {one.weapon.name: one.weapon for one in setup.combatants if one.weapon}
+    names = list(held | library.entries("weapons"))[:_MOST_WEAPONS]
+    weapons = {name: held.get(name) or library.checked("weapons", name, Weapon) for name in names}
     rules = setup.rules.model_dump(mode="json", exclude_none=True)
 
     def duel(*pair: str) -> dict[str, Any]:
@@ -72,6 +69,6 @@ def _weapon_table(setup: KharonSetup, library: Library) -> Matchups:
     )
 
 
-def _armed(weapon: dict[str, Any]) -> dict[str, Any]:
-    needs = weapon.get("requires", {})
-    return {"weapon": weapon, **{stat: need for stat, need in needs.items() if need > 10}}
+def _armed(weapon: Weapon) -> dict[str, Any]:
+    raised = {stat: need for stat, need in weapon.requires.items() if need > 10}
+    return {"weapon": weapon.model_dump(mode="json", exclude_none=True), **raised}

@@ -22,11 +22,11 @@ from tiltyard.systems.kharon.imported import FARTHEST, Imported
 from tiltyard.systems.kharon.lines import GRAIN, MAX_SIDE
 from tiltyard.systems.kharon.muster import muster
 
-MOST_PICTURE_BYTES = 400_000
+MAX_PICTURE_BYTES = 400_000
 """Small enough that the whole encounter fits in one request to the server."""
 
-MOST_PIXELS = 120_000_000
-MOST_WEBP_PIXELS = 30_000_000
+MAX_PIXELS = 120_000_000
+MAX_WEBP_PIXELS = 30_000_000
 """Decoding takes 4 bytes a pixel, and 16 for WebP."""
 
 _PIXELS_A_SQUARE, _LONGEST_SIDE, _ROWS_AT_ONCE = 128, 3000, 64
@@ -156,14 +156,14 @@ def _picture(encoded: str, size: _Point) -> str:
         image = _shrunk(_opened(encoded), side)
     except Image.DecompressionBombError:
         raise ValueError(
-            f"image: it has over {MOST_PIXELS:,} pixels, or {MOST_WEBP_PIXELS:,} as WebP. "
+            f"image: it has over {MAX_PIXELS:,} pixels, or {MAX_WEBP_PIXELS:,} as WebP. "
             "Export it smaller"
         ) from None
     except (ValueError, OSError, SyntaxError):
         raise ValueError("image: it is not a whole PNG, WebP or JPEG picture in base64") from None
     while True:
         image.save(webp := BytesIO(), "WEBP", quality=75)
-        if (excess := webp.tell() / MOST_PICTURE_BYTES) <= 1:
+        if (excess := webp.tell() / MAX_PICTURE_BYTES) <= 1:
             return b64encode(webp.getvalue()).decode()
         side = int(0.95 * max(image.size) / excess**0.5)
         image.thumbnail((side, side))
@@ -173,7 +173,7 @@ def _opened(encoded: str) -> Image.Image:
     data = a2b_base64(encoded.rpartition("base64,")[2])
     with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
         image = Image.open(BytesIO(data), formats=("PNG", "WEBP", "JPEG"))
-    if image.width * image.height > (MOST_WEBP_PIXELS if image.format == "WEBP" else MOST_PIXELS):
+    if image.width * image.height > (MAX_WEBP_PIXELS if image.format == "WEBP" else MAX_PIXELS):
         raise Image.DecompressionBombError
     return image
 

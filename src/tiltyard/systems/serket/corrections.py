@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tiltyard.engine import Combatant, Tell
-from tiltyard.systems.serket.rules import Battle, SerketRules
+from tiltyard.systems.serket.rules import Battle, BattleRules
 from tiltyard.systems.total_effect.turns import NOBODY
 
 
-class CorrectableRules(SerketRules):
+class CorrectableRules(BattleRules):
     whereabouts = ("line",)
     takes_newcomers = True
     lasting = ("hp", "resolve")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from tiltyard.engine import Action, Choice, Emblem, Style, View
 from tiltyard.engine.forms import FormHints
 from tiltyard.engine.studies import Study
-from tiltyard.systems.serket import hints
+from tiltyard.systems.serket import words
 from tiltyard.systems.serket.corrections import CorrectableRules
 from tiltyard.systems.serket.outlook import Outlook
 from tiltyard.systems.serket.rules import Battle
@@ -38,6 +38,10 @@ class Serket(CorrectableRules):
     default_example = "halberd-line"
     styles = STYLES
 
+    describe = words.describe
+    why_not = words.why_not
+    warnings = words.warnings
+
     def __init__(self, setup: SerketSetup) -> None:
         super().__init__(setup)
         self._outlook = Outlook(self)
@@ -52,9 +56,9 @@ class Serket(CorrectableRules):
         return {**super().sheet(seat), "class": self.cast[seat].class_.name, "resolution": dice}
 
     def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
-        from tiltyard.systems.serket.pictures import battlefield
+        from tiltyard.systems.serket import pictures
 
-        return battlefield(self, view, considering)
+        return pictures.draw(self, view, considering)
 
     def draw_html(self, view: View) -> str:
         from tiltyard.systems.serket import page
@@ -62,18 +66,9 @@ class Serket(CorrectableRules):
         return page.draw(self, view)
 
     def draw_sheet(self, seat: int) -> "RenderableType":
-        from tiltyard.systems.serket.pictures import sheet
+        from tiltyard.systems.serket import pictures
 
-        return sheet(self, seat)
-
-    def describe(self, view: View, seat: int, action: Action) -> str:
-        return hints.describe(self, view.state, seat, action)
-
-    def why_not(self, view: View, seat: int, text: str) -> str | None:
-        return hints.why_not(self, view.state, seat, text)
-
-    def warnings(self) -> list[str]:
-        return hints.warnings(self)
+        return pictures.draw_sheet(self, seat)
 
     def style(self, name: str, number: int | None) -> Style:
         return self._styles.named(name)

@@ -8,7 +8,7 @@ from functools import lru_cache
 from math import sqrt
 from typing import NamedTuple
 
-from tiltyard.systems.serket.rules import Battle, Seats, SerketRules
+from tiltyard.systems.serket.rules import Battle, BattleRules, Seats
 from tiltyard.systems.total_effect.race import FOR_EVER, after_the_roll, attacks_to_empty, chance_of
 from tiltyard.systems.total_effect.turns import NOBODY
 
@@ -43,7 +43,7 @@ _Queue = list[tuple[float, float, _Fire, bool]]
 class Formation:
     """All that the guess needs of a battle's lines and Resolve, which seldom change."""
 
-    def __init__(self, game: SerketRules, resolve: tuple[int, ...], backline: Seats) -> None:
+    def __init__(self, game: BattleRules, resolve: tuple[int, ...], backline: Seats) -> None:
         self._game, self._resolve, self._backline = game, resolve, backline
         self.members = [tuple(filter(resolve.__getitem__, seats)) for seats in game.members]
         standing = [seat for seats in self.members for seat in seats]
@@ -108,7 +108,7 @@ class Formation:
                 refills = self._resolve[target] - 1
                 rate = count / (needed[hp] + (refills and refills * needed[-1]))
                 best, spill = max(best, rate), max(spill, rate * spills[attack.area])
-                if attack.range == "ranged" or attack.area == "all":
+                if attack.reaches_backline:
                     far = max(far, rate)
             aimed, ranged, spilled = aimed + best, ranged + far, spilled + spill
         return _Fire(aimed, ranged, spilled)
@@ -171,7 +171,7 @@ def _sniped(front: _Queue, back: _Queue) -> float:
 
 
 class Outlook:
-    def __init__(self, game: SerketRules) -> None:
+    def __init__(self, game: BattleRules) -> None:
         self._game = game
         self.formation = lru_cache(maxsize=256)(lambda *lines: Formation(game, *lines))
 

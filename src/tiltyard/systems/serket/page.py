@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from tiltyard.engine import View, markup
-from tiltyard.systems.serket.hints import drawn_lines
-from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
+from tiltyard.systems.serket.layout import lines_by_side
+from tiltyard.systems.serket.rules import Battle, BattleRules, Declare
 from tiltyard.systems.total_effect import panels
 
 _TEMPLATE = Path(__file__).with_name("board.html")
 
 
-def draw(game: SerketRules, view: View) -> str:
+def draw(game: BattleRules, view: View) -> str:
     state: Battle = view.state
     choice = markup.own_choice(view)
     actions = choice.actions if choice else ()
@@ -24,7 +24,7 @@ def draw(game: SerketRules, view: View) -> str:
         _TEMPLATE,
         game,
         state=state,
-        lines={side: drawn_lines(game, state, side) for side in reversed(range(len(game.sides)))},
+        lines=lines_by_side(game, state),
         risks=risks,
         aims=panels.sole_aims(risks),
         last_roll=panels.last_roll(game, view),

@@ -1,15 +1,17 @@
 """The battlefield and a combatant's sheet, for a terminal."""
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
 from tiltyard.engine import Action, View
-from tiltyard.systems.serket.hints import drawn_lines
-from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
-from tiltyard.systems.total_effect.effect import TIERS, percent
+from tiltyard.engine.errors import listing
+from tiltyard.systems.serket.layout import lines_by_side
+from tiltyard.systems.serket.rules import Battle, BattleRules, Declare, Seats
+from tiltyard.systems.total_effect.effect import TIERS
 from tiltyard.systems.total_effect.turns import NOBODY
 from tiltyard.systems.total_effect.widgets import (
     forecast_cells,
@@ -19,76 +21,82 @@ from tiltyard.systems.total_effect.widgets import (
     side_colour,
 )
 
-_LABEL_WIDTH = 6
-_WIDTH = 80 - _LABEL_WIDTH
+_WIDTH = 80
+_WIDEST_LABEL = 11
 _WIDEST_CARD = 24
 _MOST_ABREAST = 4
+_AROUND_HEALTH, _AROUND_CAPTION = 4, 6
+"""The columns that a card's frame takes from its middle line, and from its top or its bottom."""
 
 
-def battlefield(game: SerketRules, view: View, considering: Action | None) -> RenderableType:
+def draw(game: BattleRules, view: View, considering: Action | None) -> RenderableType:
+    """Three lines a row, so that two whole sides and a menu fit a terminal of 24."""
     state: Battle = view.state
     aim = considering if isinstance(considering, Declare) else None
     if state.struck:
         aim = Declare("", state.attack, NOBODY, state.struck)
-    parts: list[RenderableType] = []
-    # The first side is drawn last, nearest the reader, so that the frontlines face each other.
-    for side in reversed(range(len(game.sides))):
-        parts += _side(game, state, side, aim)
-    if aim:
-        parts.append(_preview(game, state, aim))
-    else:
-        parts += last_roll(game, view)
-    return Group(*parts)
+    parts: list[RenderableType] = [
+        _line(game, state, label, row, aim)
+        for lines in lines_by_side(game, state).values()
+        for label, row in lines
+    ]
+    if out := [name for name, left in zip(game.names, state.resolve, strict=True) if not left]:
+        parts.append(Text(f"Out: {listing(out, 'and')}", "dim"))
+    return Group(*parts, *([] if aim else last_roll(game, view)))
 
 
-def _side(game: SerketRules, state: Battle, side: int, aim: Declare | None) -> list[RenderableType]:
-    seats = game.members[side]
-    out = [game.names[seat] for seat in seats if not state.resolve[seat]]
-    title = Text(game.sides[side], f"bold {side_colour(side)}")
-    title.append(f"  out: {', '.join(out)}" if out else "", "not bold dim")
-    lines = drawn_lines(game, state, side)
-    return [title, *(_line(game, state, label, row, aim) for label, row in lines)]
-
-
-def _line(
-    game: SerketRules, state: Battle, label: str, row: list[int], aim: Declare | None
-) -> RenderableType:
-    width = min(_WIDEST_CARD, _WIDTH // min(len(row), _MOST_ABREAST))
+def _line(game: BattleRules, state: Battle, label: str, seats: Seats, aim: Declare | None) -> Table:
+    side = game.side_of[seats[0]]
+    margin = 1 + min(max(map(cell_len, (*game.sides, "front"))), _WIDEST_LABEL)
+    width = min(_WIDEST_CARD, (_WIDTH - margin) // min(len(seats), _MOST_ABREAST))
+    banner = Text(game.sides[side], f"bold {side_colour(side)}")
+    banner.truncate(margin - 1, overflow="ellipsis")
     grid = Table.grid()
-    grid.add_column(width=_LABEL_WIDTH)
-    for start in range(0, len(row), _MOST_ABREAST):
-        cards = [_card(game, state, s, width, aim) for s in row[start : start + _MOST_ABREAST]]
-        grid.add_row(Text(f"\n{'  ...' if start else label}", "dim"), *cards)
+    grid.add_column(width=margin)
+    for start in range(0, len(seats), _MOST_ABREAST):
+        cards = (_card(game, state, s, width, aim) for s in seats[start : start + _MOST_ABREAST])
+        grid.add_row(Text("\n  ...", "dim") if start else Group(banner, Text(label, "dim")), *cards)
     return grid
 
 
-def _card(game: SerketRules, state: Battle, seat: int, width: int, aim: Declare | None) -> Panel:
-    one, hp, resolve = game.cast[seat], state.hp[seat], state.resolve[seat]
-    frame, colour, note, at_risk = box.ROUNDED, side_colour(game.side_of[seat]), "", 0.0
+def _card(game: BattleRules, state: Battle, seat: int, width: int, aim: Declare | None) -> Panel:
+    one, hp = game.cast[seat], state.hp[seat]
+    frame, colour, marker, at_risk = box.ROUNDED, side_colour(game.side_of[seat]), "", 0.0
+    captions = _guard_captions(game, state, seat)
     if aim and seat in aim.struck:
-        at_risk = game.forecast(state.turn, aim.attack, seat).mean
-        note = "struck" if aim.target == NOBODY else "target" if seat == aim.target else "splash"
-        frame, colour = box.DOUBLE, "red"
+        forecast = game.forecast(state.turn, aim.attack, seat)
+        at_risk, to_zero = forecast.mean, forecast.percent_to_empty(hp)
+        frame, colour, marker = box.DOUBLE, "red", "» " if seat == aim.target else ""
+        captions = [f"−{at_risk:.1f}{words}{to_zero}" for words in (", to 0 HP ", ", 0 HP ", ", ")]
     elif seat == state.turn:
-        frame, note = box.HEAVY, "to act"
-    elif not resolve:
-        colour, note = "dim", "out"
-    figure = f" {hp}/{one.hp}"
-    health = Text.assemble("HP ", health_bar(hp, one.hp, width - 7 - len(figure), at_risk), figure)
-    defense = "Def {},{}".format(*one.defense)
-    guard = f"{defense} Resolve {resolve}"
-    if len(guard) > width - 4:
-        guard = f"{defense} R{resolve}"
+        frame, marker = box.HEAVY, "► "
+    elif not state.resolve[seat]:
+        colour, captions = "dim", ["out"]
+    room, figure = width - _AROUND_CAPTION, f" {hp}/{one.hp}"
+    bar = health_bar(hp, one.hp, width - _AROUND_HEALTH - len(f"HP {figure}"), at_risk)
     return Panel(
-        Group(health, Text(guard)),
+        Text.assemble("HP ", bar, figure),
         frame,
-        title=_clipped(one.name, width - 6),
+        title=_clipped(marker + one.name, room),
         title_align="left",
-        subtitle=Text(note) if note else None,
+        subtitle=Text(next((words for words in captions if len(words) <= room), captions[-1])),
         subtitle_align="right",
         border_style=colour,
         width=width,
     )
+
+
+def _guard_captions(game: BattleRules, state: Battle, seat: int) -> list[str]:
+    """Longest first. A lone Resolve goes without saying."""
+    one, resolve = game.cast[seat], state.resolve[seat]
+    defense = "{}/{}".format(*one.defense)
+    if one.resolve == 1:
+        return [f"Defense {defense}", f"Def {defense}"]
+    return [
+        f"Def {defense} Resolve {resolve}",
+        f"Def {defense} R{resolve}",
+        f"{defense} R{resolve}",
+    ]
 
 
 def _clipped(name: str, width: int) -> Text:
@@ -103,20 +111,7 @@ def _clipped(name: str, width: int) -> Text:
     return text
 
 
-def _preview(game: SerketRules, state: Battle, aim: Declare) -> Table:
-    table = forecast_table(("struck", "Defense"), ("to 0 HP",))
-    for seat in aim.struck:
-        forecast = game.forecast(state.turn, aim.attack, seat)
-        table.add_row(
-            Text(game.names[seat]),
-            Text(str(list(game.cast[seat].defense))),
-            *forecast_cells(forecast),
-            Text(percent(forecast.at_least(state.hp[seat]))),
-        )
-    return table
-
-
-def sheet(game: SerketRules, seat: int) -> RenderableType:
+def draw_sheet(game: BattleRules, seat: int) -> RenderableType:
     one, dice = game.cast[seat], game.resolution(seat)
     deals = ", ".join(f"{t} {d}" for t, d in zip(TIERS, dice.deals, strict=True))
     enemies = {

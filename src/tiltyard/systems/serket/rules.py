@@ -45,7 +45,7 @@ class Declare(NamedTuple):
         return self.text
 
 
-class SerketRules(Game[SerketSetup, Battle]):
+class BattleRules(Game[SerketSetup, Battle]):
     def __init__(self, setup: SerketSetup) -> None:
         super().__init__(setup)
         self.rules, self.cast = setup.rules, setup.combatants
@@ -104,15 +104,17 @@ class SerketRules(Game[SerketSetup, Battle]):
     def frontline(self, side: int, resolve: tuple[int, ...], backline: Seats) -> Seats:
         return tuple(s for s in self.members[side] if resolve[s] and s not in backline)
 
+    def row(self, side: int, resolve: tuple[int, ...], backline: Seats) -> Seats:
+        """The frontline, with the fallen in their places if it does not close up."""
+        if self.rules.row_closes:
+            return self.frontline(side, resolve, backline)
+        return tuple(seat for seat in self.members[side] if seat not in backline)
+
     def splashed(self, target: int, resolve: tuple[int, ...], backline: Seats) -> Seats:
         """A target and those adjacent to it."""
         if target in backline:
             return (target,)
-        row = [
-            seat
-            for seat in self.members[self.side_of[target]]
-            if seat not in backline and (resolve[seat] or not self.rules.row_closes)
-        ]
+        row = self.row(self.side_of[target], resolve, backline)
         at, reach = row.index(target), self.rules.splash_reach
         return tuple(seat for seat in row[max(0, at - reach) : at + reach + 1] if resolve[seat])
 
@@ -143,7 +145,7 @@ class SerketRules(Game[SerketSetup, Battle]):
                 actions.append(Declare(attack.name, index, NOBODY, enemies))
                 continue
             for target in enemies:
-                if attack.range == "ranged" or target not in backline:
+                if attack.reaches_backline or target not in backline:
                     splash = attack.area == "splash"
                     struck = self.splashed(target, resolve, backline) if splash else (target,)
                     text = f"{attack.name} {self.names[target]}"

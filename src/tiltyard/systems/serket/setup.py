@@ -14,13 +14,13 @@ WAIT = "wait"
 CHANGE_LINE = "change-line"
 
 
-class Rules(SharedRules):
+class SerketRules(SharedRules):
     collapse: Literal["own-side", "both-sides"] = Field(
         default="own-side", description="Whose backline moves up when a frontline is empty."
     )
     change_line: bool = Field(
         default=False,
-        description="Ours. true: `change-line` is an action, but not for a lone frontliner.",
+        description="Ours. true: all but a lone frontliner may spend a turn on `change-line`.",
     )
     row_closes: bool = Field(
         default=True,
@@ -55,6 +55,10 @@ class Attack(Model):
     bonus: int = Field(
         default=0, ge=-100, le=100, description="Ours. Added to the damage, which stops at 0."
     )
+
+    @property
+    def reaches_backline(self) -> bool:
+        return self.range == "ranged" or self.area == "all"
 
 
 class OwnDice(Resolution):
@@ -108,7 +112,7 @@ class Character(Traits, Combatant):
 
 
 class SerketSetup(Setup):
-    rules: Rules = Field(default_factory=Rules)
+    rules: SerketRules = Field(default_factory=SerketRules)
     combatants: tuple[Character, ...]
 
     @model_validator(mode="after")

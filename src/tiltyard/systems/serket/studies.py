@@ -5,7 +5,7 @@ from typing import Any
 
 from tiltyard.engine.files.content import Library
 from tiltyard.engine.studies import Bout, Figures, Matchups, Study
-from tiltyard.systems.serket.rules import SerketRules
+from tiltyard.systems.serket.rules import BattleRules
 from tiltyard.systems.total_effect.effect import forecast
 
 _PARTY = 3
@@ -13,7 +13,7 @@ _ORDERS = {"Moving first": True, "Moving second": False}
 _LOW_DEFENSES, _DEFENSE_GAP = range(5, 14), 3
 
 
-def studies(game: SerketRules) -> Iterator[Study]:
+def studies(game: BattleRules) -> Iterator[Study]:
     classes: dict[str, Any] = {
         name: name for name in Library(game.setup.system, game.folder()).entries("classes")
     }
@@ -47,7 +47,7 @@ def studies(game: SerketRules) -> Iterator[Study]:
     yield _damage_by_defense(game)
 
 
-def _bout(game: SerketRules, party: list[Any], rivals: list[Any], first: bool) -> Bout:
+def _bout(game: BattleRules, party: list[Any], rivals: list[Any], first: bool) -> Bout:
     sides = [("party", party), ("rivals", rivals)]
     combatants = [
         {"name": f"{side} {number}", "side": side, "class": class_}
@@ -58,7 +58,7 @@ def _bout(game: SerketRules, party: list[Any], rivals: list[Any], first: bool) -
     return Bout({"system": game.setup.system, "rules": rules, "combatants": combatants}, "party")
 
 
-def _damage_by_defense(game: SerketRules) -> Figures:
+def _damage_by_defense(game: BattleRules) -> Figures:
     ladder = {(low, low + _DEFENSE_GAP) for low in _LOW_DEFENSES}
     defenses = sorted(ladder | {one.defense for one in game.cast})
     attacks: dict[Any, str] = {(game.rules, 0): "A plain attack"}

@@ -4,7 +4,7 @@ from functools import partial
 
 from tiltyard.engine import Action, Choice, Style
 from tiltyard.systems.serket.outlook import Outlook
-from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
+from tiltyard.systems.serket.rules import Battle, BattleRules, Declare
 from tiltyard.systems.serket.setup import CHANGE_LINE
 
 STYLES = {
@@ -15,7 +15,7 @@ STYLES = {
 
 
 class Styles:
-    def __init__(self, game: SerketRules, outlook: Outlook) -> None:
+    def __init__(self, game: BattleRules, outlook: Outlook) -> None:
         self._game, self._outlook = game, outlook
 
     def named(self, name: str) -> Style:
@@ -34,9 +34,8 @@ class Styles:
         share = self._outlook.formation(state.resolve, state.backline).share
 
         def danger(action: Action) -> tuple[float, float]:
-            return max(map(share.__getitem__, _struck(action)), default=0), self._damage(
-                state, action
-            )
+            greatest = max(map(share.__getitem__, _struck(action)), default=0)
+            return greatest, self._damage(state, action)
 
         return max(choice.actions, key=danger)
 

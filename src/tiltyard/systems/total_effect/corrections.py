@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from tiltyard.engine import Combatant, Tell
-from tiltyard.systems.total_effect.rules import Row, TotalEffectRules
+from tiltyard.systems.total_effect.rules import Row, RowRules
 from tiltyard.systems.total_effect.turns import NOBODY
 
 
-class CorrectableRules(TotalEffectRules):
+class CorrectableRules(RowRules):
     whereabouts = ("place",)
     takes_newcomers = True
     lasting = ("hp",)

@@ -10,11 +10,12 @@ from typing import Annotated, Literal, NamedTuple, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from tiltyard.engine import Dice, Model
+from tiltyard.engine.figures import percent
 from tiltyard.engine.files.text import match
 
 TIERS = ("Low", "Mid", "High")
-_MOST_HANDFULS = 2_000
-_MOST_FLAT_DAMAGE = 100
+_MAX_HANDFULS = 2_000
+_MAX_FLAT_DAMAGE = 100
 
 _READINGS: dict[str, Callable[[int], Sequence[int]]] = {
     "lowest": lambda count: [0],
@@ -29,9 +30,9 @@ _READINGS: dict[str, Callable[[int], Sequence[int]]] = {
 def _known_reading(value: object) -> object:
     if isinstance(value, str):
         return match(value, _READINGS, "way to read the dice called")
-    if type(value) is not int or not 0 <= value <= _MOST_FLAT_DAMAGE:
+    if type(value) is not int or not 0 <= value <= _MAX_FLAT_DAMAGE:
         raise ValueError(
-            f"give a whole number from 0 to {_MOST_FLAT_DAMAGE}, or one of {', '.join(_READINGS)}"
+            f"give a whole number from 0 to {_MAX_FLAT_DAMAGE}, or one of {', '.join(_READINGS)}"
         )
     return value
 
@@ -78,10 +79,10 @@ class Resolution(Model):
     @model_validator(mode="after")
     def _can_be_counted(self) -> Self:
         handfuls = comb(self.dice + self.sides - 1, self.dice)
-        if handfuls > _MOST_HANDFULS:
+        if handfuls > _MAX_HANDFULS:
             raise ValueError(
                 f"{self.dice}d{self.sides} can fall in {handfuls:,} ways, and the limit is "
-                f"{_MOST_HANDFULS:,}. Use fewer or smaller dice"
+                f"{_MAX_HANDFULS:,}. Use fewer or smaller dice"
             )
         return self
 
@@ -174,11 +175,14 @@ class Forecast(NamedTuple):
     def mean_up_to(self, limit: int) -> float:
         return self.capped_means[limit] if limit < len(self.capped_means) else self.mean
 
-    def at_least(self, damage: int) -> Fraction:
-        return sum((p for amount, p in self.damage.items() if amount >= damage), Fraction())
+    def tier_percents(self) -> list[str]:
+        return [percent(float(chance), 0) for chance in self.tiers]
+
+    def percent_to_empty(self, hp: int) -> str:
+        return percent(float(sum(p for amount, p in self.damage.items() if amount >= hp)), 0)
 
     def told(self) -> str:
-        tiers = " ".join(f"{t} {percent(p)}" for t, p in zip(TIERS, self.tiers, strict=True))
+        tiers = " ".join(map(" ".join, zip(TIERS, self.tier_percents(), strict=True)))
         return f"{tiers}, expect {self.mean:.1f}"
 
 
@@ -199,10 +203,3 @@ def forecast(resolution: Resolution, thresholds: tuple[int, int], bonus: int) ->
 @lru_cache(maxsize=64)
 def _handfuls(count: int, sides: int) -> Dice:
     return Dice(count, sides, tuple)
-
-
-def percent(chance: Fraction) -> str:
-    """Rounded, but never to a certainty that it is not."""
-    if 0 < chance < 1 and round(chance * 100) in (0, 100):
-        return "<1%" if chance < 0.5 else ">99%"
-    return f"{round(chance * 100)}%"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Style, View
 from tiltyard.engine.forms import FormHints
-from tiltyard.systems.total_effect import hints
+from tiltyard.systems.total_effect import words
 from tiltyard.systems.total_effect.corrections import CorrectableRules
 from tiltyard.systems.total_effect.outlook import Outlook
 from tiltyard.systems.total_effect.rules import Row
@@ -30,6 +30,10 @@ class TotalEffect(CorrectableRules):
     default_example = "ranger-and-brute"
     styles = STYLES
 
+    describe = words.describe
+    why_not = words.why_not
+    warnings = words.warnings
+
     @cached_property
     def _outlook(self) -> Outlook:
         return Outlook(self)
@@ -38,9 +42,9 @@ class TotalEffect(CorrectableRules):
         return {"hp": state.hp[seat], "place": state.places[seat]}
 
     def draw(self, view: View, considering: Action | None = None) -> "RenderableType":
-        from tiltyard.systems.total_effect.pictures import row_of_places
+        from tiltyard.systems.total_effect import pictures
 
-        return row_of_places(self, view, considering)
+        return pictures.draw(self, view, considering)
 
     def draw_html(self, view: View) -> str:
         from tiltyard.systems.total_effect import page
@@ -48,18 +52,9 @@ class TotalEffect(CorrectableRules):
         return page.draw(self, view)
 
     def draw_sheet(self, seat: int) -> "RenderableType":
-        from tiltyard.systems.total_effect.pictures import sheet
+        from tiltyard.systems.total_effect import pictures
 
-        return sheet(self, seat)
-
-    def describe(self, view: View, seat: int, action: Action) -> str:
-        return hints.describe(self, view.state, seat, action)
-
-    def why_not(self, view: View, seat: int, text: str) -> str | None:
-        return hints.why_not(self, view.state, seat, text)
-
-    def warnings(self) -> list[str]:
-        return hints.warnings(self)
+        return pictures.draw_sheet(self, seat)
 
     def style(self, name: str, number: int | None) -> Style:
         styles = Styles(self, self._outlook)

@@ -8,7 +8,7 @@ from math import sqrt
 
 from tiltyard.systems.total_effect.effect import forecast
 from tiltyard.systems.total_effect.race import FOR_EVER, after_the_roll, attacks_to_empty, chance_of
-from tiltyard.systems.total_effect.rules import Row, TotalEffectRules
+from tiltyard.systems.total_effect.rules import Row, RowRules
 from tiltyard.systems.total_effect.turns import NOBODY
 
 _OUTMANOEUVRED = 0.2
@@ -24,7 +24,7 @@ _LEAST_THREAT = 0.01
 
 
 class Outlook:
-    def __init__(self, game: TotalEffectRules) -> None:
+    def __init__(self, game: RowRules) -> None:
         self._game = game
         seats, row = range(len(game.cast)), range(game.rules.places)
         self.damage_at = [[self._best_mean(seat, distance) for distance in row] for seat in seats]

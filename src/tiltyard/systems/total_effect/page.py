@@ -4,13 +4,13 @@ from pathlib import Path
 
 from tiltyard.engine import View, markup
 from tiltyard.systems.total_effect import panels
-from tiltyard.systems.total_effect.rules import Row, Step, TotalEffectRules, Use
+from tiltyard.systems.total_effect.rules import Row, RowRules, Step, Use
 from tiltyard.systems.total_effect.turns import NOBODY
 
 _TEMPLATE = Path(__file__).with_name("board.html")
 
 
-def draw(game: TotalEffectRules, view: View) -> str:
+def draw(game: RowRules, view: View) -> str:
     state: Row = view.state
     choice = markup.own_choice(view)
     actions = choice.actions if choice else ()

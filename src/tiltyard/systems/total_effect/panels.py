@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from tiltyard.engine import View, markup
 from tiltyard.engine.game import AnyGame
-from tiltyard.systems.total_effect.effect import TIERS, Forecast, percent
+from tiltyard.systems.total_effect.effect import TIERS, Forecast
 from tiltyard.systems.total_effect.readings import latest_readings
 
 _TEMPLATE = Path(__file__).with_name("roll.html")
@@ -24,7 +24,7 @@ class Risk(NamedTuple):
 
 
 def risk(action: object, forecast: Forecast, hp: int, aimed: bool = True) -> Risk:
-    return Risk(str(action), aimed, f"{forecast.mean:.1f}", percent(forecast.at_least(hp)))
+    return Risk(str(action), aimed, f"{forecast.mean:.1f}", forecast.percent_to_empty(hp))
 
 
 def sole_aims(risks: Mapping[int, Iterable[Risk]]) -> dict[int, str]:

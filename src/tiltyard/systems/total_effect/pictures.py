@@ -6,8 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from tiltyard.engine import Action, View
-from tiltyard.systems.total_effect.effect import percent
-from tiltyard.systems.total_effect.rules import Row, Step, TotalEffectRules, Use
+from tiltyard.systems.total_effect.rules import Row, RowRules, Step, Use
 from tiltyard.systems.total_effect.turns import NOBODY
 from tiltyard.systems.total_effect.widgets import (
     forecast_cells,
@@ -22,7 +21,7 @@ _MOST_ABREAST = 6
 _BAR_WIDTH = 12
 
 
-def row_of_places(game: TotalEffectRules, view: View, considering: Action | None) -> RenderableType:
+def draw(game: RowRules, view: View, considering: Action | None) -> RenderableType:
     state: Row = view.state
     use = considering if isinstance(considering, Use) else None
     if state.target != NOBODY:
@@ -40,7 +39,7 @@ def row_of_places(game: TotalEffectRules, view: View, considering: Action | None
 
 
 def _stretch(
-    game: TotalEffectRules, state: Row, places: list[int], stretch: range, use: Use | None
+    game: RowRules, state: Row, places: list[int], stretch: range, use: Use | None
 ) -> Table:
     """Some places side by side, each headed by its range band for whoever is to act."""
     width = min(16, (_WIDTH - 1) // min(game.rules.places, _MOST_ABREAST) - 1)
@@ -56,14 +55,14 @@ def _stretch(
     return table
 
 
-def _token(game: TotalEffectRules, state: Row, seat: int, use: Use | None) -> Text:
+def _token(game: RowRules, state: Row, seat: int, use: Use | None) -> Text:
     name, colour = game.names[seat], side_colour(game.side_of[seat])
     if use and seat == use.target:
         return Text(f"»{name}«", "bold red")
     return Text(f"► {name}", f"bold {colour}") if seat == state.turn else Text(name, colour)
 
 
-def _roster(game: TotalEffectRules, state: Row, use: Use | None) -> Table:
+def _roster(game: RowRules, state: Row, use: Use | None) -> Table:
     table = Table(box=None, show_header=False, padding=(0, 0, 0, 2))
     for no_wrap in (False, False, True, True):
         table.add_column(no_wrap=no_wrap, overflow="fold")
@@ -78,19 +77,19 @@ def _roster(game: TotalEffectRules, state: Row, use: Use | None) -> Table:
     return table
 
 
-def _preview(game: TotalEffectRules, state: Row, use: Use) -> Table:
+def _preview(game: RowRules, state: Row, use: Use) -> Table:
     move, forecast = game.cast[state.turn].moves[use.move], game.forecast(state.turn, use.move)
     table = forecast_table(("move", "thresholds"), ("to 0 HP",))
     table.add_row(
         Text(move.name),
         Text(str(list(move.thresholds))),
         *forecast_cells(forecast),
-        Text(percent(forecast.at_least(state.hp[use.target]))),
+        Text(forecast.percent_to_empty(state.hp[use.target])),
     )
     return table
 
 
-def sheet(game: TotalEffectRules, seat: int) -> RenderableType:
+def draw_sheet(game: RowRules, seat: int) -> RenderableType:
     one = game.cast[seat]
     table = forecast_table(("move", "reaches", "thresholds"))
     for index, move in enumerate(one.moves):

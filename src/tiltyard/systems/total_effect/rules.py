@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tiltyard.engine import Choice, Game, Prompt, Roll, Tell
+from tiltyard.engine.tuples import put
 from tiltyard.systems.total_effect.effect import Forecast, Reading, effect_dice, forecast
 from tiltyard.systems.total_effect.events import Fell, OutOfRange, Stepped, Struck
 from tiltyard.systems.total_effect.setup import HOLD, TotalEffectSetup
@@ -37,7 +38,7 @@ class Use(NamedTuple):
         return self.text
 
 
-class TotalEffectRules(Game[TotalEffectSetup, Row]):
+class RowRules(Game[TotalEffectSetup, Row]):
     def __init__(self, setup: TotalEffectSetup) -> None:
         super().__init__(setup)
         self.rules, self.cast = setup.rules, setup.combatants
@@ -96,7 +97,7 @@ class TotalEffectRules(Game[TotalEffectSetup, Row]):
         hp, places, turn = state[:3]
         if place != places[turn]:
             tell(Stepped(turn, places[turn], place))
-            places = (*places[:turn], place, *places[turn + 1 :])
+            places = put(places, turn, place)
         uses = self.uses_from(state, turn, place)
         if len(uses) == 1 and self.rules.must_attack:
             # Nothing is left to choose, so the solver and the search are spared a state.
@@ -141,7 +142,7 @@ class TotalEffectRules(Game[TotalEffectSetup, Row]):
     def _strike(self, state: Row, reading: Reading, tell: Tell) -> Row:
         hp, places, turn, _, move, target = state
         left = max(0, hp[target] - reading.damage[0])
-        hp = (*hp[:target], left, *hp[target + 1 :])
+        hp = put(hp, target, left)
         tell(Struck(turn, self.cast[turn].moves[move].name, target, reading.effects[0], left))
         if not left:
             tell(Fell(target))

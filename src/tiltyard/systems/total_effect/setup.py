@@ -30,7 +30,7 @@ class SharedRules(Resolution, HouseRules):
         return (min(mid + 1, high), high) if self.first_threshold == "low" else thresholds
 
 
-class Rules(SharedRules):
+class TotalEffectRules(SharedRules):
     places: int = Field(default=5, ge=2, le=30, description="How many places the row has.")
     near: int = Field(
         default=1, ge=1, le=29, description="The most places away that count as Near."
@@ -70,7 +70,7 @@ class Character(Combatant):
 
 
 class TotalEffectSetup(Setup):
-    rules: Rules = Field(default_factory=Rules)
+    rules: TotalEffectRules = Field(default_factory=TotalEffectRules)
     combatants: tuple[Character, ...]
 
     @model_validator(mode="after")

@@ -2,7 +2,7 @@
 
 from tiltyard.engine import Action, Choice
 from tiltyard.systems.total_effect.outlook import Outlook
-from tiltyard.systems.total_effect.rules import Row, Step, TotalEffectRules, Use
+from tiltyard.systems.total_effect.rules import Row, RowRules, Step, Use
 
 STYLES = {
     "aggressive": "Steps to where its attack is strongest, or towards it.",
@@ -11,7 +11,7 @@ STYLES = {
 
 
 class Styles:
-    def __init__(self, game: TotalEffectRules, outlook: Outlook) -> None:
+    def __init__(self, game: RowRules, outlook: Outlook) -> None:
         self._game, self._outlook = game, outlook
 
     def aggressive(self, state: Row, choice: Choice) -> Action:

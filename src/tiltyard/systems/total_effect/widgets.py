@@ -1,4 +1,4 @@
-"""The parts of a picture that both games use."""
+"""The parts of a terminal's picture that both games use."""
 
 from math import ceil
 
@@ -8,7 +8,7 @@ from rich.text import Text
 from tiltyard.engine import View
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
-from tiltyard.systems.total_effect.effect import TIERS, Effect, Forecast, percent
+from tiltyard.systems.total_effect.effect import TIERS, Effect, Forecast
 from tiltyard.systems.total_effect.readings import latest_readings
 
 _SIDE_COLOURS = ("cyan", "magenta", "green", "blue")
@@ -60,4 +60,4 @@ def forecast_table(before: tuple[str, ...], after: tuple[str, ...] = ()) -> Tabl
 
 
 def forecast_cells(forecast: Forecast) -> list[Text]:
-    return [*(Text(percent(p)) for p in forecast.tiers), Text(f"{forecast.mean:.1f}", "bold")]
+    return [*map(Text, forecast.tier_percents()), Text(f"{forecast.mean:.1f}", "bold")]

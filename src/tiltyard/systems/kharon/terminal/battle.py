@@ -7,15 +7,15 @@ from rich.table import Table
 from rich.text import Text
 
 from tiltyard.engine import Names, View
+from tiltyard.engine.figures import counted
 from tiltyard.systems.kharon.board import AHEAD, OBSTACLE, WALL, column_name, squares_in
-from tiltyard.systems.kharon.events import counted
 from tiltyard.systems.kharon.marks import countdowns, initials, when_due
-from tiltyard.systems.kharon.partitions import Partitions, is_solid
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import GRIPS
 from tiltyard.systems.kharon.state import NOWHERE, SECRET, Plan, State
+from tiltyard.systems.kharon.terminal.partitions import Partitions, is_solid
 
-ARROWS = "↑→↓←"
+_ARROWS = "↑→↓←"
 LIT = "bold black on yellow"
 
 _THREATENED = "bold white on red"
@@ -112,7 +112,7 @@ class Battle:
         places = set(map(board.place, squares))
         for square in squares:
             column, row = board.place(square)
-            yield square, " " if (column + across, row + down) in places else ARROWS[facing]
+            yield square, " " if (column + across, row + down) in places else _ARROWS[facing]
 
     def _lit(self) -> int:
         if self._plan is None or self._viewer is None:
@@ -156,18 +156,15 @@ class Battle:
         for _ in range(5):
             roster.add_column(no_wrap=True)
         for seat, name in enumerate(self._names):
-            one, sheet, colour = (
-                self._state.fighters[seat],
-                self._rules.sheets[seat],
-                self._colour(seat),
-            )
+            one, sheet = self._state.fighters[seat], self._rules.sheets[seat]
+            colour = self._colour(seat)
             who = Text.assemble((name, f"bold {colour}"), (f" {sheet.side}", "dim"))
             if not one.hp:
                 roster.add_row("", who, Text("fallen", "dim"))
                 continue
             filled = -(-_BAR * one.hp // sheet.hp)
             roster.add_row(
-                Text(self._marks[seat] + ARROWS[one.facing], f"bold black on {colour}"),
+                Text(self._marks[seat] + _ARROWS[one.facing], f"bold black on {colour}"),
                 who,
                 Text.assemble(("█" * filled, colour), ("░" * (_BAR - filled), "bright_black")),
                 _gauge("HP", one.hp, sheet.hp),

@@ -1,14 +1,15 @@
-"""Words for a player who is choosing: what an action would do, and why another is not allowed."""
+"""What a menu says of each action, why a typed one is refused, and what to warn a writer of."""
 
-from tiltyard.engine import Action
+from tiltyard.engine import Action, View
 from tiltyard.engine.errors import listing
 from tiltyard.engine.files.text import fold
 from tiltyard.systems.total_effect.orders import enemy_called, split_order
-from tiltyard.systems.total_effect.rules import Row, Step, TotalEffectRules, Use
+from tiltyard.systems.total_effect.rules import Row, RowRules, Step, Use
 from tiltyard.systems.total_effect.setup import HOLD
 
 
-def describe(game: TotalEffectRules, state: Row, seat: int, action: Action) -> str:
+def describe(game: RowRules, view: View, seat: int, action: Action) -> str:
+    state: Row = view.state
     if isinstance(action, Use):
         return game.forecast(seat, action.move).told()
     if not isinstance(action, Step):
@@ -20,7 +21,8 @@ def describe(game: TotalEffectRules, state: Row, seat: int, action: Action) -> s
     return f"then {listing(uses)}; expect {'up to ' * (len(uses) > 1)}{best:.1f}"
 
 
-def why_not(game: TotalEffectRules, state: Row, seat: int, text: str) -> str | None:
+def why_not(game: RowRules, view: View, seat: int, text: str) -> str | None:
+    state: Row = view.state
     verb, _, rest = fold(text).partition(" ")
     order = split_order(text, [move.name for move in game.cast[seat].moves])
     if order and state.stepped:
@@ -36,7 +38,7 @@ def why_not(game: TotalEffectRules, state: Row, seat: int, text: str) -> str | N
     return None
 
 
-def _why_not_step(game: TotalEffectRules, place: int, typed: str) -> str:
+def _why_not_step(game: RowRules, place: int, typed: str) -> str:
     if typed not in map(str, range(1, game.rules.places + 1)):
         return f"The places are numbered from 1 to {game.rules.places}."
     if int(typed) == place:
@@ -45,7 +47,7 @@ def _why_not_step(game: TotalEffectRules, place: int, typed: str) -> str:
     return f"That is {distance} from place {place}, and a step covers at most {game.rules.stride}."
 
 
-def _why_not_move(game: TotalEffectRules, state: Row, seat: int, index: int, whom: str) -> str:
+def _why_not_move(game: RowRules, state: Row, seat: int, index: int, whom: str) -> str:
     target, move = enemy_called(game, seat, whom, state.hp), game.cast[seat].moves[index]
     if isinstance(target, str):
         return target
@@ -55,7 +57,7 @@ def _why_not_move(game: TotalEffectRules, state: Row, seat: int, index: int, who
     return f"{game.names[target]} is {where}, and {move.name} reaches only {reach}."
 
 
-def warnings(game: TotalEffectRules) -> list[str]:
+def warnings(game: RowRules) -> list[str]:
     found = []
     for seat, one in enumerate(game.cast):
         usable = {move for far in range(game.rules.places) for move in game.reaching(seat, far)}

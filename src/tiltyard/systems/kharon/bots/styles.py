@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import cast
 
 from tiltyard.engine import Action, Choice, Plans
-from tiltyard.systems.kharon.outlook import Outlook
+from tiltyard.systems.kharon.bots.situation import Situation
 from tiltyard.systems.kharon.rules import Rules
 from tiltyard.systems.kharon.sheet import Ability
-from tiltyard.systems.kharon.state import GRIP, NOWHERE, SECRET, WAIT, Plan, State
+from tiltyard.systems.kharon.state import FOOTWORK, GRIP, NOWHERE, SECRET, WAIT, Plan, State
 
 STYLES = {
     "aggressive": "Takes the shortest way to a foe, and attacks whenever one is in its zones.",
@@ -18,55 +18,57 @@ STYLES = {
 _REMEMBERED_ROUNDS = 1024
 
 
-def aggressive(outlook: Outlook) -> Plan:
-    openings = outlook.openings()
+def aggressive(situation: Situation) -> Plan:
+    openings = situation.openings()
     for attack in openings:
-        if attack.sp <= outlook.me.sp:
-            return Plan(attack.verb, attack.verb)
-    return WAIT if openings else _close_in(outlook, outlook.attacks)
+        if attack.sp <= situation.me.sp:
+            return attack.plan
+    return WAIT if openings else _close_in(situation, situation.attacks)
 
 
-def cautious(outlook: Outlook) -> Plan:
-    me, dodge = outlook.me, outlook.ability("dodge")
-    if outlook.danger(me.at) and (escape := _escape(outlook)):
+def cautious(situation: Situation) -> Plan:
+    me, dodge = situation.me, situation.ability("dodge")
+    if situation.danger(me.at) and (escape := _escape(situation)):
         return escape
     reserve = dodge.sp if dodge else 0
-    quickest = min((attack.ap for attack in outlook.attacks), default=1)
-    openings = [each for each in outlook.openings() if each.ap == quickest or outlook.pinned(each)]
+    quickest = min((attack.ap for attack in situation.attacks), default=1)
+    openings = [
+        each for each in situation.openings() if each.ap == quickest or situation.pinned(each)
+    ]
     for attack in openings:
-        if min(attack.sp + reserve, outlook.sheet.sp) <= me.sp:
-            return Plan(attack.verb, attack.verb)
+        if min(attack.sp + reserve, situation.sheet.sp) <= me.sp:
+            return attack.plan
     if openings:
         return WAIT
-    quick = [attack for attack in outlook.attacks if attack.ap == quickest]
-    return _close_in(outlook, quick, reserve, wary=True)
+    quick = [attack for attack in situation.attacks if attack.ap == quickest]
+    return _close_in(situation, quick, reserve, wary=True)
 
 
-def _escape(outlook: Outlook) -> Plan | None:
+def _escape(situation: Situation) -> Plan | None:
     """The way out of the coming blows that costs least and keeps the fight going."""
 
     def danger(plan: Plan) -> int:
-        return outlook.danger(plan.to, outlook.sheet.iframes if plan.verb == "dodge" else 0)
+        return situation.danger(plan.to, situation.sheet.iframes if plan.verb == "dodge" else 0)
 
-    quick = [v for v in ("move", "run", "dodge") if (way := outlook.ability(v)) and way.ap == 1]
-    safer = [
-        plan for plan in outlook.footwork(*quick) if danger(plan) < outlook.danger(outlook.me.at)
-    ]
-    return min(
-        safer, key=lambda plan: (danger(plan), outlook.closing(plan, outlook.attacks)), default=None
-    )
+    def rank(plan: Plan) -> tuple[object, ...]:
+        return danger(plan), situation.closing(plan, situation.attacks)
+
+    quick = [verb for verb in FOOTWORK if (way := situation.ability(verb)) and way.ap == 1]
+    staying = situation.danger(situation.me.at)
+    safer = [plan for plan in situation.footwork(*quick) if danger(plan) < staying]
+    return min(safer, key=rank, default=None)
 
 
 def _close_in(
-    outlook: Outlook, attacks: Sequence[Ability], reserve: int = 0, wary: bool = False
+    situation: Situation, attacks: Sequence[Ability], reserve: int = 0, wary: bool = False
 ) -> Plan:
     """Walk, or run while that leaves SP for an attack."""
-    if not attacks and outlook.usable(1 - outlook.me.grip):
+    if not attacks and situation.usable(1 - situation.me.grip):
         return GRIP
     keeping = reserve + max((attack.sp for attack in attacks), default=0)
     return min(
-        outlook.footwork("move", "run", keeping=keeping),
-        key=lambda plan: (wary and outlook.danger(plan.to), outlook.closing(plan, attacks)),
+        situation.footwork("move", "run", keeping=keeping),
+        key=lambda plan: (wary and situation.danger(plan.to), situation.closing(plan, attacks)),
     )
 
 
@@ -90,7 +92,7 @@ class Temperament:
         rules, spoken_for, plans = self._rules, 0, {}
         for choice in cast(Plans, rules.prompt(state)).choices:
             if state.fighters[choice.seat].windup != SECRET:
-                plan = self._decide(Outlook(rules, state, choice, spoken_for))
+                plan = self._decide(Situation(rules, state, choice, spoken_for))
                 if plan.to != NOWHERE:
                     spoken_for |= rules.board.footprint(plan.to, rules.sheets[choice.seat].size)
                 plans[choice.seat] = plan

@@ -7,7 +7,7 @@ from typing import cast
 
 from tiltyard.engine import Choice
 from tiltyard.systems.kharon.routes import Body, gap
-from tiltyard.systems.kharon.rules import Rules, evades
+from tiltyard.systems.kharon.rules import Blow, Rules, evades
 from tiltyard.systems.kharon.sheet import Ability
 from tiltyard.systems.kharon.state import Plan, State
 from tiltyard.systems.kharon.zones import FRONT, quadrants
@@ -15,20 +15,14 @@ from tiltyard.systems.kharon.zones import FRONT, quadrants
 _NO_ROUTE = 1_000_000
 
 
-class Outlook:
-    """One combatant's reading of the board."""
-
+class Situation:
     def __init__(self, rules: Rules, state: State, choice: Choice, spoken_for: int) -> None:
         self._rules, self._state, self._seat = rules, state, choice.seat
         self.me, self.sheet = state.fighters[choice.seat], rules.sheets[choice.seat]
         self._legal = cast(Sequence[Plan], choice.actions)
         self._spoken_for = spoken_for
         self._others = rules.taken(state) & ~self._under(self.me.at)
-        self._foes = [
-            seat
-            for seat, fighter in enumerate(state.fighters)
-            if fighter.hp and rules.sheets[seat].side != self.sheet.side
-        ]
+        self._foes = rules.foes(state, choice.seat)
         self._bodies = tuple((state.fighters[s].at, rules.sheets[s].size) for s in self._foes)
         self._nearest_from: dict[int, tuple[tuple[int, int], int]] = {}
         self.attacks = self.usable(self.me.grip)
@@ -36,7 +30,7 @@ class Outlook:
     def usable(self, grip: int) -> list[Ability]:
         """The attacks of a grip that resting can pay for."""
         held = self.sheet.attacks[grip]
-        return [each for each in held if each.fp <= self.me.fp and each.sp <= self.sheet.sp]
+        return [each for each in held if each.is_affordable(self.sheet.sp, self.me.fp)]
 
     def ability(self, verb: str) -> Ability | None:
         return self.sheet.abilities[self.me.grip].get(verb)
@@ -67,7 +61,7 @@ class Outlook:
     def danger(self, at: int, iframes: int = 0) -> int:
         """The damage that wind-ups are about to do here."""
         squares = self._under(at)
-        covering = (attack for attack, lit in self._coming if lit & squares)
+        covering = (attack for _, attack, lit in self._coming if lit & squares)
         return sum(attack.damage for attack in covering if not evades(iframes, attack))
 
     def footwork(self, *verbs: str, keeping: int = 0) -> list[Plan]:
@@ -111,10 +105,8 @@ class Outlook:
         return [foe for foe in self._bodies if apart[foe] <= furthest]
 
     @cached_property
-    def _coming(self) -> list[tuple[Ability, int]]:
-        """The blows that go off this round, and their squares."""
-        due = self._rules.blows_due(self._state)
-        return [(attack, lit) for by, attack, lit in due if self._rules.can_hurt(by, self._seat)]
+    def _coming(self) -> list[Blow]:
+        return self._rules.blows_due(self._state, self._seat)
 
     def _under(self, at: int) -> int:
         return self._rules.board.footprint(at, self.sheet.size)

@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import chain
 from math import sqrt
 
-from tiltyard.systems.kharon.menace import Menace, staple
+from tiltyard.systems.kharon.bots.menace import Menace, staple
 from tiltyard.systems.kharon.rules import Rules, declares, evades
 from tiltyard.systems.kharon.sheet import Sheet
-from tiltyard.systems.kharon.state import SECRET, Fighter, State
+from tiltyard.systems.kharon.state import FOOTWORK, SECRET, Fighter, State
 
 _SHARPNESS = 2.0
 _DOUBT = 0.05
@@ -33,7 +33,7 @@ _IF_BUSY_ESCAPING = 0.25
 """What is left of the threat from a fighter who must get out of a blow's way."""
 
 
-class Prospects:
+class Outlook:
     def __init__(self, rules: Rules, menace: Menace, side_of: tuple[int, ...]) -> None:
         self._rules, self._menace, self._side_of = rules, menace, side_of
         self._sides = range(max(side_of) + 1)
@@ -83,7 +83,7 @@ class Prospects:
         worst = 0.0
         shots = self._menace.shots(seat, me.at, me.facing, me.grip, foe, them.at)
         for attack, harm, chance, in_zone in shots:
-            if attack.sp <= me.sp and attack.fp <= me.fp:
+            if attack.is_affordable(me.sp, me.fp):
                 if them.due >= attack.ap:
                     chance = _IF_HELPLESS * in_zone
                 worst = max(worst, chance * self._share(foe, them.hp, harm))
@@ -117,7 +117,7 @@ class Prospects:
             return _IF_HELPLESS
         mine = rules.board.footprint(me.at, rules.sheets[seat].size)
         abilities = rules.sheets[target].abilities[them.grip]
-        for verb in ("move", "run", "dodge"):
+        for verb in FOOTWORK:
             way = abilities.get(verb)
             if way and way.sp <= them.sp and way.ap <= rounds:
                 steps = way.steps + (rounds - way.ap) * abilities["move"].steps

@@ -11,8 +11,8 @@ from itertools import zip_longest
 from typing import cast
 
 from tiltyard.engine import Action, Choice
-from tiltyard.systems.kharon.menace import Menace, Shot
-from tiltyard.systems.kharon.prospects import Prospects
+from tiltyard.systems.kharon.bots.menace import Menace, Shot
+from tiltyard.systems.kharon.bots.outlook import Outlook
 from tiltyard.systems.kharon.rules import Rules, declares
 from tiltyard.systems.kharon.state import GRIP, NOWHERE, SECRET, WAIT, Plan, State
 
@@ -30,9 +30,9 @@ _REMEMBERED_SHORTLISTS = 256
 
 class Tactics:
     def __init__(self, rules: Rules, side_of: tuple[int, ...]) -> None:
-        self.rules, self.side_of = rules, side_of
+        self.rules = rules
         self.menace = Menace(rules)
-        self.evaluate = Prospects(rules, self.menace, side_of).score
+        self.evaluate = Outlook(rules, self.menace, side_of).score
         self._shortlist = lru_cache(_REMEMBERED_SHORTLISTS)(self._write_shortlist)
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
@@ -58,11 +58,7 @@ class _Options:
         self._seat, self._me = choice.seat, state.fighters[choice.seat]
         self._sheet = self._rules.sheets[choice.seat]
         self._legal = cast(Sequence[Plan], choice.actions)
-        self._foes = [
-            seat
-            for seat, fighter in enumerate(state.fighters)
-            if fighter.hp and tactics.side_of[seat] != tactics.side_of[choice.seat]
-        ]
+        self._foes = self._rules.foes(state, choice.seat)
         foe = self._menace.nearest_foe(state.fighters, choice.seat, self._foes)
         self._foe = foe, state.fighters[foe].at
         bodies = tuple((state.fighters[s].at, self._rules.sheets[s].size) for s in self._foes)
@@ -77,7 +73,7 @@ class _Options:
         affordable = [shot for shot in shots if shot.attack.sp <= self._me.sp]
         # A short search keeps only the head of the list, so that holds one plan of each kind.
         kinds = (
-            [_declared(shot) for shot in affordable],
+            [shot.attack.plan for shot in affordable],
             safe["move"] or safe["run"],
             exposed["move"],
             [WAIT, GRIP] if self._me.sp < self._sheet.sp else [GRIP],
@@ -87,7 +83,7 @@ class _Options:
         mixed = [plan for rank in zip_longest(*kinds) for plan in rank if plan]
         if openings := [shot for shot in affordable if shot.in_zone]:
             hardest = max(openings, key=lambda shot: (shot.harm / shot.attack.ap, -shot.attack.ap))
-            return [_declared(hardest), *mixed]
+            return [hardest.attack.plan, *mixed]
         return [WAIT if any(shot.in_zone for shot in shots) else steps["move"][0], *mixed]
 
     def _approaches(self, steps: Mapping[str, list[Plan]]) -> list[Plan]:
@@ -124,7 +120,7 @@ class _Options:
                 shots = self._menace.shots(seat, them.at, them.facing, them.grip, self._seat, at)
                 for attack, *_ in shots:
                     sudden = attack.ap == 1 or them.windup == SECRET
-                    if sudden and attack.sp <= them.sp and attack.fp <= them.fp:
+                    if sudden and attack.is_affordable(them.sp, them.fp):
                         danger |= rules.aim(seat, them.at, them.facing, attack, mine)
             elif them.windup and rules.can_hurt(seat, self._seat):
                 danger |= rules.threat(self._state, seat, them.windup)
@@ -155,7 +151,3 @@ class _Options:
             safe[verb] = [plan for plan in steps[verb] if plan not in lit][:kept]
             exposed[verb] = [plan for plan in steps[verb] if plan in lit][:kept]
         return safe, exposed
-
-
-def _declared(shot: Shot) -> Plan:
-    return Plan(shot.attack.verb, shot.attack.verb)

@@ -1,19 +1,18 @@
 """Words for a player who is planning: what an action would do, or why it is not allowed."""
 
 from functools import lru_cache
+from typing import cast
 
 from tiltyard.engine import Names
 from tiltyard.engine.errors import listing
+from tiltyard.engine.figures import counted
 from tiltyard.engine.files.text import fold
 from tiltyard.systems.kharon.board import FACINGS
-from tiltyard.systems.kharon.events import counted
 from tiltyard.systems.kharon.routes import gap
 from tiltyard.systems.kharon.rules import Rules, evades
 from tiltyard.systems.kharon.sheet import HANDS, Ability, Sheet
-from tiltyard.systems.kharon.state import Plan, State
+from tiltyard.systems.kharon.state import FOOTWORK, Plan, State
 from tiltyard.systems.kharon.zones import ZONES
-
-_FOOTWORK = ("move", "run", "dodge")
 
 
 @lru_cache(maxsize=1024)
@@ -24,8 +23,16 @@ def cost(ability: Ability) -> str:
     return ", ".join(parts + ([f"+{ability.regain} SP"] if ability.regain else []))
 
 
+def cost_and_steps(way: Ability) -> str:
+    return cost(way) + (f"; up to {counted(way.steps, 'step')}" if way.steps else "")
+
+
+def load(sheet: Sheet) -> str:
+    return f"{float(sheet.load):g} of {sheet.max_load}"
+
+
 @lru_cache(maxsize=1024)
-def shape(attack: Ability) -> str:
+def _shape(attack: Ability) -> str:
     """As in "front+left 2, advance 1"."""
     zones = "all round" if len(attack.zone_names) == len(ZONES) else "+".join(attack.zone_names)
     return f"{zones} {attack.reach}" + (f", advance {attack.steps}" if attack.steps else "")
@@ -38,7 +45,7 @@ def describe(rules: Rules, names: Names, state: State, seat: int, plan: Plan) ->
     if ability.zones:
         caught = rules.caught(state, seat, rules.threat(state, seat, plan))
         who = [names[s] + (" (ally)" if rules.sheets[s].side == sheet.side else "") for s in caught]
-        parts.append(f"{ability.damage} damage, {shape(ability)}")
+        parts.append(f"{ability.damage} damage, {_shape(ability)}")
         parts += [f"covers {listing(who, 'and')}"] if who else []
     elif plan.verb == "grip":
         parts.append(f"to {HANDS[1 - fighter.grip]}")
@@ -49,15 +56,13 @@ def describe(rules: Rules, names: Names, state: State, seat: int, plan: Plan) ->
     return "; ".join(parts)
 
 
-@lru_cache(maxsize=64)
-def _blows_that_can_hurt(rules: Rules, state: State, seat: int) -> list[tuple[int, Ability, int]]:
-    """Kept, since each of a menu's many plans is weighed against them."""
-    return [blow for blow in rules.blows_due(state) if rules.can_hurt(blow[0], seat)]
+_blows_due = lru_cache(maxsize=64)(Rules.blows_due)
+"""Kept, since each of a menu's many plans is weighed against them."""
 
 
 def _threats(rules: Rules, state: State, seat: int, plan: Plan) -> list[int]:
     """Whose wind-ups, going off this round, would catch the fighter after this plan."""
-    if not (blows := _blows_that_can_hurt(rules, state, seat)):
+    if not (blows := _blows_due(rules, state, seat)):
         return []
     fighter, sheet = state.fighters[seat], rules.sheets[seat]
     at, iframes = fighter.at, 0
@@ -80,20 +85,22 @@ def why_not(rules: Rules, names: Names, state: State, seat: int, text: str) -> s
     for unit, price, purse in (("SP", ability.sp, fighter.sp), ("FP", ability.fp, fighter.fp)):
         if price > purse:
             return f"{who} has {purse} {unit}, and the {ability.title} costs {price}."
-    if verb not in _FOOTWORK:
+    if verb not in FOOTWORK:
         return f"Nothing follows {verb!r}: it has no target, and the token does not turn."
     if len(rest) != 2 or rest[1] not in FACINGS:
         return f"Write '{verb} SQUARE FACING', where FACING is {listing(FACINGS)}."
-    hindrance = _hindrance(rules, names, state, seat, ability, rest[0])
-    return f"{who} cannot {verb} to {rest[0]}: {hindrance}."
+    square = rest[0]
+    why = why_no_room(rules, names, state, seat, square)
+    why = why or _why_no_path(rules, state, seat, ability, square)
+    return f"{who} cannot {verb} to {square}: {why}."
 
 
 def _lack(sheet: Sheet, grip: int, verb: str) -> str | None:
     """Why a combatant has no such action at all."""
     if verb == "dodge" and sheet.burden != "overloaded":
         return "has a dodge distance of 0"
-    if verb in _FOOTWORK:
-        return f"is too laden to {verb}, with a load of {float(sheet.load):g} of {sheet.max_load}"
+    if verb in FOOTWORK:
+        return f"is too laden to {verb}, with a load of {load(sheet)}"
     if verb == "cast":
         spells = [each.title for each in sheet.attacks[grip] if each.verb.startswith("cast ")]
         return f"can cast only {listing(spells, 'and')}" if spells else "has no spells"
@@ -102,19 +109,24 @@ def _lack(sheet: Sheet, grip: int, verb: str) -> str | None:
     return "has no weapon art" if verb == "art" else None
 
 
-def _hindrance(
-    rules: Rules, names: Names, state: State, seat: int, way: Ability, square: str
-) -> str:
-    """Why a move, a run or a dodge cannot name a square."""
-    board, at, size = rules.board, state.fighters[seat].at, rules.sheets[seat].size
-    if (to := board.find(square)) is None:
+def why_no_room(rules: Rules, names: Names, state: State, seat: int, square: str) -> str | None:
+    """Why a token cannot stand on the square of this name, as a clause."""
+    board, size = rules.board, rules.sheets[seat].size
+    if (at := board.find(square)) is None:
         return f"the map's squares run from {board.extent}"
-    if fault := board.fault(to, size):
+    if fault := board.fault(at, size):
         return fault
-    for other, one in enumerate(state.fighters):
-        squares = board.footprint(one.at, rules.sheets[other].size) if one.hp else 0
-        if other != seat and squares & board.footprint(to, size):
-            return f"{names[other]} is there"
+    for other, (one, sheet) in enumerate(zip(state.fighters, rules.sheets, strict=True)):
+        squares = board.footprint(one.at, sheet.size) if one.hp and other != seat else 0
+        if squares & board.footprint(at, size):
+            return f"{names[other]} is in the way"
+    return None
+
+
+def _why_no_path(rules: Rules, state: State, seat: int, way: Ability, square: str) -> str:
+    """Why a move, a run or a dodge cannot name a square that has room."""
+    board, at, size = rules.board, state.fighters[seat].at, rules.sheets[seat].size
+    to = cast(int, board.find(square))
     if to == at:
         return f"a {way.verb} must leave its square; 'move' turns on the spot"
     limit = counted(way.steps, "step")

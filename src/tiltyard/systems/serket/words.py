@@ -1,14 +1,15 @@
-"""Words for a player who is choosing: what an action would do, and why another is not allowed."""
+"""What a menu says of each action, why a typed one is refused, and what to warn a writer of."""
 
-from tiltyard.engine import Action
+from tiltyard.engine import Action, View
 from tiltyard.engine.errors import listing
 from tiltyard.engine.files.text import fold
-from tiltyard.systems.serket.rules import Battle, Declare, SerketRules
+from tiltyard.systems.serket.rules import Battle, BattleRules, Declare
 from tiltyard.systems.serket.setup import CHANGE_LINE, WAIT, Attack
 from tiltyard.systems.total_effect.orders import enemy_called, split_order
 
 
-def describe(game: SerketRules, state: Battle, seat: int, action: Action) -> str:
+def describe(game: BattleRules, view: View, seat: int, action: Action) -> str:
+    state: Battle = view.state
     if action == CHANGE_LINE:
         if seat in state.backline:
             return "move up to the frontline"
@@ -17,28 +18,15 @@ def describe(game: SerketRules, state: Battle, seat: int, action: Action) -> str
         return "nothing else can be done"
     if action.struck == (action.target,):
         return game.forecast(seat, action.attack, action.target).told()
-    by_outlook: dict[str, list[str]] = {}
+    by_forecast: dict[str, list[str]] = {}
     for target in sorted(action.struck, key=lambda one: one != action.target):
-        outlook = game.forecast(seat, action.attack, target).told()
-        by_outlook.setdefault(outlook, []).append(game.names[target])
-    return "; ".join(f"{listing(names, 'and')}: {words}" for words, names in by_outlook.items())
+        told = game.forecast(seat, action.attack, target).told()
+        by_forecast.setdefault(told, []).append(game.names[target])
+    return "; ".join(f"{listing(names, 'and')}: {words}" for words, names in by_forecast.items())
 
 
-def drawn_lines(game: SerketRules, state: Battle, side: int) -> list[tuple[str, list[int]]]:
-    """A side's lines from top to bottom. The first side is drawn below the others, facing them."""
-    seats = game.members[side]
-    # Where the row does not close up, the fallen keep their places in it.
-    front = [
-        seat
-        for seat in seats
-        if seat not in state.backline and (state.resolve[seat] or not game.rules.row_closes)
-    ]
-    back = [seat for seat in seats if seat in state.backline and state.resolve[seat]]
-    lines = [("back", back), ("front", front)] if side else [("front", front), ("back", back)]
-    return [(label, row) for label, row in lines if row]
-
-
-def why_not(game: SerketRules, state: Battle, seat: int, text: str) -> str | None:
+def why_not(game: BattleRules, view: View, seat: int, text: str) -> str | None:
+    state: Battle = view.state
     name, attacks = game.names[seat], game.cast[seat].attacks
     if fold(text) == WAIT:
         return "Waiting is only for those who can do nothing else."
@@ -52,7 +40,7 @@ def why_not(game: SerketRules, state: Battle, seat: int, text: str) -> str | Non
     return _why_not_attack(game, state, seat, attacks[order[0]], order[1])
 
 
-def _why_not_attack(game: SerketRules, state: Battle, seat: int, attack: Attack, whom: str) -> str:
+def _why_not_attack(game: BattleRules, state: Battle, seat: int, attack: Attack, whom: str) -> str:
     if not game.can_use(seat, attack, state.backline):
         return f"{game.names[seat]} is in the backline, and {attack.name} is a melee attack."
     if attack.area == "all":
@@ -63,7 +51,7 @@ def _why_not_attack(game: SerketRules, state: Battle, seat: int, attack: Attack,
     return f"{game.names[target]} is in the backline, and {attack.name} is a melee attack."
 
 
-def warnings(game: SerketRules) -> list[str]:
+def warnings(game: BattleRules) -> list[str]:
     found = []
     for seat, one in enumerate(game.cast):
         enemies = {

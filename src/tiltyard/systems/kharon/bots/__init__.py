@@ -1,0 +1,1 @@
+"""The simple styles, and what the search bot needs to know of Kharon."""

@@ -1,0 +1,1 @@
+"""Kharon's pictures for a terminal. Import them late: they import Rich."""
