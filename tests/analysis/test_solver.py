@@ -45,18 +45,17 @@ def test_a_side_stalls_to_avoid_even_a_slightly_bad_bet(edge):
     assert (odds.no_winner, odds.rounds) == (1, None)
 
 
-def test_the_leader_does_not_count_on_the_other_side_to_end_the_fight():
-    # Blue's own way out is quicker, but Blue would rather pass the turn back for ever.
-    odds = tiltyard.odds(
-        graph_game(
-            {
-                "start": ("red", ["pass", "slow"]),
-                "pass": ("blue", ["start", "red wins"]),
-                "slow": ("roll", {"slow": 9, "red wins": 1}),
-            }
-        )
-    )
-    assert odds.actions[0].action == "to slow"
+@pytest.mark.parametrize(("leader", "other"), [("red", "blue"), ("blue", "red")])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_leader_does_not_count_on_the_other_side_to_end_the_fight(leader, other, order):
+    # The other side's way out is quicker, but it would rather pass the turn back for ever.
+    nodes = {
+        "start": (leader, ["pass", "slow"]),
+        "pass": (other, ["start", f"{leader} wins"][::order]),
+        "slow": ("roll", {"slow": 9, f"{leader} wins": 1}),
+    }
+    odds = tiltyard.odds(graph_game(nodes))
+    assert (odds.method, odds.actions[0].action) == ("exact", "to slow")
     assert odds.error < 1e-9
 
 

@@ -15,6 +15,7 @@ from tiltyard.analysis.exact.strategy import (
     best_reply,
     count_rounds_left,
     equilibrium,
+    secured,
     soonest,
 )
 
@@ -85,12 +86,10 @@ class _BestPlay:
         self.gap = 0.0
 
     def settle(self, layer: Layer) -> Chain:
-        settled = equilibrium(layer, self._values)
-        safe, chain = settled.chain, soonest(settled, self._rounds_left)
+        chain = soonest(equilibrium(layer, self._values), self._rounds_left)
         gap = self._certify(chain)
-        if chain is not safe and gap > self.gap + _EXPLOITABLE:
-            # The quickest way relied on an opponent who would do better to stall instead.
-            chain = safe
+        if gap > self.gap + _EXPLOITABLE:
+            chain = secured(chain, self._values)
             count_rounds_left(chain, self._rounds_left)
             gap = self._certify(chain)
         self.gap = max(self.gap, gap)

@@ -47,7 +47,7 @@ def equilibrium(layer: Layer, values: Floats) -> Settled:
 
 
 def best_reply(chain: Chain, values: Floats, sides: Sequence[int]) -> Settled:
-    """Improve these sides' picks until none can gain."""
+    """Improve these sides' picks until none can gain. Each waits until those before it cannot."""
     movers = [side for side in sides if side in chain.layer.deciders]
     # Changing both sides' picks at once usually lands on the answer, but can go round in circles.
     bold_steps = _BOLD_STEPS if len(movers) > 1 else 0
@@ -81,6 +81,19 @@ def soonest(settled: Settled, rounds_left: Floats) -> Chain:
         if _fingerprint(better) in tried:
             return chain
         chain = Chain(chain.layer, better)
+
+
+def secured(chain: Chain, values: Floats) -> Chain:
+    """With new picks wherever a side relies on an opponent who would do better to stall.
+
+    Iteration proves only the strategy of the side that changes its picks last: the other's is
+    merely a best reply to it. So each side has a turn at being the last.
+    """
+    first, second = (best_reply(chain, values, (1 - side, side)).chain for side in (0, 1))
+    everywhere = np.ones(len(values), bool)
+    both = Chain(chain.layer, _only_where(first, second.strategy, 1, everywhere))
+    both.solve(values)
+    return both
 
 
 def count_rounds_left(chain: Chain, rounds_left: Floats) -> None:
