@@ -54,10 +54,10 @@ def test_a_crowd_s_states_weigh_more_against_the_budget():
         def spend(self, steps, states=0):
             self.states = states or getattr(self, "states", 0)
 
-    game, ledger = horde(12).game, Ledger(None)
+    game, ledger = horde(17).game, Ledger(None)
     solution = solve(game, [BEST] * 2, [begin(game, ignore)], ledger)
     endings = len(game.sides) + 1
-    assert ledger.states == 2 * (solution.tables.outlooks.shape[1] - endings)
+    assert ledger.states == 1.5 * (solution.tables.outlooks.shape[1] - endings)
 
 
 def test_the_search_tries_one_of_each_kind_of_foe():

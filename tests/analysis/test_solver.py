@@ -74,6 +74,17 @@ def test_a_loop_left_once_in_a_million_steps_lies_within_the_error():
     assert abs(odds.win["red"] - 2 / 3) <= odds.error < 1e-6
 
 
+@pytest.mark.parametrize("elsewhere", ["blue wins", "stuck"])
+def test_a_slow_but_certain_win_leaves_no_chance_of_anything_else(elsewhere):
+    nodes = {
+        "start": ("red", ["leak", elsewhere]),
+        "leak": ("roll", {"start": 3_000_000, "red wins": 1}),
+        "stuck": ("roll", {"stuck": 1}),
+    }
+    odds = tiltyard.odds(graph_game(nodes))
+    assert (odds.win, odds.no_winner) == ({"red": 1, "blue": 0}, 0)
+
+
 def test_a_loop_too_slow_to_measure_is_not_called_exact():
     leak = ("roll", {"start": 10**12, "red wins": 2, "blue wins": 1})
     game = graph_game({"start": ("red", ["leak"]), "leak": leak}).game

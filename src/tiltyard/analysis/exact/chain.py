@@ -38,6 +38,11 @@ class Chain:
             found += np.bincount(sources, chances * ahead, len(found))
         values[layer.nodes] = found
 
+    @property
+    def stalls(self) -> bool:
+        """Whether the layer has nodes from which it is never left."""
+        return self.layer.has_loops and bool(self._stalled.any())
+
     def may_leave(self, nodes: Mask, through: Mask) -> Mask:
         """Which nodes can come to one outside `nodes`, by steps from those of `through` alone."""
         from scipy.sparse import csr_array
@@ -63,7 +68,7 @@ class Chain:
         from scipy.sparse.csgraph import connected_components
 
         layer, size = self.layer, len(self.layer.nodes)
-        if not (layer.has_loops and self._stalled.any()):
+        if not self.stalls:
             return np.zeros(size, bool)
         taken = (self.chances > 0) & self._stalled[layer.sources]
         tails, heads = layer.sources[taken], layer.target_places[taken]

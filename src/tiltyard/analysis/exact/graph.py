@@ -4,7 +4,6 @@ from array import array
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -86,7 +85,7 @@ def walk(
     targets, opening_rounds = array("i"), array("i")
     step, number_of, found, paid_for = game.step, nodes.setdefault, len(queue), 0
     # A crowd's states are as much larger, and its steps as much slower, as it is.
-    weight = ceil(len(game.names) / CROWD)
+    weight = max(len(game.names) / CROWD, 1)
 
     def tell(event: Event) -> None:
         if event is NEW_ROUND:

@@ -38,9 +38,9 @@ class Allowance:
             raise InputError(f"the solver's budget cannot be {max_states} states. Give 0 or more.")
         self.max_states = DEFAULT_MAX_STATES if max_states is None else max_states
         self._cancelled = cancelled
-        self._steps = 0
+        self._steps = 0.0
 
-    def spend(self, steps: int, states: int = 0) -> None:
+    def spend(self, steps: float, states: float = 0) -> None:
         """Count more steps, with `states` found so far."""
         self._steps += steps
         if states > self.max_states or self._steps > STEPS_PER_STATE * self.max_states:

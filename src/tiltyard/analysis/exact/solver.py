@@ -53,7 +53,7 @@ def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> T
     outlooks[-1] = 0
     deciders = {int(side) for shape in graph.shapes for side in set(shape.sides)}
     play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth], deciders)
-    steps = np.zeros(size)
+    steps, endless, stalls = np.zeros(size), np.zeros(size), False
     for layer in layers(graph):
         allowance.spend(0)
         chain = play.settle(layer) if deciders else Chain(layer, layer.first_strategy())
@@ -61,6 +61,8 @@ def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> T
             chain.solve(row)
         chain.solve(outlooks[-1], layer.rounds * outlooks[:-1, layer.targets].sum(axis=0))
         chain.solve(steps, np.ones(len(layer.edges)))
+        if stalls := stalls or chain.stalls:
+            chain.solve(endless, stalled=1.0)
         chances[layer.edges] = chain.chances
         for block, chosen in zip(layer.blocks, chain.strategy, strict=True):
             picks[first_pick[block.nodes] + np.arange(len(chosen))[:, None]] = chosen
@@ -69,6 +71,8 @@ def solve_graph(graph: Graph, no_winner_worth: float, allowance: Allowance) -> T
     error = np.array(play.gap + NOISE * (1 + deepest) * (1 + steps.max()))
     if not error <= _WIDEST_ERROR:
         raise UnsolvableError(TOO_SLOW)
+    # A long fight leaks chance by rounding, which would pass for a chance that it never ends.
+    outlooks /= outlooks[:-1].sum(axis=0) + endless
     return Tables(
         graph.first_edge, graph.targets, graph.rounds, chances, first_pick, picks, outlooks, error
     )
