@@ -105,7 +105,7 @@ def test_columns_reach_inside_tables(read):
         ("4", '"1,234"', "row 2, column C: .*thousands or decimals. Write 1234 or 1.2340"),
         ("4", "1.000", "row 2, column C: .*Write 1000 or 1"),
         ("4", "04-Mar", "row 2, column C: Íñigo, hit_boxes: it must be a whole number"),
-        ("4", "#DIV/0!", "row 2, column C: .*the spreadsheet's error #DIV/0!"),
+        ("4", "#DIV/0!", "row 2, column C: .*the spreadsheet's error '#DIV/0!'"),
         ("4", '"4', "below row 1: a cell's quotation marks do not pair up"),
         ("2,2", "0,2", "row 3, column C: Hollow 1, hit_boxes: .*equal to 1"),
         ("2,2", "2,1d6", "row 3, column D: 'Hollow', count: .*not '1d6'"),

@@ -42,7 +42,7 @@ class Column(NamedTuple):
             return [cell] if any(map(is_list, kinds)) else cell
         text = " ".join(str(cell).split())
         if _SPREADSHEET_ERROR.fullmatch(text):
-            raise ValueError(f"it holds the spreadsheet's error {text}")
+            raise ValueError(f"it holds the spreadsheet's error {text!r}")
         if any(map(is_control, text)):
             raise ValueError("it cannot hold control characters")
         if text.startswith(("[", "{")) and str not in kinds:

@@ -84,13 +84,10 @@ class Library:
         """The name of the entry that `given` spells."""
         return match(given, self.entries(kind), f"entry among the {kind} called")
 
-    def file_of(self, kind: str, given: str) -> Path:
-        return self._files[kind, self.name_of(kind, given)]
-
     def checked(self, kind: str, given: str, model: type[Checked]) -> Checked:
         """An entry on its own, so that a fault is laid at its file and not at an encounter."""
         name = self.name_of(kind, given)
-        entry, source = self.entries(kind)[name], f"{self.file_of(kind, name)}, {name!r}"
+        entry, source = self.entries(kind)[name], f"{self._files[kind, name]}, {name!r}"
         if not isinstance(entry, dict):
             raise InputError(f'{source}: it must be a table, under a heading such as ["{name}"].')
         return validated(model, {"name": name, **entry}, source)

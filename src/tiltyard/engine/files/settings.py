@@ -20,7 +20,7 @@ _COUNTS = range(1, MAX_COMBATANTS + 1)
 
 def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
     """From `KEY=VALUE` texts."""
-    settings = {}
+    settings: dict[str, Any] = {}
     for text in texts:
         key, equals, value = text.partition("=")
         if not (equals and key.strip()):
