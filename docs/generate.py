@@ -57,10 +57,6 @@ def option_rows(command: Any) -> list[tuple[str, str]]:
     return [(f"`{spelling(one)}`", meaning(one)) for one in command.params]
 
 
-def options(*words: str) -> Lines:
-    yield from table(("option", "meaning"), option_rows(every_command()[" ".join(words)]))
-
-
 def commands() -> Lines:
     known = every_command()
     uses = Counter(row for command in known.values() for row in option_rows(command))
@@ -157,7 +153,6 @@ def orders() -> Lines:
 
 TABLES: dict[str, Callable[..., Lines]] = {
     "commands": commands,
-    "options": options,
     "fields": system_fields,
     "journey-fields": journey_fields,
     "styles": styles,

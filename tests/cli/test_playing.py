@@ -38,6 +38,8 @@ def test_numbers_abbreviations_and_script_lines_all_answer(run):
         ("undo", "nothing to undo"),
         ("advice of", "Did you mean 'off'?"),
         ("export gate.toml", "exists already"),
+        ("export ~nobody-here/s.txt", "cannot be written"),
+        ("undo  # a comment", "nothing to undo"),
         ("[/bold]", "'[/bold]' is not a legal action"),
     ],
 )

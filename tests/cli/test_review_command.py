@@ -4,7 +4,7 @@ import pytest
 from rich.cells import cell_len
 
 from tiltyard import Fight, load, review
-from tiltyard.cli.review import graph
+from tiltyard.cli.review_report import graph
 
 SCRIPT = ["roll 1", "Íñigo: strike", "roll 3", "gm set 龍.poise = 1", "龍: strike", "roll 6"]
 
@@ -35,7 +35,8 @@ def test_nothing_to_review_is_a_mistake(run, arguments):
 def test_the_graph_fits_its_window(width):
     fight = Fight(load("duel.toml"), seed=1)
     while len(fight.journal) < 30:
-        fight.act(
-            fight.pending[0].seat, fight.pending[0].actions[0]
-        ) if fight.pending else fight.roll()
+        if fight.pending:
+            fight.act(fight.pending[0].seat, fight.pending[0].actions[0])
+        else:
+            fight.roll()
     assert max(map(cell_len, graph(review(fight), width).plain.splitlines())) <= width

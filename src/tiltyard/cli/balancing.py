@@ -61,17 +61,18 @@ def running(
     seed: int,
     max_states: int | None,
     jobs: int | None,
-    address: str | None,
+    scheduler: str | None,
     fresh: bool,
 ) -> Iterator[dict[str, Any]]:
     """The arguments that all three take, with a progress bar if somebody is watching."""
-    terms = {"fights": fights, "seed": seed, "max_states": max_states}
     try:
         with progress_bar() as tell:
             yield {
-                **terms,
+                "fights": fights,
+                "seed": seed,
+                "max_states": max_states,
                 "jobs": jobs,
-                "scheduler": address,
+                "scheduler": scheduler,
                 "resume": not fresh,
                 "progress": tell,
             }

@@ -24,21 +24,21 @@ class Group(TyperGroup):
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, self.commands))
-        for heading, commands in headings(self).items():
+        for heading, commands in _headings(self).items():
             with formatter.section(heading):
                 formatter.write_dl(
-                    [(name.ljust(width), summary(one)) for name, one in commands.items()]
+                    [(name.ljust(width), _summary(one)) for name, one in commands.items()]
                 )
 
 
-def headings(group: Any) -> dict[str, dict[str, Any]]:
+def _headings(group: Any) -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {}
     for name, command in group.commands.items():
         found.setdefault(command.rich_help_panel or "Commands", {})[name] = command
     return found
 
 
-def summary(command: Any) -> str:
+def _summary(command: Any) -> str:
     return " ".join(command.help.partition("\n\n")[0].split())
 
 

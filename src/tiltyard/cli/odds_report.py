@@ -7,9 +7,9 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tiltyard.analysis.results import Odds
-from tiltyard.cli.figures import bar, counted, percent, score_figure
-from tiltyard.cli.pictures import columns, heading
+from tiltyard.cli.pictures import bar, columns, heading
 from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.figures import counted, percent, score_figure
 from tiltyard.engine.game import AnyGame
 
 _BAR_WIDTH = 24
@@ -38,7 +38,11 @@ def _chance(odds: Odds, chance: float) -> str:
         return percent(chance, 2)
     if odds.fights and chance in (0, 1):
         return "all" if chance else "none"
-    return percent(chance, 2 if odds.error < 0.001 else 1, exact=False)
+    return percent(chance, _digits(odds), exact=False)
+
+
+def _digits(estimate: Odds) -> int:
+    return 2 if estimate.error < 0.001 else 1
 
 
 def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
@@ -47,9 +51,7 @@ def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
         game.sides[side] for seat, side in enumerate(game.side_of) if not game.plays_itself(seat)
     }
     for side, chance in odds.win.items():
-        ends = [
-            percent(end, 2 if odds.error < 0.001 else 1) for end in odds.intervals.get(side, ())
-        ]
+        ends = [percent(end, _digits(odds)) for end in odds.intervals.get(side, ())]
         table.add_row(
             Text(side, "bold"),
             Text(odds.policies.get(side, "") if side in choosing else "the rules"),

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -92,16 +92,21 @@ Advice = Annotated[
 ]
 
 
+def read_settings(texts: Sequence[str] | None) -> dict[str, Any]:
+    from tiltyard.engine.files.settings import parse_settings
+
+    return parse_settings(map(as_typed, texts or ()))
+
+
 def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":
     from tiltyard.engine.encounter import load
     from tiltyard.engine.errors import InputError
-    from tiltyard.engine.files.settings import parse_settings
 
     if name.endswith(".py"):
         system = Path(name).stem
         raise InputError(f"{name} is a system, so write: {system} --system-file {name}")
     try:
-        return load(name, parse_settings(map(as_typed, settings or ())))
+        return load(name, read_settings(settings))
     except InputError:
         from tiltyard.engine.journeys.reader import is_journey
 
@@ -130,7 +135,7 @@ def read_policies(
     A name alone goes to every side that is not named; for bots, to all but the first of those.
     """
     from tiltyard.analysis.policies import policy
-    from tiltyard.engine.errors import InputError
+    from tiltyard.engine.errors import blaming
     from tiltyard.engine.files.text import match
 
     game = encounter.game
@@ -139,14 +144,13 @@ def read_policies(
     policies, common = {}, None
     for text in map(as_typed, texts or ()):
         owner, equals, name = text.rpartition("=")
-        try:
+        with blaming(f"{'--bot' if for_bots else '--policy'} {text}"):
             if equals:
                 policies[match(owner, owners, what)] = policy(game, name.strip()).name
             else:
                 common = policy(game, name.strip()).name
-        except InputError as error:
-            raise InputError(f"{'--bot' if for_bots else '--policy'} {text}: {error}") from None
-    others = [side for side in game.sides if side not in policies][for_bots:]
+    unnamed = [side for side in game.sides if side not in policies]
+    others = unnamed[1:] if for_bots else unnamed
     return {**(dict.fromkeys(others, common) if common else {}), **policies}
 
 

@@ -75,3 +75,9 @@ def _plain(value: object) -> str:
 def moment(timestamp: float) -> Text:
     # The unbreakable space stays out of the format, which Windows encodes in its code page.
     return Text(f"{datetime.fromtimestamp(timestamp):%Y-%m-%d %H:%M}".replace(" ", "\xa0"), "dim")
+
+
+def bar(share: float, width: int, style: str = "cyan") -> Text:
+    # Not the full block, which would run into the bar above.
+    filled = round(min(max(share, 0), 1) * width)
+    return Text.assemble(("▆" * filled, style), ("·" * (width - filled), "dim"))

@@ -10,8 +10,8 @@ from tiltyard.analysis.balance.grid import spelled
 from tiltyard.analysis.balance.sweep import Sweep
 from tiltyard.analysis.balance.tune import Tuning
 from tiltyard.analysis.results import Odds
-from tiltyard.cli.figures import bar, percent
-from tiltyard.cli.pictures import columns, heading
+from tiltyard.cli.pictures import bar, columns, heading
+from tiltyard.engine.figures import percent
 
 _MOST_COLUMNS = 8
 _MOST_NEAREST = 6

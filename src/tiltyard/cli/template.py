@@ -4,7 +4,6 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from tiltyard.cli.pictures import credit
 from tiltyard.engine import registry
 from tiltyard.engine.files import fields
 from tiltyard.engine.files.text import parse_toml, read_text
@@ -19,7 +18,7 @@ def template(name: str, example_name: str | None = None) -> str:
     file = examples[example_name] if example_name else next(iter(examples.values()), None)
     example = read_text(file).strip() if file else assignment("system", name)
     lines = [
-        *_comment(f"An encounter for {system.title}. {credit(system).plain}"),
+        *_comment(f"An encounter for {system.title}. {system.attribution()}"),
         *_comment("Edit it, then try: tiltyard check FILE, tiltyard play FILE, tiltyard odds FILE"),
         "",
         *_with_house_rules(example, fields.house_rules(system.setup_model)),

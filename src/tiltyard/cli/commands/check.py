@@ -74,9 +74,8 @@ def _describe(loaded: "Encounter", script: Path | None, as_json: bool) -> None:
 def _examples_in(file: Path, script: Path | None, settings: list[str] | None) -> list["Encounter"]:
     from tiltyard.engine import registry
     from tiltyard.engine.encounter import load
-    from tiltyard.engine.files.settings import parse_settings
 
-    name, changes = registry.enrol(file), parse_settings(map(options.as_typed, settings or ()))
+    name, changes = registry.enrol(file), options.read_settings(settings)
     with registry.answering_for(name):
         examples = [load(example, changes) for example in registry.examples(name).values()]
         if not (own := [example for example in examples if example.system == name]):

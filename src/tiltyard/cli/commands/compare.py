@@ -75,13 +75,12 @@ def compare(
 
 def _rules(texts: Sequence[str] | None, flag: str) -> dict[str, Any]:
     from tiltyard.engine.errors import InputError
-    from tiltyard.engine.files.settings import parse_settings
     from tiltyard.engine.files.text import parse_toml, read_text
 
     settings: dict[str, Any] = {}
     for text in texts or ():
         if "=" in text:
-            settings |= parse_settings([options.as_typed(text)])
+            settings |= options.read_settings([text])
         elif not text.lower().endswith(".toml"):
             raise InputError(f"{flag} {text}: write rules.RULE=VALUE, or name a .toml file.")
         elif isinstance(rules := parse_toml(read_text(Path(text)), text).get("rules"), dict):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from tiltyard.cli import options
-from tiltyard.cli.output import console, print_json, say, working
+from tiltyard.cli.output import console, print_json, warn, working
 
 if TYPE_CHECKING:
     from tiltyard.engine.journeys.journey import Journey
@@ -97,7 +97,7 @@ def listing(as_json: options.Json = False) -> None:
     with Store() as store:
         saved, damaged = saved_journeys(store)
     for fault in (*unreadable.values(), *damaged):
-        say(f"Warning: {fault}")
+        warn(fault)
     if as_json:
         named = {name: {"system": one.system, "title": one.title} for name, one in known.items()}
         print_json({"journeys": named, "saved": [one._asdict() for one in saved]})
@@ -190,10 +190,9 @@ def check(name: str, script: Path | None, settings: list[str] | None, as_json: b
 
 
 def open_journey(name: str, settings: list[str] | None) -> "Journey":
-    from tiltyard.engine.files.settings import parse_settings
     from tiltyard.engine.journeys.reader import load_journey
 
-    return load_journey(name, parse_settings(map(options.as_typed, settings or ())))
+    return load_journey(name, options.read_settings(settings))
 
 
 def _open_saved(store: "Store", number: int | None) -> "SavedTravel":

@@ -33,11 +33,10 @@ def generate(
     from tiltyard.analysis.journeys.generator import generate as make
     from tiltyard.engine.files import toml_text
     from tiltyard.engine.files.content import tidy_key
-    from tiltyard.engine.files.settings import parse_settings
 
     hero: dict[str, Any] = {}
     rules: dict[str, Any] = {}
-    for key, value in parse_settings(map(options.as_typed, settings or ())).items():
+    for key, value in options.read_settings(settings).items():
         owner, _, field = key.rpartition(".")
         (rules if tidy_key(owner) == "rules" else hero)[tidy_key(field)] = value
     with working("Solving each stretch"):

@@ -42,7 +42,8 @@ def printing(
     if settings and not encounter:
         raise InputError("--set changes an encounter, and none is named.")
     if what is None:
-        return _list()
+        _list()
+        return
     from tiltyard.reports.printing.pdf import typeset
 
     loaded = options.open_encounter(encounter, settings) if encounter else None
@@ -52,7 +53,7 @@ def printing(
     with working("Typesetting"):
         pdf = typeset(document(wanted, size, max_states), warn)
     write_file(output, pdf, replace=True)
-    return say(f"Wrote {output}. Print it at 100%, not scaled to fit.")
+    say(f"Wrote {output}. Print it at 100%, not scaled to fit.")
 
 
 def _list() -> None:

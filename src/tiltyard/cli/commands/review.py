@@ -53,7 +53,7 @@ def review(
     if as_json:
         print_json(result.to_dict())
     else:
-        from tiltyard.cli.review import review_report
+        from tiltyard.cli.review_report import review_report
 
         out = console()
         out.print(review_report(fight.encounter, result, out.width, every_step=every_step))

@@ -20,8 +20,8 @@ def sheet(
     from tiltyard.engine.files.text import match
 
     game = options.open_encounter(encounter, settings).game
-    wanted = [match(name, game.names, "combatant called") for name in names or game.names]
-    seats = [game.names.index(name) for name in wanted]
+    wanted = map(options.as_typed, names) if names else game.names
+    seats = [game.names.index(match(name, game.names, "combatant called")) for name in wanted]
     if as_json:
         print_json({"combatants": {game.names[seat]: game.sheet(seat) for seat in seats}})
     else:

@@ -37,20 +37,20 @@ def page(order: str, table: Table, argument: str, seat: int | None, width: int) 
 
         return Group("", rulebook(type(table.game), table.game.setup.rules))
     if order == "review":
-        return Group("", review_page(table, argument, width))
-    return sheets(table, argument, seat) if order == "sheet" else help_page()
+        return Group("", _review_page(table, argument, width))
+    return _sheets(table, argument, seat) if order == "sheet" else _help_page()
 
 
-def help_page() -> RenderableType:
+def _help_page() -> RenderableType:
     page = columns("", "")
     for typed, meaning in [*KEYS.items(), ("", ""), *ORDERS.values()]:
         page.add_row(Text(typed, "bold"), Text(meaning))
     return Group("", page)
 
 
-def review_page(table: Table, extent: str, width: int) -> RenderableType:
+def _review_page(table: Table, extent: str, width: int) -> RenderableType:
     from tiltyard.analysis.review import review
-    from tiltyard.cli.review import review_report
+    from tiltyard.cli.review_report import review_report
 
     every_step = bool(extent and match(extent, ["all"], "kind of review called"))
     with working("Reviewing the fight"):
@@ -58,7 +58,7 @@ def review_page(table: Table, extent: str, width: int) -> RenderableType:
     return review_report(table.fight.encounter, result, width, every_step=every_step)
 
 
-def sheets(table: Table, name: str, chooser: int | None) -> RenderableType:
+def _sheets(table: Table, name: str, chooser: int | None) -> RenderableType:
     """Those of everybody whom `name` fits. With no name, the chooser's."""
     game = table.game
     if name:

@@ -30,13 +30,11 @@ class Panel:
         self._board_top = 0
         self._board = lru_cache(maxsize=16)(self._draw_board)
 
-    # Typing. Each method but `type` returns the new text of the input line.
-
     def type(self, text: str) -> None:
         self._typed, self._picked, self._scroll = text, None, None
 
     def step(self, by: int) -> str:
-        """Move through the menu. Past either end lies the text that was typed."""
+        """The input line after a move through the menu. Past either end lies what was typed."""
         rows = self._rows()
         place = len(rows) if self._picked is None else self._picked
         place = (place + by) % (len(rows) + 1)
@@ -44,7 +42,7 @@ class Panel:
         return self._typed if self._picked is None else self._speaker() + rows[place].text
 
     def complete(self) -> str:
-        """Fill in as much as is certain. If that is nothing, step to the next row."""
+        """The input line with all that is certain filled in, or failing that, the next row."""
         words = self._words()
         texts = [row.text for row in self._rows()] or completions(words, ORDERS)
         shared = commonprefix(texts)  # noqa: RUF071 (these are words, not paths)
@@ -55,8 +53,6 @@ class Panel:
 
     def scroll(self, by: int) -> None:
         self._scroll = self._board_top + by
-
-    # Drawing.
 
     def above(self, width: int, height: int) -> list[str]:
         """All that stands over the input line."""
@@ -81,8 +77,7 @@ class Panel:
             remark = screen.menu.describe(marked.text)
             hint = f"Enter: {marked.text}" + (f" · {remark}" if remark else "")
         elif self._words() and (orders := completions(self._words().split()[0], ORDERS)):
-            hint = " · ".join(f"{ORDERS[name].usage}: {ORDERS[name].help}" for name in orders[:1])
-            hint = screen.hint if self._rows() else hint
+            hint = screen.hint if self._rows() else ": ".join(ORDERS[orders[0]])
         else:
             hint = screen.hint
         return self._lines(Text(hint, "dim"), width)

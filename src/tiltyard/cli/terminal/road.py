@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from rich.console import Console, Group, RenderableType
+from rich.console import Group, RenderableType
 from rich.text import Text
 
 from tiltyard.analysis.journeys.odds import StretchOdds, quick_odds, stretch_odds
@@ -48,7 +48,7 @@ def odds_words(odds: StretchOdds) -> Text:
 class Road:
     def __init__(self, store: Store, saved: SavedTravel, seeds: Iterator[int | None]) -> None:
         self._store, self._travel, self._seeds = store, saved.travel, seeds
-        self._console: Console = new_console()
+        self._console = new_console()
         self._keyboard = keyboard_for(self._console)
         self._keeper = JourneyKeeper(saved, self._console)
 

@@ -11,9 +11,10 @@ from rich.table import Table
 from rich.text import Text
 
 from tiltyard.analysis.results import Odds, ScoredAction
-from tiltyard.cli.figures import bar, score_figure
+from tiltyard.cli.pictures import bar
 from tiltyard.cli.terminal.advice import Advice
 from tiltyard.cli.terminal.menu import Menu, Row
+from tiltyard.engine.figures import score_figure
 from tiltyard.engine.prompts import Action
 
 POINTER = "▸"

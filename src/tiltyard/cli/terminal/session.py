@@ -1,5 +1,6 @@
 """The loop of a fight in the terminal: dice roll, bots move, and people are asked."""
 
+import os
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
@@ -163,7 +164,8 @@ class Session:
         if is_correction(line) and not screen.menu.meanings(words):
             self._table.correct(line)
         elif order := _order_in(words, screen):
-            self._obey(order, line.partition(" ")[2].strip(), screen)
+            # A # within a word may be part of a file's name.
+            self._obey(order, line.partition(" #")[0].partition(" ")[2].strip(), screen)
         elif self._fight.over:
             self._close(screen, words or next(iter(self._exits)))
         elif words and screen.seat is None:
@@ -214,7 +216,8 @@ class Session:
     def _export(self, file: str) -> None:
         script = write_script(self._fight)
         if file:
-            path = Path(file.strip("'\"")).expanduser()
+            # Path.expanduser raises for a user who does not exist, where a shell leaves the ~.
+            path = Path(os.path.expanduser(file.strip("'\"")))  # noqa: PTH111
             write_new(script, path)
             self._console.print(Text(f"Wrote {path}"), soft_wrap=True)
         else:
