@@ -201,7 +201,7 @@ def test_a_roster_is_uploaded_as_its_own_bytes(host, stranger):
     expected = [{"name": "Íñigo", "hp": 9, "attacks": ["shot", "sabre"]}]
     assert ok(host.post(address, content=data)) == {"sheets": [], "combatants": expected}
     assert "foes.csv, row 1, column B" in host.post(address, content="name,hq").json()["error"]
-    assert stranger.post(address, content=data).status_code in (401, 403)
+    assert stranger.post(address, content=data).status_code == 403
 
 
 def test_no_request_has_a_roster_read_from_the_servers_disk(host, tmp_path):
@@ -221,7 +221,7 @@ def test_no_request_has_a_roster_read_from_the_servers_disk(host, tmp_path):
 
 def test_a_bad_upload_is_named_and_not_kept(host):
     reply = host.post("/api/encounters/uploads?file_name=my.toml", content="x = [")
-    assert "y.toml: is not valid TOML" in reply.json()["error"]
+    assert reply.json()["error"].startswith("my.toml: is not valid TOML")
     assert ok(host.get("/api/encounters")) == []
 
 

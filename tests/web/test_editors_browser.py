@@ -58,6 +58,9 @@ def test_an_encounter_is_mended_balanced_saved_and_played(yard):
     press(page, "Save")
     expect(page.locator("#news")).to_contain_text("Saved")
     page.goto(f"{yard.server.url}/build")
+    page.locator("#upload").set_input_files({"name": "my.toml", "mimeType": "", "buffer": b"["})
+    expect(page.locator("#news")).to_contain_text("my.toml: is not valid TOML")
+    yard.expect_errors("400")
     page.locator("[data-play]").click()
     page.wait_for_selector("[data-connected]")
     assert page.get_by_text("<i>龍</i>").count() > 0

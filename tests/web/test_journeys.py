@@ -55,6 +55,7 @@ def test_a_journey_is_written_and_played_in_the_browser(serve):
         page.wait_for_selector("#preview article")
         page.click("#new")
         page.fill("#f-name", "The <b>short</b> way")
+        page.fill("#f-about", "Two\nlines")
         page.click("#add-find")
         page.get_by_label("Add to or remove from the gains").select_option("items")
         expect(page.locator("#faults")).to_contain_text("no fight follows this find")
@@ -62,10 +63,12 @@ def test_a_journey_is_written_and_played_in_the_browser(serve):
         page.click("#set-out")
 
         expect(page.locator("h1")).to_have_text("The <b>short</b> way")
+        expect(page.locator(".news")).to_contain_text("Two lines")
         assert_accessible(page)
         page.get_by_role("button", name="Fight").click()
         page.wait_for_selector("[data-connected]")
         table = page.url.rpartition("/")[2]
+        assert yard.api.get(f"/api/tables/{table}").json()["options"]["pace"] > 0
         for seat in yard.api.get(f"/api/tables/{table}").json()["seats"][1:]:
             correct(yard.api, table, f"gm remove {seat['name']}")
         page.get_by_role("link", name="Back to the road").click()

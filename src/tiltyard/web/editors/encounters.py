@@ -1,45 +1,18 @@
-"""The API of the encounter builder: checking a draft, its odds, and the saved encounters."""
+"""The API for the encounters that the host has saved."""
 
-from collections.abc import Iterator
-from typing import Annotated, Any
-
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
 from tiltyard.engine.encounter import Encounter
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.figures import percent
-from tiltyard.engine.files import maps
-from tiltyard.engine.files.content import tidy_keys
-from tiltyard.engine.files.roster import read_roster, sheets_with_headers
-from tiltyard.engine.forms import Remedy
-from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.table import shelf
 from tiltyard.table.shelf import Document
-from tiltyard.web.access import HostOnly, TheHall
-from tiltyard.web.editors.cards import as_json
-from tiltyard.web.editors.faults import Fault, faults_in
-from tiltyard.web.editors.forecast import Effort, forecast
-from tiltyard.web.editors.uploads import Uploaded
-from tiltyard.web.editors.workshop import Workshop, groups_in
+from tiltyard.web.access import HostOnly
+from tiltyard.web.editors.drafts import draft_as_toml
+from tiltyard.web.editors.transfers import Uploaded
+from tiltyard.web.editors.workshop import Workshop
 
 router = APIRouter(prefix="/api", tags=["encounters"], dependencies=[HostOnly])
-
-_CLIENT_HAS_GONE = 499
-
-
-class Rows(BaseModel):
-    sheets: list[str] = Field(description="The workbook's sheets that have a header.")
-    combatants: list[Document] = Field(description="Empty until one of several sheets is chosen.")
-
-
-class MapOrder(BaseModel):
-    file_name: str = Field(default="the map", max_length=255)
-    side: list[int] = Field(
-        default=[], max_length=MAX_COMBATANTS, description="Of each token to find a square for."
-    )
-    size: list[Annotated[int, Field(ge=1, le=100)]] = Field(default=[], description="Likewise.")
 
 
 class Saved(BaseModel):
@@ -47,90 +20,6 @@ class Saved(BaseModel):
     system: str = ""
     title: str
     trouble: str = Field(default="", description="Why it does not load, if it does not.")
-
-
-class Caution(BaseModel):
-    text: str
-    remedy: str = Field(default="", description="The label of house rules that would remove it.")
-    rules: dict[str, Any] = {}
-
-
-class Verdict(BaseModel):
-    faults: list[Fault] = []
-    warnings: list[Caution] = []
-    sheets: list[list[dict[str, Any]]] = Field(
-        default=[], description="Cards for each listed combatant, if the system draws its own."
-    )
-
-
-def download(name: str, document: Document) -> Response:
-    disposition = f'attachment; filename="{shelf.slug(name)}.toml"'
-    return Response(
-        shelf.as_toml(document),
-        media_type="application/toml",
-        headers={"Content-Disposition": disposition},
-    )
-
-
-@router.post("/systems/{system}/drafts/check")
-def check_draft(system: str, draft: Document) -> Verdict:
-    """Every fault in an encounter, or else the game's warnings about it."""
-    shop = Workshop(system)
-    try:
-        draft = tidy_keys(draft, "the encounter")
-        encounter = shop.encounter(draft)
-    except InputError as error:
-        return Verdict(faults=faults_in(error))
-    game, sheets = encounter.game, []
-    if cards := shop.hints.sheet_cards:
-        groups = list(groups_in(draft["combatants"]))
-        sheets = [as_json(cards(game, groups.index(group))) for group in dict.fromkeys(groups)]
-    return Verdict(warnings=list(_cautions(encounter)), sheets=sheets)
-
-
-@router.post("/systems/{system}/drafts/odds", response_model=None)
-async def draft_odds(
-    system: str, draft: Document, request: Request, hall: TheHall, effort: Effort = "thorough"
-) -> dict[str, Any] | Response:
-    """As `tiltyard odds --json`, plus `shown`: each chance as text. Hang up to cancel it."""
-    odds = await forecast(request, hall.workers, Workshop(system).encounter(draft), effort)
-    if odds is None:
-        return Response(status_code=_CLIENT_HAS_GONE)
-    exact = odds.method == "exact"
-    shown = [percent(p, int(exact), exact=exact) for p in (*odds.win.values(), odds.no_winner)]
-    rows = zip([*odds.win, None], [*odds.win.values(), odds.no_winner], shown, strict=True)
-    return {**odds.to_dict(), "shown": [{"side": s, "chance": p, "text": t} for s, p, t in rows]}
-
-
-@router.post("/systems/{system}/drafts/toml", response_class=Response)
-def draft_as_toml(system: str, draft: Document) -> Response:
-    """A file that loads anywhere: if it names the user's own content, that is written out."""
-    shop = Workshop(system)
-    encounter = shop.encounter(draft)
-    portable = encounter.to_dict() if shop.leans_on_own_content(draft) else _written(shop, draft)
-    return download(encounter.title, portable)
-
-
-@router.post("/systems/{system}/drafts/from-map")
-async def draft_from_map(
-    system: str, request: Request, order: Annotated[MapOrder, Query()]
-) -> Document:
-    """As `tiltyard import-map`. The body is the map's file, as it is."""
-    data, tokens = await request.body(), list(zip(order.side, order.size, strict=False))
-    return await run_in_threadpool(
-        maps.import_data, Workshop(system).name, data, order.file_name, tokens
-    )
-
-
-@router.post("/systems/{system}/drafts/from-roster")
-def draft_from_roster(system: str, upload: Uploaded, sheet: str = "") -> Rows:
-    """The combatants in the CSV or xlsx file that is the body. `drafts/check` finds the faults."""
-    setup = Workshop(system).system.setup_model
-    found = sheets_with_headers(upload.data, upload.name)
-    names = [one.name for one in found if one.name]
-    if len(names) > 1 and not sheet:
-        return Rows(sheets=names, combatants=[])
-    return Rows(sheets=names, combatants=read_roster(found, sheet, setup, upload.name).combatants)
 
 
 @router.get("/encounters")
@@ -141,7 +30,7 @@ def list_encounters() -> list[Saved]:
 @router.post("/encounters", status_code=201)
 async def save_encounter(draft: Document) -> Saved:
     shop = Workshop(str(draft.get("system")))
-    return _summary(shelf.encounters().add(shop.encounter(draft).title, _written(shop, draft)))
+    return _summary(shelf.encounters().add(shop.encounter(draft).title, shop.written(draft)))
 
 
 @router.post("/encounters/uploads")
@@ -166,18 +55,13 @@ def download_encounter(key: str) -> Response:
 async def replace_encounter(key: str, draft: Document) -> Saved:
     shop = Workshop(str(draft.get("system")))
     shop.encounter(draft)
-    shelf.encounters().replace(key, _written(shop, draft))
+    shelf.encounters().replace(key, shop.written(draft))
     return _summary(key)
 
 
 @router.delete("/encounters/{key}", status_code=204)
 async def delete_encounter(key: str) -> None:
     shelf.encounters().delete(key)
-
-
-def _written(shop: Workshop, draft: Document) -> Document:
-    filled = {key: value for key, value in draft.items() if (key, value) != ("rules", {})}
-    return {**filled, "system": shop.name}
 
 
 def _summary(key: str) -> Saved:
@@ -188,17 +72,3 @@ def _summary(key: str) -> Saved:
         return Saved(id=key, system=system, title=Encounter.from_dict(document, key).title)
     except InputError as error:
         return Saved(id=key, system=system, title=key, trouble=str(error))
-
-
-def _cautions(encounter: Encounter) -> Iterator[Caution]:
-    warnings = encounter.game.warnings()
-    cures: dict[str, Remedy] = {}
-    for remedy in encounter.game.form_hints.remedies if warnings else ():
-        try:
-            cured = encounter.changed({f"rules.{k}": v for k, v in remedy.rules.items()})
-        except InputError:
-            continue
-        cures |= dict.fromkeys(set(warnings) - set(cured.game.warnings()), remedy)
-    for text in warnings:
-        label, rules = cures.get(text, ("", {}))
-        yield Caution(text=text, remedy=label, rules=dict(rules))

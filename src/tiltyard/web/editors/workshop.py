@@ -99,6 +99,11 @@ class Workshop:
             raise DraftError(list({repr(fault): fault for fault in faults}.values())) from None
         return Encounter(self.system(setup), written)
 
+    def written(self, draft: Document) -> Document:
+        """As its file has it: with the system's proper name, and no empty table of rules."""
+        filled = {key: value for key, value in draft.items() if (key, value) != ("rules", {})}
+        return {**filled, "system": self.name}
+
     def leans_on_own_content(self, draft: Mapping[str, Any]) -> bool:
         """Whether a draft may name an entry that another computer lacks, even at second hand."""
         own = {fold(name) for kind in self.kinds for name in OwnContent(self.name, kind).entries()}

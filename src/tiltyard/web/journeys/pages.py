@@ -12,6 +12,7 @@ from tiltyard.table.refusals import MissingError
 from tiltyard.table.roster import HOST
 from tiltyard.table.travel_store import SavedTravel, journey_at, saved_journeys
 from tiltyard.web.access import HostOnly, TheHall, Visit
+from tiltyard.web.editors.shapes import label
 from tiltyard.web.editors.workshop import Workshop
 from tiltyard.web.pages.home import offers
 from tiltyard.web.pages.rendering import page
@@ -58,7 +59,8 @@ async def journeys(request: Request, hall: TheHall) -> Response:
 @router.get("/journeys/edit/{system}", dependencies=[HostOnly])
 def edit(request: Request, system: str) -> Response:
     shop = Workshop(system)
-    return page(request, "journeys/edit.html", shop=shop, system=shop.system)
+    lasting = {key: label(key) for key in shop.system.lasting}
+    return page(request, "journeys/edit.html", shop=shop, system=shop.system, lasting=lasting)
 
 
 @router.get("/journeys/{number}", dependencies=[HostOnly])

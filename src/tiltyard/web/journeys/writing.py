@@ -21,8 +21,10 @@ from tiltyard.engine.journeys.reader import (
     read_journey,
     shipped_journeys,
 )
-from tiltyard.table.shelf import Document, Shelf, as_toml, slug
+from tiltyard.table.shelf import Document, Shelf
 from tiltyard.web.access import HostOnly, TheHall
+from tiltyard.web.editors.cards import as_json
+from tiltyard.web.editors.transfers import download
 from tiltyard.web.editors.workshop import Workshop
 from tiltyard.web.journeys.playing import shown
 
@@ -40,14 +42,14 @@ class Order(BaseModel):
     rules: dict[str, Any] = Field(default_factory=dict)
 
 
-def shelf() -> Shelf:
+def _shelf() -> Shelf:
     return Shelf(own_journeys_folder(), "journey")
 
 
 @router.get("")
 def list_files(system: str) -> dict[str, Any]:
     """A system's journeys as they are written, and a first draft for a new one."""
-    shop, own = Workshop(system), shelf()
+    shop, own = Workshop(system), _shelf()
     files = []
     for key in own.ids():
         with suppress(InputError):
@@ -61,19 +63,19 @@ def list_files(system: str) -> dict[str, Any]:
 
 @router.post("", status_code=201)
 def add_file(document: Document) -> dict[str, str]:
-    return {"id": shelf().add(read_journey(document, _SOURCE).title, document)}
+    return {"id": _shelf().add(read_journey(document, _SOURCE).title, document)}
 
 
 @router.put("/{key}")
 def replace_file(key: str, document: Document) -> dict[str, str]:
     read_journey(document, _SOURCE)
-    shelf().replace(key, document)
+    _shelf().replace(key, document)
     return {"id": key}
 
 
 @router.delete("/{key}", status_code=204)
 def delete_file(key: str) -> None:
-    shelf().delete(key)
+    _shelf().delete(key)
 
 
 @router.post("/previews")
@@ -84,7 +86,7 @@ def preview(document: Document) -> dict[str, Any]:
     except InputError as error:
         path = ["stops", error.stop] if isinstance(error, StopError) else []
         return {"faults": [{"path": path, "message": str(error)}], "warnings": [], "cards": []}
-    cards = [_card(journey, start)._asdict() for start in journey.stretches()]
+    cards = as_json(_card(journey, start, n) for n, start in enumerate(journey.stretches(), 1))
     return {"faults": [], "warnings": journey.warnings(), "cards": cards}
 
 
@@ -97,9 +99,7 @@ async def odds_of_draft(document: Document, hall: TheHall) -> list[dict[str, Any
 
 @router.post("/exports")
 def export(document: Document) -> Response:
-    name = slug(read_journey(document, _SOURCE).title)
-    headers = {"Content-Disposition": f'attachment; filename="{name}.toml"'}
-    return Response(as_toml(document), media_type="application/toml", headers=headers)
+    return download(read_journey(document, _SOURCE).title, document)
 
 
 @router.post("/generated", status_code=201)
@@ -110,14 +110,15 @@ async def generate_file(order: Order, hall: TheHall) -> dict[str, Any]:
         partial(generate, order.system, chance_for(order.difficulty), **fields)
     )
     title = made.document["title"]
-    key = await run_in_threadpool(shelf().add, title, made.document)
+    key = await run_in_threadpool(_shelf().add, title, made.document)
     return {"id": key, "title": title, "account": made.account()}
 
 
-def _card(journey: Journey, start: int) -> Card:
+def _card(journey: Journey, start: int, number: int) -> Card:
     stops = journey.stops[journey.checkpoint(start) : journey.rest_after(start)]
     note = " ".join(f"{stop.title}: {stop.detail}." for stop in stops if stop.kind != "rest")
-    return Card(f"To {journey.goal(start)}", {"Fights": len(journey.stretch(start))}, note)
+    figures = {"Fights": len(journey.stretch(start)), "Goal": journey.goal(start)}
+    return Card(f"Stretch {number}", figures, note)
 
 
 def _first_draft(shop: Workshop) -> Document:

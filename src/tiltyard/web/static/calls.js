@@ -22,7 +22,7 @@ export async function call(method, address, body, from = document.body) {
   if (reply.ok) return answer;
   // A stale answer is a double click, or was overtaken: the next push shows what happened.
   if (answer.code !== "stale") {
-    alert.textContent = answer.error[0].toUpperCase() + answer.error.slice(1);
+    alert.textContent = answer.error;
     alert.scrollIntoView({ block: "nearest" });
   }
   return null;
@@ -59,7 +59,6 @@ async function send(source) {
   source.ariaBusy = null;
   if (answer && then === "table") location.assign(`/t/${answer.table}`);
   if (answer && then === "reload") location.reload();
-  if (answer && then === "close") source.closest("dialog").close();
   source.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: answer }));
 }
 

@@ -2,6 +2,7 @@
 
 import "./calls.js";
 import * as choosing from "./choosing.js";
+import { byId } from "./dom.js";
 import { morph } from "./morph.js";
 import { Panning } from "./pan.js";
 
@@ -10,7 +11,6 @@ const MOST_ANNOUNCEMENTS = 8;
 const LONGEST_RETRY = 5000;
 const SEAM = "<!---->";
 
-const byId = (id) => document.getElementById(id);
 const { table, fight } = byId("fight").dataset;
 const panning = new Panning(byId("board"));
 const log = byId("log");

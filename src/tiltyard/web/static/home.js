@@ -1,6 +1,5 @@
 import { call } from "./calls.js";
-
-const SECONDS_BEFORE_A_BOT_MOVES = 0.9;
+import { pace } from "./dom.js";
 
 for (const form of document.querySelectorAll("[data-start]")) {
   form.addEventListener("submit", async (event) => {
@@ -14,7 +13,7 @@ for (const form of document.querySelectorAll("[data-start]")) {
     form.ariaBusy = "true";
     const started = await call("POST", "/api/tables", {
       example: example.value,
-      options: { pace: SECONDS_BEFORE_A_BOT_MOVES },
+      options: { pace },
       ...(withFriends && { seats: JSON.parse(example.dataset.seats) }),
     });
     if (started) location.assign(`/t/${started.table}${withFriends ? "#seats" : ""}`);

@@ -1,9 +1,9 @@
 // Stepping through a finished fight.
 
+import { byId } from "./dom.js";
 import { morph } from "./morph.js";
 import { Panning } from "./pan.js";
 
-const byId = (id) => document.getElementById(id);
 const { boards, fight } = byId("review").dataset;
 const steps = [...document.querySelectorAll("[data-index]")];
 const panning = new Panning(byId("board"));

@@ -31,7 +31,7 @@ class _Saved(NamedTuple):
 def workbench(request: Request) -> Response:
     """`?example=NAME` or `?saved=ID` chooses the encounter."""
     context = {"offers": offers(), "saved": list(_saved()), "most_cells": MAX_CELLS}
-    return page(request, "workbench/page.html", 200, **context)
+    return page(request, "workbench/page.html", **context)
 
 
 @router.get("/jobs/{job_id}")

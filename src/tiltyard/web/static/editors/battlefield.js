@@ -1,6 +1,7 @@
 // The map of an encounter that is being built, and its combatants as tokens on it.
 
-import { api, button, capital, deed, fold, make, say, without } from "./common.js";
+import { button, make } from "../dom.js";
+import { api, capital, deed, fold, say, without } from "./common.js";
 import { Painter, covers, squareName, squareNamed } from "./painter.js";
 
 export class Battlefield {

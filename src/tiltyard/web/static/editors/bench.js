@@ -1,8 +1,9 @@
 // An editor for one of many named things: a rack to choose from, a form, and live cards.
 // Its page calls the macro in templates/editors/bench.html.
 
+import { button, byId, fill, make } from "../dom.js";
 import { drawCards } from "./cards.js";
-import { button, byId, deed, fill, latest, make, memory, same, say, unusedName } from "./common.js";
+import { deed, latest, memory, same, say, unusedName } from "./common.js";
 import { Form } from "./form.js";
 import { Slot } from "./slot.js";
 
@@ -10,7 +11,7 @@ export class Bench {
   /**
    * `source` gives `list()` (each an id, a value with a name, and whether it is `own`),
    * `save(id or null, value)` (the id), `remove(id)`, `preview(value, signal)`, `fresh()`
-   * and `draw(form, slot)`. It may have `changed()`.
+   * and `draw(form, slot)`. It may have `changed()`, and `cardsArePeers` if no card heads the rest.
    */
   constructor(blueprint, source) {
     Object.assign(this, { source, items: [], unsaved: memory(sessionStorage, `bench:${location.pathname}`) });
@@ -82,7 +83,7 @@ export class Bench {
     fill(byId("faults"), this.form.summary());
     fill(byId("warnings"), warnings.map((text) => make("p", { class: "notice warning" }, text)));
     // The last sound cards stay, greyed, so that the page does not jump at each slip.
-    if (!faults.length) fill(byId("preview"), drawCards(cards));
+    if (!faults.length) fill(byId("preview"), drawCards(cards, this.source.cardsArePeers));
     byId("preview").classList.toggle("stale", faults.length > 0);
     const figures = Object.entries(cards[0]?.figures ?? {}).slice(0, 4).map((pair) => pair.join(" "));
     byId("glance").textContent = faults.length ? faults[0].message : figures.join(" · ") || cards[0].title;

@@ -1,9 +1,10 @@
 // The encounter builder.
 
+import { button, byId, fill, make } from "../dom.js";
 import { Battlefield } from "./battlefield.js";
 import { drawCards } from "./cards.js";
 import { combatantFields } from "./combatant.js";
-import { api, button, byId, capital, deed, download, fill, fold, latest, make, memory, play, same, say, unusedName } from "./common.js";
+import { api, capital, deed, download, fold, latest, memory, play, same, say, unusedName } from "./common.js";
 import { blank } from "./controls.js";
 import { Form } from "./form.js";
 import { followOdds, showNoOdds, showWaiting } from "./odds.js";

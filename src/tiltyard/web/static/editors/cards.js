@@ -1,6 +1,7 @@
 // The cards of a sheet or a preview (see engine/forms.py).
 
-import { capital, make } from "./common.js";
+import { make } from "../dom.js";
+import { capital } from "./common.js";
 
 const SQUARES = { "^": "wielder", "*": "lit", ":": "trail", ".": "bare" };
 const SQUARE_REM = 0.95;
@@ -16,12 +17,13 @@ function diagram(rows) {
   return make("svg:svg", { class: "zone", "aria-hidden": "true", ...size }, squares);
 }
 
-export function drawCards(cards) {
+export function drawCards(cards, arePeers = false) {
   const figure = ([label, value]) => make("div", {}, make("dt", {}, label), make("dd", {}, String(value)));
+  const heads = (index) => index === 0 && !arePeers;
   return cards.map(({ title, figures, note, diagram: rows }, index) => make(
     "article",
-    { class: index ? "card" : "card accented foremost" },
-    make(index ? "h3" : "h2", {}, index ? capital(title) : title),
+    { class: heads(index) ? "card accented foremost" : "card" },
+    heads(index) ? make("h2", {}, title) : make("h3", {}, capital(title)),
     rows.length > 0 && diagram(rows),
     note && make("p", { class: "hint" }, note),
     make("dl", { class: "figures" }, Object.entries(figures).map(figure)),

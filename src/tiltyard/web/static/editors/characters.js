@@ -1,8 +1,9 @@
 // The character editor. The host's characters are kept on the server, and a guest's in the browser.
 
+import { byId, make } from "../dom.js";
 import { Bench } from "./bench.js";
 import { combatantFields, pointsSpent } from "./combatant.js";
-import { api, byId, deed, download, make, memory, upload } from "./common.js";
+import { api, deed, download, memory, upload } from "./common.js";
 import { Gate } from "./gate.js";
 
 const page = byId("editor").dataset;

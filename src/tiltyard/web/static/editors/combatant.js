@@ -1,6 +1,6 @@
 // The fields of one combatant or character, with the stats that a point budget counts set apart.
 
-import { make } from "./common.js";
+import { make } from "../dom.js";
 
 export function pointsSpent(form, shape, slot) {
   const table = form.variant(shape, slot.value);

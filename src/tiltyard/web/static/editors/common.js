@@ -1,31 +1,12 @@
 // Small things that every editor needs.
 
-export const byId = (id) => document.getElementById(id);
-
-/** An element. Children that are not nodes become text, so a name is never read as markup. */
-export function make(tag, attributes = {}, ...children) {
-  const svg = tag.startsWith("svg:");
-  const element = svg
-    ? document.createElementNS("http://www.w3.org/2000/svg", tag.slice(4))
-    : document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value !== false && value != null) element.setAttribute(name, value === true ? "" : value);
-  }
-  fill(element, children);
-  return element;
-}
-
-export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
-}
-
-export const button = (text, onclick, attributes = {}) =>
-  make("button", { type: "button", class: "small", onclick, ...attributes }, text);
+import { byId, make, pace } from "../dom.js";
 
 /** As the engine compares names. */
 export const fold = (text) => String(text).normalize("NFKC").toLowerCase().replace(/[\s_-]+/g, " ").trim();
 export const capital = (text) => String(text).replace(/^./, (letter) => letter.toUpperCase());
+/** A field's description, with its `code` marks dropped and its true and false said as a checkbox would. */
+export const plainWords = (text) => (text ?? "").replaceAll("`", "").replace(/\btrue:/i, "On:").replace(/\bfalse:/i, "Off:");
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 export const isTable = (value) => typeof value === "object" && value !== null && !Array.isArray(value);
 export const without = (table, keys) =>
@@ -46,7 +27,7 @@ async function send(method, address, body, signal) {
     });
   if (response.ok) return response;
   const refusal = await response.json().catch(() => ({}));
-  throw new Error(capital(refusal.error ?? `The server answered ${response.status}.`));
+  throw new Error(refusal.error ?? `The server answered ${response.status}.`);
 }
 
 export async function api(method, address, body, signal) {
@@ -75,7 +56,7 @@ export function say(text, tone = "success", where = byId("news")) {
 }
 
 // A page that cannot load what it needs says why, in place of staying blank.
-addEventListener("error", ({ error }) => error && say(error.message, "error"));
+addEventListener("error", ({ error }) => error && byId("news") && say(error.message, "error"));
 
 /** A handler that runs once at a time, however often it is clicked, and says why it failed. */
 export function deed(action, where = () => byId("news")) {
@@ -114,6 +95,6 @@ export const memory = (storage, key) => ({
 
 /** Start a table, or the next fight at one, and go there. */
 export async function play(encounter, table) {
-  const snapshot = await api("POST", table ? `/tables/${table}/fights` : "/tables", { encounter });
+  const snapshot = await (table ? api("POST", `/tables/${table}/fights`, { encounter }) : api("POST", "/tables", { encounter, options: { pace } }));
   location.assign(`/t/${snapshot.table}`);
 }

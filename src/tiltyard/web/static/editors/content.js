@@ -1,8 +1,9 @@
 // The editor of one kind of named content.
 
+import { byId } from "../dom.js";
 import { Bench } from "./bench.js";
 import { combatantFields } from "./combatant.js";
-import { api, byId, fold } from "./common.js";
+import { api, fold } from "./common.js";
 import { blank } from "./controls.js";
 import { Painter } from "./painter.js";
 

@@ -1,6 +1,7 @@
 // The controls for single values. Each takes a shape, a slot, and the attributes that label it.
 
-import { button, capital, fold, make } from "./common.js";
+import { button, make } from "../dom.js";
+import { capital, fold } from "./common.js";
 
 /** Text that is not a number is sent as it is, so that the server can say what is wrong. */
 const numberOrText = (text) => (/^-?(\d+\.?\d*|\.\d+)$/.test(text.trim()) ? Number(text) : text);
@@ -38,6 +39,11 @@ function number(shape, slot, attributes) {
   const stepper = (sign, word, direction) =>
     button(sign, () => step(direction), { class: null, tabindex: -1, "aria-label": `${word} ${shape.label}` });
   return make("div", { class: "stepper" }, stepper("−", "Lower", -1), input, stepper("+", "Raise", 1));
+}
+
+function prose(shape, slot, attributes) {
+  const oninput = ({ target }) => slot.set(target.value || undefined);
+  return make("textarea", { rows: 3, oninput, ...attributes }, slot.value);
 }
 
 function suggesting(input, options) {
@@ -98,6 +104,7 @@ export const CONTROLS = {
   number,
   text: (shape, slot, attributes) => suggesting(typed(slot, attributes, String), shape.options),
   word: (shape, slot, attributes) => suggesting(typed(slot, attributes, numberOrText), shape.options),
+  prose,
   choice,
   switch: toggle,
   flags,

@@ -1,6 +1,7 @@
 // Draws a form from a shape (see web/editors/shapes.py), and shows the server's faults in it.
 
-import { button, capital, fill, fold, isTable, make, without } from "./common.js";
+import { button, fill, make } from "../dom.js";
+import { capital, fold, isTable, plainWords, without } from "./common.js";
 import { CONTROLS, blank } from "./controls.js";
 
 const INLINE = "\u0000inline";
@@ -203,14 +204,15 @@ export class Form {
   /** A table whose keys are the user's to choose. */
   pairs(shape, slot) {
     const keys = Object.keys(isTable(slot.value) ? slot.value : {});
-    const rows = keys.map((key) => this.field({ ...shape.item, label: capital(key) }, slot.key(key)));
+    const label = (key) => shape.labels?.[key] ?? capital(key);
+    const rows = keys.map((key) => this.field({ ...shape.item, label: label(key) }, slot.key(key)));
     const onchange = ({ target }) => {
       const key = slot.key(target.value);
       if (target.value) key.set(key.isSet ? undefined : blank(shape.item));
       this.redraw();
     };
     const attributes = { id: `${slot.id}-add`, onchange, "aria-label": `Add to or remove from ${shape.label}` };
-    const option = (key) => make("option", { value: key }, `${keys.includes(key) ? "Remove" : "Add"} ${capital(key)}`);
+    const option = (key) => make("option", { value: key }, `${keys.includes(key) ? "Remove" : "Add"} ${label(key)}`);
     const chooser = shape.keys
       ? make("select", attributes, make("option", { value: "" }, "Add or remove…"), [...new Set([...keys, ...shape.keys])].map(option))
       : make("input", { ...attributes, placeholder: "A key to add or remove" });
@@ -226,7 +228,7 @@ export class Form {
       const place = this.placeOf(path);
       if (!place) continue;
       place.querySelector(":scope > .fault").append(`${message} `);
-      if (place.matches(".field")) place.querySelector("input, select")?.setAttribute("aria-invalid", "true");
+      if (place.matches(".field")) place.querySelector("input, select, textarea")?.setAttribute("aria-invalid", "true");
     }
   }
 
@@ -248,7 +250,7 @@ export class Form {
       const go = () => {
         const now = this.placeOf(path);
         for (let part = now; part; part = part.parentElement) if (part.matches("details")) part.open = true;
-        now?.querySelector("input, select, [tabindex='0']")?.focus();
+        now?.querySelector("input, select, textarea, [tabindex='0']")?.focus();
       };
       return make("li", {}, place && button(`${where || "Go there"}:`, go, { class: "link" }), ` ${message}`);
     };
@@ -258,12 +260,7 @@ export class Form {
 
 const tagOf = (shape, variant) => variant.fields.find((field) => field.key === shape.tag).options[0];
 const isBlock = (shape) => ["list", "pairs"].includes(shape.type) || (!shape.named && ["table", "variants"].includes(shape.type));
-
-/** A description, with its `code` marks dropped and its true and false said as a checkbox would. */
-export function hint(text, id) {
-  const words = (text ?? "").replaceAll("`", "").replace(/\btrue:/i, "On:").replace(/\bfalse:/i, "Off:");
-  return make("p", { class: "hint", id }, words);
-}
+const hint = (text, id) => make("p", { class: "hint", id }, plainWords(text));
 
 /** An entry's own line of prose, or else its figures. */
 function describe(shape, entry) {

@@ -1,7 +1,8 @@
 // Bringing a character to a table, and the host's admitting those that wait.
 
+import { button, byId, fill, make } from "../dom.js";
 import { drawCards } from "./cards.js";
-import { api, button, byId, deed, fill, make, same, say } from "./common.js";
+import { api, deed, same, say } from "./common.js";
 
 const LOOK_AGAIN_MILLISECONDS = 4000;
 

@@ -1,6 +1,7 @@
 // The odds of a draft: a quick answer first, and a better one if the quick one is an estimate.
 
-import { api, byId, fill, make } from "./common.js";
+import { byId, fill, make } from "../dom.js";
+import { api } from "./common.js";
 
 const SETTLING_MILLISECONDS = 250;
 const FEWEST_FIGHTS_WORTH_A_GLANCE = 20;

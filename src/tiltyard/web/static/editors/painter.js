@@ -1,6 +1,7 @@
 // A map to paint and to place tokens on, by mouse, touch or keyboard.
 
-import { button, capital, fill, make } from "./common.js";
+import { button, fill, make } from "../dom.js";
+import { capital } from "./common.js";
 import { CONTROLS } from "./controls.js";
 import { Slot } from "./slot.js";
 

@@ -1,6 +1,7 @@
 // Combatants from a spreadsheet. The server reads it, and the form then shows any faults.
 
-import { api, button, deed, fill, make, say } from "./common.js";
+import { button, fill, make } from "../dom.js";
+import { api, deed, say } from "./common.js";
 
 /** `take(combatants, replacing)` puts them in the draft, and redraws the form. */
 export function rosterUpload(address, suffixes, take) {

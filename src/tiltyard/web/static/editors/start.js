@@ -1,6 +1,7 @@
 // The list of saved encounters.
 
-import { api, byId, deed, play, upload } from "./common.js";
+import { byId } from "../dom.js";
+import { api, deed, play, upload } from "./common.js";
 
 const table = new URLSearchParams(location.search).get("table");
 const saved = (id) => `/encounters/${encodeURIComponent(id)}`;

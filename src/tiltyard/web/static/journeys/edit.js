@@ -1,7 +1,8 @@
 // The journey editor. A bench knows things by `name`, which a journey file calls its title.
 
+import { byId, make, pace } from "../dom.js";
 import { Bench } from "../editors/bench.js";
-import { api, byId, deed, download, make, same, say, without } from "../editors/common.js";
+import { api, deed, download, same, say, without } from "../editors/common.js";
 import { drawJourney } from "./stops.js";
 
 const { system, rest, lasting } = byId("editor").dataset;
@@ -19,13 +20,14 @@ const bench = new Bench(blueprint, {
   save: async (id, draft) => (await api(id ? "PUT" : "POST", id ? `${FILES}/${encodeURIComponent(id)}` : FILES, asFile(draft))).id,
   remove: (id) => api("DELETE", `${FILES}/${encodeURIComponent(id)}`),
   preview: (draft, signal) => api("POST", `${FILES}/previews`, asFile(draft), signal),
+  cardsArePeers: true,
   draw: (form, slot) => drawJourney(form, slot, { rest, lasting: JSON.parse(lasting) }),
 });
 
-byId("export").addEventListener("click", deed(() => download(`${FILES}/exports`, asFile(bench.value))));
+byId("download").addEventListener("click", deed(() => download(`${FILES}/exports`, asFile(bench.value))));
 byId("set-out").addEventListener("click", deed(async () => {
   if (!bench.item.id || !same(bench.value, bench.item.value)) await bench.save();
-  const { id } = await api("POST", "/journeys", { name: bench.item.id });
+  const { id } = await api("POST", "/journeys", { name: bench.item.id, pace });
   location.assign(`/journeys/${id}`);
 }));
 byId("weigh").addEventListener("click", deed(async () => {

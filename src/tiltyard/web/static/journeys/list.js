@@ -1,5 +1,5 @@
 import { call } from "../calls.js";
-import { fill, make } from "../editors/common.js";
+import { fill, make, pace } from "../dom.js";
 
 document.addEventListener("answered", ({ target, detail }) => {
   if (detail && "setsOut" in target.dataset) location.assign(`/journeys/${detail.id}`);
@@ -18,7 +18,7 @@ for (const form of document.querySelectorAll("[data-generates]")) {
     const made = await call("POST", "/api/journey-files/generated", order);
     form.ariaBusy = null;
     if (!made) return fill(status);
-    const body = JSON.stringify({ name: made.id });
+    const body = JSON.stringify({ name: made.id, pace });
     const attributes = { type: "button", class: "primary", "data-call": "POST /api/journeys", "data-body": body, "data-sets-out": true };
     const account = make("div", {}, made.account.map((line) => make("p", {}, line)));
     fill(status, make("h3", {}, made.title), account, make("p", {}, make("button", attributes, "Set out")));

@@ -1,21 +1,22 @@
 // The form of a journey: its party, and each stop on its road.
 
+import { make } from "../dom.js";
 import { combatantFields } from "../editors/combatant.js";
-import { capital, fold, make, unusedName, without } from "../editors/common.js";
+import { capital, fold, unusedName, without } from "../editors/common.js";
 import { blank } from "../editors/controls.js";
 import { Slot } from "../editors/slot.js";
 
 const KINDS = ["fight", "find", "rest"];
 const SHARED = ["system", "title", "rules", "combatants"];
-const ABOUT = { type: "text", label: "What the players are told", longest: 2000 };
+const ABOUT = { type: "prose", label: "What the players are told", longest: 2000 };
 const COUNT = { type: "whole", label: "How many", least: 1, help: "More than one are numbered." };
 const title = (label) => ({ type: "text", label, required: true, longest: 200 });
 const fields = (...children) => make("div", { class: "fields" }, children);
 
-/** `words` gives what the system calls a `rest`, and the `lasting` figures. */
+/** `words` gives what the system calls a `rest`, and a label for each `lasting` figure. */
 export function drawJourney(form, slot, words) {
   const [party, stops] = [slot.key("party"), slot.key("stops")];
-  const revival = { type: "pairs", label: "The fallen rise with", item: { type: "whole", least: 1 }, keys: words.lasting, help: "After a victory. With nothing here, they stay down until a rest." };
+  const revival = { type: "pairs", label: "The fallen rise with", item: { type: "whole", least: 1 }, keys: Object.keys(words.lasting), labels: words.lasting, help: "After a victory. With nothing here, they stay down until a rest." };
   const adders = KINDS.map((kind) => {
     const add = () => {
       form.unfolded.set(stops.item(stops.items.length).id, true);
@@ -27,7 +28,7 @@ export function drawJourney(form, slot, words) {
     fields(form.field(title("Title"), slot.key("name")), form.field(ABOUT, slot.key("about"))),
     houseRules(form, slot.key("rules"), "House rules"),
     form.block({ label: "The party", type: "list" }, party, company(form, party)),
-    words.lasting.length > 0 && form.field(revival, slot.key("revive")),
+    revival.keys.length > 0 && form.field(revival, slot.key("revive")),
     form.block({ label: "The road", type: "list" }, stops, stops.items.map((_, index) => drawStop(form, stops, index, slot.value)), make("div", { class: "row" }, adders)),
   ];
 }
@@ -93,7 +94,8 @@ function drawStop(form, stops, index, { party = [], rules }) {
 
 function drawFight(form, slot, party, rules) {
   const { encounter, grid } = form.blueprint;
-  const own = encounter.fields.filter((field) => !SHARED.includes(field.key));
+  // Nobody writes an imported map by hand, so none is offered where there is none.
+  const own = encounter.fields.filter(({ key }) => !SHARED.includes(key) && (key !== grid?.imported || key in slot.value));
   const drawn = own.map((field) => form.field(field.key === grid?.key ? { ...field, named: grid.kind } : field, slot.key(field.key, () => field.default ?? undefined)));
   const foes = slot.key("foes");
   return [

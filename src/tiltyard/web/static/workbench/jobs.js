@@ -1,11 +1,10 @@
 // The job on show, with its progress or its result, and the list of recent ones.
 
 import { call } from "../calls.js";
-import { make } from "./rows.js";
+import { byId, make } from "../dom.js";
 
 const JOBS = "/api/workbench/jobs";
 const MILLISECONDS_BETWEEN_LOOKS = 400;
-const part = (id) => document.getElementById(id);
 const isOver = (job) => !["waiting", "running"].includes(job.state);
 
 let wanted = null, drawn = null, listed = "", timer = null;
@@ -19,21 +18,21 @@ function stageOf(job) {
 }
 
 async function draw(job) {
-  part("job").hidden = false;
-  part("job-tool").textContent = job.tool;
-  part("job-title").textContent = job.title;
-  part("working").hidden = isOver(job);
-  Object.assign(part("working").querySelector("progress"), { max: job.total || 1, value: job.done });
-  if (part("stage").textContent !== stageOf(job)) part("stage").textContent = stageOf(job);
+  byId("job").hidden = false;
+  byId("job-tool").textContent = job.tool;
+  byId("job-title").textContent = job.title;
+  byId("working").hidden = isOver(job);
+  Object.assign(byId("working").querySelector("progress"), { max: job.total || 1, value: job.done });
+  if (byId("stage").textContent !== stageOf(job)) byId("stage").textContent = stageOf(job);
   if (drawn === job.id) return;
-  part("result").replaceChildren();
+  byId("result").replaceChildren();
   drawn = null;
   if (job.state !== "done") return;
   const reply = await fetch(`/workbench/jobs/${job.id}`);
   const html = await reply.text();
   if (wanted !== job.id) return;
   if (!reply.ok) throw new Error(reply.statusText);
-  part("result").innerHTML = html;
+  byId("result").innerHTML = html;
   drawn = job.id;
 }
 
@@ -41,12 +40,12 @@ function list(jobs) {
   const summary = JSON.stringify(jobs.map((job) => [job.id, job.state]));
   if (summary === listed) return;
   listed = summary;
-  part("history").hidden = jobs.length < 2;
+  byId("history").hidden = jobs.length < 2;
   const items = jobs.map((job) => {
-    const open = make("button", { type: "button", className: "quiet", onclick: () => show(job.id) }, job.title);
-    return make("li", {}, make("span", { className: "badge" }, job.tool), open, make("span", { className: "hint" }, job.state));
+    const open = make("button", { type: "button", class: "quiet", onclick: () => show(job.id) }, job.title);
+    return make("li", {}, make("span", { class: "badge" }, job.tool), open, make("span", { class: "hint" }, job.state));
   });
-  part("history").querySelector("ul").replaceChildren(...items);
+  byId("history").querySelector("ul").replaceChildren(...items);
 }
 
 export async function refresh() {
@@ -57,10 +56,10 @@ export async function refresh() {
     list(jobs);
     wanted = job?.id;
     if (job) await draw(job);
-    else part("job").hidden = true;
+    else byId("job").hidden = true;
     settled = jobs.every(isOver);
   } catch {
-    part("stage").textContent = "The server cannot be reached. Trying again…";
+    byId("stage").textContent = "The server cannot be reached. Trying again…";
   }
   clearTimeout(timer);
   if (!settled) timer = setTimeout(refresh, MILLISECONDS_BETWEEN_LOOKS);
@@ -69,14 +68,14 @@ export async function refresh() {
 export async function show(id) {
   wanted = id;
   await refresh();
-  part("job").focus();
+  byId("job").focus();
 }
 
-part("cancel").onclick = async () => {
+byId("cancel").onclick = async () => {
   await call("POST", `${JOBS}/${wanted}/cancellation`, {});
   show(wanted);
 };
 
-part("result").addEventListener("answered", ({ target, detail }) => {
+byId("result").addEventListener("answered", ({ target, detail }) => {
   if (detail && "saves" in target.dataset) Object.assign(target, { textContent: "Saved", disabled: true });
 });

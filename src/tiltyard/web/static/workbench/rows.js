@@ -1,13 +1,10 @@
 // Lists of keys to vary or to set, drawn from an encounter's outline.
 
-export function make(tag, properties = {}, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
+import { make } from "../dom.js";
+import { plainWords } from "../editors/common.js";
 
 export const field = (label, control) =>
-  make("label", { className: "field" }, make("span", {}, label), control);
+  make("label", { class: "field" }, make("span", {}, label), control);
 
 const shown = (value) => (value === true ? "yes" : value === false ? "no" : String(value));
 const isNumeric = (key) => !key.options.length && (typeof key.value === "number" || key.least !== null);
@@ -37,9 +34,9 @@ function range(key) {
 
 function ticks(key) {
   const boxes = key.options.map(() => make("input", { type: "checkbox", checked: true }));
-  const labels = boxes.map((box, n) => make("label", { className: "check" }, box, shown(key.options[n])));
+  const labels = boxes.map((box, n) => make("label", { class: "check" }, box, shown(key.options[n])));
   const read = () => key.options.filter((_, n) => boxes[n].checked);
-  return { controls: [make("div", { className: "options" }, ...labels)], read, size: () => read().length };
+  return { controls: [make("div", { class: "options" }, ...labels)], read, size: () => read().length };
 }
 
 function words(key, label) {
@@ -112,15 +109,15 @@ export class Rows {
     const first = this.#suggest();
     if (!first) return null;
     const row = {}, menu = keyMenu(this.#keys);
-    const values = make("div", { className: "row ends" }), hint = make("p", { className: "hint" });
-    const remove = make("button", { type: "button", className: "small quiet" }, "Remove");
+    const values = make("div", { class: "row ends" }), hint = make("p", { class: "hint" });
+    const remove = make("button", { type: "button", class: "small quiet" }, "Remove");
     const item = make("li", {}, field("What", menu), values, remove, hint);
     menu.value = first.key;
     menu.onchange = () => {
       row.key = this.#keys.find((key) => key.key === menu.value);
       row.editor = (this.varies ? severalValues : oneValue)(row.key);
       values.replaceChildren(...row.editor.controls);
-      hint.textContent = `Now ${shown(row.key.value ?? "not set")}. ${row.key.help}`;
+      hint.textContent = `Now ${shown(row.key.value ?? "not set")}. ${plainWords(row.key.help)}`;
       this.#count();
     };
     remove.onclick = () => {

@@ -1,12 +1,13 @@
 // The workbench's forms. What they offer comes from the chosen encounter's outline.
 
 import { call } from "../calls.js";
+import { byId, make } from "../dom.js";
 import { upload as sendFile } from "../editors/common.js";
 import { refresh, show } from "./jobs.js";
-import { Rows, field, make } from "./rows.js";
+import { Rows, field } from "./rows.js";
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const picker = document.getElementById("encounter"), upload = document.getElementById("upload");
+const picker = byId("encounter"), upload = byId("upload");
 const alert = document.querySelector("main > [role=alert]");
 const lists = all("[data-rows]").map((fieldset) => new Rows(fieldset));
 const uploads = new Map();
@@ -55,7 +56,7 @@ function offerPolicies(outline) {
 function offerOtherMatchups(current) {
   const others = [...picker.options].filter((one) => one !== current && one.dataset.system === current.dataset.system);
   const boxes = others.map((one) =>
-    make("label", { className: "check" }, make("input", { type: "checkbox", source: sourceOf(one) }), one.text),
+    make("label", { class: "check" }, Object.assign(make("input", { type: "checkbox" }), { source: sourceOf(one) }), one.text),
   );
   document.querySelector("[data-others]").hidden = !others.length;
   document.querySelector("[data-others] div").replaceChildren(...boxes);

@@ -1,15 +1,18 @@
-"""A file that is a request's body. Its bytes come as they are, so any encoding survives."""
+"""Files that a browser uploads and downloads."""
 
 from typing import Annotated, NamedTuple
 
-from fastapi import Depends, Query, Request
+from fastapi import Depends, Query, Request, Response
 
 from tiltyard.engine.files.content import tidy_keys
 from tiltyard.engine.files.text import decode, parse_toml
+from tiltyard.table import shelf
 from tiltyard.table.shelf import Document
 
 
 class Upload(NamedTuple):
+    """A request's body. Its bytes come as they are, so any encoding survives."""
+
     name: str
     """Only for messages, and to tell the format. It is never opened."""
     data: bytes
@@ -27,3 +30,12 @@ async def _upload(
 
 
 Uploaded = Annotated[Upload, Depends(_upload)]
+
+
+def download(name: str, document: Document) -> Response:
+    disposition = f'attachment; filename="{shelf.slug(name)}.toml"'
+    return Response(
+        shelf.as_toml(document),
+        media_type="application/toml",
+        headers={"Content-Disposition": disposition},
+    )

@@ -1,0 +1,130 @@
+"""The API of the encounter builder: a draft's faults, its odds, and its files."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, Field
+
+from tiltyard.engine.encounter import Encounter
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.figures import percent
+from tiltyard.engine.files import maps
+from tiltyard.engine.files.content import tidy_keys
+from tiltyard.engine.files.roster import read_roster, sheets_with_headers
+from tiltyard.engine.forms import Remedy
+from tiltyard.engine.setup import MAX_COMBATANTS
+from tiltyard.table.shelf import Document
+from tiltyard.web.access import HostOnly, TheHall
+from tiltyard.web.editors.cards import as_json
+from tiltyard.web.editors.faults import Fault, faults_in
+from tiltyard.web.editors.forecast import Effort, forecast
+from tiltyard.web.editors.transfers import Uploaded, download
+from tiltyard.web.editors.workshop import Workshop, groups_in
+
+router = APIRouter(prefix="/api", tags=["encounters"], dependencies=[HostOnly])
+
+_CLIENT_HAS_GONE = 499
+
+
+class Rows(BaseModel):
+    sheets: list[str] = Field(description="The workbook's sheets that have a header.")
+    combatants: list[Document] = Field(description="Empty until one of several sheets is chosen.")
+
+
+class MapOrder(BaseModel):
+    file_name: str = Field(default="the map", max_length=255)
+    side: list[int] = Field(
+        default=[], max_length=MAX_COMBATANTS, description="Of each token to find a square for."
+    )
+    size: list[Annotated[int, Field(ge=1, le=100)]] = Field(default=[], description="Likewise.")
+
+
+class Caution(BaseModel):
+    text: str
+    remedy: str = Field(default="", description="The label of house rules that would remove it.")
+    rules: dict[str, Any] = {}
+
+
+class Verdict(BaseModel):
+    faults: list[Fault] = []
+    warnings: list[Caution] = []
+    sheets: list[list[dict[str, Any]]] = Field(
+        default=[], description="Cards for each listed combatant, if the system draws its own."
+    )
+
+
+@router.post("/systems/{system}/drafts/check")
+def check_draft(system: str, draft: Document) -> Verdict:
+    """Every fault in an encounter, or else the game's warnings about it."""
+    shop = Workshop(system)
+    try:
+        draft = tidy_keys(draft, "the encounter")
+        encounter = shop.encounter(draft)
+    except InputError as error:
+        return Verdict(faults=faults_in(error))
+    game, sheets = encounter.game, []
+    if cards := shop.hints.sheet_cards:
+        groups = list(groups_in(draft["combatants"]))
+        sheets = [as_json(cards(game, groups.index(group))) for group in dict.fromkeys(groups)]
+    return Verdict(warnings=list(_cautions(encounter)), sheets=sheets)
+
+
+@router.post("/systems/{system}/drafts/odds", response_model=None)
+async def draft_odds(
+    system: str, draft: Document, request: Request, hall: TheHall, effort: Effort = "thorough"
+) -> dict[str, Any] | Response:
+    """As `tiltyard odds --json`, plus `shown`: each chance as text. Hang up to cancel it."""
+    odds = await forecast(request, hall.workers, Workshop(system).encounter(draft), effort)
+    if odds is None:
+        return Response(status_code=_CLIENT_HAS_GONE)
+    exact = odds.method == "exact"
+    shown = [percent(p, int(exact), exact=exact) for p in (*odds.win.values(), odds.no_winner)]
+    rows = zip([*odds.win, None], [*odds.win.values(), odds.no_winner], shown, strict=True)
+    return {**odds.to_dict(), "shown": [{"side": s, "chance": p, "text": t} for s, p, t in rows]}
+
+
+@router.post("/systems/{system}/drafts/toml", response_class=Response)
+def draft_as_toml(system: str, draft: Document) -> Response:
+    """A file that loads anywhere: if it names the user's own content, that is written out."""
+    shop = Workshop(system)
+    encounter = shop.encounter(draft)
+    portable = encounter.to_dict() if shop.leans_on_own_content(draft) else shop.written(draft)
+    return download(encounter.title, portable)
+
+
+@router.post("/systems/{system}/drafts/from-map")
+async def draft_from_map(
+    system: str, request: Request, order: Annotated[MapOrder, Query()]
+) -> Document:
+    """As `tiltyard import-map`. The body is the map's file, as it is."""
+    data, tokens = await request.body(), list(zip(order.side, order.size, strict=False))
+    return await run_in_threadpool(
+        maps.import_data, Workshop(system).name, data, order.file_name, tokens
+    )
+
+
+@router.post("/systems/{system}/drafts/from-roster")
+def draft_from_roster(system: str, upload: Uploaded, sheet: str = "") -> Rows:
+    """The combatants in the CSV or xlsx file that is the body. `drafts/check` finds the faults."""
+    setup = Workshop(system).system.setup_model
+    found = sheets_with_headers(upload.data, upload.name)
+    names = [one.name for one in found if one.name]
+    if len(names) > 1 and not sheet:
+        return Rows(sheets=names, combatants=[])
+    return Rows(sheets=names, combatants=read_roster(found, sheet, setup, upload.name).combatants)
+
+
+def _cautions(encounter: Encounter) -> Iterator[Caution]:
+    warnings = encounter.game.warnings()
+    cures: dict[str, Remedy] = {}
+    for remedy in encounter.game.form_hints.remedies if warnings else ():
+        try:
+            cured = encounter.changed({f"rules.{k}": v for k, v in remedy.rules.items()})
+        except InputError:
+            continue
+        cures |= dict.fromkeys(set(warnings) - set(cured.game.warnings()), remedy)
+    for text in warnings:
+        label, rules = cures.get(text, ("", {}))
+        yield Caution(text=text, remedy=label, rules=dict(rules))
