@@ -310,6 +310,8 @@ def test_a_character_is_kept_without_its_place(host):
     assert tomllib.loads(text)["system"] == "kharon"
     assert ok(host.post("/api/systems/kharon/sheets/uploads", content=text)) == brand
     assert host.post("/api/systems/bleak/sheets/uploads", content=text).status_code == 400
+    faulty = host.post("/api/systems/kharon/sheets/uploads?file_name=a.toml", content="size = 0")
+    assert (faulty.status_code, faulty.json()["error"][:8]) == (400, "a.toml: ")
     ok(host.delete(f"{address}/{key}"))
     assert ok(host.get(address)) == []
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
 
-from tiltyard.engine.errors import InputError, blaming
+from tiltyard.engine.errors import InputError
 from tiltyard.engine.files.text import fold
 from tiltyard.table import shelf
 from tiltyard.table.refusals import ForbiddenError
@@ -65,12 +65,15 @@ def character_as_toml(shop: TheShop, character: Document) -> Response:
 def character_from_toml(shop: TheShop, upload: Uploaded) -> Document:
     """Reads and checks the character's file that is the body, and keeps nothing."""
     document = upload.toml()
-    with blaming(upload.name):
+    try:
         if fold(str(document.get("system", shop.name))) != fold(shop.name):
             raise InputError(f"it is for {document['system']}, and this is {shop.system.title}.")
         if "combatants" in document:
             raise InputError("it is a whole encounter, not a character.")
         on_trial(shop, document)
+    except InputError as error:
+        # `blaming` remakes an error from its message, which a DraftError cannot be.
+        raise InputError(f"{upload.name}: {error}") from None
     return own_fields(shop, document)
 
 

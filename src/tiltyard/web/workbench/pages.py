@@ -30,8 +30,8 @@ class _Saved(NamedTuple):
 @router.get("")
 def workbench(request: Request) -> Response:
     """`?example=NAME` or `?saved=ID` chooses the encounter."""
-    context = {"offers": offers(), "saved": list(_saved()), "most_cells": MAX_CELLS}
-    return page(request, "workbench/page.html", **context)
+    saved = list(_saved())
+    return page(request, "workbench/page.html", offers=offers(), saved=saved, most_cells=MAX_CELLS)
 
 
 @router.get("/jobs/{job_id}")
