@@ -12,6 +12,7 @@ from pydantic import Field
 
 import tiltyard
 from tiltyard.engine import Model, named, registry
+from tiltyard.engine.files import toml_text
 from tiltyard.engine.files.folders import data_folder
 from tiltyard.engine.forms import FormHints
 from tiltyard.table import shelf
@@ -207,7 +208,7 @@ def test_a_roster_is_uploaded_as_its_own_bytes(host, stranger):
 def test_no_request_has_a_roster_read_from_the_servers_disk(host, tmp_path):
     (file := tmp_path / "foes.csv").write_text("name,side\nWolf,foes")
     draft = {**example("bleak"), "roster": str(file)}
-    text = shelf.as_toml(draft)
+    text = toml_text.document(draft)
     replies = [
         host.post("/api/encounters/uploads", content=text),
         host.post("/api/encounters", json=draft),

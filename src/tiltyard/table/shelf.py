@@ -24,10 +24,6 @@ _SECONDS_TO_WAIT = 5
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
-def as_toml(document: Mapping[str, Any]) -> str:
-    return toml_text.document(document)
-
-
 def slug(title: str) -> str:
     """A file name that every file system takes."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
@@ -120,7 +116,7 @@ def _turn_to_write(folder: Path) -> Iterator[None]:
 
 
 def _write(file: Path, document: Mapping[str, Any]) -> None:
-    data = as_toml(document).encode()
+    data = toml_text.document(document).encode()
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{file.name} would be larger than the limit of {MAX_FILE_BYTES:,} bytes.")
     try:

@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from fastapi import Depends, Query, Request, Response
 
+from tiltyard.engine.files import toml_text
 from tiltyard.engine.files.content import tidy_keys
 from tiltyard.engine.files.text import decode, parse_toml
 from tiltyard.table import shelf
@@ -35,7 +36,7 @@ Uploaded = Annotated[Upload, Depends(_upload)]
 def download(name: str, document: Document) -> Response:
     disposition = f'attachment; filename="{shelf.slug(name)}.toml"'
     return Response(
-        shelf.as_toml(document),
+        toml_text.document(document),
         media_type="application/toml",
         headers={"Content-Disposition": disposition},
     )

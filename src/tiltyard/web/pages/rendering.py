@@ -28,7 +28,5 @@ def fragment(template: str, **context: Any) -> str:
 
 
 def page(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:
-    """Templates also get `root`, which starts every address, and `path`, which follows it."""
-    root = request.scope.get("root_path", "").rstrip("/")
-    path = request.url.path.removeprefix(root) or "/"
-    return HTMLResponse(fragment(template, root=root, path=path, **context), status)
+    """Templates also get `path`, the page's own address."""
+    return HTMLResponse(fragment(template, path=request.url.path, **context), status)
