@@ -2,17 +2,15 @@
 
 import gc
 import random
-import time
 from collections.abc import Iterator
 from statistics import fmean
 
 from figures import Figure
-from opponents import ROUND_LIMIT, Record, percent, play, search_bot, simple_bot
+from opponents import ROUND_LIMIT, Record, percent, play, search_bot, simple_bot, slowest_round
 
 from tiltyard.analysis.search import FAST, LIVE, STEADY, Budget
 from tiltyard.engine import registry
 from tiltyard.engine.encounter import Encounter
-from tiltyard.engine.fight import Fight
 
 DUELS = 200
 VERBS = ("light", "heavy", "art", "cast", "move", "run", "dodge", "grip", "wait")
@@ -67,8 +65,7 @@ def strength() -> Iterator[Figure]:
         met = fmean(scores) >= target
         yield Figure(f"Kharon: score against {rival}", percent(scores), f"≥ {target:.0%}", met)
         yield Figure("  fast", percent(scores_against(rival, FAST, fast)))
-    slowest = max(steady.seconds)
-    yield Figure("Kharon: slowest move", f"{slowest:.3f} s", "≤ 0.2 s", slowest <= 0.2)
+    yield Figure.at_most("Kharon: slowest move", max(steady.seconds), 0.2, "s")
     yield Figure("Kharon: mean move", f"{1000 * fmean(steady.seconds):.1f} ms")
     yield Figure("  fast", f"{1000 * fmean(fast.seconds):.1f} ms")
 
@@ -105,12 +102,6 @@ def crowded_field() -> Encounter:
 
 def crowd() -> Iterator[Figure]:
     for name, budget in (("steady", STEADY), ("live", LIVE)):
-        encounter, slowest = crowded_field(), 0.0
-        fight, bot = Fight(encounter, 0), search_bot(encounter, budget, Record())
-        while not fight.over and fight.now.rounds <= 8:
-            started = time.thread_time()
-            for choice in fight.pending:
-                fight.act(choice.seat, bot(fight, choice))
-            slowest = max(slowest, time.thread_time() - started)
-        label = f"Kharon: slowest round of 16 plans, {name}"
-        yield Figure(label, f"{slowest:.2f} s", "≤ 2 s", slowest <= 2)
+        encounter = crowded_field()
+        slowest = slowest_round(encounter, search_bot(encounter, budget, Record()), rounds=8)
+        yield Figure.at_most(f"Kharon: slowest round of 16 plans, {name}", slowest, 2, "s")

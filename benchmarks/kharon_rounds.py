@@ -4,11 +4,11 @@ import random
 import time
 
 from figures import Figure
+from opponents import ROUND_LIMIT, simple_bot, slowest_round
 
 from tiltyard.engine import Over
 from tiltyard.engine.encounter import Encounter, load
 from tiltyard.engine.events import ignore
-from tiltyard.engine.fight import Fight
 
 DUEL_ROUNDS = 100_000
 
@@ -47,21 +47,9 @@ def crowd() -> Encounter:
     )
 
 
-def slowest_crowd_round(style: str) -> float:
-    """Everybody's plans in one style, and their resolution, over a whole fight."""
-    fight, slowest = Fight(crowd(), seed=0), 0.0
-    game = fight.encounter.game
-    decide = game.style(style, None)
-    while not fight.over and fight.now.rounds <= game.round_limit():
-        started = time.process_time()
-        for choice in fight.pending:
-            fight.act(choice.seat, decide(fight.view([choice.seat]).state, choice))
-        slowest = max(slowest, time.process_time() - started)
-    return slowest
-
-
 def figures():
     yield Figure.at_least("Kharon duel rounds", duel_rounds_a_second(), 20_000, "a second")
     for style in ("aggressive", "cautious"):
-        name = f"Kharon: slowest round of 16 plans, {style}"
-        yield Figure.at_most(name, slowest_crowd_round(style), 2, "s")
+        encounter = crowd()
+        slowest = slowest_round(encounter, simple_bot(encounter, style), ROUND_LIMIT)
+        yield Figure.at_most(f"Kharon: slowest round of 16 plans, {style}", slowest, 2, "s")

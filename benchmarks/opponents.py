@@ -61,7 +61,18 @@ def play(encounter: Encounter, players: Sequence[Player], seed: int, rounds: int
     return fight
 
 
+def slowest_round(encounter: Encounter, player: Player, rounds: int) -> float:
+    """The CPU time of everybody's plans and their resolution, in a game with no dice."""
+    fight, slowest = Fight(encounter, seed=0), 0.0
+    while not fight.over and fight.now.rounds <= rounds:
+        started = time.thread_time()
+        for choice in fight.pending:
+            fight.act(choice.seat, player(fight, choice))
+        slowest = max(slowest, time.thread_time() - started)
+    return slowest
+
+
 def percent(shares: Sequence[float]) -> str:
-    """A mean, with its 95% half-width."""
-    margin = 1.96 * stdev(shares) / len(shares) ** 0.5 if len(shares) > 1 else 1
+    """A mean, with its 95% half-width: by the rule of three, if every fight went alike."""
+    margin = 1.96 * stdev(shares) / len(shares) ** 0.5 or 3 / len(shares)
     return f"{100 * fmean(shares):.1f}% ± {100 * margin:.1f}"

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import traceback
 import venv
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
@@ -62,16 +62,23 @@ def measure(part, peers):
         try:
             figures += resolve_name(PARTS[part])(*arguments)
         except Exception:
-            traceback.print_exc()
-            figures.append(Figure(f"The benchmark '{part}'", "failed", "runs", met=False))
+            figures.append(failure(part))
     return figures
+
+
+def failure(part):
+    traceback.print_exc()
+    return Figure(f"The benchmark '{part}'", "failed", "runs", met=False)
 
 
 def measure_all(parts, peers, write):
     """Each part has a new process, so that none inherits another's caches or garbage."""
     for part in parts:
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            figures = process.submit(measure, part, peers).result()
+            try:
+                figures = process.submit(measure, part, peers).result()
+            except BrokenExecutor:
+                figures = [failure(part)]
         if write:
             write_down(part, figures)
         yield from figures

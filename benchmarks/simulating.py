@@ -11,7 +11,8 @@ import tiltyard
 def rate(fights, max_states):
     duel = tiltyard.Encounter.from_dict(bravo(3))
     options = {"policies": dict.fromkeys(duel.game.sides, "random"), "max_states": max_states}
-    tiltyard.simulate(duel, 1, jobs=1, **options)
+    # Enough fights to be sampled in the same way, so that every import is paid for.
+    tiltyard.simulate(duel, fights // 100, jobs=1, **options)
     began = time.process_time()
     tiltyard.simulate(duel, fights, jobs=1, **options)
     return fights / (time.process_time() - began)
