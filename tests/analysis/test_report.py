@@ -210,6 +210,7 @@ def test_a_paired_interval_is_neither_too_narrow_nor_too_wide(together):
 def test_an_interval_is_never_rounded_to_a_certainty():
     assert chance(Measure.of_count(2000, 2000)) == ">99% (>99% to 100%)"
     assert chance(Measure.of_count(0, 2000)) == "<1% (0% to <1%)"
+    assert chance(Measure.of_count(8, 2000)) == "<1% (0.2% to 0.8%)"
 
 
 def test_exact_comebacks_and_lead_changes_agree_with_counting_them(monkeypatch):

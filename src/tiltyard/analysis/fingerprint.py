@@ -26,12 +26,10 @@ def key_for(game: AnyGame, *conditions: object) -> str | None:
 @cache
 def source_digest(system: type[AnyGame]) -> str | None:
     """Of the analysis, the engine, and the code that the system could be built from, if legible."""
-    files = {*_ANALYSIS.rglob("*.py"), *Game.folder().rglob("*.py")}
+    ancestors = (one for one in system.__mro__ if issubclass(one, Game) and one is not Game)
     try:
-        for ancestor in system.__mro__:
-            if issubclass(ancestor, Game) and ancestor is not Game:
-                files.update(_code_beside(Path(inspect.getfile(ancestor))))
-        return _digest(files)
+        homes = {_outermost(Path(inspect.getfile(one))) for one in ancestors}
+        return _digest({_ANALYSIS, Game.folder(), *homes})
     except (OSError, TypeError):
         return None
 
@@ -39,11 +37,12 @@ def source_digest(system: type[AnyGame]) -> str | None:
 @cache
 def package_digest() -> str:
     """Of all that Tiltyard ships which could change a fight's result."""
-    folders = (_ANALYSIS, Game.folder(), _ANALYSIS.parent / "systems")
-    return _digest(file for folder in folders for file in folder.rglob("*.py"))
+    return _digest([_ANALYSIS, Game.folder(), _ANALYSIS.parent / "systems"])
 
 
-def _digest(files: Iterable[Path]) -> str:
+def _digest(homes: Iterable[Path]) -> str:
+    """Of these packages and lone modules."""
+    files = {file for home in homes for file in (home.rglob("*.py") if home.is_dir() else [home])}
     # A designer's file may have been edited since it was loaded.
     loaded = dict(system_files())
     codes = (loaded.get(file) or file.read_bytes() for file in files)
@@ -52,9 +51,8 @@ def _digest(files: Iterable[Path]) -> str:
     return blake2b(b"".join(texts)).hexdigest()
 
 
-def _code_beside(module: Path) -> Iterable[Path]:
-    """Every module of the outermost package that holds this one; a lone file stands alone."""
-    root = module
-    while (root.parent / "__init__.py").exists():
-        root = root.parent
-    return [module] if root == module else root.rglob("*.py")
+def _outermost(module: Path) -> Path:
+    """The outermost package that holds a module, or the module itself if it stands alone."""
+    while (module.parent / "__init__.py").exists():
+        module = module.parent
+    return module

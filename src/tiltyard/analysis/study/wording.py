@@ -16,6 +16,8 @@ def chance(measure: Measure) -> str:
     if measure.interval is None:
         return figure(measure)
     low, high = (percent(end, 0) for end in measure.interval)
+    if low == high:
+        low, high = map(percent, measure.interval)
     return f"{figure(measure)} ({low} to {high})"
 
 
