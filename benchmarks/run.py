@@ -8,7 +8,8 @@ import subprocess
 import sys
 import traceback
 import venv
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from pkgutil import resolve_name
@@ -39,6 +40,8 @@ PARTS = {
     "tables": "tables:figures",
     "growth": "growth:figures",
 }
+TWO_AT_A_TIME = ("strength", "liveliness", "accuracy", "intervals")
+"""The longest first. Each keeps to one core, and none of its figures goes by the clock."""
 
 
 def make_peers():
@@ -71,17 +74,25 @@ def failure(part):
     return Figure(f"The benchmark '{part}'", "failed", "runs", met=False)
 
 
+def measure_apart(part, peers):
+    """In a new process, so that no part inherits another's caches or garbage."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as process:
+        try:
+            return process.submit(measure, part, peers).result()
+        except BrokenExecutor:
+            return [failure(part)]
+
+
 def measure_all(parts, peers, write):
-    """Each part has a new process, so that none inherits another's caches or garbage."""
-    for part in parts:
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            try:
-                figures = process.submit(measure, part, peers).result()
-            except BrokenExecutor:
-                figures = [failure(part)]
-        if write:
-            write_down(part, figures)
-        yield from figures
+    alone = [[part] for part in parts if part not in TWO_AT_A_TIME]
+    together = [part for part in TWO_AT_A_TIME if part in parts]
+    for group in (*alone, together):
+        with ThreadPoolExecutor(2) as lanes:
+            found = lanes.map(partial(measure_apart, peers=peers), group)
+            for part, figures in zip(group, found, strict=True):
+                if write:
+                    write_down(part, figures)
+                yield from figures
 
 
 def write_down(part, figures):
