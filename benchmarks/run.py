@@ -37,7 +37,7 @@ PARTS = {
     "liveliness": "kharon_duels:liveliness",
     "crowd": "kharon_duels:crowd",
     "accuracy": "accuracy:figures",
-    "tables": "tables:figures",
+    "tables": "tables:all_figures",
     "growth": "growth:figures",
 }
 TWO_AT_A_TIME = ("strength", "liveliness", "accuracy", "intervals")

@@ -16,10 +16,16 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from itertools import islice
 
 import psutil
 from figures import Figure, show
 from websockets.asyncio.client import connect
+
+try:
+    from uvloop import run
+except ImportError:
+    from asyncio import run
 
 TARGET_MS, TARGET_PERCENT, TARGET_MB = 100, 95, 500
 WARM_UP_SECONDS = 5
@@ -205,7 +211,7 @@ def serve_and_measure(options):
             try:
                 link = next(line for line in server.stdout if "#" in line)
                 port, token = re.search(r":(\d+)/enter#(\S+)", link).groups()
-                return asyncio.run(measure(psutil.Process(server.pid), int(port), token, options))
+                return run(measure(psutil.Process(server.pid), int(port), token, options))
             finally:
                 server.terminate()
 
@@ -223,6 +229,12 @@ def figures(arguments=()):
     for system in [options.system] if options.system else ENCOUNTERS:
         options.system = system
         yield from serve_and_measure(options)
+
+
+def all_figures():
+    yield from figures()
+    burst = figures(["--system=kharon", "--in-step", "--seconds=12"])
+    yield from (figure._replace(target="", met=None) for figure in islice(burst, 2))
 
 
 if __name__ == "__main__":

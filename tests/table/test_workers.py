@@ -83,3 +83,18 @@ def test_an_abandoned_call_keeps_its_turn_and_one_that_only_waited_never_runs(tm
         assert not waiting.exists()
 
     with_workers(work, lambda: Lane(1))
+
+
+@pytest.mark.parametrize("gives_way", [False, True])
+def test_a_lane_that_gives_way_rests_after_the_loop_was_busy(monkeypatch, gives_way):
+    monkeypatch.setattr("tiltyard.table.lanes._BUSY_SHARE", -1)
+    monkeypatch.setattr("tiltyard.table.lanes._REST_SECONDS", 3600)
+
+    async def work(lane):
+        await lane.run(os.getpid)
+        following = asyncio.create_task(lane.run(os.getpid))
+        await asyncio.wait([following], timeout=0.3 if gives_way else None)
+        assert following.done() != gives_way
+        following.cancel()
+
+    with_workers(work, lambda: Lane(1, gives_way=gives_way))

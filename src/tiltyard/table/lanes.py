@@ -5,6 +5,7 @@ import itertools
 import os
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import suppress
@@ -17,13 +18,17 @@ from tiltyard.engine.plugins import SystemFile
 Outcome = TypeVar("Outcome")
 
 _IDLE_SECONDS = 900
+_BUSY_SHARE = 0.5
+_REST_SECONDS = 2.0
 
 
 class Lane:
     """Calls are taken in turn. One that is cancelled while it waits costs nothing."""
 
-    def __init__(self, processes: int) -> None:
-        self._processes = processes
+    def __init__(self, processes: int, *, gives_way: bool = False) -> None:
+        """One that `gives_way` rests after any call during which the event loop was busy. Low
+        priority is not enough where cores are few: a worker still keeps one from being idle."""
+        self._processes, self._gives_way = processes, gives_way
         self._free = asyncio.Semaphore(processes)
         self._pool: Any = None
 
@@ -47,16 +52,21 @@ class Lane:
         except BaseException as error:
             self._end_turn(pool, error)
             raise
+        began, busy_before = time.monotonic(), time.thread_time()
+
+        def finish(_: object) -> None:
+            busy = time.thread_time() - busy_before > _BUSY_SHARE * (time.monotonic() - began)
+            failure = None if call.cancelled() else call.exception()
+            self._end_turn(pool, failure, _REST_SECONDS if self._gives_way and busy else 0)
+
         # A process cannot be interrupted, so the call keeps its turn even if nobody waits.
-        call.add_done_callback(
-            lambda _: self._end_turn(pool, None if call.cancelled() else call.exception())
-        )
+        call.add_done_callback(finish)
         return await asyncio.shield(call)
 
-    def _end_turn(self, pool: Any, failure: BaseException | None) -> None:
+    def _end_turn(self, pool: Any, failure: BaseException | None, rest: float = 0) -> None:
         if isinstance(failure, BrokenExecutor) and self._pool is pool:
             self._pool = None
-        self._free.release()
+        asyncio.get_running_loop().call_later(rest, self._free.release)
 
     def _start(self) -> Any:
         from loky import ProcessPoolExecutor

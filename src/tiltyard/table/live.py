@@ -100,7 +100,8 @@ class LiveTable:
         """Take in what has been done to the fight elsewhere, and set the bots going."""
         if self._shared is None or self._shared.record.outdated:
             self._forget()
-        self._run_errands(self._wanted())
+        if not self._errands:
+            self._run_errands(self._wanted())
 
     def close(self) -> None:
         self._run_errands({})

@@ -36,8 +36,10 @@ def quandary_of(encounter: Encounter, max_states: int | None, view: View, seat: 
 
 class Workers:
     def __init__(self) -> None:
-        searchers = max(1, min(3, (os.cpu_count() or 1) // 4))
-        self._solving, self._moves, self._advice = SharedLane(), Lane(searchers), Lane(searchers)
+        cores = os.cpu_count() or 1
+        searchers = max(1, min(3, cores // 4))
+        self._solving, self._moves = SharedLane(), Lane(searchers)
+        self._advice = Lane(searchers, gives_way=cores <= 2)
         self._verdicts: dict[Puzzle, asyncio.Task[str | None]] = {}
 
     async def run(self, function: Callable[..., Outcome], *arguments: Any) -> Outcome:

@@ -13,18 +13,23 @@ _BACKDROP = "<image data-backdrop"
 
 
 def board(game: AnyGame, view: View, backdrop: str = "") -> Markup:
+    return Markup(board_html(game, view, backdrop))
+
+
+def board_html(game: AnyGame, view: View, backdrop: str) -> str:
     """`backdrop` is the address of the fight's picture, from the page that shows the board."""
     drawn = game.draw_html(view)
     if drawn is None:
         rolls = (line for line in reversed(view.log) if line.faces)
         drawn = fragment("fight/plain_board.html", game=game, view=view, roll=next(rolls, None))
-    if backdrop and _BACKDROP in drawn:
-        address = escape(f"{backdrop}&digest={_digest(game)}")
+    if backdrop and (digest := _digest(game)):
+        address = escape(f"{backdrop}&digest={digest}")
         drawn = drawn.replace(_BACKDROP, f'<image href="{address}"')
-    return Markup(drawn)
+    return drawn
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _digest(game: AnyGame) -> str:
     """Another picture gets another address, so that a browser may keep each for good."""
-    return sha256(game.backdrop() or b"").hexdigest()[:16]
+    picture = game.backdrop()
+    return sha256(picture).hexdigest()[:16] if picture else ""

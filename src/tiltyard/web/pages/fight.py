@@ -18,7 +18,7 @@ from tiltyard.table.sight import Sight
 from tiltyard.table.travel_store import journey_at
 from tiltyard.web.access import HostOnly, Visit, links_for
 from tiltyard.web.editors.cards import sheet_cards
-from tiltyard.web.pages.boards import board
+from tiltyard.web.pages.boards import board_html
 from tiltyard.web.pages.home import offers
 from tiltyard.web.pages.menu import menu_html
 from tiltyard.web.pages.rendering import fragment, page
@@ -30,21 +30,29 @@ _PLAIN_KINDS = ("round", "roll", "choice", "note", "correction", "over")
 
 
 def fragments(sight: Sight) -> dict[str, str]:
-    """Each is the content of the element whose id is its name."""
+    """Each is the HTML within the element whose id is its name."""
     table, game, view = sight.snapshot, sight.game, sight.view
-    prompt = table.prompts[0] if table.prompts else None
-    menu = prompt and sight.kept(
-        ("menu", prompt.id, view.seats, prompt.advice is None), partial(menu_html, prompt)
-    )
     return {
-        "board": board(game, view, f"{table.table}/backdrop?fight={table.fight}"),
-        "turn": Markup(
-            fragment("fight/turn.html", table=table, game=game, prompt=prompt, menu=menu)
-        ),
+        "board": board_html(game, view, f"{table.table}/backdrop?fight={table.fight}"),
+        "turn": _turn(sight),
         "log": sight.kept(
             ("log", len(view.log)), lambda: _log(game, view.log[table.log_start :], table.log_start)
         ),
     }
+
+
+def _turn(sight: Sight) -> str:
+    table = sight.snapshot
+    draw = partial(fragment, "fight/turn.html", table=table, game=sight.game)
+    if not table.prompts:
+        return draw(prompt=None)
+    # Beside a prompt the template shows only these, so others' plans do not redraw a long menu.
+    prompt, sealed = table.prompts[0], tuple((plan.id, plan.action) for plan in table.plans)
+    shown = prompt.id, prompt.advice is None, table.options.advice, table.can_undo, table.trouble
+    return sight.kept(
+        ("turn", sight.view.seats, sealed, shown),
+        lambda: draw(prompt=prompt, menu=menu_html(prompt)),
+    )
 
 
 def _log(game: AnyGame, lines: Sequence[Line], start: int, series: str = "line") -> Markup:
@@ -78,7 +86,8 @@ async def fight(request: Request, visit: Visit) -> Response:
     sight = visit.sight()
     context = _context(sight)
     context["journey"] = journey_at(visit.hall.store, sight.snapshot.fight)
-    return page(request, "fight.html", system=sight.game, parts=fragments(sight), **context)
+    parts = {name: Markup(html) for name, html in fragments(sight).items()}
+    return page(request, "fight.html", system=sight.game, parts=parts, **context)
 
 
 @router.get("/backdrop")
