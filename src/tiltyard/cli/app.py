@@ -159,7 +159,7 @@ def _with_command(words: Sequence[str]) -> list[str]:
 
 def _tune_process() -> None:
     # Imports and the solver make many objects and no garbage, so frequent collections only cost.
-    gc.set_threshold(100_000)
+    gc.set_threshold(100_000, 100)
     atexit.register(gc.freeze)
     # Our matrices are small or sparse, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,7 +1,7 @@
 """Walking a game with its scenes entered and left, so that callers see only plain questions."""
 
 from collections.abc import Collection, Hashable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from tiltyard.engine.events import Staged, Tell, ignore
 from tiltyard.engine.game import AnyGame
@@ -32,15 +32,18 @@ def position_at(game: AnyGame, state: Hashable, tell: Tell, inner: Hashable = No
     prompt = game.prompt(state)
     if type(prompt) is Scene:
         return _within(game, state, prompt, prompt.start if inner is None else inner, tell)
-    # Every step of every simulated fight comes here, and this skips two Python calls.
-    return tuple.__new__(Position, (state, prompt, None, None))
+    return Position(state, cast(Question, prompt))
 
 
 def advance(game: AnyGame, position: Position, answer: Any, tell: Tell) -> Position:
     """The position after a legal answer: an action, a reading of the dice, or a tuple of plans."""
     state, _, scene, inner = position
     if scene is None:
-        return position_at(game, game.step(state, answer, tell), tell)
+        state = game.step(state, answer, tell)
+        # Every step of every simulated fight comes here, and this skips three Python calls.
+        if type(prompt := game.prompt(state)) is not Scene:
+            return tuple.__new__(Position, (state, prompt, None, None))
+        return _within(game, state, prompt, prompt.start, tell)
     inner = scene.rules.step(inner, answer, lambda event: tell(Staged(event, scene.cast)))
     return _within(game, state, scene, inner, tell)
 

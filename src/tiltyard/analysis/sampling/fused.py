@@ -15,6 +15,8 @@ from tiltyard.analysis.situation import Situation
 from tiltyard.engine.dice import seeded_number
 
 _FIGHTS_IN_A_BATCH = 100_000
+_JUMPS_BETWEEN_TALLIES = 6
+"""Setting the finished fights aside costs more than a jump, so it is not done after each."""
 _MOST_FUSED_STEPS = 24
 _MOST_FUSED_JUMPS = 2_000_000
 _MOST_GUIDE_CELLS = 2**22
@@ -71,32 +73,40 @@ class _Sampler:
         guide = np.searchsorted(
             row * self._cells + np.ceil(self._below), np.arange(stops * self._cells), side="right"
         )
-        unused = np.zeros((self._endings + 1) * self._cells, np.intp)
-        self._guide = np.concatenate([unused, guide])
+        # A finished fight has one jump, which leaves it as it is.
+        finished = np.arange(self._endings + 1)
+        self._guide = np.concatenate([np.repeat(len(row) + finished, self._cells), guide])
+        self._below = np.append(self._below, np.full(len(finished), np.inf))
+        self._landing = np.append(self._landing, finished)
+        self._rounds = np.append(self._rounds, np.zeros_like(finished))
 
     def play(self, fights: int, rounds_before: int, rng: np.random.Generator) -> Tally:
         at, rounds = np.full(fights, self._start), np.full(fights, rounds_before)
         results, lengths = [], []
         while len(at):
+            for _ in range(_JUMPS_BETWEEN_TALLIES):
+                jump = self._jump_from(at, rng)
+                at = self._landing.take(jump)
+                rounds += self._rounds.take(jump)
             done = at <= self._endings
-            if done.any():
-                results.append(at[done])
-                lengths.append(rounds[done])
-                going = np.flatnonzero(~done)
-                at, rounds = at.take(going), rounds.take(going)
-            draw = rng.random(len(at))
-            draw *= self._cells
-            jump = self._guide.take(at * self._cells + draw.astype(np.intp))
-            short = np.flatnonzero(draw >= self._below.take(jump))
-            while len(short):
-                jump[short] += 1
-                short = short[draw[short] >= self._below[jump[short]]]
-            at = self._landing.take(jump)
-            rounds += self._rounds.take(jump)
+            results.append(at[done])
+            lengths.append(rounds[done])
+            going = np.flatnonzero(~done)
+            at, rounds = at.take(going), rounds.take(going)
         result = np.concatenate(results)
         ended = np.concatenate(lengths)[result < self._endings]
         *endings, stalled = np.bincount(result, minlength=self._endings + 1).tolist()
         return Tally(tuple(endings), stalled, int(ended.sum()), int(ended @ ended))
+
+    def _jump_from(self, at: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        draw = rng.random(len(at))
+        draw *= self._cells
+        jump: np.ndarray = self._guide.take(at * self._cells + draw.astype(np.intp))
+        short = np.flatnonzero(draw >= self._below.take(jump))
+        while len(short):
+            jump[short] += 1
+            short = short[draw[short] >= self._below[jump[short]]]
+        return jump
 
 
 def _fuse(tables: Tables, start: int, live: Mask) -> tuple[np.ndarray, csr_array]:
