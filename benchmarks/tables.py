@@ -5,6 +5,7 @@ It starts a server on loopback. docs/performance.md gives the method.
 
 import argparse
 import asyncio
+import gc
 import json
 import math
 import os
@@ -72,10 +73,13 @@ class Caller:
             "Host": f"127.0.0.1:{self.port}",
             "Content-Type": "application/json",
             "Content-Length": len(content),
+            "Prefer": "return=minimal",  # As the page sends.
         }
         lines = [f"{method} {path} HTTP/1.1", *(f"{k}: {v}" for k, v in headers.items()), "", ""]
         writer.write("\r\n".join(lines).encode() + content)
         head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        if head.split()[1] == "204":
+            return None
         reply = await reader.readexactly(int(re.search(r"content-length: (\d+)", head)[1]))
         if head.split()[1] >= "300":
             raise RuntimeError(f"{method} {path}: {reply.decode()}")
@@ -85,11 +89,11 @@ class Caller:
 class Seat:
     def __init__(self, caller):
         self.caller, self.version, self.heard_at, self.characters = caller, 0, 0.0, 0
-        self._news, self._menu = asyncio.Event(), ""
+        self._news, self.turn = asyncio.Event(), ""
 
     def answer(self, rng):
         """Any action that the page offers."""
-        page = json.loads(self._menu)["html"]["turn"][0]
+        page = json.loads(self.turn)["html"]["turn"][0]
         actions = re.findall(r'data-action="(.*?)"', page)
         for word, endings in re.findall(r"data-group=\"(\w+)\" data-endings='(.*?)'", page):
             actions += [f"{word} {end}" for ends in json.loads(endings).values() for end in ends]
@@ -101,8 +105,8 @@ class Seat:
             async for message in socket:
                 self.characters += len(message)
                 version = int(re.search(r'"version":(\d+)', message)[1])
-                if "data-prompt" in message:
-                    self._menu = message
+                if '"turn":' in message:
+                    self.turn = message
                 if version > self.version:
                     self.version, self.heard_at = version, time.perf_counter()
                     self._news.set()
@@ -122,14 +126,14 @@ class Table:
             "seats": {"a": "open", "b": "open"},
             "options": {"advice": options.advice},
         }
-        self.state = await self.host.call("POST", "/api/tables", body)
-        self.path, self.seats = f"/api/tables/{self.state['table']}", []
+        table = await self.host.call("POST", "/api/tables", body)
+        self.path, self.seats = f"/api/tables/{table['table']}", []
         for seat in range(4):
             address = f"127.{1 + number // 256}.{number % 256}.{seat + 1}"
             guest = {"name": f"Guest {seat}", "seat": seat}
             joined = await Caller(port, "", address).call("POST", f"{self.path}/guests", guest)
             self.seats.append(Seat(Caller(port, joined["token"], address)))
-            self.state = joined["table"]
+            self.version = joined["table"]["version"]
         self.listeners = [asyncio.create_task(seat.listen(self.path)) for seat in self.seats]
         await self._reaches_all()
         for _ in range(0 if options.in_step else self.rng.randrange(len(self.seats))):
@@ -148,19 +152,20 @@ class Table:
         return updates
 
     async def _make(self, caller, path, body):
-        self.state = await caller.call("POST", self.path + path, body)
+        await caller.call("POST", self.path + path, body)
+        self.version += 1
         return await self._reaches_all()
 
     def _next_call(self):
-        if self.state["over"]:
+        waiting = [seat for seat in self.seats if "data-prompt" in seat.turn]
+        if not waiting:
             return self.host, "/fights", {}
-        waiting = [seat["seat"] for seat in self.state["seats"] if seat["waiting"]]
-        seat = self.seats[self.rng.choice(waiting)]
+        seat = self.rng.choice(waiting)
         return seat.caller, "/answers", seat.answer(self.rng)
 
     async def _reaches_all(self):
         async with asyncio.timeout(60):
-            return max([await seat.hears(self.state["version"]) for seat in self.seats])
+            return max([await seat.hears(self.version) for seat in self.seats])
 
 
 def memory(server):
@@ -226,6 +231,8 @@ def figures(arguments=()):
         "--in-step", action="store_true", help="have all tables end their rounds in the same second"
     )
     options = parser.parse_args(arguments)
+    # A pause of the clients' own would be charged to the server.
+    gc.disable()
     for system in [options.system] if options.system else ENCOUNTERS:
         options.system = system
         yield from serve_and_measure(options)

@@ -142,6 +142,16 @@ def test_a_socket_sends_only_the_pieces_that_changed(app, host, stranger):
         assert socket.receive_json()["html"] == {"waiting": [1, 2, 3, 4]}
 
 
+def test_an_answer_can_do_without_its_snapshot(host):
+    master = lay(host, example="lone-warden", seed=1)
+    before = master.sees
+    body = {"prompt": before["prompts"][0]["id"], "action": "no-move"}
+    address = f"/api/tables/{master.table}/answers"
+    reply = host.post(address, json=body, headers={"Prefer": "return=minimal"})
+    assert (reply.status_code, reply.content) == (204, b"")
+    assert master.sees["version"] == before["version"] + 1
+
+
 def test_deleting_a_table_closes_its_sockets(host, stranger):
     master, bea, *_ = four_people(host, stranger)
     with bea.socket() as socket:

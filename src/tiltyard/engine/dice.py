@@ -98,7 +98,11 @@ class Dice:
 
 class _Highest(Dice):
     def sample(self, rng: Random) -> int:
-        return 1 + int(max([rng.random() for _ in range(self.count)]) * self.sides)
+        highest = 0.0
+        for _ in range(self.count):
+            if (draw := rng.random()) > highest:
+                highest = draw
+        return 1 + int(highest * self.sides)
 
     def _ways(self) -> dict[Hashable, int]:
         return dict(self._die().highest(self.count).items())

@@ -56,7 +56,5 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     )
     # What has been imported stays for good, so the collector need not pause play to go through it.
     gc.freeze()
-    # Every table waits while a collection runs, so they are kept short, and full ones rare.
-    gc.set_threshold(700, 10, 1000)
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -17,11 +17,16 @@ class Admission(BaseModel):
     table: Snapshot
 
 
-@router.post("/answers")
-async def answer(body: bodies.Answer, visit: Visit) -> Snapshot:
-    """Make a choice or seal a plan. The host may also answer a bot's prompt."""
+@router.post("/answers", response_model=Snapshot)
+async def answer(body: bodies.Answer, visit: Visit, request: Request) -> Snapshot | Response:
+    """Make a choice or seal a plan. The host may also answer a bot's prompt.
+
+    With `Prefer: return=minimal`, for a caller who has the socket, the reply is 204 and empty.
+    """
     with visit.table.change() as table:
         table.answer(visit.person, body.prompt, body.action)
+    if request.headers.get("prefer") == "return=minimal":
+        return Response(status_code=204)
     return visit.sight().snapshot
 
 

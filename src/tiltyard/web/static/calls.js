@@ -11,7 +11,8 @@ export async function call(method, address, body, from = document.body) {
   try {
     reply = await fetch(address, {
       method,
-      headers: { "Content-Type": "application/json" },
+      // Only an answer heeds this. What it changed comes by the socket.
+      headers: { "Content-Type": "application/json", Prefer: "return=minimal" },
       body: JSON.stringify(body),
     });
     answer = reply.status === 204 ? {} : await reply.json();
