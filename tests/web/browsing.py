@@ -55,6 +55,7 @@ class Yard:
         query = f"?table={table}" if table else ""
         page.goto(f"{url or self.server.url}/enter{query}#{self.server.token}")
         page.wait_for_selector("[data-connected]" if table else ".games")
+        page.wait_for_load_state()
         return page
 
     def guest(self, link, name, combatant):

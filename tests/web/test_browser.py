@@ -302,6 +302,7 @@ def test_review_then_rematch(yard):
     review = yard.api.get(f"/api/tables/{table}/review").json()
     expect(page.locator(".reckoning")).to_contain_text(review["summary"])
     expect(page.locator("#steps button")).to_have_count(len(review["steps"]) + 1)
+    page.wait_for_load_state()  # Its script comes later than its text.
     page.keyboard.press("ArrowRight")
     expect(page.locator("#caption")).to_contain_text(review["steps"][0]["what"])
     page.get_by_role("slider").press("End")

@@ -17,6 +17,7 @@ def test_an_author_uploads_an_encounter_and_sweeps_it_on_a_phone(serve, monkeypa
         yard = Yard(playwright.chromium.launch(executable_path=chromium), serve())
         page = yard.host(device=PHONE)
         page.get_by_role("link", name="Workbench").click()
+        page.wait_for_url("**/workbench*")
         page.get_by_role("button", name="Sweep").click()
         form = page.get_by_role("form", name="Sweep")
         expect(form.get_by_label("From")).to_be_visible()
