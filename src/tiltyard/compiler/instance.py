@@ -223,6 +223,7 @@ class Instance:
         self[runtime.RECENT] = self.call("allocate", runtime.RECENT_WORDS)
         self[runtime.MASK] = _FIRST_TABLE - 1
         game, *seats = map(self.word, (rules, *rules.combatants))
+        self[runtime.SEATS] = self.kept(tuple(rules.combatants))
         self._lay_out_owner(game, type(rules), twin.limits)
         for seat, record in enumerate(seats):
             one = twin.combatants[seat]

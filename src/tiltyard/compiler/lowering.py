@@ -1,4 +1,4 @@
-"""A system's program: the three functions that the runtime calls, and all that they reach."""
+"""A system's program: the four functions that the runtime calls, and all that they reach."""
 
 from functools import lru_cache
 from typing import Any
@@ -27,6 +27,7 @@ def program_of(system: type[Rules[Any]]) -> Program | NotCompiledError:
     try:
         for entry in (
             _entry(program, "forget"),
+            _entry(program, "features"),
             _entry(program, "_styled_pick"),
             _take_step(program),
         ):

@@ -33,6 +33,7 @@ TAPE, USED, QUESTION, WINNER, ROUNDS, ASKED, CHOSEN, LAST_ROUND, MOST_ASKED = ra
 MERGING, STYLES, STREAMS, FIGURES, SAVED, QUEUE, FOUND, SPARE, RECENT = range(19, 28)
 CARRIED = 28
 """In a fight that has a sequel, the places in a row of the figures that go on into it."""
+SEATS = 29
 PASSED = 32
 """The first of the words that a call to or from Python passes, and then its result."""
 
@@ -58,7 +59,7 @@ _SUPPLIED: Any = None
 # `wat.py` supplies these. `below` compares as unsigned, so no negative number is below anything.
 M = below = trap = grow = host = seed = random = _SUPPLIED
 # `lowering.py` supplies these.
-take_step = forget = styled_pick = _SUPPLIED
+take_step = forget = features = styled_pick = _SUPPLIED
 
 
 def inline(function: F) -> F:
@@ -681,8 +682,8 @@ def carried() -> int:
     return values
 
 
-def next_node() -> Any:
-    """Run on to a question or the end, and number the place. The endings come first."""
+def run_on() -> None:
+    """Run on to a question or the end, saving the figures at each rest."""
     silent = 0
     while step() == RESTED:
         if M[MERGING]:
@@ -691,6 +692,11 @@ def next_node() -> Any:
         M[TAPE], M[USED], silent = (), 0, silent + 1
         if silent == MOST_SILENT_STEPS:
             trap()
+
+
+def next_node() -> Any:
+    """Run on to a question or the end, and number the place. The endings come first."""
+    run_on()
     ends = M[SAVED] + HEADER + M[M[FIGURES]]
     if M[STOP] == FINISHED:
         if M[WINNER] or not M[CARRIED]:
@@ -745,6 +751,61 @@ def expand(node: int, edges: int, most: int) -> int:
             M[edges] += 1
         node += 1
     return node
+
+
+def advance(rows: int, count: int, answers: int, each: int) -> int:
+    """Answer the question of each row, and write over it where the fight stands at the next.
+
+    These rows have no header, and have two more words: the ending or -1, and the rounds begun.
+    An answer is `each` words, since plans take one for each planner. One of -1 is left out.
+    """
+    width = M[M[FIGURES]]
+    for number in range(count):
+        row, answer = rows + number * (width + 4), answers + number * each
+        load(row - HEADER)
+        question, given = M[row + width + 1], M[answer]
+        if given >= 0:
+            if question >= SCRATCH:
+                given = item(item(question, 0), given)
+            elif question >= ADDRESS:
+                given = new_list(TUPLE, each)
+                for place in range(each):
+                    if M[answer + place] >= 0:
+                        push(given, M[answer + place])
+            elif question < 0:
+                given = -1 - question
+            M[TAPE] = push(copied(TUPLE, M[TAPE]), given)
+        run_on()
+        if M[STOP] == ENDLESS:
+            trap()
+        for place in range(width):
+            M[row + place] = M[M[SAVED] + HEADER + place]
+        M[row + width + 2], M[row + width + 3] = -1, M[row + width + 3] + M[ROUNDS]
+        if M[STOP] == FINISHED:
+            M[row + width + 2] = M[WINNER]
+        else:
+            M[row + width], M[row + width + 1] = kept(M[TAPE]), M[QUESTION]
+    return count
+
+
+def observe(rows: int, count: int, out: int, each: int) -> int:
+    """Bring the figures of such rows up to their questions, and write `each` features a seat."""
+    width = M[M[FIGURES]]
+    for number in range(count):
+        row = rows + number * (width + 4)
+        if each or M[M[row + width]]:
+            load(row - HEADER)
+        if M[M[row + width]]:
+            step()
+            save()
+            for place in range(width):
+                M[row + place] = M[M[SAVED] + HEADER + place]
+        for seat in range(M[M[SEATS]] if each else 0):
+            M[FUEL] = MOST_TURNS_OF_A_LOOP
+            found = unpacked(features(item(M[SEATS], seat)), each)
+            for place in range(each):
+                M[out], out = whole(item(found, place)), out + 1
+    return count
 
 
 def play(row: int, keys: int, number: int, count: int, out: int) -> int:

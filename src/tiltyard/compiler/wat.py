@@ -60,7 +60,7 @@ _PREAMBLE = """
       (i64.extend_i32_u (local.get $count)))
     (i64.const 32))))
 """
-_EXPORTED = ("allocate", "keep", "add_root", "expand", "play")
+_EXPORTED = ("allocate", "keep", "add_root", "expand", "advance", "observe", "play")
 TRAP = "(unreachable)"
 
 

@@ -119,6 +119,13 @@ class Flow(Game[Any, Any], Generic[C]):
     def forget(self) -> None:
         """Reset the figures that can no longer matter, so that the solver meets fewer states."""
 
+    def features(self, me: C) -> Sequence[int]:
+        """Give what a bot should notice about somebody beyond their figures, such as being flanked.
+
+        There are always as many of these whole numbers, and each is best kept from -10 to 10.
+        """
+        return ()
+
     # The verbs.
 
     def roll(self, me: C | None, dice: str | Dice, purpose: Words, *, secret: bool = False) -> Any:
