@@ -6,18 +6,19 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from tiltyard.analysis import cache
+from tiltyard.analysis.cache import read_solution, write_solution
+from tiltyard.files import cache
 from tiltyard.solver.values import SolutionTables
 
 
 def keep(states, column):
     graph = SimpleNamespace(pattern_of=states, state_of=states.__getitem__, row_digests=None)
     tables = SolutionTables(*[column] * len(SolutionTables._fields))
-    cache.write_solution("key", graph, tables, (4, 2))
+    write_solution("key", graph, tables, (4, 2))
 
 
 def kept():
-    return cache.read_solution("key", game=None)
+    return read_solution("key", game=None)
 
 
 def test_a_solution_with_any_damage_is_a_miss(tmp_path):

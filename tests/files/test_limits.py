@@ -31,7 +31,7 @@ systems.kharon.imported:MAX_DOORS
 solver.budget:DEFAULT_MAX_STATES solver.budget:DEFAULT_IN_PYTHON
  analysis.balance.grid:MAX_CELLS
 analysis.balance.compare:MAX_MATCHUPS
-analysis.cache:MAX_BYTES analysis.cache:MAX_ENTRIES
+files.cache:MAX_BYTES files.cache:MAX_ENTRIES
 web.guard:GUEST_BODY_BYTES web.guard:HOST_BODY_BYTES web.server:HEADER_BYTES
 web.guard:REQUESTS_AT_ONCE web.guard:REQUESTS_A_SECOND web.guard:SOCKETS_AT_ONCE
 table.people:MAX_PEOPLE table.runner:MAX_WATCHERS

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter
 
-from tiltyard.analysis import cache
 from tiltyard.analysis.query import Query
 from tiltyard.engine.errors import InputError
+from tiltyard.files import cache
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import Executor, Progress
 from tiltyard.solver.budget import SolverBudget
