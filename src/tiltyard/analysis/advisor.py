@@ -71,10 +71,11 @@ class Advisor:
         In a fight that cannot be solved, the scores are the search bot's, and `win` is empty.
         """
         position, game, keeper = self._known(view), self._game, self._keeper
-        if position and (solution := self._solved(position)):
-            odds = solution.odds(position, view.rounds)
+        solution = self._solved(position) if position else None
+        if position and solution and solution.reaches(position, view.knowledge):
+            odds = solution.odds(position, view.rounds, seat, view.knowledge)
         else:
-            why = keeper.why_unsolved if position else Unsolved(UNSEEN).explanation
+            why = (position and keeper.why_unsolved) or Unsolved(UNSEEN).explanation
             odds = Odds(
                 method="estimate",
                 win={},
@@ -94,12 +95,12 @@ class Advisor:
         """The move that a bot with this policy makes."""
         chosen = policy(self._game, policy_name)
         _, choice = choice_of(self._game, view.position, seat)
-        return self._bots.choose(view.position, choice, chosen, rng)
+        return self._bots.choose(view.position, choice, chosen, rng, view.knowledge)
 
     def _known(self, view: View) -> Position | None:
         """The position that a solution may be asked about, unless the viewer could be wrong."""
         if view.seats.intersection(view.waiting):
-            # No fight is solved in which anything is hidden from somebody who has to choose.
+            # A solution answers a chooser from what they know, whatever is hidden from them.
             return view.position
         worlds = worlds_behind(self._game, view.position, view.seats)
         return worlds.positions[0] if worlds.certain else None

@@ -43,7 +43,7 @@ def odds(
     query = Query.of(fight, policies, max_states)
     found = answer(query)
     if not isinstance(found, Unsolved):
-        return found.odds(query.position, query.rounds)
+        return found.odds(query.position, query.rounds, query.seat, query.known)
     if on_estimate:
         on_estimate(found.explanation)
     deadline = time.monotonic() + _PATIENCE_SECONDS

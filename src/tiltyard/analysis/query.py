@@ -9,7 +9,7 @@ from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.stepping import begin
-from tiltyard.engine.view import View
+from tiltyard.engine.view import Knowledge, View
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
@@ -26,6 +26,8 @@ class Query:
     named: tuple[Policy | None, ...]
     """The policy that was asked for on each side, if any was."""
     max_states: int | None
+    known: Knowledge | None = None
+    """What else whoever asks knows, in the middle of a fight."""
 
     @classmethod
     def of(
@@ -38,7 +40,7 @@ class Query:
             worlds = Worlds.only(fight.now.position)
         else:
             worlds = worlds_behind(game, view.position, view.seats)
-        return cls(game, worlds, view.rounds, by_side(game, policies), max_states)
+        return cls(game, worlds, view.rounds, by_side(game, policies), max_states, view.knowledge)
 
     @classmethod
     def opening(
@@ -57,6 +59,11 @@ class Query:
     def position(self) -> Position:
         """Where the fight stands, if its `worlds` are certain."""
         return self.worlds.positions[0]
+
+    @property
+    def seat(self) -> int | None:
+        """The seat that asks, if it has a choice to make."""
+        return min(self.known.seats, default=None) if self.known else None
 
     @property
     def policies(self) -> tuple[Policy, ...]:

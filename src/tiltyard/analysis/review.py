@@ -10,11 +10,8 @@ from typing import Any, Literal
 from tiltyard.analysis.objective import Objective, SolutionKeeper
 from tiltyard.bots.search import SearchBudget, Searcher
 from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.events import ignore
-from tiltyard.engine.game import AnyGame
-from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Over, Plans, Roll
-from tiltyard.engine.stepping import advance, seen_from
+from tiltyard.engine.stepping import seen_from
 from tiltyard.engine.wording import score_figure, side_label
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.journal import Acted, Corrected, Rolled
@@ -190,7 +187,7 @@ class _Reviewer:
     ) -> Iterator[ReviewStep]:
         game, seat = before.game, entry.seat
         played = next(one for one in dict(before.pending)[seat] if str(one) == entry.action)
-        best, lost = self._best_and_loss(game, before.position, seat, played)
+        best, lost = self._best_and_loss(before, seat, played)
         sealed = isinstance(before.position.question, Plans)
         ends = isinstance(after.position.question, Over)
         if sealed or (self._keeper.why_unsolved and not ends):
@@ -205,21 +202,19 @@ class _Reviewer:
         if sealed and after.turn > before.turn:
             yield self._step(index, "plans", None, "the plans are revealed", self._score_at(after))
 
-    def _best_and_loss(
-        self, game: AnyGame, position: Position, seat: int, played: Action
-    ) -> tuple[Action, float]:
+    def _best_and_loss(self, moment: FightState, seat: int, played: Action) -> tuple[Action, float]:
         """Judge an action by what its seat could see. Among equals, it is itself the best."""
+        game, position = moment.game, moment.position
         if solution := self._keeper.solution(game, position):
-            side, noise = game.side_of[seat], _ROUNDING
-            scores = {
-                action: solution.score(advance(game, position, action, ignore), side)
-                for action in (solution.best_action(position), played)
-            }
+            odds = solution.odds(position, 0, seat, self._fight.view([seat], moment).knowledge)
+            by_text = {one.action: one.score for one in odds.actions}
+            best: Action = odds.actions[0].action
+            lost, noise = odds.actions[0].score - by_text[str(played)], _ROUNDING + odds.error
         else:
             seen, noise = seen_from(game, position, [seat]), _SEARCH_NOISE
             scores = self._searcher(game).compared(seen, seat, played)
-        best = max(scores, key=scores.__getitem__)
-        lost = scores[best] - scores[played]
+            best = max(scores, key=scores.__getitem__)
+            lost = scores[best] - scores[played]
         return (best, lost) if lost > noise else (played, 0.0)
 
     def _step(

@@ -7,8 +7,9 @@ from tiltyard.bots.playout import any_of
 from tiltyard.bots.search import FAST, Searcher
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice
+from tiltyard.engine.view import Knowledge
 from tiltyard.solver.policy import Policy
-from tiltyard.solver.results import SolvedFight
+from tiltyard.solver.results import SolvedFight, drawn
 
 
 class Bots:
@@ -19,7 +20,14 @@ class Bots:
         self._solved = solved
         self._searchers = {"best": searcher, "fast": Searcher(searcher.game, FAST)}
 
-    def choose(self, position: Position, choice: Choice, policy: Policy, rng: Random) -> Action:
+    def choose(
+        self,
+        position: Position,
+        choice: Choice,
+        policy: Policy,
+        rng: Random,
+        known: Knowledge | None = None,
+    ) -> Action:
         """Pick a move by a policy, from the position as the chooser sees it."""
         actions = policy.considers(position.local_state, choice)
         if len(actions) == 1:
@@ -27,5 +35,5 @@ class Bots:
         if policy.picks == "evenly":
             return any_of(actions, rng)
         if policy.picks == "best" and (solution := self._solved(position)):
-            return solution.best_action(position)
+            return drawn(solution.strategy(position, choice.seat, known), rng)
         return self._searchers[policy.picks].choose(position, choice.seat, rng)

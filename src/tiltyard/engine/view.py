@@ -1,9 +1,9 @@
 """What some seats may see of a fight. Drawings, advice and bots get nothing else."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 from tiltyard.engine.events import Line
 from tiltyard.engine.position import Position
@@ -47,6 +47,16 @@ class LogSoFar(Sequence[Line]):
         return tuple, (tuple(self),)
 
 
+class Knowledge(NamedTuple):
+    """What some seats know besides how the fight looks now, which best play may depend on."""
+
+    seats: frozenset[int]
+    plans: Mapping[int, Action] = {}
+    """The plans that they know to be sealed."""
+    past: tuple[Hashable, ...] | None = None
+    """What they saw of each step so far. It is kept only in a short game with secrets."""
+
+
 @dataclass(frozen=True)
 class View:
     seats: frozenset[int]
@@ -65,6 +75,12 @@ class View:
     """Those of `seats` for which the viewer only chooses, without seeing their secrets."""
     unknown: frozenset[tuple[int, str]] = frozenset()
     """For `Game.board`: the seat and key of each figure of `status` that is only a stand-in."""
+    past: tuple[Hashable, ...] | None = field(default=None, compare=False, repr=False)
+    """See `Knowledge`."""
+
+    @property
+    def knowledge(self) -> Knowledge:
+        return Knowledge(self.seats - self.borrowed, self.plans, self.past)
 
     @property
     def state(self) -> Any:

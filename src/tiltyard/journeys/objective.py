@@ -1,6 +1,6 @@
 """In a journey, best play is for reaching the next rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from tiltyard.analysis.answer import Unsolved
@@ -8,6 +8,7 @@ from tiltyard.analysis.objective import Objective
 from tiltyard.analysis.query import Query
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice
+from tiltyard.engine.view import Knowledge
 from tiltyard.journeys.journey import Journey
 from tiltyard.journeys.stretch import FOES, PARTY, Stretch, stretch_of
 from tiltyard.solver.policy import BEST, names_by_side
@@ -23,16 +24,24 @@ class StretchSolution:
         self.game = stretch.games[0]
         self._within, self._solution = stretch.position_of, solution
 
-    def reaches(self, position: Position) -> bool:
+    def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
         return self._solution.reaches(self._within(position))
 
-    def score(self, position: Position, side: int) -> float:
+    def score(self, position: Position, side: int, known: Knowledge | None = None) -> float:
         return self._solution.score(self._within(position), side)
 
-    def best_action(self, position: Position) -> Action:
-        return self._solution.best_action(self._within(position))
+    def strategy(
+        self, position: Position, seat: int, known: Knowledge | None = None
+    ) -> Mapping[Action, float]:
+        return self._solution.strategy(self._within(position), self.game.side_of[seat])
 
-    def odds(self, position: Position, rounds: int) -> Odds:
+    def odds(
+        self,
+        position: Position,
+        rounds: int,
+        seat: int | None = None,
+        known: Knowledge | None = None,
+    ) -> Odds:
         """The odds in which the party's side wins if it gets through, and the other if not."""
         whole, game = self._solution.odds(self._within(position), rounds), self.game
         choice = position.question if isinstance(position.question, Choice) else None

@@ -2,11 +2,13 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import asdict, dataclass, field
+from random import Random
 from typing import Any, Literal, Protocol
 
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Over
+from tiltyard.engine.view import Knowledge
 from tiltyard.engine.wording import counted, percent, sampled_percent
 from tiltyard.notebooks import DrawnInNotebooks
 
@@ -37,6 +39,20 @@ class ScoredAction:
     action: str
     score: float
     """The chooser's chance of winning, plus the worth to them of a fight that nobody wins."""
+    chance: float | None = None
+    """How often best play takes it, where best play has to keep a rival guessing."""
+
+
+def mixed(scores: Mapping[Action, float], mix: Mapping[Action, float]) -> tuple[ScoredAction, ...]:
+    """Sort actions with those of best play's `mix` first, and the likeliest of them ahead."""
+    order = sorted(scores, key=lambda one: (-round(mix.get(one, 0), 9), -round(scores[one], 9)))
+    return tuple(ScoredAction(str(one), scores[one], mix.get(one, 0.0)) for one in order)
+
+
+def drawn(mix: Mapping[Action, float], rng: Random) -> Action:
+    """Draw an action from a strategy. One that is sure leaves `rng` as it was."""
+    actions = list(mix)
+    return rng.choices(actions, list(mix.values()))[0] if actions[1:] else actions[0]
 
 
 def ranked(scores: Mapping[Hashable, float], pick: Hashable = None) -> tuple[ScoredAction, ...]:
@@ -96,18 +112,43 @@ class Odds(DrawnInNotebooks):
     def to_dict(self) -> dict[str, Any]:
         """Give the figures as JSON values, without the keys that do not apply."""
         always = ("no_winner", "rounds", "error")
-        return {key: value for key, value in asdict(self).items() if value or key in always}
+        figures = asdict(self)
+        for action in figures["actions"]:
+            if action["chance"] is None:
+                del action["chance"]
+        return {key: value for key, value in figures.items() if value or key in always}
 
 
 class SolvedFight(Protocol):
-    """What advice, bots and review ask of a solution."""
+    """What advice, bots and review ask of a solution.
+
+    A position may be one as some seats see it. `known` is then the rest of what they know, from
+    `View.knowledge`, and no answer rests on more. Without it, the question is the chooser's, who
+    is taken to remember nothing and to know of no sealed plan.
+    """
 
     game: AnyGame
 
-    def reaches(self, position: Position) -> bool: ...
+    def reaches(self, position: Position, known: Knowledge | None = None) -> bool: ...
 
-    def score(self, position: Position, side: int) -> float: ...
+    def score(self, position: Position, side: int, known: Knowledge | None = None) -> float: ...
 
-    def best_action(self, position: Position) -> Action: ...
+    def strategy(
+        self, position: Position, seat: int, known: Knowledge | None = None
+    ) -> Mapping[Action, float]:
+        """The actions that a seat which plays `best` may take, with the chance of each.
 
-    def odds(self, position: Position, rounds: int) -> Odds: ...
+        Friends who plan at once act as one, so each must know the plans that the others have drawn.
+        """
+
+    def odds(
+        self,
+        position: Position,
+        rounds: int,
+        seat: int | None = None,
+        known: Knowledge | None = None,
+    ) -> Odds:
+        """The odds once so many `rounds` have begun, with the actions of a seat that must choose.
+
+        By default that is the first which must.
+        """

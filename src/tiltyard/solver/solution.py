@@ -1,6 +1,6 @@
 """A solved fight: the exact odds and the best action at any position that it can reach."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
@@ -14,6 +14,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Plans
 from tiltyard.engine.stepping import advance
+from tiltyard.engine.view import Knowledge
 from tiltyard.solver.budget import (
     ENDLESS_STEP,
     NO_BEST_PLAY,
@@ -50,8 +51,13 @@ class Solution:
         # Every action of every choice in a scene is scored from the same backup.
         self._within = lru_cache(maxsize=32)(self._outcomes_within)
 
-    def odds(self, position: Position, rounds: int) -> Odds:
-        """The odds at a position, when so many `rounds` have already begun."""
+    def odds(
+        self,
+        position: Position,
+        rounds: int,
+        seat: int | None = None,
+        known: Knowledge | None = None,
+    ) -> Odds:
         *wins, draw, length = self.outcomes(position).tolist()
         ends = sum(wins) + draw
         question = position.question
@@ -67,7 +73,7 @@ class Solution:
             actions=self._scored_actions(position, choice) if choice else (),
         )
 
-    def reaches(self, position: Position) -> bool:
+    def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
         try:
             _, scene = self._locate(position)
             if scene:
@@ -76,7 +82,7 @@ class Solution:
             return False
         return True
 
-    def score(self, position: Position, side: int) -> float:
+    def score(self, position: Position, side: int, known: Knowledge | None = None) -> float:
         wins = self.outcomes(position)[:-2]
         score = wins[side] + self.game.no_winner_worth(side) * (1 - wins.sum())
         return _chance(float(score))
@@ -88,6 +94,11 @@ class Solution:
             return self.tables.outcomes[:, node]
         distribution, slots = self._slots_next(position, scene), self._within(node, scene.pattern)
         return np.asarray(list(distribution.values()) @ slots[list(distribution)])
+
+    def strategy(
+        self, position: Position, seat: int, known: Knowledge | None = None
+    ) -> Mapping[Action, float]:
+        return {self.best_action(position): 1.0}
 
     def best_action(self, position: Position) -> Action:
         """The action that the chooser takes, given that its policy is `best`."""

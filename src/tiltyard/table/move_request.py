@@ -41,17 +41,17 @@ class MoveRequest(NamedTuple):
     """The seats whose view this is."""
     plans: Mapping[int, Action]
     """The plans that those seats have sealed."""
+    past: tuple[Hashable, ...] | None = None
 
     def view(self) -> View:
         position = position_at(unpickled(self.encounter).game, self.state, ignore, self.scene_state)
-        return View(self.seats, position, self.rounds, (self.seat,), self.plans, ())
+        return View(self.seats, position, self.rounds, (self.seat,), self.plans, (), past=self.past)
 
 
 def move_request(table: Table, view: View, seat: int) -> MoveRequest:
     ahead = table.ahead.model_dump_json() if table.ahead else ""
     pickled = _pickled(table.fight.encounter, table.options.max_states, ahead)
-    seats = view.seats - view.borrowed
-    return MoveRequest(pickled, view.state, view.scene_state, view.rounds, seat, seats, view.plans)
+    return MoveRequest(pickled, view.state, view.scene_state, view.rounds, seat, *view.knowledge)
 
 
 def fingerprint(encounter: Encounter) -> str:
