@@ -1,6 +1,6 @@
 """The loops that run as machine code: walking a fight's states, and playing many fights out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from tiltyard.engine.prompts import Result, Scene
 from tiltyard.rules import Rules
 from tiltyard.rules.state import State, frozen, unflattened
 
-_EDGES_AT_ONCE = 1 << 16
+_EDGES_AT_ONCE = 1 << 14
 _EDGES_IN_A_SEARCH = 32
 _FIGHTS_AT_ONCE = 1 << 12
 
@@ -64,6 +64,11 @@ class Walk:
     @property
     def found(self) -> int:
         return self.instance[runtime.FOUND]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether `edges` has given those of every node."""
+        return self._next == self.found
 
     def edges(self) -> Iterator[Words]:
         """Yield the edges a batch at a time, each as its target and the rounds that begin on it.
@@ -123,15 +128,37 @@ class Walk:
     def fork_at(self, node: int) -> Fork:
         return self.fork(self._row(node)[-1])
 
-    def column(self, place: int) -> Words:
-        """Give one word of every node's row, but for the endings'. The question is the last."""
-        instance = self.instance
-        rows = instance.span(instance[runtime.QUEUE] + 1, self.found)[self._first :]
-        return instance.memory[rows + (runtime.HEADER + place - runtime.ADDRESS)]
+    def column(self, place: int, first: int = 0) -> Words:
+        """Give one word of each node's row from `first` on, but for the endings'."""
+        return self.instance.memory[self._rows(max(first, self._first)) + place]
 
-    def questions(self) -> Words:
-        """Give the word that `fork` reads, for every node but the endings."""
-        return self.column(self.instance[self.instance[runtime.SAVED]] - 1)
+    def questions(self, first: int = 0) -> Words:
+        """Give the word that `fork` reads for each of those nodes. It is the last of a row."""
+        return self.column(self.instance[self.instance[runtime.SAVED]] - 1, first)
+
+    def _rows(self, first: int) -> Words:
+        rows = self.instance.span(self.instance[runtime.QUEUE] + 1, self.found)[first:]
+        return rows + (runtime.HEADER - runtime.ADDRESS)
+
+    def wander(self, paths: int, exits: Callable[[Words], Any]) -> Iterator[tuple[Words, ...]]:
+        """Follow random paths from the nodes whose edges are still to come, numbering nothing.
+
+        At each step, yield the paths that go on, a hash of each one's node, and its question.
+        `exits` counts the answers to some questions.
+        """
+        instance, rng = self.instance, np.random.default_rng(self.found)
+        width = instance[instance[runtime.SAVED]]
+        starts = rng.choice(self._rows(self._next), paths)
+        rows = np.pad(instance.memory[starts[:, None] + np.arange(width)], ((0, 0), (0, 2)))
+        going, mixer = np.arange(paths, dtype=np.int32), rng.integers(1 << 62, size=width)
+        answers = (room := instance.call("allocate", rows.size + paths)) + rows.size
+        while len(going):
+            instance.span(answers, len(going))[:] = rng.integers(exits(rows[:, width - 1]))
+            instance.span(room, rows.size)[:] = rows.ravel()
+            instance.call("advance", room, len(going), answers, 1)
+            rows = instance.span(room, rows.size).reshape(rows.shape)
+            going, rows = going[on := rows[:, width] < 0], rows[on]
+            yield going, rows[:, :width] @ mixer, rows[:, width - 1]
 
 
 def _row(instance: Instance, node: int) -> list[int]:

@@ -53,6 +53,13 @@ class SolverBudget:
         """The steps and the states that have been counted so far."""
         return self._steps, self._states
 
+    def share(self, steps: float, states: float) -> float:
+        """Say what share of the whole budget so much work would take."""
+        return max(states, steps / STEPS_PER_STATE) / max(self._most_states, 1)
+
+    def too_large(self) -> UnsolvableError:
+        return UnsolvableError(f"{TOO_LARGE} of {self.max_states:,} states (--max-states)")
+
     def start_in_python(self) -> None:
         """Count afresh, for a walk that is not compiled."""
         self._steps = self._states = 0.0
@@ -68,6 +75,6 @@ class SolverBudget:
         self._steps += steps
         self._states = states or self._states
         if states > self._most_states or self._steps > STEPS_PER_STATE * self._most_states:
-            raise UnsolvableError(f"{TOO_LARGE} of {self.max_states:,} states (--max-states)")
+            raise self.too_large()
         if self._cancelled():
             raise UnsolvableError("the solver was stopped")

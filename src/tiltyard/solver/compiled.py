@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from tiltyard.rules import Rules
 from tiltyard.rules.replay import OVER
 from tiltyard.rules.state import State, frozen, unflattened
 from tiltyard.solver.budget import SolverBudget
+from tiltyard.solver.census import Census
 from tiltyard.solver.graph import Graph, Ints, PatternTable, crowding, merger
 from tiltyard.solver.index import Digests, cell_digest, finder, row_digest, settled
+from tiltyard.solver.patterns import Floats
 from tiltyard.solver.policy import Policy
 from tiltyard.solver.scenes import SceneLibrary, ScenePattern
 from tiltyard.solver.series import Series, SeriesState
@@ -64,7 +67,7 @@ def compiled_walk(
         endings,
         walker.table.patterns,
         np.pad(patterns, (endings, 0)),
-        np.pad(exits.cumsum(), (endings + 1, 0)),
+        np.pad(exits.cumsum(dtype=np.int64), (endings + 1, 0)),
         targets,
         rounds,
     )
@@ -88,6 +91,7 @@ class _Walker:
         self.endings, self.table = len(game.sides) + 1, PatternTable(policies)
         self.firsts = [self.endings]
         """The number of each fight's first node."""
+        self._census = Census(budget, self._weight)
         self._walks = {
             number: Walk(one, styles, partial(self._results, one), [], bool(self._merge))
             for number, one in enumerate(self.games)
@@ -106,32 +110,36 @@ class _Walker:
 
     def fight(self, number: int) -> _Fight:
         game, walk, first = self.games[number], self._walks.pop(number), self.firsts[-1]
-        batches = [np.zeros((0, 2), np.int32)]
-        for edges in walk.edges():
-            found = first + walk.found - 2 * self.endings
-            self._budget.spend(self._weight * len(edges), self._weight * found)
+        prices = _Prices(self.table, partial(self._pattern, game, walk), self._weight)
+        batches, found, paid_for = [], [], 0
+        for edges in chain([np.zeros((0, 2), np.int32)], walk.edges()):
+            # A node is paid for as soon as it is found, since its edges are sure to follow.
+            patterns, exits, steps = prices.of(walk.questions(paid_for))
             batches.append(edges)
+            found.append((patterns, exits))
+            paid_for = walk.found
+            self._budget.spend(
+                float(steps.sum()), self._weight * (first + paid_for - 2 * self.endings)
+            )
+            self._census.take_if_due(walk, prices.of)
         self.firsts.append(first + walk.found - self.endings)
         targets = np.concatenate([edges[:, 0] for edges in batches])
         rounds = np.concatenate([edges[:, 1].astype(np.uint16) for edges in batches])
         if self._is_series:
             targets = self._in_series(number, walk, targets)
-        questions, asked = _coded(walk.questions())
-        patterns = [
-            self.table.of_scene(self._scene(game, scene).pattern)
-            if scene
-            else self.table.of_fork(dice, side, actions)
-            for dice, side, actions, scene in map(walk.fork, questions)
-        ]
-        costs = np.array([self.table.cost_of(pattern) for pattern in patterns], np.int64)
-        self._budget.spend(int(costs[asked].sum()))
-        exits = np.array([self.table.patterns[pattern].exits for pattern in patterns], np.int64)
+        patterns, exits = map(np.concatenate, zip(*found, strict=True))
         width = len(game.names) * len(game.combatant_figures) + len(game.figures) + 1
         columns = [_coded(walk.column(place)) for place in range(width)]
         values = [list(map(walk.instance.value, words)) for words, _ in columns]
-        del walk, batches
+        del walk, batches, found, prices
         states = _states(game, number, values, [codes for _, codes in columns])
-        return _Fight(*states, np.array(patterns, np.int32)[asked], exits[asked], targets, rounds)
+        return _Fight(*states, patterns, exits, targets, rounds)
+
+    def _pattern(self, game: Rules[Any], walk: Walk, question: int) -> int:
+        dice, side, actions, scene = walk.fork(question)
+        if scene:
+            return self.table.of_scene(self._scene(game, scene).pattern)
+        return self.table.of_fork(dice, side, actions)
 
     def _in_series(self, number: int, walk: Walk, targets: Ints) -> Ints:
         """Number a fight's targets as the series does. A victory leads into the next fight."""
@@ -154,6 +162,26 @@ class _Walker:
         if self._is_series:
             scene = scene._replace(cast=tuple(game.side_of[seat] for seat in scene.cast))
         return self._scenes.pattern_of(scene, scene.start)
+
+
+class _Prices:
+    """The pattern of each of a walk's questions, and what a node that asks it costs."""
+
+    def __init__(self, table: PatternTable, pattern: Callable[[int], int], weight: float) -> None:
+        self._table, self._pattern, self._weight = table, pattern, weight
+        self._known: dict[int, tuple[int, int, int]] = {}
+
+    def of(self, questions: Ints) -> tuple[Ints, Ints, Floats]:
+        """Give each question's pattern, its exits, and the steps that the budget is charged."""
+        distinct, asked = _coded(questions)
+        for question in distinct:
+            if question not in self._known:
+                number = self._pattern(question)
+                pattern, cost = self._table.patterns[number], self._table.cost_of(number)
+                self._known[question] = number, pattern.exits, cost
+        known = np.array([self._known[one] for one in distinct], np.int32).reshape(-1, 3)
+        patterns, exits, costs = (column[asked] for column in known.T)
+        return patterns, exits, np.float64(self._weight) * exits + costs
 
 
 def _states(

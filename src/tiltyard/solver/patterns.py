@@ -5,6 +5,7 @@ in where their exits lead, so every operation here works on many at once, one in
 """
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -64,18 +65,28 @@ class _Level(NamedTuple):
 
 
 class Pattern:
-    def __init__(self, exits: int, decisions: Sequence[Decision], entry: Distribution) -> None:
-        """`decisions` come in order of height."""
-        self.exits, self.decisions = exits, len(decisions)
+    def __init__(
+        self,
+        exits: int,
+        decisions: Sequence[Decision],
+        entry: Distribution,
+        slot_of: Mapping[int, int] | None = None,
+    ) -> None:
+        """`decisions` come in order of height. `slot_of` turns their numbers into slots."""
+        self.exits, self.decisions, self._decisions = exits, len(decisions), decisions
+        self._slot_of = slot_of or range(exits + len(decisions))
         self.sides = np.array([decision.side for decision in decisions], dtype=np.intp)
         self.entry = np.zeros(exits + len(decisions))
-        self.entry[list(entry)] = list(entry.values())
-        self.levels: list[_Level] = []
-        first = 0
-        for _, peers in groupby(decisions, key=lambda decision: decision.height):
-            level = list(peers)
-            self.levels.append(_level(level, first, exits))
-            first += len(level)
+        self.entry[[self._slot_of[part] for part in entry]] = list(entry.values())
+
+    @cached_property
+    def levels(self) -> list[_Level]:
+        """These are made late, since a walk that runs out of budget never needs them."""
+        levels, first = [], 0
+        for _, peers in groupby(self._decisions, key=lambda decision: decision.height):
+            levels.append(_level(list(peers), first, self.exits, self._slot_of))
+            first = levels[-1].decisions.stop
+        return levels
 
     @classmethod
     def of_chances(cls, chances: Sequence[float]) -> "Pattern":
@@ -131,7 +142,7 @@ class Pattern:
         return flow[: self.exits]
 
 
-def _level(decisions: Sequence[Decision], first: int, exits: int) -> _Level:
+def _level(decisions: Sequence[Decision], first: int, exits: int, slot_of: Any) -> _Level:
     width = max(len(decision.options) for decision in decisions)
     # A decision with too few options repeats its first, which no argmax ever prefers.
     distributions = [
@@ -143,7 +154,7 @@ def _level(decisions: Sequence[Decision], first: int, exits: int) -> _Level:
         [chance for distribution in distributions for chance in distribution.values()]
     )
     slots, lengths = (
-        np.array([slot for distribution in distributions for slot in distribution]),
+        np.array([slot_of[part] for distribution in distributions for part in distribution]),
         list(map(len, distributions)),
     )
     size = len(distributions), exits + first

@@ -30,7 +30,7 @@ class SceneListing:
         from tiltyard.compiler.batches import Walk
 
         self._walk = Walk(rules, styles, _no_scenes, [], merging)
-        self._first, self._edges = self._walk.found, 0
+        self._edges = 0
         self._lock, self._fault = threading.Lock(), ""
         self._question = cache(self._read_question)
         self.nodes: dict[int, tuple[Fork | Result, Sequence[int]]] = {}
@@ -57,7 +57,7 @@ class SceneListing:
                 raise NotCompiledError("it has rounds, or no end")
             targets += edges[:, 0].tolist()
         following = iter(targets)
-        for node, word in enumerate(walk.questions()[known - self._first :].tolist(), known):
+        for node, word in enumerate(walk.questions(known).tolist(), known):
             fork, answers = self._question(word)
             self.nodes[node] = fork, list(islice(following, answers))
         for target in {root, *targets} - self.nodes.keys():

@@ -1,6 +1,7 @@
 """Scenes reduced to patterns: dice multiplied out, and decisions with like futures merged."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 from tiltyard.engine.game import AnyGame
@@ -68,28 +69,18 @@ class SceneLibrary:
         return self._reducers[key]
 
     def _pattern(self, entry: Distribution) -> ScenePattern:
-        used = list(entry)
-        seen = set(used)
+        used, seen, following = list(entry), set(entry), self._parts.following
         for number in used:
-            if isinstance(part := self._parts[number], Decision):
-                for option in part.options:
-                    used += [later for later in option if later not in seen]
-                    seen.update(option)
+            if not seen.issuperset(following[number]):
+                used += [later for later in following[number] if later not in seen]
+                seen.update(following[number])
         self._budget.spend(_COST_OF_A_STEP * len(used))
-        used.sort(key=self._parts.height)
+        used.sort(key=self._parts.heights.__getitem__)
         slot_of = {number: slot for slot, number in enumerate(used)}
-
-        def renumber(distribution: Distribution) -> Distribution:
-            return {slot_of[number]: chance for number, chance in distribution.items()}
-
         parts = [self._parts[number] for number in used]
         results = [part.value for part in parts if isinstance(part, Result)]
-        decisions = [
-            part._replace(options=[renumber(option) for option in part.options])
-            for part in parts
-            if isinstance(part, Decision)
-        ]
-        return ScenePattern(Pattern(len(results), decisions, renumber(entry)), results, slot_of)
+        decisions = [part for part in parts if isinstance(part, Decision)]
+        return ScenePattern(Pattern(len(results), decisions, entry, slot_of), results, slot_of)
 
     def _sides(self, scene: Scene) -> tuple[int, ...]:
         return tuple(self._game.side_of[seat] for seat in scene.cast)
@@ -98,16 +89,18 @@ class SceneLibrary:
 class _Parts(list[Result | Decision]):
     def __init__(self) -> None:
         self._numbers: dict[Hashable, int] = {}
+        self.heights: list[int] = []
+        self.following: list[tuple[int, ...]] = []
+        """The parts that can come straight after each."""
 
-    def number(self, key: Hashable, part: Result | Decision) -> int:
-        if key not in self._numbers:
-            self._numbers[key] = len(self)
-            self.append(part)
-        return self._numbers[key]
-
-    def height(self, number: int) -> int:
-        part = self[number]
-        return part.height if isinstance(part, Decision) else 0
+    def number(self, key: Hashable, make: Callable[[], Result | Decision]) -> int:
+        if (number := self._numbers.get(key)) is None:
+            self.append(part := make())
+            options, height = part[1:] if isinstance(part, Decision) else ((), 0)
+            self.heights.append(height)
+            self.following.append(tuple(dict.fromkeys(chain.from_iterable(options))))
+            number = self._numbers[key] = len(self) - 1
+        return number
 
 
 class _ChanceReducer(SceneReducer[Distribution]):
@@ -136,7 +129,7 @@ class _ChanceReducer(SceneReducer[Distribution]):
         return super()._answers(state, fork)
 
     def _ending(self, result: Result) -> Distribution:
-        return {self._parts.number(("result", result.value), result): 1.0}
+        return {self._parts.number(("result", result.value), lambda: result): 1.0}
 
     def _join(self, fork: Fork, branches: list[Distribution]) -> Distribution:
         self._budget.spend(_COST_OF_A_STEP * len(branches))
@@ -151,9 +144,13 @@ class _ChanceReducer(SceneReducer[Distribution]):
         if self._policies[role].picks == "evenly":
             return _blend((option, 1 / len(options)) for option in options)
         side = self._sides[role]
-        height = 1 + max(self._parts.height(part) for option in options for part in option)
-        key = (side, *(tuple(option.items()) for option in options))
-        return {self._parts.number(key, Decision(side, options, height)): 1.0}
+
+        def decision() -> Decision:
+            heights = map(self._parts.heights.__getitem__, chain.from_iterable(options))
+            return Decision(side, options, 1 + max(heights))
+
+        key = (side, *[tuple(option.items()) for option in options])
+        return {self._parts.number(key, decision): 1.0}
 
 
 def _blend(distributions: Iterable[tuple[Distribution, float]]) -> Distribution:
