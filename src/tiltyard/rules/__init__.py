@@ -6,7 +6,6 @@ from tiltyard.engine import Dice, HouseRules, Model, Name, Setup, named
 from tiltyard.rules.actions import action, style
 from tiltyard.rules.cards import CardHolder, CardRules
 from tiltyard.rules.figures import Cards, Combatant, Condition, Figure, FigureModel, Resource
-from tiltyard.rules.guesses import after_the_roll, chance_of
 from tiltyard.rules.orders import Ordering, alternating, by_side, highest_first, in_order
 from tiltyard.rules.rules import Rules
 from tiltyard.rules.scenes import SceneRules
@@ -33,10 +32,8 @@ __all__ = [
     "Setup",
     "State",
     "action",
-    "after_the_roll",
     "alternating",
     "by_side",
-    "chance_of",
     "foe_called",
     "highest_first",
     "in_order",

@@ -104,15 +104,6 @@ class Rules(Flow[C]):
             replay.loaded = state
         return replay.rules  # type: ignore[return-value]
 
-    def evaluate_at_rest(self, state: State, side: int) -> float | None:
-        """Evaluate a state without running the lines of its step that precede any question."""
-        replay = self._replay
-        replay.at_rest = state
-        try:
-            return self.evaluate(state, side)
-        finally:
-            replay.at_rest = replay.loaded = None
-
     def options(self, state: State, seat: int) -> dict[Action, Any]:
         """Each action on offer, with the option behind it. `seat` picks among planners."""
         self._replay.look(state)

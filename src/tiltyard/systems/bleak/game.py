@@ -122,31 +122,6 @@ class Bleak(ConfrontationWithItems):
                 if is_locked_on:
                     self.locked_on = foe
 
-    def evaluate(self, state: State, side: int) -> float:
-        """Guess at a race between two stocks of Hit Boxes."""
-        if isinstance(end := self.prompt(state), Over):
-            return float(end.winner == self.sides[side])
-        ours = [state.hit_boxes[one.seat] for one in self.harbingers]
-        theirs = [state.hit_boxes[foe.seat] for foe in self.all_foes]
-        uses = sum(left for one in self.harbingers for _, left in self.pack(state, one.seat))
-        # The last Strike on each combatant tends to be wasted in part, so bodies count a little.
-        # The weights are fitted to solved fights under the default rules, without a bulwark.
-        lead = 1.25 * sum(ours) + 0.5 * sum(map(bool, ours)) + 0.6 * uses
-        lead -= sum(theirs) + 0.4 * sum(map(bool, theirs))
-        chance = 0.5 + 0.5 * erf(lead / sqrt(2.9 * (sum(ours) + sum(theirs))))
-        return chance if self.sides[side] == "harbingers" else 1 - chance
-
-    def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
-        """Offer only the first of any Foes that are just alike."""
-        kinds: dict[object, Action] = {}
-        for action in choice.actions if self.may_forget else ():
-            foes = (self.combatants[seat] for seat in getattr(action, "targets", ()))
-            kind = [
-                (state.hit_boxes[f.seat], state.barred[f.seat], self.faces_all(f)) for f in foes
-            ]
-            kinds.setdefault(tuple(kind), action)
-        return list(kinds.values()) or choice.actions
-
     def plays_itself(self, seat: int) -> bool:
         return self.combatants[seat].side == "foes"
 

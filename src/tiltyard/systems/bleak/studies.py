@@ -17,9 +17,14 @@ _MOST_FOES = 3
 def studies(game: ConfrontationWithItems) -> Iterator[Crib]:
     """Make the cribs for the first Harbinger's opening Round against each kind of Foe."""
     opening = worn(game, game.start(ignore), ignore)
-    for action in game.candidates(opening, game.prompt(opening))[:_MOST_FOES]:  # type: ignore[arg-type]
-        if action != "stand-aside":
-            yield from _basic_strategy(game, game.step(opening, action, ignore))
+    kinds: dict[object, Any] = {}
+    for action, (verb, *foes) in game.options(opening, 0).items():
+        if verb == "lock-on":
+            (foe,) = foes
+            sheet = foe.sheet.model_dump_json(exclude={"name"})
+            kinds.setdefault((sheet, opening.hit_boxes[foe.seat]), action)
+    for action in list(kinds.values())[:_MOST_FOES]:
+        yield from _basic_strategy(game, game.step(opening, action, ignore))
 
 
 def _basic_strategy(game: ConfrontationWithItems, state: State) -> Iterator[Crib]:

@@ -7,7 +7,7 @@ from tiltyard.engine import Action, Choice, Emblem, View, name_foes
 from tiltyard.engine.board import Board
 from tiltyard.engine.studies import Study
 from tiltyard.rules import style
-from tiltyard.systems.bravo import evaluation, words
+from tiltyard.systems.bravo import words
 from tiltyard.systems.bravo.board import dressed
 from tiltyard.systems.bravo.corrections import WithCorrections
 from tiltyard.systems.bravo.duel import Duellist
@@ -122,19 +122,6 @@ class Bravo(WithCorrections):
         self.waiting = [one for one in self.waiting if one in kept]
         self.order = tuple(one for one in self.order if one in kept)
         self.played = [card for one in kept for card in self.hands[one.seat] if card in self.played]
-
-    def evaluate(self, state: Any, side: int) -> float:
-        return evaluation.guess(self.at(state), side)
-
-    def candidates(self, state: Any, choice: Choice) -> Sequence[Action]:
-        if not self.is_brawl:
-            return choice.actions
-        offered, now = self.options(state, choice.seat), self.at(state)
-        if now.stage == "decide_fate":
-            return choice.actions[:1]
-        options = {action: offered[action] for action in choice.actions}
-        me = now.combatants[choice.seat]
-        return evaluation.worth_searching(me, options, self.rules.top_poise)
 
     # Reports, print and saves.
 

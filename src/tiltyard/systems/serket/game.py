@@ -7,14 +7,10 @@ from typing import Any
 from tiltyard.engine import Action, Choice, Emblem, Over, Roll, View, name_foes
 from tiltyard.engine.forms import FormHints
 from tiltyard.engine.studies import Study
-from tiltyard.rules import State, after_the_roll
 from tiltyard.systems.serket import board, styles, words
-from tiltyard.systems.serket.guess import formation
 from tiltyard.systems.serket.rules import LineBattle
 from tiltyard.systems.serket.studies import studies
 from tiltyard.systems.serket.styles import health
-
-_MOST_CANDIDATES = 8
 
 
 class Serket(LineBattle):
@@ -59,32 +55,6 @@ class Serket(LineBattle):
         me = (now := self.at(self.first_state)).combatants[seat]
         dice = now.resolution(me).model_dump(include={"dice", "sides", "low", "mid", "high"})
         return {**super().sheet(seat), "class": me.class_.name, "resolution": dice}
-
-    def evaluate(self, state: State, side: int) -> float:
-        # These steps open with their choice, so the figures at rest are current without a replay.
-        is_a_choice = state.next_step[0] == "turn" and not state.answers
-        if isinstance(question := None if is_a_choice else self.prompt(state), Over):
-            return float(question.winner == self.sides[side])
-        if isinstance(question, Roll):
-            return after_the_roll(self, state, side, self.evaluate)
-        return formation(self, state.resolve, state.line).chance(
-            state.hp, state.acting.number, side
-        )
-
-    def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
-        if len(choice.actions) <= _MOST_CANDIDATES:
-            return choice.actions
-        options, now = self.options(state, choice.seat), self.at(state)
-        me, share = now.combatants[choice.seat], formation(self, state.resolve, state.line).share
-
-        def threat_removed(action: Action) -> float:
-            if options[action][:1] != ("declare",):
-                return inf  # It cannot be judged by damage, so it is always searched.
-            _, attack, target = options[action]
-            means = {foe: now.blow(me, attack, foe).mean for foe in now.struck(me, attack, target)}
-            return sum(share[foe.seat] * mean / (mean + health(foe)) for foe, mean in means.items())
-
-        return sorted(choice.actions, key=threat_removed, reverse=True)[:_MOST_CANDIDATES]
 
     def unread_fields(self, seat: int) -> dict[str, str]:
         name = self.names[seat]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from tiltyard.rules import style
-from tiltyard.systems.serket.guess import dangers
+from tiltyard.systems.serket.danger import dangers
 from tiltyard.systems.serket.rules import LineBattle
 from tiltyard.systems.serket.setup import Character
 

@@ -5,7 +5,7 @@ from typing import Any
 from tiltyard.engine import View, fold, listing, side_label
 from tiltyard.engine.forms import Card
 from tiltyard.rules import foe_called, split_action
-from tiltyard.systems.serket.guess import kinds_in
+from tiltyard.systems.serket.danger import kinds_in
 from tiltyard.systems.serket.rules import LineBattle
 from tiltyard.systems.serket.setup import Character, SerketAttack
 from tiltyard.systems.total_effect.dice import TIERS

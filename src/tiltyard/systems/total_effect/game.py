@@ -6,10 +6,9 @@ from typing import Any
 from tiltyard.engine import Emblem, Over, Roll, View, name_foes
 from tiltyard.engine.board import Board, Holding, Piece, Place
 from tiltyard.engine.forms import FormHints
-from tiltyard.rules import State, after_the_roll
+from tiltyard.rules import State
 from tiltyard.systems.total_effect import styles, words
 from tiltyard.systems.total_effect.blows import latest_blow, preview
-from tiltyard.systems.total_effect.guess import RowGuess
 from tiltyard.systems.total_effect.rules import RowFight
 from tiltyard.systems.total_effect.setup import Adventurer
 
@@ -64,20 +63,6 @@ class TotalEffect(RowFight):
                 for one in piece.previews
             ],
         )
-
-    def evaluate(self, state: State, side: int) -> float:
-        # These steps open with their choice, so the figures at rest are current without a replay.
-        is_a_choice = state.next_step[0] in ("turn", "attack") and not state.answers
-        if isinstance(question := None if is_a_choice else self.prompt(state), Over):
-            return float(question.winner == self.sides[side])
-        if isinstance(question, Roll):
-            return after_the_roll(self, state, side, self.evaluate)
-        stepped = state.next_step[0] != "turn"
-        return self._guess.chance(state.hp, state.place, state.acting.number, stepped, side)
-
-    @cached_property
-    def _guess(self) -> RowGuess:
-        return RowGuess(self.fresh_copy())
 
     def one_more(self, seat: int) -> dict[str, Any]:
         return {"hp": self.setup.combatants[seat].hp + 1}

@@ -1,0 +1,284 @@
+"""What a network is shown of a fight: its figures as numbers, combatant by combatant."""
+
+import re
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import fields, is_dataclass
+from functools import cache, lru_cache
+from math import log
+from typing import Any, NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from tiltyard.bots.learning.chances import Floats, Ints
+from tiltyard.compiler.runtime import ADDRESS, LARGEST
+from tiltyard.engine.events import ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import choices_in
+from tiltyard.engine.stepping import begin
+from tiltyard.rules import Rules
+from tiltyard.rules.state import SeatRef, flattened
+
+_KNOTS = (1, 2, 3, 4, 6)
+"""A number is also shown as whether it reaches each of these, since rules turn on small ones."""
+_OWN_SYMBOLS, _SHARED_SYMBOLS, _NAMES = 4, 16, 16
+"""Whatever is not a number is shown as a point, picked by its text, in so many dimensions."""
+_MOST_PARTS = 24
+_USUAL_TOP = 10
+_GUESS_STEPS = 1000
+
+
+class Inputs(NamedTuple):
+    """The last axis of each array goes by fight."""
+
+    own: Floats
+    """By input and seat."""
+    shared: Floats
+    prior: Floats
+    """By side, the logarithm of its strength. A network that has learned nothing goes by this."""
+
+    def picked(self, places: Ints | slice) -> "Inputs":
+        return Inputs(*(one[..., places] for one in self))
+
+
+class Words:
+    """A whole number for each value: itself if it is one. `reading` gives machine code's values."""
+
+    def __init__(self, reading: Callable[[int], Any] | None = None) -> None:
+        self._values: list[Any] = []
+        self._words: dict[Hashable, int] = {}
+        self.value = cache(reading or self._value)
+        self.shown: dict[tuple[str, int], Floats] = {}
+
+    def word(self, value: Any) -> int:
+        if isinstance(value, int) and -LARGEST <= value < LARGEST:
+            return value
+        if (word := self._words.get(value)) is None:
+            word = self._words[value] = ADDRESS + len(self._values)
+            self._values.append(value)
+        return word
+
+    def _value(self, word: int) -> Any:
+        return word if word < ADDRESS else self._values[word - ADDRESS]
+
+
+class _Column(NamedTuple):
+    name: str
+    kind: type | None
+    """`int`, `bool`, or None for anything else."""
+    tops: Any = _USUAL_TOP
+    """The size of a number when it is full, by seat."""
+    knots: tuple[int, ...] = _KNOTS
+    health: float = 0
+    """How much it counts towards the prior."""
+
+
+class Layout:
+    """How one fight's figures become inputs.
+
+    A row of words has each of a combatant's figures by seat, the game's own, and then the features.
+    """
+
+    def __init__(self, game: AnyGame) -> None:
+        self._game, self._seats = game, len(game.names)
+        self.features, self._guesses = 0, False
+        self._own, self._shared = self._declared(game) if isinstance(game, Rules) else self._found()
+        sides = np.arange(len(game.sides))[:, None]
+        self.members = (np.array(game.side_of) == sides).astype(np.float32)
+        """By side and seat, 1 where the seat is on the side."""
+        names = [(re.sub(r" \d+$", "", name), name) for name in game.names]
+        self.pooling = self.members / np.sqrt(self.members.sum(axis=1).max())
+        self.names = np.array([_name(name) for name in game.names], np.float32).T
+
+    def _declared(self, game: Rules[Any]) -> tuple[list[_Column], list[_Column]]:
+        def column(name: str, declared: Any, owners: list[Any]) -> _Column:
+            if not declared.is_number:
+                return _Column(name, None)
+            limits = [one.limits[name].most if name in one.limits else None for one in owners]
+            whole = declared.is_resource
+            tops = [max(top, 1) if top and (whole or top < 30) else _USUAL_TOP for top in limits]
+            most = declared.most if isinstance(declared.most, int) else _USUAL_TOP
+            knots = tuple(knot for knot in _KNOTS if knot <= most)
+            health = 1 if declared.vital else 0.3 * whole
+            return _Column(name, type(declared.start), np.float32(tops)[:, None], knots, health)
+
+        fresh = game.at(begin(game, ignore).state)
+        self.features = len(fresh.features(fresh.combatants[0]))
+        own = [column(*one, list(fresh.combatants)) for one in game.combatant_figures.items()]
+        shared = [column(*one, [fresh]) for one in game.figures.items()]
+        return own, [*shared, _Column("answers", None)]
+
+    def _found(self) -> tuple[list[_Column], list[_Column]]:
+        """A plain `Game` declares nothing, so its `status` and its first state stand for that."""
+        game, seats = self._game, range(self._seats)
+        state = begin(game, ignore).state
+        statuses = [game.status(state, seat) for seat in seats]
+        self._keys = list(dict.fromkeys(key for status in statuses for key in status))
+        parts = {key: one for key, one in _fields(state).items() if key not in self._keys}
+        self._by_seat = [key for key, one in parts.items() if self._is_by_seat(one)]
+        self._others = [key for key in _fields(state) if key not in self._by_seat]
+        self._others = [key for key in self._others if key in parts]
+        self._guesses = game.evaluate(state, 0) is not None
+        firsts = {key: [status.get(key) for status in statuses] for key in self._keys}
+        own = [_found(*one) for one in (firsts | {key: parts[key] for key in self._by_seat}).items()]
+        # The first number that everybody begins with is most likely their health.
+        stocks = [at for at, one in enumerate(own) if one.health]
+        for at in stocks[1:]:
+            own[at] = own[at]._replace(health=0.3)
+        own += [_Column("out", bool), _Column("choosing", bool), _Column("guess", int, _GUESS_STEPS, ())]
+        shared = [_found(key, [parts[key]]) for key in self._others]
+        return own, [*shared, _Column("scene", None)]
+
+    def _is_by_seat(self, value: Any) -> bool:
+        return type(value) is tuple and len(value) == self._seats
+
+    def read(self, position: Position) -> list[Any]:
+        """The values of a position's row, worked out in Python."""
+        game, seats, state = self._game, range(self._seats), position.state
+        if isinstance(game, Rules):
+            now = game.at(state)
+            figures: Any = now._replay.snapshot() if state.answers else state  # type: ignore[attr-defined]
+            *row, _ = flattened(figures, len(self._own))
+            features = [n for one in now.combatants for n in now.features(one)] if self.features else ()
+            return [*row, position.inner or state.answers, *features]  # type: ignore[attr-defined]
+        statuses, parts = [game.status(state, seat) for seat in seats], _fields(state)
+        row = [_plain(status.get(key)) for key in self._keys for status in statuses]
+        for key in self._by_seat:
+            row += parts[key] if self._is_by_seat(parts.get(key)) else [None] * self._seats
+        choosing = [choice.seat for choice in choices_in(position.question)]
+        row += [game.is_out(state, seat) for seat in seats]
+        row += [seat in choosing for seat in seats]
+        guesses = [self._guess(state, side) for side in range(len(game.sides))]
+        row += [guesses[side] for side in game.side_of]
+        return [*row, *map(parts.get, self._others), position.inner]
+
+    def _guess(self, state: Hashable, side: int) -> int:
+        guess = self._game.evaluate(state, side) if self._guesses else None
+        return 0 if guess is None else round(_GUESS_STEPS * log(max(guess, 1e-4)))
+
+    def inputs(self, rows: Ints, choosing: Ints, words: Words) -> Inputs:
+        """`choosing` is the side that has to choose in each fight."""
+        seats, size, columns = self._seats, len(rows), np.ascontiguousarray(rows.T)
+        by_seat = columns[: len(self._own) * seats].reshape(-1, seats, size)
+        rest = columns[len(self._own) * seats :]
+        own: list[Any] = [np.array(self._game.side_of)[:, None] == choosing]
+        shared: list[Any] = []
+        for column, values in zip(self._own, by_seat, strict=True):
+            if column.kind:
+                own += _numbers(column, values)
+            else:
+                own += list(self._symbols(column.name, values, words, self._own_symbol))
+        points = np.zeros((_SHARED_SYMBOLS, size), np.float32)
+        for column, values in zip(self._shared, rest, strict=False):
+            if column.kind:
+                shared += [one.ravel() for one in _numbers(column, values[None])]
+            else:
+                shown = self._symbols(column.name, values, words, self._shared_symbol)
+                points += shown[:_SHARED_SYMBOLS]
+                if column.name != "answers" and isinstance(self._game, Rules):
+                    own += list(shown[_SHARED_SYMBOLS:].reshape(2, seats, size))
+        features = rest[len(self._shared) :].reshape(seats, self.features, size)
+        own += list(features.swapaxes(0, 1) * np.float32(0.2))
+        return Inputs(
+            np.array(own, np.float32), np.array([*points, *shared], np.float32), self._prior(by_seat)
+        )
+
+    def _prior(self, by_seat: Ints) -> Floats:
+        values = {one.name: its for one, its in zip(self._own, by_seat, strict=True)}
+        if self._guesses:
+            total = self.members @ values["guess"].astype(np.float32)
+            return total / self.members.sum(axis=1, keepdims=True) / _GUESS_STEPS
+        health = np.full(by_seat.shape[1:], 1e-3, np.float32)
+        for column, its in zip(self._own, by_seat, strict=True):
+            if column.health:
+                health += column.health * _number(its).clip(0) / column.tops
+        health /= sum(column.health for column in self._own) + 1e-3
+        # A root makes each point the dearer the fewer are left, so it pays to finish one foe first.
+        strength = (0.2 + 0.8 * np.sqrt(health)) * (1 - (values["out"] & 1).astype(np.float32))
+        mean = self.members @ strength / self.members.sum(axis=1, keepdims=True)
+        return 4 * np.log(mean + np.float32(0.01))
+
+    def _symbols(
+        self, name: str, values: Ints, words: Words, show: Callable[[str, Any], Floats]
+    ) -> Floats:
+        distinct, places = np.unique(values, return_inverse=True)
+        shown = words.shown
+        for word in (met := distinct.tolist()):
+            if (name, word) not in shown:
+                shown[name, word] = show(name, words.value(word))
+        table = np.array([shown[name, word] for word in met])
+        return np.ascontiguousarray(table.T).take(places.reshape(values.shape), axis=1)
+
+    def _own_symbol(self, name: str, value: Any) -> Floats:
+        parts = list(_parts(name, value))[:_MOST_PARTS]
+        return sum((_point(one, _OWN_SYMBOLS) for one in parts), np.zeros(_OWN_SYMBOLS, np.float32))
+
+    def _shared_symbol(self, name: str, value: Any) -> Floats:
+        """A point, then whether it names each seat, and how early."""
+        shown = np.zeros(_SHARED_SYMBOLS + 2 * self._seats, np.float32)
+        named = 0
+        for part in _parts(name, value):
+            if type(part[1]) is SeatRef:
+                place, named = _SHARED_SYMBOLS + part[1].number, named + 1
+                shown[place], shown[place + self._seats] = 1, 2 / (1 + named)
+            else:
+                shown[:_SHARED_SYMBOLS] += _point(part, _SHARED_SYMBOLS)
+        return shown
+
+
+def _found(name: str, firsts: Any) -> _Column:
+    """Judge a figure of a plain `Game` by its first values."""
+    if all(type(one) is bool for one in firsts):
+        return _Column(name, bool)
+    if not all(isinstance(one, int | float) and abs(one) < LARGEST for one in firsts):
+        return _Column(name, None)
+    tops = np.float32([one if one >= 1 else _USUAL_TOP for one in firsts])[:, None]
+    return _Column(name, int, tops, health=float(min(firsts) >= 1))
+
+
+def _fields(state: Any) -> dict[str, Any]:
+    if is_dataclass(state):
+        return {one.name: getattr(state, one.name) for one in fields(state)}
+    return state._asdict() if hasattr(state, "_asdict") else {"state": state}
+
+
+def _plain(value: Any) -> Hashable:
+    """Make a JSON value hashable, and a number whole."""
+    if isinstance(value, list | dict):
+        return tuple(map(_plain, value.values() if isinstance(value, dict) else value))
+    return round(value) if isinstance(value, float) else value
+
+
+def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """Each simple value within a value, with the way to it."""
+    if isinstance(value, tuple) or is_dataclass(value):
+        for place, one in enumerate(value if isinstance(value, tuple) else _fields(value).values()):
+            yield from [(path, one)] if type(one) is SeatRef else _parts(f"{path}.{place}", one)
+    elif isinstance(value, frozenset):
+        yield from ((path, one) for one in sorted(map(str, value)))
+    elif value is not None and value != "":
+        yield path, int(value) if isinstance(value, bool) else value
+
+
+@lru_cache(maxsize=50_000)
+def _point(part: Hashable, dimensions: int) -> Floats:
+    rng = np.random.default_rng(crc32(repr(part).encode()))
+    return (rng.standard_normal(dimensions) * 1.5 / dimensions**0.5).astype(np.float32)
+
+
+def _name(name: str) -> list[float]:
+    """Goblin 2 lies near Goblin 1. The last input is the same for all, and so gives the bias."""
+    return [*(_point(re.sub(r" \d+$", "", name), _NAMES) + _point(name, _NAMES) / 2), 1]
+
+
+def _number(words: Ints) -> Floats:
+    return np.where(words < ADDRESS, words, 0).astype(np.float32)
+
+
+def _numbers(column: _Column, words: Ints) -> list[Any]:
+    if column.kind is bool:
+        return [words & 1]  # Machine code's False is even too.
+    number = _number(words)
+    size = np.copysign(np.log1p(abs(number)), number) / 2
+    return [(number / column.tops).clip(-4, 4), size, *(number >= knot for knot in column.knots)]

@@ -1,0 +1,79 @@
+"""Scoring answers: each is followed through its dice to the next decision, where a network guesses."""
+
+import numpy as np
+
+from tiltyard.bots.learning.chances import Floats, Ints, staggered, sums
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind, PythonStepper, Stepper
+
+_GUESSES_AT_ONCE = 8192
+"""That is in combatants, and keeps a layer within the processor's cache."""
+_MOST_ROLLS_IN_A_ROW = 400
+_WORK_OF_A_CALL, _WORK_FOR_A_COMBATANT = 250, 0.2
+
+
+class Lookahead:
+    def __init__(self, stepper: Stepper, seed: int, throws: int) -> None:
+        """An answer's dice are listed if they have about `throws` outcomes, and else sampled."""
+        self.stepper, self.rng, self.throws = stepper, np.random.default_rng(seed), throws
+        game = stepper.game
+        worths = np.array([game.no_winner_worth(side) for side in range(len(game.sides))])
+        self.endless = (worths / (worths.sum() or 1)).astype(np.float32)[:, None]
+        """The scores of a fight that nobody wins."""
+        self._endings = np.hstack([np.eye(len(worths), dtype=np.float32), self.endless])
+
+    def guesses(self, network: Network, rows: Ints) -> Floats:
+        """Give the scores, by side and row. Those of a fight that is over are no guess."""
+        stepper, asked = self.stepper, rows[:, ASKED]
+        scores = self._endings.take(asked, axis=1, mode="clip")
+        going, seats = np.flatnonzero(asked > len(self.endless)), len(stepper.game.names)
+        size = min(max(_GUESSES_AT_ONCE // seats, 16), 2048)
+        for first in range(0, len(going), size):
+            part = going[first : first + size]
+            scores[:, part] = network.scores(stepper.layout, stepper.inputs(rows[part]))
+            stepper.spent += _WORK_OF_A_CALL + _WORK_FOR_A_COMBATANT * (seats + 2) * len(part)
+        return scores
+
+    def scores(self, network: Network, rows: Ints, roots: Ints, answers: Ints) -> Floats:
+        """Score some answers, by side. `roots` gives the place in `rows` that each one answers."""
+        owners, ends, weights = self.ends(rows, roots, answers)
+        return sums(owners, self.guesses(network, ends) * weights, len(roots))
+
+    def ends(self, rows: Ints, roots: Ints, answers: Ints) -> tuple[Ints, Ints, Floats]:
+        """Give the rows that answers lead to, each with its answer's place and its chance.
+
+        The answers to one row meet the same luck, so that chance seldom decides between them.
+        """
+        stepper, found = self.stepper, []
+        owners, weights = np.arange(len(roots)), np.ones(len(roots))
+        size, rows = len(rows), stepper.after(rows[roots], answers)
+        for _ in range(_MOST_ROLLS_IN_A_ROW):
+            rolling = stepper.kinds[rows[:, ASKED]] == Kind.ROLL
+            if not rolling.any():
+                break
+            found.append((owners[~rolling], rows[~rolling], weights[~rolling]))
+            owners, rows, weights = owners[rolling], rows[rolling], weights[rolling]
+            luck, asked = staggered(self.rng.random(size)[roots[owners]], owners), rows[:, ASKED]
+            case, outcome, weights = stepper.dice.spread(asked, weights, self.throws, luck)
+            places = outcome - stepper.dice.firsts[asked[case]]
+            owners, rows = owners[case], stepper.after(rows[case], places[:, None])
+            if isinstance(stepper, PythonStepper):
+                owners, rows, weights = _merged(owners, rows, weights)
+        found.append((owners, rows, weights))
+        owners, rows, weights = map(np.concatenate, zip(*found, strict=True))
+        return owners, rows, weights
+
+    def values(self, network: Network, rows: Ints) -> Floats:
+        """Guess the scores at rows that may be waiting for dice."""
+        scores, going = self.guesses(network, rows), self.stepper.kinds[rows[:, ASKED]] == Kind.ROLL
+        if len(rolling := np.flatnonzero(going)):
+            nothing = np.full((len(rolling), 1), NO_ANSWER)
+            scores[:, rolling] = self.scores(network, rows, rolling, nothing)
+        return scores
+
+
+def _merged(owners: Ints, rows: Ints, weights: Floats) -> tuple[Ints, Ints, Floats]:
+    """A plain `Game` often reads every face of a die, though most of them lead to one state."""
+    keys = (owners << 40) + (rows[:, 0] << 8) + rows[:, -1] % 256
+    _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+    return owners[firsts], rows[firsts], np.bincount(places, weights)

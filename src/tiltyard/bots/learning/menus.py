@@ -1,0 +1,42 @@
+"""What each chooser has to pick from, where only Python can say."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Action, Choice, Plans
+from tiltyard.solver.policy import Policy
+
+Mix = Mapping[Action, float]
+"""The chance of each action."""
+Strategy = Callable[[Position, int], Mix]
+
+
+class Menu(NamedTuple):
+    side: int
+    places: Sequence[int]
+    """The actions that are considered, by their places among the legal ones, best guess first."""
+    chances: Sequence[float] = ()
+    """The chance of each, if that is settled."""
+    habits: Sequence[float] = ()
+
+
+def settled(game: AnyGame, choice: Choice, mix: Mix) -> Menu:
+    places = list(map(choice.actions.index, mix))
+    return Menu(game.side_of[choice.seat], places, list(mix.values()))
+
+
+def menu_of(game: AnyGame, position: Position, choice: Choice, policy: Policy) -> Menu:
+    actions = policy.considers(position.local_state, choice)
+    if policy.picks == "evenly" or len(actions) == 1:
+        return settled(game, choice, dict.fromkeys(actions, 1 / len(actions)))
+    habits: Mix = {}
+    if not position.scene:
+        # A system's hooks may count on an action that its rules always offer.
+        allowed, whole = set(actions), actions
+        actions = [one for one in game.candidates(position.state, choice) if one in allowed] or whole
+        if isinstance(position.question, Plans):
+            habits = game.habits(position.state, choice)
+    places = list(map(choice.actions.index, actions))
+    return Menu(game.side_of[choice.seat], places, (), [habits.get(one, 0) for one in actions])

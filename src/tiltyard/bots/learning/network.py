@@ -1,0 +1,105 @@
+"""A small neural network that guesses each side's score.
+
+One layer reads every combatant alike, and its results are added up by side. So what is learned of
+one goblin holds for all, and for more of them. A second layer weighs each side against the rest.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tiltyard.bots.learning.chances import Floats
+from tiltyard.bots.learning.inputs import Inputs, Layout
+
+import os
+_WIDTH, _HEAD = int(os.environ.get("WI",32)), int(os.environ.get("HE",48))
+_STEPS_BETWEEN_TURNS = 25
+B2=float(os.environ.get("B2",.02))
+
+class Network:
+    def __init__(self, layers: Sequence[Floats]) -> None:
+        """The layers are copied. The last column of each is its bias, or the prior's weight."""
+        self.layers = [np.array(layer, np.float32) for layer in layers]
+
+    @classmethod
+    def untrained(cls, layout: Layout, sample: Inputs) -> "Network":
+        """A network that gives the prior and nothing else."""
+        rng = np.random.default_rng(0)
+
+        def weights(outputs: int, inputs: int, size: float) -> Floats:
+            return rng.standard_normal((outputs, inputs)) * size / inputs**0.5
+
+        each = [weights(_WIDTH, len(sample.own), 1.4), weights(_WIDTH, len(sample.shared), 0.5)]
+        each.append(np.zeros((_WIDTH, len(layout.names))))
+        head = [weights(_HEAD, 2 * _WIDTH, 1.4), np.zeros((_HEAD, 1))]
+        return cls([np.hstack(each), np.hstack(head), np.eye(1, _HEAD + 1, _HEAD)])
+
+    def fits(self, other: "Network") -> bool:
+        """Whether the two read the same inputs."""
+        return [one.shape for one in self.layers] == [one.shape for one in other.layers]
+
+    def scores(self, layout: Layout, inputs: Inputs) -> Floats:
+        """Guess the scores, by side and fight."""
+        return self._forward(layout, inputs)[-1]
+
+    def _forward(self, layout: Layout, inputs: Inputs) -> tuple[Floats, Floats, Floats, Floats]:
+        (first, second, last), (own, seats, size) = self.layers, inputs.own.shape
+        names = own + len(inputs.shared)
+        each = (first[:, :own] @ inputs.own.reshape(own, -1)).reshape(-1, seats, size)
+        each += (first[:, own:names] @ inputs.shared)[:, None]
+        each += (first[:, names:] @ layout.names)[..., None]
+        ours = layout.pooling @ np.maximum(each, 0, out=each)
+        theirs = ours.sum(axis=1, keepdims=True) - ours
+        both = np.concatenate([ours, theirs]).reshape(2 * len(each), -1)
+        head = np.maximum(second[:, :-1] @ both + second[:, -1:], 0)
+        lead = (last[:, :-1] @ head).reshape(-1, size) + last[0, -1] * inputs.prior
+        odds = np.exp(np.maximum(lead - lead.max(axis=0), -30))
+        return each, both, head, odds / odds.sum(axis=0)
+
+    def slopes(self, layout: Layout, inputs: Inputs, targets: Floats) -> list[Floats]:
+        """The gradient of the cross-entropy with these scores, for each layer."""
+        (_, second, last), (own, _, size) = self.layers, inputs.own.shape
+        each, both, head, scores = self._forward(layout, inputs)
+        d_lead = (scores - targets) / size
+        d_head = last[:, :-1].T * d_lead.reshape(1, -1) * (head > 0)
+        d_ours, d_theirs = (second[:, :-1].T @ d_head).reshape(2, len(each), -1, size)
+        d_ours += d_theirs.sum(axis=1, keepdims=True) - d_theirs
+        d_each = (layout.pooling.T @ d_ours) * (each > 0)
+        d_first = (
+            d_each.reshape(len(each), -1) @ inputs.own.reshape(own, -1).T,
+            d_each.sum(axis=1) @ inputs.shared.T,
+            d_each.sum(axis=2) @ layout.names.T,
+        )
+        return [
+            np.hstack(d_first),
+            np.column_stack([d_head @ both.T, d_head.sum(axis=1)]),
+            np.append(head @ d_lead.ravel(), (d_lead * inputs.prior).sum())[None],
+        ]
+
+
+class Optimiser:
+    """Moves one layer against its slopes by SOAP: Adam, along the slopes' own principal axes.
+
+    A fight's inputs are much alike, so plain Adam needs several times the steps.
+    """
+
+    def __init__(self, layer: Floats) -> None:
+        self._layer, self._steps = layer, 0
+        self._mean, self._square = np.zeros_like(layer), np.zeros_like(layer)
+        self._spreads = [np.zeros((size, size), np.float32) for size in layer.shape]
+        self._axes = [np.eye(size, dtype=np.float32) for size in layer.shape]
+
+    def step(self, slope: Floats, rate: float) -> None:
+        for spread, now in zip(self._spreads, (slope @ slope.T, slope.T @ slope), strict=True):
+            spread += B2 * (now - spread)
+        if self._steps in (1, 3, 10) or not self._steps % _STEPS_BETWEEN_TURNS:
+            old, self._axes = self._axes, [np.linalg.eigh(one)[1] for one in self._spreads]
+            left, right = ((new.T @ was) ** 2 for new, was in zip(self._axes, old, strict=True))
+            self._square = left @ self._square @ right.T
+        (left, right), self._steps = self._axes, self._steps + 1
+        self._mean += 0.1 * (slope - self._mean)
+        self._square += B2 * ((left.T @ slope @ right) ** 2 - self._square)
+        # It begins gently, since its first steps would otherwise undo what is already known.
+        rate *= min(self._steps / 20, 1) * (1 - (1-B2)**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        turned = left.T @ self._mean @ right / (np.sqrt(self._square) + 1e-6)
+        self._layer -= rate * left @ turned @ right.T

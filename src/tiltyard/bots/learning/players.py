@@ -1,0 +1,184 @@
+"""Playing a batch of fights on by one decision each."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints, members, sums
+from tiltyard.bots.learning.lookahead import Lookahead
+from tiltyard.bots.learning.menus import Menu, Strategy, menu_of, settled
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.plans import Rounds
+from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind
+from tiltyard.engine.game import Game
+from tiltyard.engine.prompts import choices_in
+from tiltyard.solver.patterns import Pattern, Picks, Preference
+
+SWEEPS = 3
+_PLANS_WEIGHED = 12
+_WORK_OF_A_MENU, _WORK_OF_PLANS, _WORK_OF_A_STEP = 250, 3000, 400
+
+
+class Branches(NamedTuple):
+    """The answers that some rows may be given."""
+
+    roots: Ints
+    answers: Ints
+    chances: Floats
+    scores: Floats
+
+
+class Moved(NamedTuple):
+    rows: Ints
+    expected: Floats
+    """The scores before the move, as far as looking ahead can tell."""
+    guesses: Floats
+    """The scores after it. What they gain on `expected` is luck, whose mean is 0."""
+
+
+class Players(NamedTuple):
+    """Who makes the choices that the sides' policies leave open."""
+
+    network: Network
+    reply: tuple[int, Network] | None = None
+    """A side that plays by a network of its own, and knows how the others play."""
+    blind: Strategy | None = None
+    """In a game with secrets, how a seat that may not look at them plays. A reply may look."""
+
+    @property
+    def judge(self) -> Network:
+        return self.reply[1] if self.reply else self.network
+
+
+class Mover:
+    def __init__(self, lookahead: Lookahead, players: Players) -> None:
+        self._look, self._stepper, self._players = lookahead, lookahead.stepper, players
+        stepper, replying = self._stepper, players.reply[0] if players.reply else None
+        self._blind = [
+            bool(players.blind) and side != replying and policy.picks != "evenly"
+            for side, policy in enumerate(stepper.policies)
+        ]
+        lists = type(stepper.game).candidates is not Game.candidates
+        self._asks_python = np.array(
+            [
+                blind or (lists and policy.picks != "evenly") or bool(policy.narrow and not styled)
+                for blind, policy, styled in zip(
+                    self._blind, stepper.policies, stepper.styled, strict=True
+                )
+            ]
+        )
+        self._at_random = np.array([policy.picks == "evenly" for policy in stepper.policies])
+        self._explores = np.array([replying in (None, side) for side in range(len(self._blind))])
+
+    def move(self, rows: Ints, exploring: float = 0.0) -> Moved:
+        """Answer every row, and roll on to its next decision. A share of them explore at random."""
+        look, stepper, size = self._look, self._stepper, len(rows)
+        stepper.spent += _WORK_OF_A_STEP
+        roots, answers, chances, scores = self._branches(rows)
+        counts = np.bincount(roots, minlength=size)
+        taken = Distributions(chances, counts).draw(np.arange(size), look.rng.random(size))
+        if exploring:
+            astray = look.rng.random(size) < exploring * self._explores[stepper.sides[rows[:, ASKED]]]
+            taken[astray] = (counts.cumsum() - 1 - look.rng.integers(counts))[astray]
+        # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
+        owners, ends, weights = look.ends(rows, np.arange(size), answers[taken])
+        guesses, order = look.guesses(self._players.judge, ends), owners.argsort(kind="stable")
+        dice = Distributions(weights[order], np.bincount(owners))
+        met = order[dice.draw(np.arange(size), look.rng.random(size))]
+        choosing = sums(roots, scores * chances, size) - scores[:, taken]
+        return Moved(ends[met], sums(owners, guesses * weights, size) + choosing, guesses[:, met])
+
+    def _branches(self, rows: Ints) -> Branches:
+        kinds, parts = self._stepper.kinds[rows[:, ASKED]], []
+        ways = {Kind.CHOICE: self._choices, Kind.SCENE: self._scenes, Kind.PLANS: self._plans}
+        for kind in np.unique(kinds).tolist():
+            alike = np.flatnonzero(kinds == kind)
+            found = ways.get(kind, self._rolls)(rows[alike])
+            parts.append(found._replace(roots=alike[found.roots]))
+        width = max(part.answers.shape[1] for part in parts)
+        roots = np.concatenate([part.roots for part in parts])
+        answers, order = np.full((len(roots), width), NO_ANSWER), roots.argsort(kind="stable")
+        first = 0
+        for part in parts:
+            answers[first : (first := first + len(part.roots)), : part.answers.shape[1]] = part.answers
+        chances, scores = (np.hstack(one) for one in list(zip(*parts, strict=True))[2:])
+        return Branches(roots[order], answers[order], chances[order], scores[:, order])
+
+    def _rolls(self, rows: Ints) -> Branches:
+        size, sides = len(rows), len(self._blind)
+        nothing = np.full((size, 1), NO_ANSWER)
+        return Branches(np.arange(size), nothing, np.ones(size), np.zeros((sides, size)))
+
+    def _choices(self, rows: Ints) -> Branches:
+        stepper, asked = self._stepper, rows[:, ASKED]
+        sides, counts = stepper.sides[asked], stepper.counts[asked]
+        listed = np.flatnonzero(self._asks_python[sides] & (counts > 1))
+        menus = [self._menus(rows[root])[0] for root in listed]
+        counts[listed] = [len(menu.places) for menu in menus]
+        (roots, places), firsts = members(counts), counts.cumsum() - counts
+        is_settled, chances = self._at_random[sides], 1 / counts[roots]
+        for root, menu in zip(listed, menus, strict=True):
+            its = slice(firsts[root], firsts[root] + counts[root])
+            places[its], is_settled[root] = menu.places, bool(menu.chances)
+            chances[its] = menu.chances or 0
+        scores = self._scores(rows, roots, places, counts[roots] > 1)
+        best = np.lexsort((-scores[sides[roots], np.arange(len(roots))], roots))[firsts]
+        chances[~is_settled[roots]] = 0
+        chances[best[~is_settled]] = 1
+        return Branches(roots, places[:, None], chances, scores)
+
+    def _scenes(self, rows: Ints) -> Branches:
+        stepper, asked = self._stepper, rows[:, ASKED]
+        roots, places = members(stepper.counts[asked])
+        scores, chances = self._scores(rows, roots, places, places >= 0), np.zeros(len(roots))
+        for number in np.unique(asked).tolist():
+            _, side, exits, _, scene = stepper.questions[number]
+            assert scene
+            its = asked[roots] == number
+            picks = best_picks(scene.pattern, side, scores[:, its].reshape(len(scores), -1, exits))
+            chances[its] = scene.pattern.exit_chances(picks).T.ravel()
+            stepper.spent += len(scene.pattern.levels) * 25 + picks.size / 16
+        return Branches(roots, places[:, None], chances, scores)
+
+    def _scores(self, rows: Ints, roots: Ints, places: Ints, wanted: Ints) -> Floats:
+        """Score the answers that are wanted, each by the network of the side that chooses."""
+        players, scores = self._players, np.zeros((len(self._blind), len(roots)))
+        replying = self._stepper.sides[rows[roots, ASKED]] == (players.reply or [-1])[0]
+        for network, its in ((players.network, ~replying), (players.judge, replying)):
+            if len(own := np.flatnonzero(wanted & its)):
+                scores[:, own] = self._look.scores(network, rows, roots[own], places[own, None])
+        return scores
+
+    def _plans(self, rows: Ints) -> Branches:
+        look, players = self._look, self._players
+        rounds = Rounds([self._menus(row) for row in rows], look.rng)
+        self._stepper.spent += _WORK_OF_PLANS
+        rounds.solve(partial(look.scores, players.network, rows), SWEEPS)
+        if players.reply:
+            rounds.solve(partial(look.scores, players.judge, rows), SWEEPS, players.reply[0])
+        roots, plans, chances = rounds.outcomes(_PLANS_WEIGHED)
+        return Branches(roots, plans, chances, look.scores(players.judge, rows, roots, plans))
+
+    def _menus(self, row: Ints) -> Sequence[Menu]:
+        stepper, blind = self._stepper, self._players.blind
+        game, position, menus = stepper.game, stepper.position(row), []
+        for choice in choices_in(position.question):
+            side = game.side_of[choice.seat]
+            if blind and self._blind[side]:
+                menus.append(settled(game, choice, blind(position, choice.seat)))
+            else:
+                menus.append(menu_of(game, position, choice, stepper.policies[side]))
+            stepper.spent += _WORK_OF_A_MENU * min(len(choice.actions) / 50, 1)
+        return menus
+
+
+def best_picks(pattern: Pattern, side: int, scores: Floats) -> Picks:
+    """Play some scenes of one pattern, given the scores by side, scene and result.
+
+    All the other sides count as one enemy of this one.
+    """
+    signs = np.where(np.arange(len(scores)) == side, 1.0, -1.0)
+    picks = np.zeros((pattern.decisions, scores.shape[1]), np.int16)
+    return pattern.back_up(scores[side].T, picks, Preference(signs, 1e-12)).picks

@@ -1,0 +1,313 @@
+"""Moving many fights at once: as machine code where the rules compile, and otherwise in Python.
+
+Each fight is a row of whole numbers. Its last two are its question's number and its rounds so far.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tiltyard.bots.learning.chances import Distributions, Ints
+from tiltyard.bots.learning.inputs import Inputs, Layout, Words
+from tiltyard.compiler import runtime
+from tiltyard.compiler.batches import _fork
+from tiltyard.compiler.instance import Instance
+from tiltyard.engine.events import NEW_ROUND, Event, ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Choice, Over, Plans, Roll, Scene
+from tiltyard.engine.stepping import advance, position_at
+from tiltyard.rules import Rules
+from tiltyard.rules.state import frozen, unflattened
+from tiltyard.solver.budget import SolverBudget
+from tiltyard.solver.policy import RANDOM, Policy, compiled_styles
+from tiltyard.solver.scenes import SceneLibrary, ScenePattern
+
+ASKED, ROUNDS = -2, -1
+NO_ANSWER = -1
+
+# Work is counted in about a microsecond each.
+_WORK_OF_A_CALL = 150
+_WORK_IN_PYTHON = 8
+_WORK_OF_A_SCENE_STEP = 3
+_WORK_OF_A_QUESTION = 60
+"""That is one which machine code asks of Python."""
+
+_ROWS_AT_ONCE = 4096
+_MOST_REMEMBERED_SEATS = 1_000_000
+
+
+class Kind(IntEnum):
+    OVER, ROLL, CHOICE, SCENE, PLANS = range(5)
+
+
+class Asked(NamedTuple):
+    kind: Kind
+    side: int = 0
+    """The side that chooses."""
+    count: int = 1
+    """How many answers there are."""
+    chances: tuple[float, ...] = (1.0,)
+    scene: ScenePattern | None = None
+
+
+class Stepper(ABC):
+    """Its first questions are the endings: a win for each side in turn, and then a draw."""
+
+    def __init__(self, game: AnyGame, policies: Sequence[Policy], whole_scenes: bool) -> None:
+        """With `whole_scenes` a scene is one question, which its result answers."""
+        self.game, self.policies, self.layout = game, policies, Layout(game)
+        self._budget = SolverBudget(None)
+        self.scenes = SceneLibrary(game, policies, self._budget) if whole_scenes else None
+        self.questions = [Asked(Kind.OVER)] * (len(game.sides) + 1)
+        self._numbers: dict[Hashable, int] = {}
+        self.styled = [False] * len(game.sides)
+        """Whether a side's choices already offer only what its policy considers."""
+        self.spent, self._listed = 0.0, 0
+
+    @property
+    def work(self) -> float:
+        return self.spent + _WORK_OF_A_SCENE_STEP * self._budget.spent[0]
+
+    @abstractmethod
+    def enter(self, positions: Sequence[Position]) -> Ints:
+        """Give the rows of some positions. With whole scenes, each must be at the start of any."""
+
+    @abstractmethod
+    def after(self, rows: Ints, answers: Ints) -> Ints:
+        """Give each row's next. An answer is a list of places in menus, padded with `NO_ANSWER`."""
+
+    @abstractmethod
+    def position(self, row: Ints) -> Position: ...
+
+    @abstractmethod
+    def inputs(self, rows: Ints) -> Inputs: ...
+
+    @abstractmethod
+    def tidied(self, rows: Ints) -> Ints:
+        """Forget what is remembered, if that is much. Only the rows that are returned stay good."""
+
+    def _number(self, asked: Asked) -> int:
+        key = (*asked[:-1], id(asked.scene))
+        if key not in self._numbers:
+            self._numbers[key] = len(self.questions)
+            self.questions.append(asked)
+        return self._numbers[key]
+
+    def _scene(self, scene: Scene, inner: Hashable) -> Asked:
+        assert self.scenes
+        reduced = self.scenes.pattern_of(scene, inner)
+        side = int(reduced.pattern.sides[-1]) if reduced.pattern.decisions else 0
+        return Asked(Kind.SCENE, side, len(reduced.results), scene=reduced)
+
+    def _list_questions(self) -> None:
+        if self._listed < len(self.questions):
+            *columns, chances, _ = zip(*self.questions, strict=True)
+            self.kinds, self.sides, self.counts = map(np.array, columns)
+            self.dice, self._listed = Distributions.of(chances), len(chances)
+
+    def _entered_again(self, positions: Sequence[Position], rows: Ints) -> Ints:
+        fresh = self.enter(positions)
+        fresh[:, ROUNDS] = rows[:, ROUNDS]
+        return fresh
+
+
+class PythonStepper(Stepper):
+    """It numbers the positions that it meets, and remembers the steps between them."""
+
+    def __init__(self, game: AnyGame, policies: Sequence[Policy], whole_scenes: bool) -> None:
+        super().__init__(game, policies, whole_scenes)
+        self._cost = _WORK_IN_PYTHON * (2 + len(game.names) / 4) * (1 + isinstance(game, Rules))
+        self._forget()
+
+    def _forget(self) -> None:
+        self._positions: list[Position] = []
+        self._nodes: dict[Hashable, tuple[int, int]] = {}
+        self._steps: dict[Hashable, tuple[int, int, int]] = {}
+        self._seen: dict[int, Ints] = {}
+        self._words = Words()
+
+    def enter(self, positions: Sequence[Position]) -> Ints:
+        rows = np.array([(*self._node(position), 0) for position in positions])
+        self._list_questions()
+        return rows
+
+    def after(self, rows: Ints, answers: Ints) -> Ints:
+        steps, keys = self._steps, zip(rows[:, 0].tolist(), *answers.T.tolist(), strict=True)
+        after = np.array([steps.get(key) or self._step(key) for key in keys]).reshape(-1, 3)
+        after[:, ROUNDS] += rows[:, ROUNDS]
+        self.spent += _WORK_OF_A_CALL + len(rows)
+        self._list_questions()
+        return after
+
+    def position(self, row: Ints) -> Position:
+        return self._positions[int(row[0])]
+
+    def inputs(self, rows: Ints) -> Inputs:
+        seen = self._seen
+        words = [seen[n] if n in seen else self._see(n) for n in rows[:, 0].tolist()]
+        return self.layout.inputs(np.array(words), self.sides[rows[:, ASKED]], self._words)
+
+    def tidied(self, rows: Ints) -> Ints:
+        if len(self._positions) * len(self.game.names) < _MOST_REMEMBERED_SEATS:
+            return rows
+        positions = list(map(self.position, rows))
+        self._forget()
+        return self._entered_again(positions, rows)
+
+    def _see(self, node: int) -> Ints:
+        self.spent += 2 * self._cost
+        values = self.layout.read(self._positions[node])
+        words = self._seen[node] = np.array(list(map(self._words.word, values)), np.int32)
+        return words
+
+    def _step(self, key: tuple[int, ...]) -> tuple[int, int, int]:
+        game, position, events = self.game, self._positions[key[0]], list[Event]()
+        question, place = position.question, key[1]
+        if place == NO_ANSWER:
+            after = position
+        elif position.scene and self.scenes:
+            result = self.scenes.pattern_of(position.scene, position.inner).results[place]
+            after = position_at(game, game.step(position.state, result, events.append), ignore)
+        else:
+            after = advance(game, position, _answer(question, key[1:]), events.append)
+        self.spent += self._cost
+        step = self._steps[key] = (*self._node(after), sum(one is NEW_ROUND for one in events))
+        return step
+
+    def _node(self, position: Position) -> tuple[int, int]:
+        key = position.state, position.inner
+        if (node := self._nodes.get(key)) is None:
+            node = self._nodes[key] = len(self._positions), self._question(position)
+            self._positions.append(position)
+        return node
+
+    def _question(self, position: Position) -> int:
+        question = position.question
+        if isinstance(question, Over):
+            return (*self.game.sides, None).index(question.winner)
+        if position.scene and self.scenes:
+            return self._number(self._scene(position.scene, position.inner))
+        if isinstance(question, Roll):
+            if question.dice not in self._numbers:
+                self._numbers[question.dice] = self._number(_roll(question.dice))
+            return self._numbers[question.dice]
+        if isinstance(question, Choice):
+            side = self.game.side_of[question.seat]
+            return self._number(Asked(Kind.CHOICE, side, len(question.actions)))
+        return self._number(Asked(Kind.PLANS))
+
+
+def _answer(question: Any, places: Sequence[int]) -> Hashable:
+    if isinstance(question, Plans):
+        return tuple(one.actions[at] for one, at in zip(question.choices, places, strict=False))
+    if isinstance(question, Roll):
+        return question.dice.chances[places[0]][0]
+    action: Hashable = question.actions[places[0]]
+    return action
+
+
+def _roll(dice: Any) -> Asked:
+    return Asked(Kind.ROLL, 0, len(dice.chances), tuple(chance for _, chance in dice.chances))
+
+
+class CompiledStepper(Stepper):
+    """Its rows are those of the runtime's `advance`. Any method may raise `NotCompiledError`."""
+
+    game: Rules[Any]
+
+    def __init__(self, game: Rules[Any], policies: Sequence[Policy]) -> None:
+        super().__init__(game, policies, whole_scenes=True)
+        # Each side's style is compiled if it can be, whatever the other sides play.
+        styles = [compiled_styles(game, [one] * len(policies)) for one in policies]
+        self._styles = [its and its[0] for its in styles]
+        self.styled = [bool(one) for one in self._styles]
+        self._width = len(game.names) * len(game.combatant_figures) + len(game.figures) + 4
+        self._cost = 0.3 + len(game.names) / 8
+        self._forget()
+
+    def _forget(self) -> None:
+        self._instance = instance = Instance(self.game, self._styles, self._results)
+        self._asked_by: dict[int, int] = {}
+        self._words, seats = Words(lambda word: frozen(instance.value(word))), len(self.game.names)
+        self._rows = instance.call("allocate", _ROWS_AT_ONCE * self._width)
+        self._extra = instance.call("allocate", _ROWS_AT_ONCE * seats * (1 + self.layout.features))
+
+    def _results(self, scene: Scene) -> list[tuple[Any, float]]:
+        assert self.scenes
+        return [(result, 0.0) for result in self.scenes.pattern_of(scene, scene.start).results]
+
+    def enter(self, positions: Sequence[Position]) -> Ints:
+        instance, rows = self._instance, np.zeros((len(positions), self._width), np.int32)
+        going = np.array([not isinstance(one.question, Over) for one in positions])
+        for row, (state, question, _, _) in zip(rows, positions, strict=True):
+            if isinstance(question, Over):
+                row[ASKED] = (*self.game.sides, None).index(question.winner)
+            else:
+                row[:-3] = instance.span(instance.row(state) + runtime.HEADER, self._width - 3)
+        rows[going] = self.after(rows[going], np.full((going.sum(), 1), NO_ANSWER))
+        rows[:, ROUNDS] = 0
+        self.spent += _WORK_OF_A_QUESTION * len(rows)
+        return rows
+
+    def after(self, rows: Ints, answers: Ints) -> Ints:
+        after = np.empty_like(rows)
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            part = slice(first, first + _ROWS_AT_ONCE)
+            self._instance.span(self._extra, answers[part].size)[:] = answers[part].ravel()
+            after[part] = self._run("advance", rows[part], answers.shape[1])
+        going = after[:, ASKED] < 0
+        words, places = np.unique(after[going, ASKED - 1], return_inverse=True)
+        after[going, ASKED] = np.array(list(map(self._question, words.tolist())), np.int32)[places]
+        self._list_questions()
+        return after
+
+    def position(self, row: Ints) -> Position:
+        *figures, answers = row[:-3].tolist()
+        values = [*map(self._words.value, figures), self._instance.value(answers)]
+        self.spent += 5 * _WORK_IN_PYTHON * len(self.game.names)
+        return position_at(self.game, unflattened(values, self.game.first_state), ignore)
+
+    def inputs(self, rows: Ints) -> Inputs:
+        each = self.layout.features
+        words = self._run("observe", rows, each)[:, :-3]
+        if each:
+            features = self._instance.span(self._extra, len(rows) * len(self.game.names) * each)
+            words = np.hstack([words, features.reshape(len(rows), -1)])
+        return self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words)
+
+    def tidied(self, rows: Ints) -> Ints:
+        if self._instance.has_room:
+            return rows
+        positions = list(map(self.position, rows))
+        self._forget()
+        return self._entered_again(positions, rows)
+
+    def _run(self, loop: str, rows: Ints, each: int) -> Ints:
+        instance, asked = self._instance, self._instance._questions
+        instance.span(self._rows, rows.size)[:] = rows.ravel()
+        instance.call(loop, self._rows, len(rows), self._extra, each)
+        steps = len(rows) * (1 + self.layout.features / 8 if loop == "advance" else 0)
+        self.spent += _WORK_OF_A_CALL + self._cost * steps
+        self.spent += _WORK_OF_A_QUESTION * (instance._questions - asked)
+        return instance.span(self._rows, rows.size).reshape(rows.shape)
+
+    def _question(self, word: int) -> int:
+        if word not in self._asked_by:
+            dice, side, actions, scene = _fork(self._instance, word)
+            if dice or scene:
+                asked = self._scene(scene, scene.start) if scene else _roll(dice)
+            else:
+                asked = Asked(Kind.CHOICE, side, actions) if actions else Asked(Kind.PLANS)
+            self._asked_by[word] = self._number(asked)
+        return self._asked_by[word]
+
+
+def stepper_for(game: AnyGame, policies: Sequence[Policy], setbacks: int = 0) -> Stepper:
+    """The quickest stepper. After one setback it is in Python, and after two it enters scenes."""
+    if not setbacks and isinstance(game, Rules) and compiled_styles(game, [RANDOM]) is not None:
+        return CompiledStepper(game, policies)
+    return PythonStepper(game, policies, whole_scenes=setbacks < 2)
