@@ -15,6 +15,8 @@ settings.load_profile("seeded")
 
 # As the command does. Idle BLAS threads would spin on the cores that other tests need.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Most tests need a bot that plays, and not one that plays well. The rest ask for `full_effort`.
+os.environ["TILTYARD_EFFORT"] = "0.03"
 
 
 def pytest_collection_finish():
@@ -28,6 +30,11 @@ def private_folders(tmp_path, monkeypatch):
     """No test reads or writes the real user's fights, content or cache."""
     monkeypatch.setenv("TILTYARD_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture
+def full_effort(monkeypatch):
+    monkeypatch.delenv("TILTYARD_EFFORT")
 
 
 @pytest.fixture

@@ -2,36 +2,40 @@
 
 import time
 from concurrent.futures import wait
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
 from random import Random
 
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.objective import Objective, SolutionKeeper
+from tiltyard.analysis.query import MOST_LEARNED, network_for
+from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.policies import policy
-from tiltyard.bots.search import LIVE, STEADY, Searcher
-from tiltyard.bots.search.open_search import choice_of
 from tiltyard.bots.worlds import worlds_behind
 from tiltyard.engine.events import ignore
+from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import begin
 from tiltyard.engine.view import View
 from tiltyard.files.encounter import Encounter
-from tiltyard.jobs import Executor, Threads
+from tiltyard.jobs import Executor, Job, Threads
 from tiltyard.solver.budget import UNSEEN
 from tiltyard.solver.policy import BEST
 from tiltyard.solver.results import Odds, SolvedFight, ranked
 
 _TIMED_BOTS_WAIT_SECONDS = 3.0
+_UNLEARNED = "It has too many combatants for a bot to learn, so the scores only rank the actions."
 
 
 class Advisor:
     """Solves an encounter in the background. It works from views, so it can leak no secret.
 
-    Searches count their nodes, so that a seed replays the same fight on any machine. A `timed`
-    advisor goes by the clock instead: it searches deeper, and its bots wait only a few seconds
-    for the solver. A journey gives it another `objective` than winning this fight.
+    If that fails, the bot learns the fight, also in the background. A seed replays the same fight
+    however fast the machine is. A `timed` advisor goes by the clock instead: its bots wait only a
+    few seconds for the solver, and never for learning. A journey gives it another `objective` than winning this fight.
     """
 
     def __init__(
@@ -46,10 +50,9 @@ class Advisor:
         """`executor` must run its jobs in this process. By default it is a thread."""
         self._game = game = encounter.game
         self._keeper = SolutionKeeper(objective, max_states, awaited=True)
-        self._searcher = Searcher(game, LIVE if timed else STEADY)
-        self._bots = Bots(self._searcher, self._solved_soon if timed else self._solved)
+        self._timed, self._executor, self._novice = timed, executor or Threads(1), Bot(game, None)
         self._bots_wait_until = time.monotonic() + _TIMED_BOTS_WAIT_SECONDS
-        self._solving = (executor or Threads(1)).submit(
+        self._solving = self._executor.submit(
             self._keeper.solution, game, begin(game, ignore)
         )
 
@@ -62,13 +65,13 @@ class Advisor:
         return bool(wait([self._solving], timeout).done)
 
     def close(self) -> None:
-        """Stop the solver. If it had not finished, advice is estimated from now on."""
+        """Stop the solver and the learning. Advice is then as good as what they had finished."""
         self._keeper.stopped = True
 
     def advise(self, view: View, seat: int | None = None) -> Odds:
         """The odds under best play, with a score for each of the seat's actions.
 
-        In a fight that cannot be solved, the scores are the search bot's, and `win` is empty.
+        In a fight that cannot be solved, the scores are the bot's, and `win` is empty.
         """
         position, game, keeper = self._known(view), self._game, self._keeper
         solution = self._solved(position) if position else None
@@ -86,16 +89,35 @@ class Advisor:
                 note=why,
             )
             if seat is not None and seat in view.waiting:
-                scores = self._searcher.advice(view, seat)
-                odds = replace(odds, chooser=game.names[seat], actions=ranked(scores))
+                scores, note = self._learning.result().advice(view, seat), advice_note(game, why)
+                odds = replace(odds, chooser=game.names[seat], actions=ranked(scores), note=note)
         goal = keeper.objective.goal(0 if seat is None else game.side_of[seat])
         return replace(odds, goal=goal, note=f"{odds.note} {keeper.objective.note}".strip())
 
     def choose(self, view: View, seat: int, policy_name: str, rng: Random) -> Action:
         """The move that a bot with this policy makes."""
         chosen = policy(self._game, policy_name)
-        _, choice = choice_of(self._game, view.position, seat)
-        return self._bots.choose(view.position, choice, chosen, rng, view.knowledge)
+        choice = choice_of(self._game, view.position, seat)
+        bots = Bots(partial(self._bot, view), self._solved_soon if self._timed else self._solved)
+        return bots.choose(view.position, choice, chosen, rng, view.knowledge)
+
+    def _bot(self, view: View) -> Bot:
+        learning = self._learning
+        is_taught = plays_as_taught(not self._timed, view.rounds, learning.done())
+        return learning.result() if is_taught else self._novice
+
+    @cached_property
+    def _learning(self) -> Job[Bot]:
+        """It begins when the bot is first needed."""
+
+        def learn() -> Bot:
+            from tiltyard.bots.learning.practice import StoppedError
+
+            with suppress(StoppedError):
+                return Bot(self._game, network_for(self._game, lambda: self._keeper.stopped))
+            return self._novice
+
+        return self._executor.submit(learn)
 
     def _known(self, view: View) -> Position | None:
         """The position that a solution may be asked about, unless the viewer could be wrong."""
@@ -112,3 +134,15 @@ class Advisor:
     def _solved(self, position: Position) -> SolvedFight | None:
         self._solving.result()
         return self._keeper.solution(self._game, position)
+
+
+def plays_as_taught(seeded: bool, rounds: int, has_learned: bool) -> bool:
+    """Whether a bot plays by what it learns of the fight, and not by what it knew before.
+
+    A seeded fight cannot go by the clock, so there the first round is left for learning.
+    """
+    return rounds > 1 if seeded else has_learned
+
+
+def advice_note(game: AnyGame, why_unsolved: str) -> str:
+    return f"{why_unsolved} {_UNLEARNED}" if len(game.names) > MOST_LEARNED else why_unsolved

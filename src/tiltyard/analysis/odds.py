@@ -1,29 +1,33 @@
 """The odds of a fight: exact where it can be solved, and otherwise a labelled estimate."""
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from tiltyard.analysis.answer import Unsolved, answer
-from tiltyard.analysis.query import Query, as_fight, choosers_view
+from tiltyard.analysis.narrowed import all_but_certain
+from tiltyard.analysis.query import Query, as_fight, checked_effort, choosers_view
+from tiltyard.bots.bot import Bot
 from tiltyard.engine.prompts import choices_in
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
 from tiltyard.solver.results import Odds, ranked
 
+if TYPE_CHECKING:
+    from tiltyard.bots.learning.network import Network
+
 ESTIMATE_EFFORT = 60_000
-"""The bots' work in an estimate, counted in simple moves. It takes a few seconds."""
+"""The work of an estimate between styles, counted in simple moves. It takes a few seconds."""
 _FEWEST_FIGHTS, _MOST_FIGHTS, _BATCH = 16, 4000, 4
 _MOST_OVERRUN = 4
 """Long fights may take this many times the effort that was allowed, to make up their number."""
-_PATIENCE_SECONDS = 12
-"""Rules that are far slower than their count suggests get no longer than this."""
 _COMPILED_SPEED_UP = 25
 """Compiled fights between styles get this many times the effort, and still take less time."""
-_MOST_PLANNERS_SEARCHED = 50
+_MOST_PLANNERS_SCORED = 50
 """To score one seat's plans among more would take longer than all the sampling."""
+_STAND_IN = "It has too many combatants for a bot to learn, so best play may lie anywhere."
 
 
 def odds(
@@ -31,67 +35,116 @@ def odds(
     *,
     policies: Mapping[str, str] | None = None,
     max_states: int | None = None,
+    effort: float = 1.0,
     on_estimate: Callable[[str], None] | None = None,
 ) -> Odds:
     """The odds from the start of an encounter, or from where a fight stands.
 
-    `policies` names a policy by side. A side left out plays `best`, or in an estimate something
-    quicker. If the fight cannot be solved within `max_states`, `on_estimate` is told why before
-    the sampling begins.
+    `policies` names a policy by side, and a side left out plays `best`. If the fight cannot be
+    solved within `max_states`, `on_estimate` is told why, and `effort` scales the estimate's work.
     """
-    fight = as_fight(subject)
+    fight, effort = as_fight(subject), checked_effort(effort)
     query = Query.of(fight, policies, max_states)
     found = answer(query)
     if not isinstance(found, Unsolved):
         return found.odds(query.position, query.rounds, query.seat, query.known)
     if on_estimate:
         on_estimate(found.explanation)
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    sampled = estimate(fight.encounter, query, found, lambda: time.monotonic() > deadline)
-    return _with_searched_actions(sampled, fight, query)
+    sampled = estimate(fight.encounter, query, found, effort=effort)
+    return _with_actions(sampled, fight, query, effort)
 
 
 def estimate(
     encounter: Encounter,
     query: Query,
     unsolved: Unsolved,
-    stopped: Callable[[], bool],
-    share: float = 1.0,
-    jobs: int | None = None,
+    *,
+    effort: float = 1.0,
+    fights: int | None = None,
     seed: int = 0,
+    jobs: int | None = None,
+    like: "Network | None" = None,
+    cancelled: Callable[[], bool] = bool,
 ) -> Odds:
-    """Estimate from as many fights as this `share` of the effort pays for, on any machine."""
+    """Estimate from so many `fights`, or from as many as the effort pays for on any machine.
+
+    The bot begins from what it knows of a fight `like` this one. Once `cancelled` is true, this
+    raises `StoppedError`.
+    """
+    from tiltyard.analysis.sampling.matches import best_play
+    from tiltyard.bots.learning.practice import checker, learned
+
+    check = checker(cancelled)
+    if certain := all_but_certain(query, cancelled):
+        found = certain
+    elif not query.learners or query.mixes_solution_and_bot:
+        found = _counted(encounter, query, effort, fights, seed, jobs, check)
+    else:
+        network = learned(query.game, query.sampled_policies, effort, like, check)
+        found = best_play(query, network, effort, fights, seed, check)
+    stands_in = _STAND_IN * (not certain and query.policies != query.sampled_policies)
+    return replace(found, note=" ".join(filter(None, [unsolved.explanation, stands_in, found.note])))
+
+
+def _counted(
+    encounter: Encounter,
+    query: Query,
+    effort: float,
+    fights: int | None,
+    seed: int,
+    jobs: int | None,
+    check: Callable[[], None],
+) -> Odds:
+    """Count the results of fights between policies that have nothing to prove."""
     from tiltyard.analysis.sampling.playouts import RulesSampler
     from tiltyard.analysis.sampling.tally import Tally
     from tiltyard.jobs import open_executor, split
 
     sampler = RulesSampler(encounter, query, seed)
+    scale = _COMPILED_SPEED_UP if sampler.is_compiled else 1
+    most_fights = fights or round(max(effort, 1) * scale * _MOST_FIGHTS)
     # The first fights go singly, in case each of them is very long.
-    batch, scale = (
-        (_BATCH * _COMPILED_SPEED_UP, _COMPILED_SPEED_UP) if sampler.is_compiled else (_BATCH, 1)
+    later = range(_FEWEST_FIGHTS, most_fights, _BATCH * scale)
+    batches = chain(
+        split(min(_FEWEST_FIGHTS, most_fights), 1),
+        (range(first, min(first + later.step, most_fights)) for first in later),
     )
-    most_fights = round(max(share, 1) * scale * _MOST_FIGHTS)
-    later = (range(first, first + batch) for first in range(_FEWEST_FIGHTS, most_fights, batch))
-    batches = chain(split(_FEWEST_FIGHTS, 1), later)
-    effort, total = round(share * scale * ESTIMATE_EFFORT), Tally.empty(query.game)
+    work, total = round(effort * scale * ESTIMATE_EFFORT), Tally.empty(query.game)
     # A crowd's steps are as much slower as it is larger.
-    most_effort = _MOST_OVERRUN * effort / max(len(query.game.names) / CROWD, 1)
+    most_work = _MOST_OVERRUN * work / max(len(query.game.names) / CROWD, 1)
     # Machine code has finished before a worker process could start.
     with open_executor(1 if sampler.is_compiled else jobs) as executor:
         for tally in executor.map(sampler.tally, batches):
+            check()
             total += tally
-            enough = total.effort >= effort and total.fights >= _FEWEST_FIGHTS
-            if enough or total.effort >= most_effort or stopped():
+            enough = total.effort >= work and total.fights >= _FEWEST_FIGHTS
+            if not fights and (enough or total.effort >= most_work):
                 break
-    return total.odds(query, unsolved.explanation)
+    return total.odds(query)
 
 
-def _with_searched_actions(sampled: Odds, fight: Fight, query: Query) -> Odds:
-    from tiltyard.bots.search import STEADY, Searcher
+def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> Odds:
+    from tiltyard.bots.learning.practice import learned
 
     game, view = query.game, choosers_view(fight)
-    if not view.seats or len(choices_in(query.position.question)) > _MOST_PLANNERS_SEARCHED:
+    if not view.seats or len(choices_in(query.position.question)) > _MOST_PLANNERS_SCORED:
         return sampled
+    has_learned = bool(query.learners and sampled.fights)
+    bot = Bot(game, learned(game, query.sampled_policies, effort) if has_learned else None)
     seat = min(view.seats)
-    scores = Searcher(game, STEADY).scores(view.position, seat)
+    side, scores = game.side_of[seat], bot.scores(view.position, seat)
+    if side in query.learners and not sampled.unknown:
+        undecided = sampled.no_winner + sampled.cut_off
+        score = sampled.win[game.sides[side]] + game.no_winner_worth(side) * undecided
+        mix = bot.strategy(view.position, seat)
+        scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
+
+
+def _agreeing(scores: Mapping[object, float], guessed: float, measured: float) -> dict[object, float]:
+    """Scale the odds of every score alike, so that the bot's guess becomes what its fights showed."""
+    up, down = measured * (1 - guessed), (1 - measured) * guessed
+    return {
+        action: score * up / total if (total := score * up + (1 - score) * down) else score
+        for action, score in scores.items()
+    }

@@ -1,10 +1,12 @@
 """The starting point of an analysis."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from tiltyard.bots.policies import by_side, plain_style
 from tiltyard.bots.worlds import Worlds, worlds_behind
+from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -12,8 +14,14 @@ from tiltyard.engine.stepping import begin
 from tiltyard.engine.view import Knowledge, View
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
-from tiltyard.solver.budget import CROWD
-from tiltyard.solver.policy import BEST, FAST, Policy
+from tiltyard.solver.policy import BEST, Policy
+
+if TYPE_CHECKING:
+    from tiltyard.bots.learning.network import Network
+
+EFFORTS = (0.01, 1000.0)
+MOST_LEARNED = 24
+"""With more combatants than this, the bot could not play enough fights to learn from."""
 
 
 @dataclass(frozen=True)
@@ -75,13 +83,39 @@ class Query:
         """The policy that each side plays in an estimate."""
         return tuple(named or stand_in(self.game) for named in self.named)
 
+    @property
+    def learners(self) -> list[int]:
+        """The sides for which the self-taught bot has choices to make in an estimate."""
+        return self.choosing(self.sampled_policies)
+
+    def choosing(self, policies: Sequence[Policy]) -> list[int]:
+        """The sides that have to think, under these policies."""
+        game = self.game
+        sides = {side for seat, side in enumerate(game.side_of) if not game.plays_itself(seat)}
+        return [side for side in sorted(sides) if policies[side].picks != "evenly"]
+
+    @property
+    def mixes_solution_and_bot(self) -> bool:
+        """Against `fast`, `best` plays from the solution of best against best, if there is one."""
+        return {one.picks for one in self.policies} == {"best", "fast"}
+
 
 def stand_in(game: AnyGame) -> Policy:
-    """The policy that plays an estimate's many fights for a side that was given none.
+    """The policy that plays an estimate's many fights for a side that was given none."""
+    return BEST if len(game.names) <= MOST_LEARNED else plain_style(game)
 
-    The full search bot is too slow for that, and in a crowd even `fast` is.
-    """
-    return FAST if len(game.names) <= CROWD else plain_style(game)
+
+def network_for(game: AnyGame, cancelled: Callable[[], bool] = bool) -> "Network | None":
+    """What the bot learns for playing, advising and reviewing a fight, unless that is a crowd."""
+    from tiltyard.bots.learning.practice import checker, learned
+
+    return learned(game, check=checker(cancelled)) if len(game.names) <= MOST_LEARNED else None
+
+
+def checked_effort(effort: float) -> float:
+    if not EFFORTS[0] <= effort <= EFFORTS[1]:
+        raise InputError(f"effort must be from {EFFORTS[0]} to {EFFORTS[1]:g}, not {effort:g}.")
+    return effort
 
 
 def as_fight(subject: Encounter | Fight) -> Fight:

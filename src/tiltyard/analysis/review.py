@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from math import fsum
 from typing import Any, Literal
 
 from tiltyard.analysis.objective import Objective, SolutionKeeper
-from tiltyard.bots.search import SearchBudget, Searcher
+from tiltyard.analysis.query import network_for
+from tiltyard.bots.bot import Bot
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.prompts import Action, Over, Plans, Roll
 from tiltyard.engine.stepping import seen_from
@@ -21,13 +22,9 @@ from tiltyard.fight.state import FightState
 GRADES = {"best": 0.0, "good": 0.02, "inaccuracy": 0.05, "mistake": 0.15, "blunder": 1.0}
 """The most score that a choice of each grade has lost."""
 
-_NODES = 60_000
-"""What the search may spend on a whole fight that cannot be solved."""
-_FEWEST_NODES, _MOST_NODES = 100, 2_500
-"""The limits on what it spends on one move."""
 _ROUNDING = 1e-9
-_SEARCH_NOISE = 1e-5
-"""The search shaves a little off a score for each move that it takes to get there."""
+_BOTS_NOISE = 1e-3
+"""The bot cannot tell scores apart that are closer than this."""
 _MOST_COSTLIEST = 4
 
 StepKind = Literal["choice", "roll", "plans", "correction"]
@@ -156,12 +153,13 @@ def review(
 
 
 class _Reviewer:
-    """Follows the score from moment to moment: exactly if it can, and else by searching."""
+    """Follows the score from moment to moment: exactly if it can, and else by the bot."""
 
     def __init__(self, fight: Fight, keeper: SolutionKeeper, past: dict[int, FightState]) -> None:
         self._fight, self._keeper, self._past = fight, keeper, past
-        budget = SearchBudget(min(max(_NODES // len(past), _FEWEST_NODES), _MOST_NODES))
-        self._searcher = lru_cache(1)(lambda game: Searcher(game, budget))
+        first = past[min(past)].game
+        network = cache(lambda: network_for(first))
+        self._bot = lru_cache(1)(lambda game: Bot(game, network()))
         self.score = self._score_at(past[min(past)])
 
     def steps(self) -> Iterator[ReviewStep]:
@@ -191,7 +189,7 @@ class _Reviewer:
         sealed = isinstance(before.position.question, Plans)
         ends = isinstance(after.position.question, Over)
         if sealed or (self._keeper.why_unsolved and not ends):
-            # A search changes its mind as it sees further. That is no fault of the chooser's.
+            # The bot changes its mind as it sees further. That is no fault of the chooser's.
             score = self.score + (lost / (len(game.sides) - 1) if game.side_of[seat] else -lost)
         else:
             score = self._score_at(after)
@@ -211,8 +209,8 @@ class _Reviewer:
             best: Action = odds.actions[0].action
             lost, noise = odds.actions[0].score - by_text[str(played)], _ROUNDING + odds.error
         else:
-            seen, noise = seen_from(game, position, [seat]), _SEARCH_NOISE
-            scores = self._searcher(game).compared(seen, seat, played)
+            seen, noise = seen_from(game, position, [seat]), _BOTS_NOISE
+            scores = self._bot(game).scores(seen, seat)
             best = max(scores, key=scores.__getitem__)
             lost = scores[best] - scores[played]
         return (best, lost) if lost > noise else (played, 0.0)
@@ -247,4 +245,4 @@ class _Reviewer:
         is_final = isinstance(position.question, Over) and not self._keeper.objective.looks_ahead
         if not is_final and (solution := self._keeper.solution(game, position)):
             return solution.score(position, 0)
-        return self._searcher(game).value(position, 0)
+        return self._bot(game).value(position, 0)

@@ -18,6 +18,7 @@ from tiltyard.solver.results import Odds
 MAX_FIGHTS = 10**10
 _FIGHTS_IN_A_FUSED_BATCH = 100_000
 _FIGHTS_IN_A_COMPILED_BATCH = 10_000
+_FIGHTS_SIDE_BY_SIDE = 250
 _STATES_PER_FIGHT = 10
 """Solving about this many states costs as much as one fight through rules in Python."""
 
@@ -58,9 +59,10 @@ def simulate(
         sampler.tally if isinstance(found, Unsolved) else SolutionSampler(found, query, seed).tally
     )
     if isinstance(found, Unsolved) and not sampler.is_compiled:
-        # Each fight has a seed of its own, so the size of a batch changes no result.
-        size = min(1 + fights // (50 * jobs), 200)
-        executor = open_executor(min(jobs, fights), scheduler)
+        # Unless the bot plays, each fight has its own seed, and a batch may be of any size.
+        size = _FIGHTS_SIDE_BY_SIDE if sampler.is_batched else min(1 + fights // (50 * jobs), 200)
+        sampler.learn()
+        executor = open_executor(min(jobs, -(-fights // size)), scheduler)
     else:
         size = (
             _FIGHTS_IN_A_COMPILED_BATCH if isinstance(found, Unsolved) else _FIGHTS_IN_A_FUSED_BATCH
@@ -76,5 +78,5 @@ def simulate(
     if not isinstance(found, Unsolved):
         return replace(total.odds(query), round_limit=None)
     searched = "best" in picks and "fast" not in picks
-    note = f"{found.explanation} The search bot plays for best." if searched else ""
+    note = f"{found.explanation} The self-taught bot plays for best." if searched else ""
     return total.odds(query, note)

@@ -1,1 +1,1 @@
-"""Ways to play a side: policies, the search bot, and the loop that plays a fight out."""
+"""Ways to play a side: policies, the self-taught bot, and the loop that plays a fight out."""

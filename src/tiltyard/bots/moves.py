@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from random import Random
 
+from tiltyard.bots.bot import Bot
 from tiltyard.bots.playout import any_of
-from tiltyard.bots.search import FAST, Searcher
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice
 from tiltyard.engine.view import Knowledge
@@ -14,11 +14,10 @@ from tiltyard.solver.results import SolvedFight, drawn
 
 class Bots:
     def __init__(
-        self, searcher: Searcher, solved: Callable[[Position], SolvedFight | None]
+        self, bot: Callable[[], Bot], solved: Callable[[Position], SolvedFight | None]
     ) -> None:
-        """`best` plays from the solution that `solved` gives, or else asks `searcher`."""
-        self._solved = solved
-        self._searchers = {"best": searcher, "fast": Searcher(searcher.game, FAST)}
+        """`best` plays from the solution that `solved` gives, or else as `fast` does, by `bot`."""
+        self._bot, self._solved = bot, solved
 
     def choose(
         self,
@@ -36,4 +35,4 @@ class Bots:
             return any_of(actions, rng)
         if policy.picks == "best" and (solution := self._solved(position)):
             return drawn(solution.strategy(position, choice.seat, known), rng)
-        return self._searchers[policy.picks].choose(position, choice.seat, rng)
+        return self._bot().choose(position, choice.seat, rng)

@@ -1,4 +1,4 @@
-"""The one loop that plays a fight through the rules: for estimates, reports and the search bot."""
+"""The loop that plays one fight through the rules in Python, where its events can be heard."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random

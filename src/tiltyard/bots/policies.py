@@ -11,8 +11,8 @@ from tiltyard.solver.policy import BEST, FAST, RANDOM, Policy
 
 _REMEMBERED_STYLES = 32
 _FOR_EVERY_SYSTEM = {
-    BEST: "Exact best play where the fight can be solved, otherwise the search bot.",
-    FAST: "The search bot at about a millisecond a move, for bulk simulation.",
+    BEST: "Exact best play where the fight can be solved, otherwise the self-taught bot.",
+    FAST: "The self-taught bot, even where the fight could be solved.",
     RANDOM: "Any legal action, all equally likely.",
 }
 

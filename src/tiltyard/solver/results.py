@@ -14,6 +14,8 @@ from tiltyard.notebooks import DrawnInNotebooks
 
 MOST_CUT_OFF = 0.5
 """With more than this share of sampled fights cut off, the chances are unknown."""
+WIDEST_GAIN = 0.1
+"""If a side could gain more than this on the bots, its chance is given only as a range."""
 
 
 def final_score(game: AnyGame, end: Over, side: int) -> float:
@@ -76,6 +78,8 @@ class Odds(DrawnInNotebooks):
     """The mean length of the fights that end, counted from the fight's first round."""
     error: float
     """Exact: a bound on the error in a score. Estimate: how far a chance may be out, at 95%."""
+    reply_gain: float = 0.0
+    """The part of an estimate's error that is what a side gained by training against the bots."""
     policies: dict[str, str]
     """The policy that these figures assume for each side."""
     chooser: str | None = None
@@ -107,6 +111,9 @@ class Odds(DrawnInNotebooks):
         """Write one of these chances as a percentage."""
         if self.unknown:
             return "unknown"
+        sides = [side for side, win in self.win.items() if win == chance]
+        if self.reply_gain > WIDEST_GAIN and sides:
+            return " to ".join(percent(end, 0) for end in self.intervals[sides[0]])
         return (percent if self.method == "exact" else sampled_percent)(chance, digits)
 
     def to_dict(self) -> dict[str, Any]:

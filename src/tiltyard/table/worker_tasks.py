@@ -1,15 +1,17 @@
 """The functions that worker processes run for tables. `Workers` says which process runs which."""
 
+import pickle
 import threading
 from contextlib import AbstractContextManager
 from functools import lru_cache
 from random import Random
 from typing import Any
 
-from tiltyard.analysis.advisor import Advisor
+from tiltyard.analysis.advisor import Advisor, advice_note
+from tiltyard.analysis.query import network_for
+from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.policies import policy
-from tiltyard.bots.search import LIVE, STEADY, Searcher
 from tiltyard.engine.prompts import choices_in
 from tiltyard.fight import saves
 from tiltyard.jobs import Inline
@@ -21,7 +23,7 @@ from tiltyard.table.snapshot import SeatAdvice
 
 MOST_SOLUTIONS = 8
 MOST_SOLVES_AT_ONCE = 3
-MOST_SEARCHERS = 16
+MOST_BOTS = 16
 
 _solves = threading.Semaphore(MOST_SOLVES_AT_ONCE)
 
@@ -47,17 +49,23 @@ def why_unsolved(request: MoveRequest) -> str | None:
     return None if odds.method == "exact" else odds.note
 
 
-def searched_advice(request: MoveRequest, note: str) -> SeatAdvice:
-    scores = _searcher(request.encounter).advice(request.view(), request.seat)
+def learn(sent: PickledEncounter) -> bytes:
+    """Have the bot learn an encounter. The server hands the result on without reading it."""
+    with _solves:
+        return pickle.dumps(network_for(unpickled(sent).game))
+
+
+def bots_advice(request: MoveRequest, learned: bytes, why_unsolved: str) -> SeatAdvice:
+    bot = _bot(request.encounter, learned)
+    actions, note = ranked(bot.advice(request.view(), request.seat)), advice_note(bot.game, why_unsolved)
     goal = THIS_FIGHT if request.encounter.ahead else ""
-    return SeatAdvice(method="estimate", actions=ranked(scores), win={}, note=note, goal=goal)
+    return SeatAdvice(method="estimate", actions=actions, win={}, note=note, goal=goal)
 
 
-def searched_move(request: MoveRequest, policy_name: str, rng: Random) -> str:
-    position = request.view().position
-    choice = next(one for one in choices_in(position.question) if one.seat == request.seat)
-    chosen = policy(unpickled(request.encounter).game, policy_name)
-    return str(_bots(request.encounter).choose(position, choice, chosen, rng))
+def bots_move(request: MoveRequest, learned: bytes, policy_name: str, rng: Random) -> str:
+    bot, position = _bot(request.encounter, learned), request.view().position
+    choice, chosen = choice_of(bot.game, position, request.seat), policy(bot.game, policy_name)
+    return str(Bots(lambda: bot, lambda _: None).choose(position, choice, chosen, rng))
 
 
 def reviewed(saved: saves.Save, ahead: Journey | None, max_states: int | None) -> dict[str, Any]:
@@ -76,11 +84,6 @@ def _advisor(sent: PickledEncounter) -> tuple[Advisor, AbstractContextManager[An
     return advisor, threading.Lock()
 
 
-@lru_cache(MOST_SEARCHERS)
-def _bots(sent: PickledEncounter) -> Bots:
-    return Bots(Searcher(unpickled(sent).game, STEADY), lambda position: None)
-
-
-@lru_cache(MOST_SEARCHERS)
-def _searcher(sent: PickledEncounter) -> Searcher:
-    return Searcher(unpickled(sent).game, LIVE)
+@lru_cache(MOST_BOTS)
+def _bot(sent: PickledEncounter, learned: bytes) -> Bot:
+    return Bot(unpickled(sent).game, pickle.loads(learned) if learned else None)

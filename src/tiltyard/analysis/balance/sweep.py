@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import pairwise
 from math import isclose
 from typing import Any
@@ -15,8 +15,10 @@ from tiltyard.analysis.balance.resumable import (
     Conditions,
     ResumableJobs,
 )
-from tiltyard.analysis.sampling.playouts import RulesSampler
+from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.sampling.tally import Tally
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.practice import learned, scaled
 from tiltyard.bots.policies import by_side
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.wording import counted, margin_text, mean_figure, side_label
@@ -207,14 +209,9 @@ class GridOdds:
     def measure(self, places: Sequence[GridIndex], fights: int) -> None:
         """Fill in these cells. Those that are estimates will rest on `fights` fights."""
         self._solve([place for place in places if place not in self.cells])
-        jobs = {one: self._playing(one, fights) for one in places if one in self._unsolved}
-        for place, found in self._runner.run("Playing", Tally, jobs).items():
-            if isinstance(found, str):
-                self._record(place, found)
-            else:
-                query = self._conditions.query(self._encounters[place])
-                total = sum(found, Tally.empty(query.game))
-                self._record(place, total.odds(query, self._unsolved[place].explanation))
+        jobs = {one: [self._playing(one, fights)] for one in places if one in self._unsolved}
+        for place, found in self._runner.run("Playing", Odds, jobs).items():
+            self._record(place, found if isinstance(found, str) else found[0])
 
     def _solve(self, places: list[GridIndex]) -> None:
         conditions, jobs = self._conditions, {}
@@ -232,14 +229,20 @@ class GridOdds:
             else:
                 self._record(place, found if isinstance(found, str) else found[0])
 
-    def _playing(self, place: GridIndex, fights: int) -> list[CachedJob]:
+    def _playing(self, place: GridIndex, fights: int) -> CachedJob:
         encounter, conditions = self._encounters[place], self._conditions
-        sampler = RulesSampler(encounter, conditions.query(encounter), conditions.seed)
-        how = sampler.policy_names, conditions.max_states, conditions.seed
-        return [
-            CachedJob(key_for(encounter.game, "tally", how, some), partial(sampler.tally, some))
-            for some in split(fights, FIGHTS_IN_A_JOB)
-        ]
+        like = self._carried if conditions.query(encounter).learners else None
+        how = dict(conditions.policies or {}), conditions.max_states, conditions.seed, fights
+        key = key_for(encounter.game, "estimate", how, scaled(1), like and like.digest())
+        why = self._unsolved[place]
+        return CachedJob(key, partial(_estimated, encounter, conditions, why, fights, like))
+
+    @cached_property
+    def _carried(self) -> Network | None:
+        """What the bot learns of the encounter as it is written, from which each cell's begins."""
+        query = self._conditions.query(self._grid.encounter)
+        is_worth_it = len(self._grid.places) > 1 and query.learners
+        return learned(query.game, query.sampled_policies) if is_worth_it else None
 
     def _record(self, place: GridIndex, found: Odds | str) -> None:
         odds, failure = (None, found) if isinstance(found, str) else (found, "")
@@ -253,6 +256,13 @@ def _solved(encounter: Encounter, conditions: Conditions) -> Odds | str:
     """Give the exact odds, or the reason that there are none."""
     found = answer(query := conditions.query(encounter))
     return found.reason if isinstance(found, Unsolved) else found.odds(query.position, query.rounds)
+
+
+def _estimated(
+    encounter: Encounter, conditions: Conditions, why: Unsolved, fights: int, like: Network | None
+) -> Odds:
+    query, seed = conditions.query(encounter), conditions.seed
+    return estimate(encounter, query, why, fights=fights, seed=seed, jobs=1, like=like)
 
 
 def _played_by(policies: Mapping[str, str]) -> str:

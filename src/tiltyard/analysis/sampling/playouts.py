@@ -5,15 +5,16 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.tally import Tally
+from tiltyard.bots.bot import Bot
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.playout import Observer, Playout, limits, play_out
 from tiltyard.bots.policies import policy
-from tiltyard.bots.search import STEADY, Searcher
+from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.events import ignore
@@ -25,6 +26,9 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import SolverBudget, UnsolvableError
 from tiltyard.solver.policy import RANDOM, Policy, compiled_styles
 from tiltyard.solver.results import SolvedFight
+
+if TYPE_CHECKING:
+    from tiltyard.bots.learning.network import Network
 
 
 class SeededFights:
@@ -41,11 +45,16 @@ class SeededFights:
         seed: int,
         series: Hashable = None,
         solved: Callable[[Position], SolvedFight | None] = lambda position: None,
+        network: "Network | None" = None,
     ) -> None:
-        """`policies` go by side. Fights of different `series` share no dice."""
+        """`policies` go by side. Fights of different `series` share no dice.
+
+        Unless it is given a `network`, the bot learns the fight when it is first needed.
+        """
         self._game, self._seed = game, seeded_number(seed, series)
         self._policies = [policies[side] for side in game.side_of]
-        self._bots, self._has_secrets = Bots(Searcher(game, STEADY), solved), may_hide(game)
+        self.bot = cache(lambda: Bot(game, network or _learned(game, policies)))
+        self._bots, self._has_secrets = Bots(self.bot, solved), may_hide(game)
 
     def play(
         self, number: int, start: Position, rounds: int = 0, observer: Observer | None = None
@@ -83,6 +92,12 @@ class SeededFights:
         return Random(seeded_number(self._seed, number, "start")).choices(starts, chances)[0]
 
 
+def _learned(game: AnyGame, policies: Sequence[Policy]) -> "Network":
+    from tiltyard.bots.learning.practice import learned
+
+    return learned(game, policies)
+
+
 class _Streams(dict[int | None, Random]):
     """A generator for each seat, which is seeded only if it is used."""
 
@@ -107,25 +122,47 @@ class RulesSampler:
         self._chances, self._rounds = query.worlds.chances, query.rounds
         self.policy_names = [one.name for one in query.sampled_policies]
         self._max_states = query.max_states
-        seats = enumerate(query.game.side_of)
-        choosing = {side for seat, side in seats if not query.game.plays_itself(seat)}
-        evenly = all(query.sampled_policies[side].picks == "evenly" for side in choosing)
+        evenly = not query.learners
         scene, inner = query.position.scene, query.position.inner
         simple = evenly and len(self._starts) == 1 and (not scene or inner == scene.start)
         self._styles = compiled_styles(query.game, query.sampled_policies) if simple else None
         self.is_compiled = self._styles is not None
-        # Against `fast`, `best` plays from the solution of best against best, if there is one.
-        self._solving = {one.picks for one in query.policies} == {"best", "fast"}
+        self._solving = query.mixes_solution_and_bot
+        self.is_batched = not (evenly or self._solving)
+        """Whether the bot plays many fights side by side, so that they depend on their batch."""
+        self._network: Network | None = None
+
+    def learn(self) -> None:
+        """Have the bot learn the fight here, so that every worker plays by the same network."""
+        if self.is_batched:
+            self._network = _learned(self._encounter.game, self._policies())
+
+    def _policies(self) -> list[Policy]:
+        return [policy(self._encounter.game, name) for name in self.policy_names]
 
     def tally(self, numbers: range) -> Tally:
         if getattr(_latest, "token", None) != self._token:
             _latest.play, _latest.instance, _latest.token = self._set_up(), None, self._token
+        if self.is_batched:
+            return self._batched_tally(numbers)
         if self.is_compiled:
             try:
                 return self._compiled_tally(numbers)
             except (NotCompiledError, UnsolvableError):
                 _latest.instance = None
         return Tally.of(self._encounter.game, list(map(_latest.play, numbers)))
+
+    def _batched_tally(self, numbers: range) -> Tally:
+        from tiltyard.analysis.sampling.matches import Match
+
+        game, policies = self._encounter.game, self._policies()
+        if not _latest.instance:
+            starts = tuple(position_at(game, state, ignore, inner) for state, inner in self._starts)
+            worlds = Worlds(starts, self._chances, whole=True)
+            query = Query(game, worlds, self._rounds, tuple(policies), None)
+            _latest.instance = Match(query, self._network or _learned(game, policies), self._seed)
+        played = _latest.instance.play(numbers)
+        return Tally.of_arrays(game, played.endings, played.rounds, 0)
 
     def _compiled_tally(self, numbers: range) -> Tally:
         from tiltyard.compiler import batches
@@ -134,8 +171,7 @@ class RulesSampler:
 
         game: Any = self._encounter.game
         if not (_latest.instance and _latest.instance.has_room):
-            policies = [policy(game, name) for name in self.policy_names]
-            scenes = SceneLibrary(game, policies, SolverBudget(None))
+            scenes = SceneLibrary(game, self._policies(), SolverBudget(None))
             _latest.instance = Instance(game, self._styles or (), scenes.chances)
         places = [(kind, who) for who in (None, *game.names) for kind in ("dice", "choices")]
         keys = [seeded_number(self._seed, *place) for place in places]
@@ -158,6 +194,5 @@ class RulesSampler:
                 return None
             return found if found.reaches(position) else None
 
-        policies = [policy(game, name) for name in self.policy_names]
-        fights = SeededFights(game, policies, self._seed, solved=solved)
+        fights = SeededFights(game, self._policies(), self._seed, solved=solved)
         return lambda n: fights.play(n, fights.pick(n, starts, self._chances), self._rounds)

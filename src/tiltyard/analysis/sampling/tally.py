@@ -13,7 +13,7 @@ from tiltyard.solver.policy import names_by_side
 from tiltyard.solver.results import Odds
 
 Z_95 = 1.959963984540054
-EFFORT_OF_A_MOVE = {"evenly": 1, "fast": 20, "best": 1000}
+EFFORT_OF_A_MOVE = {"evenly": 1, "fast": 20, "best": 20}
 _GUESSED = "The fights began from a guess at what is hidden, so the truth may be anything."
 
 

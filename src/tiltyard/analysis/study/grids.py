@@ -10,7 +10,8 @@ from tiltyard.analysis.sampling.tally import margin
 from tiltyard.analysis.study.measures import Measure, StudyTable
 from tiltyard.analysis.study.sampled import Details, Trial
 from tiltyard.analysis.study.trials import Trials
-from tiltyard.bots.search import Searcher, budget
+from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.practice import learned
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -24,14 +25,14 @@ from tiltyard.solver.solution import Solution
 
 def crib_grid(game: AnyGame, crib: Crib, solution: Solution | None) -> StudyTable:
     """Fill in a crib. A spot that a solved fight cannot reach is left blank."""
-    searcher, actions = Searcher(game, budget.FAST), {}
+    bot, actions = Bot(game, None if solution else learned(game)), {}
     for cell, (state, inner) in crib.spots.items():
         position = position_at(game, state, ignore, inner)
         if not isinstance(choice := position.question, Choice):
             continue
         if solution is None:
             seen = seen_from(game, position, [choice.seat])
-            actions[cell] = str(searcher.choose(seen, choice.seat, Random(0)))
+            actions[cell] = str(bot.choose(seen, choice.seat, Random(0)))
         elif solution.reaches(position):
             actions[cell] = str(solution.best_action(position))
     grid = _grid("crib", crib, crib.spots, actions, None if solution else FAST.name)

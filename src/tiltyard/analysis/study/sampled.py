@@ -32,7 +32,7 @@ from tiltyard.solver.policy import Policy
 from tiltyard.solver.results import final_score
 
 _MOST_READINGS_WEIGHED = 64
-_WORK = {"evenly": 1, "fast": 45, "best": 1000}
+_WORK = {"evenly": 1, "fast": 45, "best": 45}
 """What a move costs, by how it is picked, where a step of the rules costs 1."""
 
 

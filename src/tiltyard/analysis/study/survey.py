@@ -3,7 +3,7 @@
 from itertools import islice
 
 from tiltyard.analysis.answer import Unsolved, answer
-from tiltyard.analysis.query import Query, stand_in
+from tiltyard.analysis.query import Query, checked_effort, stand_in
 from tiltyard.analysis.study import grids, variations
 from tiltyard.analysis.study.choices import Choices, guarantees
 from tiltyard.analysis.study.measures import (
@@ -22,14 +22,12 @@ from tiltyard.analysis.study.trials import ShareProgress, Trials, scores_at
 from tiltyard.analysis.study.variations import Variation
 from tiltyard.bots.policies import plain_style
 from tiltyard.bots.policies import policy as policy_called
-from tiltyard.engine.errors import InputError
 from tiltyard.engine.studies import EventMap, Matchups
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import open_executor
 from tiltyard.solver.budget import TOO_SLOW
 from tiltyard.solver.policy import BEST, FAST
 
-EFFORTS = (0.01, 1000.0)
 MOST_STATS = 40
 _LONGEST_FIGHT = 5000
 """A fight that takes more work would leave each variation only a handful of fights."""
@@ -47,8 +45,7 @@ def survey(
     max_states: int | None,
     progress: ShareProgress,
 ) -> Survey:
-    if not EFFORTS[0] <= effort <= EFFORTS[1]:
-        raise InputError(f"effort must be from {EFFORTS[0]} to {EFFORTS[1]:g}, not {effort:g}.")
+    checked_effort(effort)
     named = None if policy is None else policy_called(encounter.game, policy).name
     with open_executor(jobs) as executor:
         trials = Trials(executor, max_states, effort, seed, progress)

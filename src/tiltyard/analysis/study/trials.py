@@ -85,16 +85,12 @@ class Trials:
         """Estimate a sampled trial's odds from the same fights as `tiltyard.odds` plays."""
         encounter, game = trial.encounter, query.game
         query = replace(query, named=tuple(policy(game, name) for name in trial.policies))
-        if not RulesSampler(encounter, query, self._seed).is_compiled:
-            # Those fights are on record, and would be slow to play again.
-            tally = Tally.of(game, [record.fight for record in self.records[trial]])
-            return tally.odds(query, unsolved.explanation)
 
         def stopped() -> bool:
             self._progress(done, "Playing fights")
             return False
 
-        return estimate(encounter, query, unsolved, stopped, self._effort, seed=self._seed)
+        return estimate(encounter, query, unsolved, effort=self._effort, seed=self._seed, cancelled=stopped)
 
     def score(self, trial: Trial, side: str) -> Measure:
         if trial in self.exact:

@@ -76,4 +76,6 @@ def _merged(owners: Ints, rows: Ints, weights: Floats) -> tuple[Ints, Ints, Floa
     """A plain `Game` often reads every face of a die, though most of them lead to one state."""
     keys = (owners << 40) + (rows[:, 0] << 8) + rows[:, -1] % 256
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
-    return owners[firsts], rows[firsts], np.bincount(places, weights)
+    # Their order must not depend on how the states happen to be numbered.
+    order = firsts.argsort()
+    return owners[firsts[order]], rows[firsts[order]], np.bincount(places, weights)[order]

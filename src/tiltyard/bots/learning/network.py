@@ -4,17 +4,20 @@ One layer reads every combatant alike, and its results are added up by side. So 
 one goblin holds for all, and for more of them. A second layer weighs each side against the rest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
 
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats
 from tiltyard.bots.learning.inputs import Inputs, Layout
 
-import os
-_WIDTH, _HEAD = int(os.environ.get("WI",32)), int(os.environ.get("HE",48))
+_WIDTH, _HEAD = 32, 48
+_LAYERS = ("each", "head", "lead")
 _STEPS_BETWEEN_TURNS = 25
-B2=float(os.environ.get("B2",.02))
+_FRESHNESS = 0.02
+"""The weight of the latest slope in a running mean of their squares."""
+
 
 class Network:
     def __init__(self, layers: Sequence[Floats]) -> None:
@@ -33,6 +36,16 @@ class Network:
         each.append(np.zeros((_WIDTH, len(layout.names))))
         head = [weights(_HEAD, 2 * _WIDTH, 1.4), np.zeros((_HEAD, 1))]
         return cls([np.hstack(each), np.hstack(head), np.eye(1, _HEAD + 1, _HEAD)])
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Network | None":
+        return cls([arrays[name] for name in _LAYERS]) if {*arrays} == {*_LAYERS} else None
+
+    def arrays(self) -> dict[str, Floats]:
+        return dict(zip(_LAYERS, self.layers, strict=True))
+
+    def digest(self) -> str:
+        return blake2b(b"".join(layer.tobytes() for layer in self.layers)).hexdigest()
 
     def fits(self, other: "Network") -> bool:
         """Whether the two read the same inputs."""
@@ -91,15 +104,15 @@ class Optimiser:
 
     def step(self, slope: Floats, rate: float) -> None:
         for spread, now in zip(self._spreads, (slope @ slope.T, slope.T @ slope), strict=True):
-            spread += B2 * (now - spread)
+            spread += _FRESHNESS * (now - spread)
         if self._steps in (1, 3, 10) or not self._steps % _STEPS_BETWEEN_TURNS:
             old, self._axes = self._axes, [np.linalg.eigh(one)[1] for one in self._spreads]
             left, right = ((new.T @ was) ** 2 for new, was in zip(self._axes, old, strict=True))
             self._square = left @ self._square @ right.T
         (left, right), self._steps = self._axes, self._steps + 1
         self._mean += 0.1 * (slope - self._mean)
-        self._square += B2 * ((left.T @ slope @ right) ** 2 - self._square)
+        self._square += _FRESHNESS * ((left.T @ slope @ right) ** 2 - self._square)
         # It begins gently, since its first steps would otherwise undo what is already known.
-        rate *= min(self._steps / 20, 1) * (1 - (1-B2)**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        rate *= min(self._steps / 20, 1) * (1 - (1-_FRESHNESS)**self._steps) ** 0.5 / (1 - 0.9**self._steps)
         turned = left.T @ self._mean @ right / (np.sqrt(self._square) + 1e-6)
         self._layer -= rate * left @ turned @ right.T

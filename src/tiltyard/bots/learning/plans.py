@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, staggered
 from tiltyard.bots.learning.menus import Menu
@@ -24,10 +25,10 @@ _TIE_WEIGHT = 0.3
 class Rounds:
     """Its arrays go by round, planner and plan. Every round is padded to the largest."""
 
-    def __init__(self, rounds: Sequence[Sequence[Menu]], rng: np.random.Generator) -> None:
+    def __init__(self, rounds: Sequence[Sequence[Menu]]) -> None:
         planners = max(2, *map(len, rounds))
         shape = len(rounds), planners, max(len(menu.places) for one in rounds for menu in one)
-        self._rng, self.places = rng, np.full(shape, NO_ANSWER)
+        self.places = np.full(shape, NO_ANSWER)
         self.mixes, self._habits = np.zeros(shape), np.zeros(shape)
         self.mixes[..., 0] = 1
         self.sides, self.free = np.zeros(shape[:2], int), np.zeros(shape[:2], bool)
@@ -41,7 +42,7 @@ class Rounds:
         self._offered = self.places != NO_ANSWER
         self._offered[..., 0] = True
 
-    def solve(self, score: Scorer, sweeps: int, replying: int | None = None) -> None:
+    def solve(self, score: Scorer, sweeps: int, rng: Generator, replying: int | None = None) -> None:
         """Settle the free planners' mixes. A side that is `replying` answers the rest as they are."""
         free = self.free if replying is None else self.free & (self.sides == replying)
         habits = self._habits * (free[..., None] & (replying is None))
@@ -57,7 +58,7 @@ class Rounds:
             solved = _equilibria(payoffs, self.mixes[at], habits[at], tried[at], free[at])
             self.mixes[at] = solved
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
-            self._match_regrets(score, crowds, free[crowds], habits[crowds], sweeps)
+            self._match_regrets(score, crowds, free[crowds], habits[crowds], sweeps, rng)
 
     def _matrices(self, score: Scorer, duels: Ints, pair: Ints, tried: Ints) -> Floats:
         """Each of a pair's scores, by round, planner, its own plan and the other's."""
@@ -74,7 +75,7 @@ class Rounds:
         return payoffs
 
     def _match_regrets(
-        self, score: Scorer, rounds: Ints, free: Ints, habits: Floats, sweeps: int
+        self, score: Scorer, rounds: Ints, free: Ints, habits: Floats, sweeps: int, rng: Generator
     ) -> None:
         """Match regrets on sampled rounds, at a cost that grows only with the sum of the plans.
 
@@ -87,7 +88,7 @@ class Rounds:
                 own = np.flatnonzero(free[:, planner])
                 is_rival = sides[own] != sides[own, planner, None]
                 below = _expected(mixes[own], habits[own] * is_rival[..., None]).cumsum(axis=2)
-                drawn = (below > below[..., -1:] * self._rng.random((*below.shape[:2], 1))).argmax(2)
+                drawn = (below > below[..., -1:] * rng.random((*below.shape[:2], 1))).argmax(2)
                 case, plan = np.nonzero(offered := self._offered[rounds[own], planner])
                 plans = np.take_along_axis(places[own], drawn[..., None], 2)[case, :, 0]
                 plans[:, planner] = places[own[case], planner, plan]
@@ -98,16 +99,19 @@ class Rounds:
                 totals[at] += sweep**2 * mixes[at] ** 2
         self.mixes[rounds] = _shares(totals, mixes)
 
-    def outcomes(self, throws: int) -> tuple[Ints, Ints, Floats]:
+    def outcomes(
+        self, throws: int, rng: Generator, without: int | None = None
+    ) -> tuple[Ints, Ints, Floats]:
         """List or sample everybody's plans. Give each case's round, its plans and its chance."""
-        rounds, weights = np.arange(len(self.mixes)), np.ones(len(self.mixes))
-        plans = np.empty((len(rounds), 0), int)
-        for mixes, places in zip(self.mixes.swapaxes(0, 1), self.places.swapaxes(0, 1), strict=True):
-            used = mixes > 0
-            luck = staggered(self._rng.random(len(mixes))[rounds], rounds)
+        size, planners, _ = self.mixes.shape
+        rounds, weights, plans = np.arange(size), np.ones(size), np.zeros((size, planners), int)
+        for planner in (one for one in range(planners) if one != without):
+            mixes, places = self.mixes[:, planner], self.places[:, planner]
+            used, luck = mixes > 0, staggered(rng.random(size)[rounds], rounds)
             mixed = Distributions(mixes[used], used.sum(axis=1))
             case, outcome, weights = mixed.spread(rounds, weights, throws, luck)
-            rounds, plans = rounds[case], np.column_stack([plans[case], places[used][outcome]])
+            rounds, plans = rounds[case], plans[case]
+            plans[:, planner] = places[used][outcome]
         return rounds, plans, weights
 
 

@@ -11,7 +11,7 @@ from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Menu, Strategy, menu_of, settled
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.plans import Rounds
-from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind
+from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind, first_chooser
 from tiltyard.engine.game import Game
 from tiltyard.engine.prompts import choices_in
 from tiltyard.solver.patterns import Pattern, Picks, Preference
@@ -134,10 +134,10 @@ class Mover:
         roots, places = members(stepper.counts[asked])
         scores, chances = self._scores(rows, roots, places, places >= 0), np.zeros(len(roots))
         for number in np.unique(asked).tolist():
-            _, side, exits, _, scene = stepper.questions[number]
+            _, _, exits, _, scene = stepper.questions[number]
             assert scene
             its = asked[roots] == number
-            picks = best_picks(scene.pattern, side, scores[:, its].reshape(len(scores), -1, exits))
+            picks = best_picks(scene.pattern, scores[:, its].reshape(len(scores), -1, exits))
             chances[its] = scene.pattern.exit_chances(picks).T.ravel()
             stepper.spent += len(scene.pattern.levels) * 25 + picks.size / 16
         return Branches(roots, places[:, None], chances, scores)
@@ -153,12 +153,12 @@ class Mover:
 
     def _plans(self, rows: Ints) -> Branches:
         look, players = self._look, self._players
-        rounds = Rounds([self._menus(row) for row in rows], look.rng)
+        rounds = Rounds([self._menus(row) for row in rows])
         self._stepper.spent += _WORK_OF_PLANS
-        rounds.solve(partial(look.scores, players.network, rows), SWEEPS)
+        rounds.solve(partial(look.scores, players.network, rows), SWEEPS, look.rng)
         if players.reply:
-            rounds.solve(partial(look.scores, players.judge, rows), SWEEPS, players.reply[0])
-        roots, plans, chances = rounds.outcomes(_PLANS_WEIGHED)
+            rounds.solve(partial(look.scores, players.judge, rows), SWEEPS, look.rng, players.reply[0])
+        roots, plans, chances = rounds.outcomes(_PLANS_WEIGHED, look.rng)
         return Branches(roots, plans, chances, look.scores(players.judge, rows, roots, plans))
 
     def _menus(self, row: Ints) -> Sequence[Menu]:
@@ -174,11 +174,12 @@ class Mover:
         return menus
 
 
-def best_picks(pattern: Pattern, side: int, scores: Floats) -> Picks:
+def best_picks(pattern: Pattern, scores: Floats) -> Picks:
     """Play some scenes of one pattern, given the scores by side, scene and result.
 
-    All the other sides count as one enemy of this one.
+    All the other sides count as one enemy of that which chooses first.
     """
+    side = first_chooser(pattern)
     signs = np.where(np.arange(len(scores)) == side, 1.0, -1.0)
     picks = np.zeros((pattern.decisions, scores.shape[1]), np.int16)
     return pattern.back_up(scores[side].T, picks, Preference(signs, 1e-12)).picks

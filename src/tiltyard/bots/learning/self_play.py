@@ -17,16 +17,14 @@ from tiltyard.bots.playout import limits
 Starts = Callable[[int], Ints]
 """Gives the first rows of so many fights."""
 
-import os
-P = lambda k, d: type(d)(os.environ.get(k, d))
-_MOVES_IN_A_LESSON, _LESSONS = P("HOR", 8), P("LES", 50)
+_MOVES_IN_A_LESSON, _LESSONS, _LESSONS_KEPT = 8, 50, 10
 _FEWEST_FIGHTS, _MOST_FIGHTS = 16, 512
-_EXPLORING = P("EXP", 0.1)
-_TRACE = P("LAM", 0.9)
+_EXPLORING = 0.1
+_TRACE = 0.9
 """How much of what later moves reveal is carried back to each earlier one."""
-_PATIENCE = P("GAM", 0.9998)
+_PATIENCE = 0.9998
 """Each move draws a score this way towards an endless fight's, so a winner does not dawdle."""
-_SAMPLES_IN_A_STEP, _PASSES, _LESSONS_KEPT = P("MB", 256), P("PAS", 4), P("KEEP", 10)
+_SAMPLES_IN_A_STEP, _PASSES = 256, 4
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
 
 
@@ -39,8 +37,8 @@ class _Move(NamedTuple):
     going: Ints
 
 
-def learn(look: Lookahead, players: Players, starts: Starts, work: float, rate: float, check: Callable[[], object] = bool) -> int:
-    """Train the players' judge in place, and say how many fights ended meanwhile."""
+def learn(look: Lookahead, players: Players, starts: Starts, work: float, rate: float, check: Callable[[], object]) -> None:
+    """Train the players' judge in place."""
     stepper, network, rng = look.stepper, players.judge, look.rng
     mover, optimisers, began = Mover(look, players), list(map(Optimiser, network.layers)), stepper.work
     moves = deque[_Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
@@ -73,7 +71,6 @@ def learn(look: Lookahead, players: Players, starts: Starts, work: float, rate: 
         rows = stepper.tidied(rows[:size])
         rows = np.concatenate([rows, starts(size - len(rows))])
         ages = np.concatenate([ages, np.zeros(size)])[:size]
-    return ended
 
 
 def _targets(moves: Sequence[_Move], endless: Floats) -> Floats:

@@ -4,14 +4,16 @@ Each fight is a row of whole numbers. Its last two are its question's number and
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from enum import IntEnum
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tiltyard.bots.learning.chances import Distributions, Ints
 from tiltyard.bots.learning.inputs import Inputs, Layout, Words
+from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import runtime
 from tiltyard.compiler.batches import _fork
 from tiltyard.compiler.instance import Instance
@@ -23,6 +25,7 @@ from tiltyard.engine.stepping import advance, position_at
 from tiltyard.rules import Rules
 from tiltyard.rules.state import frozen, unflattened
 from tiltyard.solver.budget import SolverBudget
+from tiltyard.solver.patterns import Pattern
 from tiltyard.solver.policy import RANDOM, Policy, compiled_styles
 from tiltyard.solver.scenes import SceneLibrary, ScenePattern
 
@@ -32,6 +35,8 @@ NO_ANSWER = -1
 # Work is counted in about a microsecond each.
 _WORK_OF_A_CALL = 150
 _WORK_IN_PYTHON = 8
+_SHARE_COUNTED = 1 / 6
+"""Rules in Python are charged this share of their time, or their bots would learn next to nothing."""
 _WORK_OF_A_SCENE_STEP = 3
 _WORK_OF_A_QUESTION = 60
 """That is one which machine code asks of Python."""
@@ -61,12 +66,14 @@ class Stepper(ABC):
         """With `whole_scenes` a scene is one question, which its result answers."""
         self.game, self.policies, self.layout = game, policies, Layout(game)
         self._budget = SolverBudget(None)
+        self._budget.lift()
         self.scenes = SceneLibrary(game, policies, self._budget) if whole_scenes else None
         self.questions = [Asked(Kind.OVER)] * (len(game.sides) + 1)
         self._numbers: dict[Hashable, int] = {}
         self.styled = [False] * len(game.sides)
         """Whether a side's choices already offer only what its policy considers."""
         self.spent, self._listed = 0.0, 0
+        self._openings: Ints | None = None
 
     @property
     def work(self) -> float:
@@ -90,6 +97,12 @@ class Stepper(ABC):
     def tidied(self, rows: Ints) -> Ints:
         """Forget what is remembered, if that is much. Only the rows that are returned stay good."""
 
+    def openings(self, worlds: Worlds) -> Ints:
+        """The rows at which fights begin, which must be the same each time that they are asked for."""
+        if self._openings is None:
+            self._openings = self.enter(worlds.positions)
+        return self._openings
+
     def _number(self, asked: Asked) -> int:
         key = (*asked[:-1], id(asked.scene))
         if key not in self._numbers:
@@ -100,8 +113,7 @@ class Stepper(ABC):
     def _scene(self, scene: Scene, inner: Hashable) -> Asked:
         assert self.scenes
         reduced = self.scenes.pattern_of(scene, inner)
-        side = int(reduced.pattern.sides[-1]) if reduced.pattern.decisions else 0
-        return Asked(Kind.SCENE, side, len(reduced.results), scene=reduced)
+        return Asked(Kind.SCENE, first_chooser(reduced.pattern), len(reduced.results), scene=reduced)
 
     def _list_questions(self) -> None:
         if self._listed < len(self.questions):
@@ -110,7 +122,7 @@ class Stepper(ABC):
             self.dice, self._listed = Distributions.of(chances), len(chances)
 
     def _entered_again(self, positions: Sequence[Position], rows: Ints) -> Ints:
-        fresh = self.enter(positions)
+        fresh, self._openings = self.enter(positions), None
         fresh[:, ROUNDS] = rows[:, ROUNDS]
         return fresh
 
@@ -120,7 +132,8 @@ class PythonStepper(Stepper):
 
     def __init__(self, game: AnyGame, policies: Sequence[Policy], whole_scenes: bool) -> None:
         super().__init__(game, policies, whole_scenes)
-        self._cost = _WORK_IN_PYTHON * (2 + len(game.names) / 4) * (1 + isinstance(game, Rules))
+        self._cost = _SHARE_COUNTED * _WORK_IN_PYTHON * (1 + len(game.names) / 10)
+        self._cost *= 5 if isinstance(game, Rules) else 1
         self._forget()
 
     def _forget(self) -> None:
@@ -139,7 +152,7 @@ class PythonStepper(Stepper):
         steps, keys = self._steps, zip(rows[:, 0].tolist(), *answers.T.tolist(), strict=True)
         after = np.array([steps.get(key) or self._step(key) for key in keys]).reshape(-1, 3)
         after[:, ROUNDS] += rows[:, ROUNDS]
-        self.spent += _WORK_OF_A_CALL + len(rows)
+        self.spent += _WORK_OF_A_CALL + _SHARE_COUNTED * len(rows)
         self._list_questions()
         return after
 
@@ -306,8 +319,15 @@ class CompiledStepper(Stepper):
         return self._asked_by[word]
 
 
-def stepper_for(game: AnyGame, policies: Sequence[Policy], setbacks: int = 0) -> Stepper:
-    """The quickest stepper. After one setback it is in Python, and after two it enters scenes."""
-    if not setbacks and isinstance(game, Rules) and compiled_styles(game, [RANDOM]) is not None:
-        return CompiledStepper(game, policies)
-    return PythonStepper(game, policies, whole_scenes=setbacks < 2)
+def first_chooser(pattern: Pattern) -> int:
+    return int(pattern.sides[-1]) if pattern.decisions else 0
+
+
+def steppers(game: AnyGame, policies: Sequence[Policy], in_python: bool) -> list[Callable[[], Stepper]]:
+    """The ways to step a game, quickest first. The last is for scenes that the solver refuses."""
+    ways: list[Callable[[], Stepper]] = [
+        partial(PythonStepper, game, policies, whole_scenes) for whole_scenes in (True, False)
+    ]
+    if in_python or not isinstance(game, Rules) or compiled_styles(game, [RANDOM]) is None:
+        return ways
+    return [partial(CompiledStepper, game, policies), *ways]

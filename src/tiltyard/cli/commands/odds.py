@@ -17,6 +17,9 @@ def odds(
     script: options.Script = None,
     policy: options.Policies = None,
     max_states: options.MaxStates = None,
+    effort: Annotated[
+        float, option("--effort X", "Put this many times the usual work into an estimate.")
+    ] = 1.0,
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
@@ -27,12 +30,19 @@ def odds(
     loaded = options.open_encounter(encounter, settings)
     policies = options.read_policies(loaded, policy)
     subject = options.start_fight(loaded, script) if script else loaded
+    said: list[str] = []
+
+    def say(why: str) -> None:
+        said.append(why)
+        inform(why)
+
     with spinner("Working out the odds"):
         result = tiltyard.odds(
-            subject, policies=policies, max_states=max_states, on_estimate=inform
+            subject, policies=policies, max_states=max_states, effort=effort, on_estimate=say
         )
-    # The note was printed when the estimate began.
-    _print_odds(loaded, result if as_json else replace(result, note=""), as_json)
+    # Its first sentence was printed when the estimate began.
+    unsaid = result.note.removeprefix("".join(said)).strip()
+    _print_odds(loaded, result if as_json else replace(result, note=unsaid), as_json)
 
 
 def simulate(

@@ -1,5 +1,6 @@
 """The odds of a draft, as a worker process works them out for the encounter builder."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -24,7 +25,8 @@ def work_out(encounter: Encounter, effort: Effort) -> Odds | None:
     found = answer(query, cancelled=cancelled)
     if not isinstance(found, Unsolved):
         return replace(found.odds(query.position, query.rounds), chooser=None, actions=())
-    if cancelled():
-        return None
-    sampled = estimate(encounter, query, found, cancelled, share, jobs=1)
-    return None if cancelled() else sampled
+    from tiltyard.bots.learning.practice import StoppedError
+
+    with suppress(StoppedError):
+        return estimate(encounter, query, found, effort=share, jobs=1, cancelled=cancelled)
+    return None

@@ -1,0 +1,158 @@
+"""Estimating best play: the self-taught bot plays itself, and then a reply trained against it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import chain, repeat
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
+from tiltyard.bots.bot import Bot, choice_of
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.players import Players
+from tiltyard.bots.learning.practice import LATER_RATE, Practice, scaled
+from tiltyard.bots.learning.self_play import Fights
+from tiltyard.engine.dice import seeded_number
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Action
+from tiltyard.engine.stepping import may_hide, seen_from
+from tiltyard.solver.results import Odds
+
+_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY, _WORK_OF_ITS_MATCH = 1_200_000, 600_000, 500_000
+_WAVES = (64, 192, 256)
+"""How many fights are played side by side, at first and from then on."""
+_MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
+"""The first wave of a match may take this many times its work, or this much, to finish."""
+_CLOSE_ENOUGH = 0.002
+
+
+class Match:
+    """Fights between some players, from where a query stands."""
+
+    def __init__(self, query: Query, network: Network, seed: int) -> None:
+        game, self._query, self._seed = query.game, query, seed
+        self.practice = Practice(game, query.sampled_policies, query.worlds)
+        self._bot = Bot(game, network)
+        hides = may_hide(game) or getattr(game, "has_secrets", False)
+        self.players = Players(network, blind=self._blind if hides else None)
+
+    def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
+        game = self._query.game
+        seen, policy = seen_from(game, position, [seat]), self._query.sampled_policies[game.side_of[seat]]
+        if policy.picks == "evenly":
+            actions = policy.considers(seen.local_state, choice_of(game, seen, seat))
+            return dict.fromkeys(actions, 1 / len(actions))
+        return self._bot.strategy(seen, seat)
+
+    @property
+    def work(self) -> float:
+        return self.practice.work + (self._bot.judge.practice.work if self.players.blind else 0)
+
+    def play(self, numbers: range, work: float = inf) -> Fights:
+        seed = seeded_number(self._seed, numbers.start)
+        return self.practice.play(self.players, len(numbers), self._query.rounds, seed, work)
+
+    def train_reply(self, side: int, work: float, check: Callable[[], object]) -> None:
+        """From now on a side plays by a network of its own, which has learned to beat the other."""
+        network = self.players.network
+        self.players = self.players._replace(reply=(side, Network(network.layers)))
+        # Seeing the other side's secrets gains far more than any training could.
+        if not self.players.blind:
+            self.practice.learn(self.players, work, LATER_RATE, 1 + side, check)
+
+    def result(self, work: float, fights: int | None, check: Callable[[], object]) -> "Result":
+        """Play so many `fights`, or else as many as the work pays for."""
+        waves, began = list[Fights](), self.work
+        for numbers in _waves(fights):
+            check()
+            before = self.work
+            waves.append(self.play(numbers, max(_MOST_OVERRUN * work * len(numbers) / _WAVES[0], _LEAST_WORK)))
+            found = Result.of(self._query, Fights(*map(np.hstack, zip(*waves, strict=True))))
+            is_spent = self.work - began + (self.work - before) > work
+            if fights is None and (is_spent or found.odds.error < _CLOSE_ENOUGH):
+                break
+        return found
+
+
+def _waves(fights: int | None) -> Iterator[range]:
+    first = 0
+    for size in chain(_WAVES, repeat(_WAVES[-1])):
+        if fights is not None and first >= fights:
+            return
+        yield range(first, first := min(first + size, fights or first + size))
+
+
+class Result(NamedTuple):
+    odds: Odds
+    scores: dict[str, float]
+
+    @classmethod
+    def of(cls, query: Query, fights: Fights) -> "Result":
+        """Estimate from some fights, with their luck taken off wherever that narrows the margin."""
+        game, count = query.game, len(fights.endings)
+        odds = Tally.of_arrays(game, fights.endings, fights.rounds, 0).odds(query)
+        win, intervals, scores = dict(odds.win), dict(odds.intervals), {}
+        undecided = (fights.endings < 0) | (fights.endings == len(game.sides))
+        for number, side in enumerate(game.sides):
+            worth = game.no_winner_worth(number)
+            earned = (fights.endings == number) + worth * undecided - fights.luck[number]
+            # One more fight, of any result, stands for those that are too rare to have been met.
+            reach = (Z_95 * earned.std(ddof=1) * count**0.5 + 1) / count if count > 1 else inf
+            if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
+                # With draws, the chance of a win is less sure than the score, by as much as theirs.
+                win[side] = min(max(earned.mean() - worth * undecided.mean(), 0), 1 - undecided.mean())
+                intervals[side] = max(win[side] - reach, 0), min(win[side] + reach + odds.cut_off, 1)
+            scores[side] = float(win[side] + worth * undecided.mean())
+        share = (1 - undecided.mean()) / (sum(win.values()) or 1)
+        win = {side: float(chance * share) for side, chance in win.items()}
+        return cls(_with_intervals(replace(odds, win=win), intervals), scores)
+
+
+def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
+    kept = {side: (max(float(low), 0.0), min(float(high), 1.0)) for side, (low, high) in intervals.items()}
+    return replace(odds, intervals=kept, error=max(margin(odds.win[side], kept[side]) for side in kept))
+
+
+def best_play(
+    query: Query,
+    network: Network,
+    effort: float,
+    fights: int | None,
+    seed: int,
+    check: Callable[[], object],
+) -> Odds:
+    """Estimate a fight, with a margin for how much better each side that plays `best` might do."""
+    game, effort = query.game, scaled(effort)
+    replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
+
+    def played(work: float, side: int | None = None) -> Result:
+        match = Match(query, network, seeded_number(seed, side))
+        if side is not None:
+            match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
+        is_main = work == _WORK_OF_THE_MATCH
+        return match.result(effort * work, fights and (fights if is_main else -(-fights // 2)), check)
+
+    if len(game.sides) > 2 or not replying:
+        return played(_WORK_OF_THE_MATCH).odds
+    if len(query.learners) == 1 and not may_hide(game):
+        # Nobody adapts to the reply, so it is simply the better bot, and what it gained is in doubt.
+        main, first = played(_WORK_OF_THE_MATCH, *replying), played(_WORK_OF_ITS_MATCH)
+        name = game.sides[replying[0]]
+        gains = {name: abs(main.scores[name] - first.scores[name])}
+    else:
+        main, replies = played(_WORK_OF_THE_MATCH), map(partial(played, _WORK_OF_ITS_MATCH), replying)
+        names = [game.sides[side] for side in replying]
+        gains = {
+            name: max(reply.scores[name] - main.scores[name], 0)
+            for name, reply in zip(names, replies, strict=True)
+        }
+    total = sum(gains.values())
+    intervals = {
+        side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
+        for side, (low, high) in main.odds.intervals.items()
+    }
+    return replace(_with_intervals(main.odds, intervals), reply_gain=max(gains.values()))

@@ -1,0 +1,151 @@
+"""What a network makes of a single position, which is taken to be the whole truth."""
+
+from collections.abc import Hashable, Sequence
+from functools import lru_cache, partial
+
+import numpy as np
+
+from tiltyard.bots.learning.chances import Floats, Ints, sums
+from tiltyard.bots.learning.lookahead import Lookahead
+from tiltyard.bots.learning.menus import Mix, menu_of, settled
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.plans import Rounds
+from tiltyard.bots.learning.players import best_picks
+from tiltyard.bots.learning.practice import Practice
+from tiltyard.bots.learning.stepper import NO_ANSWER, Stepper
+from tiltyard.engine.events import ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Action, Choice, Plans, choices_in
+from tiltyard.engine.stepping import advance, position_at
+from tiltyard.solver.policy import BEST
+from tiltyard.solver.scenes import ScenePattern
+
+Sealed = tuple[tuple[int, Action], ...]
+"""The seats whose plans are known, each with its plan."""
+
+_THROWS = 48
+_SWEEPS, _FEWEST_SWEEPS, _PLANNERS_SWEPT = 12, 3, 64
+"""A crowd adjusts its plans so many times, but fewer if that takes more turns than the last."""
+_PLANS_MET = 8
+"""Each legal plan is scored against about this many of the others' sets of plans."""
+_REMEMBERED = 2000
+
+
+class Judge:
+    """Its caches save work, and never change a result."""
+
+    def __init__(self, game: AnyGame, network: Network | None) -> None:
+        """With no network, it knows only what it would before playing this fight."""
+        self.game, self.practice = game, Practice(game, [BEST] * len(game.sides))
+        first, _ = self.practice.first_network()
+        self._network = network if network and network.fits(first) else first
+        remembered = lru_cache(_REMEMBERED)
+        self._turn, self._round = remembered(self._score_turn), remembered(self._solve_round)
+        self._slots = lru_cache(64)(self._play_scene)
+
+    def scores(self, position: Position, seat: int, sealed: Sealed = ()) -> dict[Action, float]:
+        """The seat's score for every legal action."""
+        choices = choices_in(position.question)
+        planner = [choice.seat for choice in choices].index(seat)
+        if isinstance(position.question, Choice):
+            scores = self._turn(position.state, position.inner)
+        else:
+            scores = self.practice.run(partial(self._score_plans, position, planner, sealed))
+        own = scores[self.game.side_of[seat]].clip(0, 1).tolist()
+        return dict(zip(choices[planner].actions, own, strict=True))
+
+    def mix(self, position: Position, seat: int) -> Mix:
+        """The chance of each of a seat's sealed plans."""
+        choices, rounds = choices_in(position.question), self._round(position.state, position.inner, ())
+        planner = [choice.seat for choice in choices].index(seat)
+        plans = zip(rounds.places[0, planner], rounds.mixes[0, planner].tolist(), strict=True)
+        return {choices[planner].actions[place]: chance for place, chance in plans if chance}
+
+    def values(self, position: Position) -> Floats:
+        """Every side's score, whatever the position asks."""
+        question = position.question
+        if isinstance(question, Choice):
+            scores = self._turn(position.state, position.inner)
+            return scores[:, scores[self.game.side_of[question.seat]].argmax()]
+        return self.practice.run(partial(self._values, position))
+
+    def _values(self, position: Position, stepper: Stepper) -> Floats:
+        if position.scene and stepper.scenes:
+            return self._within(stepper, position, position.inner)
+        look, rows = self._look(stepper, [position])
+        if not isinstance(position.question, Plans):
+            return look.values(self._network, rows)[:, 0]
+        rounds = self._round(position.state, position.inner, ())
+        roots, plans, chances = rounds.outcomes(_THROWS, look.rng)
+        return look.scores(self._network, rows, roots, plans) @ chances
+
+    def _look(self, stepper: Stepper, positions: Sequence[Position]) -> tuple[Lookahead, Ints]:
+        return Lookahead(stepper, 0, _THROWS), stepper.tidied(stepper.enter(positions))
+
+    def _score_turn(self, state: Hashable, inner: Hashable) -> Floats:
+        """The scores after each action of a choice, by side and action."""
+        position = position_at(self.game, state, ignore, inner)
+        (choice,) = choices_in(position.question)
+
+        def job(stepper: Stepper) -> Floats:
+            if (scene := position.scene) and stepper.scenes:
+                afters = (scene.rules.step(inner, one, ignore) for one in choice.actions)
+                return np.column_stack([self._within(stepper, position, one) for one in afters])
+            look, rows = self._look(stepper, [position])
+            places = np.arange(len(choice.actions))
+            return look.scores(self._network, rows, 0 * places, places[:, None])
+
+        return self.practice.run(job)
+
+    def _within(self, stepper: Stepper, position: Position, inner: Hashable) -> Floats:
+        """The scores at a later point of the position's scene, which is worked out to its end."""
+        scene, scenes = position.scene, stepper.scenes
+        assert scene and scenes
+        reached = scenes.distribution(scene, inner)
+        # A correction, or a secret's stand-in, may lie where the scene could never have gone.
+        start = scene.start if reached.keys() <= scenes.pattern_of(scene, scene.start).slot_of.keys() else inner
+        slot_of, slots = self._slots(stepper, position.state, start)
+        return slots[:, [slot_of[part] for part in reached]] @ np.array(list(reached.values()))
+
+    def _play_scene(
+        self, stepper: Stepper, state: Hashable, start: Hashable
+    ) -> tuple[dict[int, int], Floats]:
+        game, scene = self.game, position_at(self.game, state, ignore).scene
+        assert scene and stepper.scenes
+        pattern, results, slot_of = stepper.scenes.pattern_of(scene, start)
+        ends = [position_at(game, game.step(state, result, ignore), ignore) for result in results]
+        look, rows = self._look(stepper, ends)
+        scores = look.values(self._network, rows).astype(float)
+        picks = best_picks(pattern, scores[:, None]).repeat(len(scores), axis=1)
+        return slot_of, pattern.back_up(scores.T, picks).slots.T
+
+    def _solve_round(self, state: Hashable, inner: Hashable, sealed: Sealed) -> Rounds:
+        game, known = self.game, dict(sealed)
+        position = position_at(game, state, ignore, inner)
+        menus = [
+            settled(game, choice, {known[choice.seat]: 1.0})
+            if choice.seat in known
+            else menu_of(game, position, choice, BEST)
+            for choice in choices_in(position.question)
+        ]
+        sweeps = min(max(_PLANNERS_SWEPT // len(menus), _FEWEST_SWEEPS), _SWEEPS)
+
+        def job(stepper: Stepper) -> Rounds:
+            (look, rows), rounds = self._look(stepper, [position]), Rounds([menus])
+            rounds.solve(partial(look.scores, self._network, rows), sweeps, look.rng)
+            return rounds
+
+        return self.practice.run(job)
+
+    def _score_plans(
+        self, position: Position, planner: int, sealed: Sealed, stepper: Stepper
+    ) -> Floats:
+        rounds = self._round(position.state, position.inner, sealed)
+        look, rows = self._look(stepper, [position])
+        _, others, chances = rounds.outcomes(_PLANS_MET, look.rng, without=planner)
+        count = len(choices_in(position.question)[planner].actions)
+        own, plans = np.arange(count).repeat(len(others)), np.tile(others, (count, 1))
+        plans[:, planner] = own
+        scores = look.scores(self._network, rows, 0 * own, plans)
+        return sums(own, scores * np.tile(chances, count), count)

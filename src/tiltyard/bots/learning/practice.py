@@ -1,0 +1,161 @@
+"""A fight to learn or to measure, and the networks that come of it."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import inf
+from typing import TypeVar
+
+import numpy as np
+
+from tiltyard.bots.learning import self_play
+from tiltyard.bots.learning.chances import Ints
+from tiltyard.bots.learning.lookahead import Lookahead
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.players import Players
+from tiltyard.bots.learning.stepper import Stepper, steppers
+from tiltyard.bots.worlds import Worlds
+from tiltyard.compiler import NotCompiledError
+from tiltyard.engine.errors import InputError
+from tiltyard.engine.events import ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.stepping import begin
+from tiltyard.files import cache
+from tiltyard.files.fingerprint import key_for
+from tiltyard.solver.budget import UnsolvableError
+from tiltyard.solver.policy import BEST, Policy
+
+Result = TypeVar("Result")
+
+SHIPPED = "learned.npz"
+"""The file, beside a system's rulebook, that its bot begins from."""
+WORK_OF_LEARNING = 3_000_000
+FRESH_RATE, LATER_RATE = 0.015, 0.004
+"""How fast a network learns from nothing, and when it has only to adjust."""
+_SHARE_TO_ADJUST = 0.4
+_THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 12
+
+
+class Practice:
+    """It steps in the quickest way that works, and begins again in the next if that gives out."""
+
+    def __init__(
+        self, game: AnyGame, policies: Sequence[Policy], worlds: Worlds | None = None
+    ) -> None:
+        """Fights begin at one of the `worlds`, or else as the encounter does."""
+        self.game, self._worlds = game, worlds or Worlds.only(begin(game, ignore))
+        mid_scene = any(one.scene and one.inner != one.scene.start for one in self._worlds.positions)
+        self._ways = steppers(game, policies, in_python=mid_scene)
+        self._stepper: Stepper | None = None
+
+    @property
+    def work(self) -> float:
+        return self._stepper.work if self._stepper else 0.0
+
+    def run(self, job: Callable[[Stepper], Result]) -> Result:
+        while True:
+            try:
+                self._stepper = self._stepper or self._ways[0]()
+                return job(self._stepper)
+            except (NotCompiledError, UnsolvableError):
+                if not self._ways[1:]:
+                    raise
+                self._stepper, self._ways = None, self._ways[1:]
+
+    def first_network(self) -> tuple[Network, bool]:
+        """What the bot knows before it has played this fight, and whether it was shipped."""
+        fresh = self.run(
+            lambda one: Network.untrained(one.layout, one.inputs(one.openings(self._worlds)[:1]))
+        )
+        shipped = _shipped(type(self.game))
+        return (shipped, True) if shipped and shipped.fits(fresh) else (fresh, False)
+
+    def learn(
+        self, players: Players, work: float, rate: float, seed: int, check: Callable[[], object]
+    ) -> None:
+        """Train the players' judge. `check` is called now and then, and may raise to stop it."""
+
+        def job(stepper: Stepper) -> None:
+            look = Lookahead(stepper, seed, _THROWS_IN_LEARNING)
+            self_play.learn(look, players, lambda n: self._starts(look, n), work, rate, check)
+
+        self.run(job)
+
+    def play(
+        self, players: Players, fights: int, rounds: int, seed: int, work: float = inf
+    ) -> self_play.Fights:
+        """Play fights that begin so many `rounds` old. Those that outlast the work are cut off."""
+
+        def job(stepper: Stepper) -> self_play.Fights:
+            look = Lookahead(stepper, seed, _THROWS_IN_PLAY)
+            return self_play.play(look, players, self._starts(look, fights), rounds, work)
+
+        return self.run(job)
+
+    def _starts(self, look: Lookahead, fights: int) -> Ints:
+        rows = look.stepper.openings(self._worlds)
+        if len(rows) == 1:
+            return rows.repeat(fights, axis=0)
+        return look.rng.choice(rows, fights, p=self._worlds.chances)
+
+
+class StoppedError(Exception):
+    """Learning, or an estimate, was cancelled."""
+
+
+def checker(cancelled: Callable[[], bool]) -> Callable[[], None]:
+    """Make the function that long work calls now and then, so as to be stopped."""
+
+    def check() -> None:
+        if cancelled():
+            raise StoppedError
+
+    return check
+
+
+def scaled(effort: float) -> float:
+    """An effort, times that which the environment asks of all learning."""
+    text = os.environ.get("TILTYARD_EFFORT") or "1"
+    try:
+        if 0 < (scale := float(text)) < inf:
+            return effort * scale
+    except ValueError:
+        pass
+    raise InputError(f"TILTYARD_EFFORT must be a number above 0, such as 0.5, and not {text!r}.")
+
+
+def learned(
+    game: AnyGame,
+    policies: Sequence[Policy] | None = None,
+    effort: float = 1.0,
+    like: Network | None = None,
+    check: Callable[[], object] = bool,
+) -> Network:
+    """What self-play teaches of a fight under these policies. By default all sides learn.
+
+    It begins from the network of a fight `like` this one, if that fits, and then takes less work.
+    """
+    policies = [BEST if one.picks == "fast" else one for one in policies or [BEST] * len(game.sides)]
+    starts = (one and one.digest() for one in (like, _shipped(type(game))))
+    key = key_for(game, [one.name for one in policies], scaled(effort), *starts)
+    if key and (network := Network.from_arrays(cache.read("networks", key) or {})):
+        return network
+    practice = Practice(game, policies)
+    first, adjusts = practice.first_network()
+    if like and like.fits(first):
+        first, adjusts = like, True
+    network, work = Network(first.layers), WORK_OF_LEARNING * scaled(effort)
+    work, rate = (work * _SHARE_TO_ADJUST, LATER_RATE) if adjusts else (work, FRESH_RATE)
+    practice.learn(Players(network), work, rate, 0, check)
+    if key:
+        cache.write("networks", key, **network.arrays())
+        cache.trim("networks")
+    return network
+
+
+@lru_cache(32)
+def _shipped(system: type[AnyGame]) -> Network | None:
+    if not (file := system.folder() / SHIPPED).exists():
+        return None
+    with np.load(file, allow_pickle=False) as arrays:
+        return Network.from_arrays(arrays)
