@@ -5,10 +5,10 @@ from statistics import fmean
 
 from figures import Figure
 from opponents import ROUND_LIMIT, Player, Record, percent, play, search_bot, simple_bot
-
-import tiltyard
 from tiltyard.bots.search import FAST, STEADY
 from tiltyard.bots.search.matrix import solve_matrix
+
+import tiltyard
 from tiltyard.engine import Action, Choice
 from tiltyard.fight.fight import Fight
 from tiltyard.files import registry

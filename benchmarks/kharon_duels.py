@@ -7,8 +7,8 @@ from statistics import fmean
 
 from figures import Figure
 from opponents import ROUND_LIMIT, Record, percent, play, search_bot, simple_bot, slowest_round
-
 from tiltyard.bots.search import FAST, LIVE, STEADY, SearchBudget
+
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 

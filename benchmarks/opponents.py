@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
-from tiltyard.bots.policies import policy
 from tiltyard.bots.search import SearchBudget, Searcher
+
+from tiltyard.bots.policies import policy
 from tiltyard.engine import Action, Choice, Roll
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter

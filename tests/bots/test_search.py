@@ -6,9 +6,9 @@ from random import Random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from tiltyard.bots.search import FAST, LIVE, STEADY, SearchBudget, Searcher
 from tiltyard.bots.search.matrix import solve_matrix
+
 from tiltyard.engine import (
     Choice,
     Dice,

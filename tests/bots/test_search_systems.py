@@ -1,9 +1,9 @@
 """The search bot on the shipped systems, and Kharon's tactics on positions with one right idea."""
 
 import pytest
+from tiltyard.bots.search import FAST, STEADY, SearchBudget, Searcher
 
 from tiltyard.bots.policies import policy
-from tiltyard.bots.search import FAST, STEADY, SearchBudget, Searcher
 from tiltyard.engine import Roll
 from tiltyard.fight.fight import Fight
 from tiltyard.files import registry

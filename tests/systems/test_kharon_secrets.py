@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 from systems.kharon_maps import attack, each, log, played
+from tiltyard.bots.search.budget import FAST
 
 from tiltyard.analysis.advisor import Advisor
-from tiltyard.bots.search.budget import FAST
 from tiltyard.fight.script import write_script
 
 PICTURE = "A.B ... .C."

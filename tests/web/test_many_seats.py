@@ -2,10 +2,10 @@
 
 import pytest
 from systems.kharon_maps import encounter, played
+from tiltyard.bots.search import FAST
 from web.parties import lay, ok
 
 from tiltyard import Advisor, Fight
-from tiltyard.bots.search import FAST
 from tiltyard.cli.terminal.advice import LazyAdvisor
 from tiltyard.systems.kharon.bots.styles import plan_round
 from tiltyard.table.table import Table

@@ -4,9 +4,9 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 from fastapi.testclient import TestClient
+from tiltyard.bots.search import FAST
 from web.parties import Player, four_people, join, lay, ok
 
-from tiltyard.bots.search import FAST
 from tiltyard.jobs import Inline
 from tiltyard.table import worker_tasks
 from tiltyard.web.access import Links

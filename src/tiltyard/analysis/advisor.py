@@ -52,9 +52,7 @@ class Advisor:
         self._keeper = SolutionKeeper(objective, max_states, awaited=True)
         self._timed, self._executor, self._novice = timed, executor or Threads(1), Bot(game, None)
         self._bots_wait_until = time.monotonic() + _TIMED_BOTS_WAIT_SECONDS
-        self._solving = self._executor.submit(
-            self._keeper.solution, game, begin(game, ignore)
-        )
+        self._solving = self._executor.submit(self._keeper.solution, game, begin(game, ignore))
 
     @property
     def ready(self) -> bool:

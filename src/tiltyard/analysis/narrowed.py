@@ -5,7 +5,6 @@ left. What it is sure of then, best play is sure of too.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from tiltyard.analysis.query import Query
 from tiltyard.engine.prompts import Action

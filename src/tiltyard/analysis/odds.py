@@ -83,7 +83,9 @@ def estimate(
         network = learned(query.game, query.sampled_policies, effort, like, check)
         found = best_play(query, network, effort, fights, seed, check)
     stands_in = _STAND_IN * (not certain and query.policies != query.sampled_policies)
-    return replace(found, note=" ".join(filter(None, [unsolved.explanation, stands_in, found.note])))
+    return replace(
+        found, note=" ".join(filter(None, [unsolved.explanation, stands_in, found.note]))
+    )
 
 
 def _counted(
@@ -141,7 +143,9 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
 
 
-def _agreeing(scores: Mapping[object, float], guessed: float, measured: float) -> dict[object, float]:
+def _agreeing(
+    scores: Mapping[object, float], guessed: float, measured: float
+) -> dict[object, float]:
     """Scale the odds of every score alike, so that the bot's guess becomes what its fights showed."""
     up, down = measured * (1 - guessed), (1 - measured) * guessed
     return {

@@ -66,7 +66,10 @@ class Bot:
 
     def advice(self, view: View, seat: int) -> dict[Action, float]:
         """The seat's scores from all that the viewer knows, with their sealed plans as given."""
-        choice, sealed = choice_of(self.game, view.position, seat), tuple(sorted(view.plans.items()))
+        choice, sealed = (
+            choice_of(self.game, view.position, seat),
+            tuple(sorted(view.plans.items())),
+        )
         scores = self._weighed(
             view.position, view.seats, lambda at: self.judge.scores(at, seat, sealed)
         )

@@ -52,7 +52,15 @@ class MoveRequest(NamedTuple):
 def move_request(table: Table, view: View, seat: int) -> MoveRequest:
     ahead = table.ahead.model_dump_json() if table.ahead else ""
     pickled = _pickled(table.fight.encounter, table.options.max_states, ahead)
-    return MoveRequest(pickled, view.state, view.scene_state, view.rounds, table.options.seeded, seat, *view.knowledge)
+    return MoveRequest(
+        pickled,
+        view.state,
+        view.scene_state,
+        view.rounds,
+        table.options.seeded,
+        seat,
+        *view.knowledge,
+    )
 
 
 def fingerprint(encounter: Encounter) -> str:

@@ -12,7 +12,6 @@ from tiltyard.analysis.query import network_for
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.policies import policy
-from tiltyard.engine.prompts import choices_in
 from tiltyard.fight import saves
 from tiltyard.jobs import Inline
 from tiltyard.journeys.journey import Journey
@@ -57,7 +56,10 @@ def learn(sent: PickledEncounter) -> bytes:
 
 def bots_advice(request: MoveRequest, learned: bytes, why_unsolved: str) -> SeatAdvice:
     bot = _bot(request.encounter, learned)
-    actions, note = ranked(bot.advice(request.view(), request.seat)), advice_note(bot.game, why_unsolved)
+    actions, note = (
+        ranked(bot.advice(request.view(), request.seat)),
+        advice_note(bot.game, why_unsolved),
+    )
     goal = THIS_FIGHT if request.encounter.ahead else ""
     return SeatAdvice(method="estimate", actions=actions, win={}, note=note, goal=goal)
 

@@ -5,7 +5,6 @@ Each kind of work has an executor of its own, so that none queues behind another
 
 import asyncio
 import os
-import time
 from collections.abc import Callable, Coroutine
 from functools import partial
 from random import Random

@@ -10,13 +10,11 @@ from typing import Any
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.balance.grid import GridIndex, ParameterGrid, Vary, is_number, spelled
 from tiltyard.analysis.balance.resumable import (
-    FIGHTS_IN_A_JOB,
     CachedJob,
     Conditions,
     ResumableJobs,
 )
 from tiltyard.analysis.odds import estimate
-from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import learned, scaled
 from tiltyard.bots.policies import by_side
@@ -25,7 +23,7 @@ from tiltyard.engine.wording import counted, margin_text, mean_figure, side_labe
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import key_in_words, settings_in_words
-from tiltyard.jobs import Progress, open_executor, split
+from tiltyard.jobs import Progress, open_executor
 from tiltyard.solver.results import Odds
 
 DEFAULT_FIGHTS = 400

@@ -42,7 +42,10 @@ class Match:
 
     def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
         game = self._query.game
-        seen, policy = seen_from(game, position, [seat]), self._query.sampled_policies[game.side_of[seat]]
+        seen, policy = (
+            seen_from(game, position, [seat]),
+            self._query.sampled_policies[game.side_of[seat]],
+        )
         if policy.picks == "evenly":
             actions = policy.considers(seen.local_state, choice_of(game, seen, seat))
             return dict.fromkeys(actions, 1 / len(actions))
@@ -70,7 +73,11 @@ class Match:
         for numbers in _waves(fights):
             check()
             before = self.work
-            waves.append(self.play(numbers, max(_MOST_OVERRUN * work * len(numbers) / _WAVES[0], _LEAST_WORK)))
+            waves.append(
+                self.play(
+                    numbers, max(_MOST_OVERRUN * work * len(numbers) / _WAVES[0], _LEAST_WORK)
+                )
+            )
             found = Result.of(self._query, Fights(*map(np.hstack, zip(*waves, strict=True))))
             is_spent = self.work - began + (self.work - before) > work
             if fights is None and (is_spent or found.odds.error < _CLOSE_ENOUGH):
@@ -104,8 +111,13 @@ class Result(NamedTuple):
             reach = (Z_95 * earned.std(ddof=1) * count**0.5 + 1) / count if count > 1 else inf
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
                 # With draws, the chance of a win is less sure than the score, by as much as theirs.
-                win[side] = min(max(earned.mean() - worth * undecided.mean(), 0), 1 - undecided.mean())
-                intervals[side] = max(win[side] - reach, 0), min(win[side] + reach + odds.cut_off, 1)
+                win[side] = min(
+                    max(earned.mean() - worth * undecided.mean(), 0), 1 - undecided.mean()
+                )
+                intervals[side] = (
+                    max(win[side] - reach, 0),
+                    min(win[side] + reach + odds.cut_off, 1),
+                )
             scores[side] = float(win[side] + worth * undecided.mean())
         share = (1 - undecided.mean()) / (sum(win.values()) or 1)
         win = {side: float(chance * share) for side, chance in win.items()}
@@ -113,8 +125,13 @@ class Result(NamedTuple):
 
 
 def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
-    kept = {side: (max(float(low), 0.0), min(float(high), 1.0)) for side, (low, high) in intervals.items()}
-    return replace(odds, intervals=kept, error=max(margin(odds.win[side], kept[side]) for side in kept))
+    kept = {
+        side: (max(float(low), 0.0), min(float(high), 1.0))
+        for side, (low, high) in intervals.items()
+    }
+    return replace(
+        odds, intervals=kept, error=max(margin(odds.win[side], kept[side]) for side in kept)
+    )
 
 
 def best_play(
@@ -134,7 +151,9 @@ def best_play(
         if side is not None:
             match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
         is_main = work == _WORK_OF_THE_MATCH
-        return match.result(effort * work, fights and (fights if is_main else -(-fights // 2)), check)
+        return match.result(
+            effort * work, fights and (fights if is_main else -(-fights // 2)), check
+        )
 
     if len(game.sides) > 2 or not replying:
         return played(_WORK_OF_THE_MATCH).odds
@@ -144,7 +163,10 @@ def best_play(
         name = game.sides[replying[0]]
         gains = {name: abs(main.scores[name] - first.scores[name])}
     else:
-        main, replies = played(_WORK_OF_THE_MATCH), map(partial(played, _WORK_OF_ITS_MATCH), replying)
+        main, replies = (
+            played(_WORK_OF_THE_MATCH),
+            map(partial(played, _WORK_OF_ITS_MATCH), replying),
+        )
         names = [game.sides[side] for side in replying]
         gains = {
             name: max(reply.scores[name] - main.scores[name], 0)

@@ -12,8 +12,6 @@ from typing import Any
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.query import Query
-from tiltyard.analysis.sampling.playouts import RulesSampler
-from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.study.kinds import all_but
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import Record, Recorder, Trial, is_lumpy, scores_in
@@ -90,7 +88,9 @@ class Trials:
             self._progress(done, "Playing fights")
             return False
 
-        return estimate(encounter, query, unsolved, effort=self._effort, seed=self._seed, cancelled=stopped)
+        return estimate(
+            encounter, query, unsolved, effort=self._effort, seed=self._seed, cancelled=stopped
+        )
 
     def score(self, trial: Trial, side: str) -> Measure:
         if trial in self.exact:

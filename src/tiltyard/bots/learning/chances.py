@@ -50,7 +50,9 @@ class Distributions:
         if len(sampled := np.flatnonzero(~listed[case])):
             cases = case[sampled]
             share[sampled] = 1 / taken[cases]
-            outcome[sampled] = self.draw(which[cases], (place[sampled] + luck[cases]) / taken[cases])
+            outcome[sampled] = self.draw(
+                which[cases], (place[sampled] + luck[cases]) / taken[cases]
+            )
         return Spread(case, outcome, weights[case] * share)
 
 

@@ -121,12 +121,18 @@ class Layout:
         self._others = [key for key in self._others if key in parts]
         self._guesses = game.evaluate(state, 0) is not None
         firsts = {key: [status.get(key) for status in statuses] for key in self._keys}
-        own = [_found(*one) for one in (firsts | {key: parts[key] for key in self._by_seat}).items()]
+        own = [
+            _found(*one) for one in (firsts | {key: parts[key] for key in self._by_seat}).items()
+        ]
         # The first number that everybody begins with is most likely their health.
         stocks = [at for at, one in enumerate(own) if one.health]
         for at in stocks[1:]:
             own[at] = own[at]._replace(health=0.3)
-        own += [_Column("out", bool), _Column("choosing", bool), _Column("guess", int, _GUESS_STEPS, ())]
+        own += [
+            _Column("out", bool),
+            _Column("choosing", bool),
+            _Column("guess", int, _GUESS_STEPS, ()),
+        ]
         shared = [_found(key, [parts[key]]) for key in self._others]
         return own, [*shared, _Column("scene", None)]
 
@@ -140,7 +146,9 @@ class Layout:
             now = game.at(state)
             figures: Any = now._replay.snapshot() if state.answers else state  # type: ignore[attr-defined]
             *row, _ = flattened(figures, len(self._own))
-            features = [n for one in now.combatants for n in now.features(one)] if self.features else ()
+            features = (
+                [n for one in now.combatants for n in now.features(one)] if self.features else ()
+            )
             return [*row, position.inner or state.answers, *features]  # type: ignore[attr-defined]
         statuses, parts = [game.status(state, seat) for seat in seats], _fields(state)
         row = [_plain(status.get(key)) for key in self._keys for status in statuses]
@@ -181,7 +189,9 @@ class Layout:
         features = rest[len(self._shared) :].reshape(seats, self.features, size)
         own += list(features.swapaxes(0, 1) * np.float32(0.2))
         return Inputs(
-            np.array(own, np.float32), np.array([*points, *shared], np.float32), self._prior(by_seat)
+            np.array(own, np.float32),
+            np.array([*points, *shared], np.float32),
+            self._prior(by_seat),
         )
 
     def _prior(self, by_seat: Ints) -> Floats:

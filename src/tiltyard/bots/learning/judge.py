@@ -12,14 +12,13 @@ from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.plans import Rounds
 from tiltyard.bots.learning.players import best_picks
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.stepper import NO_ANSWER, Stepper
+from tiltyard.bots.learning.stepper import Stepper
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Plans, choices_in
-from tiltyard.engine.stepping import advance, position_at
+from tiltyard.engine.stepping import position_at
 from tiltyard.solver.policy import BEST
-from tiltyard.solver.scenes import ScenePattern
 
 Sealed = tuple[tuple[int, Action], ...]
 """The seats whose plans are known, each with its plan."""
@@ -57,7 +56,10 @@ class Judge:
 
     def mix(self, position: Position, seat: int) -> Mix:
         """The chance of each of a seat's sealed plans."""
-        choices, rounds = choices_in(position.question), self._round(position.state, position.inner, ())
+        choices, rounds = (
+            choices_in(position.question),
+            self._round(position.state, position.inner, ()),
+        )
         planner = [choice.seat for choice in choices].index(seat)
         plans = zip(rounds.places[0, planner], rounds.mixes[0, planner].tolist(), strict=True)
         return {choices[planner].actions[place]: chance for place, chance in plans if chance}
@@ -104,7 +106,11 @@ class Judge:
         assert scene and scenes
         reached = scenes.distribution(scene, inner)
         # A correction, or a secret's stand-in, may lie where the scene could never have gone.
-        start = scene.start if reached.keys() <= scenes.pattern_of(scene, scene.start).slot_of.keys() else inner
+        start = (
+            scene.start
+            if reached.keys() <= scenes.pattern_of(scene, scene.start).slot_of.keys()
+            else inner
+        )
         slot_of, slots = self._slots(stepper, position.state, start)
         return slots[:, [slot_of[part] for part in reached]] @ np.array(list(reached.values()))
 

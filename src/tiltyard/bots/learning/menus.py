@@ -35,7 +35,9 @@ def menu_of(game: AnyGame, position: Position, choice: Choice, policy: Policy) -
     if not position.scene:
         # A system's hooks may count on an action that its rules always offer.
         allowed, whole = set(actions), actions
-        actions = [one for one in game.candidates(position.state, choice) if one in allowed] or whole
+        actions = [
+            one for one in game.candidates(position.state, choice) if one in allowed
+        ] or whole
         if isinstance(position.question, Plans):
             habits = game.habits(position.state, choice)
     places = list(map(choice.actions.index, actions))

@@ -113,6 +113,10 @@ class Optimiser:
         self._mean += 0.1 * (slope - self._mean)
         self._square += _FRESHNESS * ((left.T @ slope @ right) ** 2 - self._square)
         # It begins gently, since its first steps would otherwise undo what is already known.
-        rate *= min(self._steps / 20, 1) * (1 - (1-_FRESHNESS)**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+        rate *= (
+            min(self._steps / 20, 1)
+            * (1 - (1 - _FRESHNESS) ** self._steps) ** 0.5
+            / (1 - 0.9**self._steps)
+        )
         turned = left.T @ self._mean @ right / (np.sqrt(self._square) + 1e-6)
         self._layer -= rate * left @ turned @ right.T

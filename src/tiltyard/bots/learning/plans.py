@@ -42,7 +42,9 @@ class Rounds:
         self._offered = self.places != NO_ANSWER
         self._offered[..., 0] = True
 
-    def solve(self, score: Scorer, sweeps: int, rng: Generator, replying: int | None = None) -> None:
+    def solve(
+        self, score: Scorer, sweeps: int, rng: Generator, replying: int | None = None
+    ) -> None:
         """Settle the free planners' mixes. A side that is `replying` answers the rest as they are."""
         free = self.free if replying is None else self.free & (self.sides == replying)
         habits = self._habits * (free[..., None] & (replying is None))
@@ -126,7 +128,10 @@ def _equilibria(payoffs: Floats, mixes: Floats, habits: Floats, tried: Ints, fre
     for sweep in range(1, 1 + (_MATRIX_SWEEPS if free.all(axis=1).any() else 0)):
         for one in (0, 1):
             matched = _matched(regrets[:, one], mixes[:, one], scores(one, mixes), tried[:, one])
-            regrets[:, one], mixes[:, one] = matched[0], np.where(free[:, [one]], matched[1], given[:, one])
+            regrets[:, one], mixes[:, one] = (
+                matched[0],
+                np.where(free[:, [one]], matched[1], given[:, one]),
+            )
         totals += sweep**2 * mixes
     mixes = _shares(totals, mixes)
     final = np.where(tried, np.stack([scores(0, mixes), scores(1, mixes)], axis=1), -1)
@@ -145,8 +150,12 @@ def _expected(mixes: Floats, habits: Floats) -> Floats:
     return mixes * (1 - habits.sum(axis=-1, keepdims=True)) + habits
 
 
-def _matched(regrets: Floats, mixes: Floats, scores: Floats, offered: Ints) -> tuple[Floats, Floats]:
-    regrets = np.maximum(regrets + scores - (mixes * scores).sum(axis=1, keepdims=True), 0) * offered
+def _matched(
+    regrets: Floats, mixes: Floats, scores: Floats, offered: Ints
+) -> tuple[Floats, Floats]:
+    regrets = (
+        np.maximum(regrets + scores - (mixes * scores).sum(axis=1, keepdims=True), 0) * offered
+    )
     return regrets, _shares(regrets, mixes)
 
 

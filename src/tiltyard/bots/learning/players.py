@@ -1,7 +1,7 @@
 """Playing a batch of fights on by one decision each."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -80,7 +80,9 @@ class Mover:
         counts = np.bincount(roots, minlength=size)
         taken = Distributions(chances, counts).draw(np.arange(size), look.rng.random(size))
         if exploring:
-            astray = look.rng.random(size) < exploring * self._explores[stepper.sides[rows[:, ASKED]]]
+            astray = (
+                look.rng.random(size) < exploring * self._explores[stepper.sides[rows[:, ASKED]]]
+            )
             taken[astray] = (counts.cumsum() - 1 - look.rng.integers(counts))[astray]
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
         owners, ends, weights = look.ends(rows, np.arange(size), answers[taken])
@@ -102,7 +104,9 @@ class Mover:
         answers, order = np.full((len(roots), width), NO_ANSWER), roots.argsort(kind="stable")
         first = 0
         for part in parts:
-            answers[first : (first := first + len(part.roots)), : part.answers.shape[1]] = part.answers
+            answers[first : (first := first + len(part.roots)), : part.answers.shape[1]] = (
+                part.answers
+            )
         chances, scores = (np.hstack(one) for one in list(zip(*parts, strict=True))[2:])
         return Branches(roots[order], answers[order], chances[order], scores[:, order])
 
@@ -157,7 +161,9 @@ class Mover:
         self._stepper.spent += _WORK_OF_PLANS
         rounds.solve(partial(look.scores, players.network, rows), SWEEPS, look.rng)
         if players.reply:
-            rounds.solve(partial(look.scores, players.judge, rows), SWEEPS, look.rng, players.reply[0])
+            rounds.solve(
+                partial(look.scores, players.judge, rows), SWEEPS, look.rng, players.reply[0]
+            )
         roots, plans, chances = rounds.outcomes(_PLANS_WEIGHED, look.rng)
         return Branches(roots, plans, chances, look.scores(players.judge, rows, roots, plans))
 

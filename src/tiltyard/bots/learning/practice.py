@@ -44,7 +44,9 @@ class Practice:
     ) -> None:
         """Fights begin at one of the `worlds`, or else as the encounter does."""
         self.game, self._worlds = game, worlds or Worlds.only(begin(game, ignore))
-        mid_scene = any(one.scene and one.inner != one.scene.start for one in self._worlds.positions)
+        mid_scene = any(
+            one.scene and one.inner != one.scene.start for one in self._worlds.positions
+        )
         self._ways = steppers(game, policies, in_python=mid_scene)
         self._stepper: Stepper | None = None
 
@@ -135,7 +137,9 @@ def learned(
 
     It begins from the network of a fight `like` this one, if that fits, and then takes less work.
     """
-    policies = [BEST if one.picks == "fast" else one for one in policies or [BEST] * len(game.sides)]
+    policies = [
+        BEST if one.picks == "fast" else one for one in policies or [BEST] * len(game.sides)
+    ]
     starts = (one and one.digest() for one in (like, _shipped(type(game))))
     key = key_for(game, [one.name for one in policies], scaled(effort), *starts)
     if key and (network := Network.from_arrays(cache.read("networks", key) or {})):

@@ -37,10 +37,21 @@ class _Move(NamedTuple):
     going: Ints
 
 
-def learn(look: Lookahead, players: Players, starts: Starts, work: float, rate: float, check: Callable[[], object]) -> None:
+def learn(
+    look: Lookahead,
+    players: Players,
+    starts: Starts,
+    work: float,
+    rate: float,
+    check: Callable[[], object],
+) -> None:
     """Train the players' judge in place."""
     stepper, network, rng = look.stepper, players.judge, look.rng
-    mover, optimisers, began = Mover(look, players), list(map(Optimiser, network.layers)), stepper.work
+    mover, optimisers, began = (
+        Mover(look, players),
+        list(map(Optimiser, network.layers)),
+        stepper.work,
+    )
     moves = deque[_Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
     rows, ages, ended, lengths = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS), 0, 0.0
     while (done := (stepper.work - began) / work) < 1:

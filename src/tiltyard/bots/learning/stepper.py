@@ -113,7 +113,9 @@ class Stepper(ABC):
     def _scene(self, scene: Scene, inner: Hashable) -> Asked:
         assert self.scenes
         reduced = self.scenes.pattern_of(scene, inner)
-        return Asked(Kind.SCENE, first_chooser(reduced.pattern), len(reduced.results), scene=reduced)
+        return Asked(
+            Kind.SCENE, first_chooser(reduced.pattern), len(reduced.results), scene=reduced
+        )
 
     def _list_questions(self) -> None:
         if self._listed < len(self.questions):
@@ -323,7 +325,9 @@ def first_chooser(pattern: Pattern) -> int:
     return int(pattern.sides[-1]) if pattern.decisions else 0
 
 
-def steppers(game: AnyGame, policies: Sequence[Policy], in_python: bool) -> list[Callable[[], Stepper]]:
+def steppers(
+    game: AnyGame, policies: Sequence[Policy], in_python: bool
+) -> list[Callable[[], Stepper]]:
     """The ways to step a game, quickest first. The last is for scenes that the solver refuses."""
     ways: list[Callable[[], Stepper]] = [
         partial(PythonStepper, game, policies, whole_scenes) for whole_scenes in (True, False)

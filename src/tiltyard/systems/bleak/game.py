@@ -1,16 +1,15 @@
 """Bleak's rules, with all that shows them, plays them and makes them quick to solve."""
 
 from collections.abc import Sequence
-from math import erf, sqrt
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Choice, Emblem, Gauge, Over, View, name_foes
+from tiltyard.engine import Action, Emblem, Gauge, View, name_foes
 from tiltyard.engine.board import Board
 from tiltyard.engine.forms import FormHints, Remedy
 from tiltyard.engine.outline import Outline
 from tiltyard.engine.studies import Study
-from tiltyard.rules import State, style
+from tiltyard.rules import style
 from tiltyard.systems.bleak import board, journey, migration, words
 from tiltyard.systems.bleak.items import ConfrontationWithItems, EngagementWithItems
 from tiltyard.systems.bleak.round import PoiseTrack, hit_boxes

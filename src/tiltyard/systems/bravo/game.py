@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.engine import Action, Choice, Emblem, View, name_foes
+from tiltyard.engine import Emblem, View, name_foes
 from tiltyard.engine.board import Board
 from tiltyard.engine.studies import Study
 from tiltyard.rules import style

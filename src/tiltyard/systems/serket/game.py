@@ -1,16 +1,14 @@
 """The Serket Hack's rules, with everything that shows them and plays them."""
 
 from collections.abc import Sequence
-from math import inf
 from typing import Any
 
-from tiltyard.engine import Action, Choice, Emblem, Over, Roll, View, name_foes
+from tiltyard.engine import Emblem, View, name_foes
 from tiltyard.engine.forms import FormHints
 from tiltyard.engine.studies import Study
 from tiltyard.systems.serket import board, styles, words
 from tiltyard.systems.serket.rules import LineBattle
 from tiltyard.systems.serket.studies import studies
-from tiltyard.systems.serket.styles import health
 
 
 class Serket(LineBattle):

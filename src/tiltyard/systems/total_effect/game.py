@@ -1,12 +1,10 @@
 """Total//Effect's rules, with everything that shows them and plays them."""
 
-from functools import cached_property
 from typing import Any
 
-from tiltyard.engine import Emblem, Over, Roll, View, name_foes
+from tiltyard.engine import Emblem, View, name_foes
 from tiltyard.engine.board import Board, Holding, Piece, Place
 from tiltyard.engine.forms import FormHints
-from tiltyard.rules import State
 from tiltyard.systems.total_effect import styles, words
 from tiltyard.systems.total_effect.blows import latest_blow, preview
 from tiltyard.systems.total_effect.rules import RowFight
