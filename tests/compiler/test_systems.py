@@ -16,7 +16,7 @@ from tiltyard.analysis import cache
 from tiltyard.compiler import NotCompiledError, runtime
 from tiltyard.compiler.batches import play
 from tiltyard.compiler.instance import Instance
-from tiltyard.compiler.lowering import program_of
+from tiltyard.compiler.machine_code import machine_code_of
 from tiltyard.conformance.compiling import compare_with_python, why_not_compiled
 from tiltyard.conformance.suite import examine
 from tiltyard.engine.events import ignore
@@ -97,7 +97,7 @@ def at_random(encounter, fights=200, **options):
 def test_every_system_compiles_and_plays_as_in_python(name):
     game = load(name).game
     compare_with_python(game, Random(0))
-    assert not program_of(type(game)).slow_styles
+    assert not machine_code_of(type(game)).slow_styles
 
 
 def smallest_duel(name):
@@ -243,7 +243,7 @@ def test_a_helper_that_cannot_be_compiled_slows_every_style_that_uses_it(tag, tm
 
 def test_too_many_constants_are_refused(tag, monkeypatch):
     monkeypatch.setattr(runtime, "CONSTANTS", runtime.ATOMS - 5)
-    assert "too many constants" in str(program_of(type(tag().game)))
+    assert "too many constants" in str(machine_code_of(type(tag().game)))
 
 
 def test_rules_are_never_compiled_from_a_later_edit_of_their_files(tag, tmp_path, monkeypatch):

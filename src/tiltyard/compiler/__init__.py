@@ -1,7 +1,8 @@
 """Rules as machine code, by way of WebAssembly. A designer never has to think about it.
 
-`lowering` writes the rules as calls on `runtime`, `wat` writes both as WebAssembly text, `instance`
-runs that on one encounter, and `batches` has the loops that the solver and the sampler call.
+`lowering` writes the rules as calls on `runtime`, `wat` writes both as WebAssembly text, and
+`machine_code` has that compiled or reads it from disk. `instance` runs it on one encounter, and
+`batches` has the loops that the solver and the sampler call.
 """
 
 import linecache

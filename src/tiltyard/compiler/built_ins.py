@@ -6,8 +6,19 @@ from collections.abc import Callable
 from typing import Any
 
 from tiltyard.compiler import library, runtime
+from tiltyard.compiler.instructions import (
+    TRAP,
+    Code,
+    after,
+    choice,
+    drop,
+    get,
+    i32,
+    number,
+    only_if,
+    put,
+)
 from tiltyard.compiler.statements import Lowered, Lowering, switch
-from tiltyard.compiler.wat import TRAP, Code, after, choice, drop, get, i32, number, only_if, put
 
 _MISSING = number(runtime.MISSING)
 
@@ -112,5 +123,5 @@ def _sorted(writer: Lowering, items: ast.expr, key: ast.expr | None, reverse: as
     weighing = writer.each(
         Lowered(listed), lambda one: drop(writer.runtime("push", keys, _keyed(writer, key, one)))
     )
-    sorting = _from_library(writer, library.sort, *map(Lowered, (listed, keys, backwards)))
+    sorting = writer.runtime("sort", listed, keys, writer.truth(backwards))
     return after(making + setup + sets + listing + "".join(weighing), sorting)

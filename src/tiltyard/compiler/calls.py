@@ -9,18 +9,12 @@ from operator import attrgetter
 from types import FunctionType
 from typing import Any
 
-from tiltyard.compiler import NotCompiledError, library, questions, runtime
+from tiltyard.compiler import NotCompiledError, questions, runtime
 from tiltyard.compiler.built_ins import built_in
-from tiltyard.compiler.program import RULES, Program, is_hook
-from tiltyard.compiler.sources import MUTATORS, VERBS, definition_of, parts_of
-from tiltyard.compiler.statements import UNKNOWN, Lowered, Lowering, has_star
-from tiltyard.compiler.wat import (
+from tiltyard.compiler.instructions import (
     TRAP,
     Code,
-    Function,
-    Writer,
     after,
-    assigned_in,
     choice,
     drop,
     i32,
@@ -30,6 +24,10 @@ from tiltyard.compiler.wat import (
     store_at,
     word_at,
 )
+from tiltyard.compiler.program import RULES, Program, is_hook
+from tiltyard.compiler.sources import MUTATORS, UNKNOWN, VERBS, definition_of, parts_of
+from tiltyard.compiler.statements import Lowered, Lowering, has_star
+from tiltyard.compiler.wat import Function, Writer, assigned_in
 from tiltyard.rules.flow import NARRATION, Flow
 
 UNWIND = only_if(word_at(number(runtime.STOP)), f"(return {number(0)})")
@@ -77,21 +75,25 @@ class _Function(Lowering):
         node, code = self._node, self._function.__code__
         if node.args.vararg or node.args.kwarg:
             raise self.unsupported(node.args)
+        if code.co_flags & inspect.CO_GENERATOR:
+            raise self.refusal("the compiler has no way to write a function with `yield`")
         has_table = any(map(self._makes_table, parts_of(node)))
         if has_table and not self.program.must_compile(self._function):
             raise self.refusal("Python is left to run this, since it may change a dict or a set")
         parameters = parameters_of(self._function).parameters
 
         def body() -> Code:
-            self.surely_set = set(self.scope.values())
+            self.surely_set = {self.scope[key] for key in parameters}
             self.scope.update({key: "" for key, one in parameters.items() if _is_narration(one)})
-            with self.inner_scope(sorted({*code.co_varnames, *code.co_cellvars} - {*parameters})):
-                statements = node.body if isinstance(node.body, list) else [ast.Return(node.body)]
-                text = self.block([*statements, ast.Return(None)])
+            # A name that only a comprehension or a lambda sets is not the function's.
+            for name in self.scope.keys() - {*code.co_varnames, *code.co_cellvars}:
+                del self.scope[name]
+            statements = node.body if isinstance(node.body, list) else [ast.Return(node.body)]
+            text = self.block([*statements, ast.Return(None)])
             missing = number(runtime.MISSING)
             return "".join(put(local, missing) for local in sorted(self.maybe_unset)) + text
 
-        return self.function(list(parameters), body)
+        return self.function(list(parameters), body, node)
 
     def _makes_table(self, node: ast.AST) -> bool:
         if isinstance(node, ast.Call) and isinstance(kind := self.known(node.func), type):
@@ -160,9 +162,12 @@ class _Function(Lowering):
         if written and len(written.body) <= _LONGEST_INLINE:
             return after(sets, self._then(written.inline(*passed), self.mark))
         unwinding = "" if written and "(return " not in written.body else UNWIND
-        return after(sets, self._then(f"(call ${name} {' '.join(passed)})", unwinding + self.mark))
+        calling = f"(call ${name} {' '.join(passed)})"
+        return after(sets, self._then(written.giving(calling) if written else calling, unwinding))
 
     def _then(self, value: Code, statements: Code) -> Code:
+        if not statements:
+            return value
         sets, (held,) = self.held(value)
         return after(sets + statements, held)
 
@@ -218,8 +223,10 @@ class _Function(Lowering):
         return found
 
     def _stored(self, owner: Code, name: str) -> Code:
-        slot = number(self.program.slot(name))
-        return self.runtime("attribute", owner, slot, self.constant(_getter(name)))
+        slot = self.program.slot(name)
+        if owner == RULES and name in self.program.system.figures:
+            return word_at(RULES, slot)
+        return self.runtime("attribute", owner, number(slot), self.constant(_getter(name)))
 
     def _other_method(self, owner: Code, name: str, call: ast.Call) -> Code:
         """Call a method of a list, or leave any other to Python."""
@@ -234,9 +241,9 @@ class _Function(Lowering):
         if name in MUTATORS:
             raise self.refusal(f"`{name}` changes a collection. Build a new one")
         asked = self.asked(ast.Call(ast.Attribute(Lowered(owner), name), call.args, call.keywords))
-        if name not in library.LIST_METHODS or not has_one_argument:
+        if name not in ("index", "count") or not has_one_argument:
             return asked
-        quick = self._function_call(library.LIST_METHODS[name], [Lowered(owner), *call.args], [])
+        quick = self.runtime(f"{name}_in", owner, self.value(call.args[0]))
         return choice(i32("ge_s", owner, number(runtime.SCRATCH)), quick, asked)
 
     # The verbs.

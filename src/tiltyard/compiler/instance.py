@@ -1,10 +1,9 @@
 """A compiled program with one encounter in its memory."""
 
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ import wasmtime
 from numpy.typing import NDArray
 
 from tiltyard.compiler import NotCompiledError, questions, runtime
-from tiltyard.compiler.lowering import program_of
-from tiltyard.compiler.program import Program
+from tiltyard.compiler.machine_code import ENGINE, LeftAtExit, machine_code_of
 from tiltyard.compiler.runtime import ADDRESS, FALSE, HEADER, LARGEST, MISSING, TRUE
+from tiltyard.compiler.sources import owners_of
 from tiltyard.engine.prompts import Scene
 from tiltyard.rules import Combatant, Rules
 from tiltyard.rules.figures import Limits
@@ -40,35 +39,36 @@ _SEQUENCES: dict[int, Any] = {runtime.LIST: list, runtime.ITERATOR: iter}
 # wasmtime keeps every callback in one table for good, and passes exceptions through one global.
 # So all machines share a single callback, which never raises.
 _running = ContextVar["Instance"]("running")
-_config = wasmtime.Config()
-_config.memory_may_move = False
-_engine = wasmtime.Engine(_config)
-_linker = wasmtime.Linker(_engine)
+_linker = wasmtime.Linker(ENGINE)
 _linker.define_func("", "host", wasmtime.FuncType([], []), lambda: _running.get().answer())
 
 
-@lru_cache(maxsize=32)
-def _module(program: Program) -> wasmtime.Module:
-    return wasmtime.Module(_engine, program.text)
+class _QuestionError(Exception):
+    """Why Python could not answer machine code, or lay out its memory. The line is added later."""
 
 
-class _Store(wasmtime.Store):
-    def __del__(self, is_too_late: Callable[[], bool] = sys.is_finalizing) -> None:
-        """As Python exits, wasmtime may already be gone."""
-        if not is_too_late():
-            super().__del__()
+@contextmanager
+def _refusing() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise _QuestionError(f"it failed as machine code ({error})") from None
+
+
+class _Store(LeftAtExit, wasmtime.Store):
+    pass
 
 
 class Instance:
     """Raises `NotCompiledError` wherever the rules have to be run in Python instead."""
 
     def __init__(self, rules: Rules[Any], styles: Styles, scenes: Scenes) -> None:
-        if isinstance(program := program_of(type(rules)), NotCompiledError):
+        if isinstance(program := machine_code_of(type(rules)), NotCompiledError):
             raise NotCompiledError(*program.args)
         self._rules, self._program, self._scenes = rules, program, scenes
-        self._store = _Store(_engine)
+        self._store = _Store(ENGINE)
         try:
-            instance = _linker.instantiate(self._store, _module(program))
+            instance = _linker.instantiate(self._store, program.module)
         except wasmtime.WasmtimeError as error:
             raise NotCompiledError(f"there is no room for machine code ({error}).") from None
         self._exports: Any = instance.exports(self._store)
@@ -84,8 +84,11 @@ class Instance:
         """What went wrong with a question, for `call` to raise."""
         twin = rules.fresh_copy()
         self._watched = Replay(twin, twin.words).watched
-        with self._refusing():
-            self._lay_out(twin, styles)
+        try:
+            with _refusing():
+                self._lay_out(twin, styles)
+        except _QuestionError as error:
+            raise NotCompiledError.at(*program.line_of(()), str(error)) from None
 
     def call(self, name: str, *arguments: int) -> int:
         """Words go through memory, since wasmtime is slow to convert arguments."""
@@ -94,23 +97,16 @@ class Instance:
         token = _running.set(self)
         try:
             self._exports[name](self._store)
-        except wasmtime.Trap:
-            raise self._failure or self._refusal("it failed as machine code") from None
+        except wasmtime.Trap as trap:
+            if self._failure and not isinstance(self._failure, _QuestionError):
+                raise self._failure from None
+            cause = str(self._failure or "it failed as machine code")
+            raise NotCompiledError.at(*self._program.line_of(trap.frames), cause) from None
         finally:
             self._failure = None
             _running.reset(token)
             self._see_growth()
         return self[runtime.PASSED]
-
-    def _refusal(self, cause: str) -> NotCompiledError:
-        return NotCompiledError.at(*self._program.lines[self[runtime.LINE]], cause)
-
-    @contextmanager
-    def _refusing(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            raise self._refusal(f"it failed as machine code ({error})") from None
 
     @property
     def has_room(self) -> bool:
@@ -203,11 +199,11 @@ class Instance:
             self._questions += 1
             function, *arguments = self.value(call)
             if function is questions.scene_table:
-                with self._refusing():
+                with _refusing():
                     scene = staged(*arguments)
                 # The solver's own errors, such as a spent budget, are passed on as they are.
                 function, arguments = questions.chance_table, [self._scenes(scene), scene]
-            with self._refusing():
+            with _refusing():
                 if self._questions > _MOST_QUESTIONS:
                     raise MemoryError("it needs Python too often")
                 return self.word(self._watched(questions.checked_answer, function, arguments))
@@ -219,8 +215,8 @@ class Instance:
         rules, slots = self._rules, self._program.slots
         self[TRUE], self[runtime.TOP] = 1, runtime.SCRATCH
         self[runtime.FREE] = self[runtime.END] = runtime.HEAP
+        self.call("allocate", runtime.RECENT_WORDS)
         self[runtime.TABLE] = self.call("allocate", 2 * _FIRST_TABLE)
-        self[runtime.RECENT] = self.call("allocate", runtime.RECENT_WORDS)
         self[runtime.MASK] = _FIRST_TABLE - 1
         game, *seats = map(self.word, (rules, *rules.combatants))
         self[runtime.SEATS] = self.kept(tuple(rules.combatants))
@@ -231,6 +227,8 @@ class Instance:
             self[record + runtime.SEAT], self[record + runtime.SIDE] = seat, rules.side_of[seat]
         for place, constant in enumerate(self._program.constants):
             self[runtime.CONSTANTS + place] = self.kept(constant)
+        if self._next[runtime.OBJECTS] + self._program.record_size > runtime.OBJECTS:
+            raise MemoryError("the rules have too many words")  # Their code takes each for an atom.
         figures = [record + slots[name] for name in rules.combatant_figures for record in seats]
         figures += [game + slots[name] for name in rules.figures]
         self[runtime.FIGURES] = self.kept(tuple(figure - ADDRESS for figure in figures))
@@ -244,7 +242,7 @@ class Instance:
 
     def _lay_out_owner(self, record: int, kind: type, figures: dict[str, Limits]) -> None:
         slots = self._program.slots
-        self[record + runtime.OWNER] = 1 << self._program.owners.index(kind)
+        self[record + runtime.OWNER] = 1 << owners_of(type(self._rules)).index(kind)
         for name, limits in figures.items():
             figure = record + slots[name]
             self[figure + runtime.OUT] = record + slots["out"] if limits.vital else runtime.SPARE

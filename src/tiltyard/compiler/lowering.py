@@ -1,18 +1,27 @@
 """A system's program: the four functions that the runtime calls, and all that they reach."""
 
-from functools import lru_cache
 from typing import Any
 
 from tiltyard.compiler import NotCompiledError, wat
 from tiltyard.compiler.calls import UNWIND, compiled, parameters_of
+from tiltyard.compiler.instructions import (
+    TRAP,
+    Code,
+    after,
+    drop,
+    get,
+    i32,
+    number,
+    only_if,
+    word_at,
+)
 from tiltyard.compiler.program import RULES, Program
-from tiltyard.compiler.wat import TRAP, Code, drop, i32, number, only_if
+from tiltyard.compiler.sources import ENTRIES
 from tiltyard.rules import Rules
 
 
-@lru_cache(maxsize=32)
-def program_of(system: type[Rules[Any]]) -> Program | NotCompiledError:
-    """Give a system's program, or else why it has none."""
+def lowered(system: type[Rules[Any]]) -> Program:
+    """Write a system's program, or raise `NotCompiledError`."""
     program = Program(system)
     styles = system.style_methods()
     for name, style in styles.items():
@@ -24,17 +33,8 @@ def program_of(system: type[Rules[Any]]) -> Program | NotCompiledError:
     # Such a style slows only the fights in which it plays. Its code is a trap that no other meets.
     for name in program.slow_styles:
         program.failures.pop(styles[name], None)
-    try:
-        for entry in (
-            _entry(program, "forget"),
-            _entry(program, "features"),
-            _entry(program, "_styled_pick"),
-            _take_step(program),
-        ):
-            program.module.functions[entry.name] = entry
-        program.text = program.module.text()
-    except NotCompiledError as error:
-        return error
+    for entry in (*(_entry(program, method) for method in ENTRIES), _take_step(program)):
+        program.module.functions[entry.name] = entry
     return program
 
 
@@ -51,14 +51,14 @@ def _entry(program: Program, method: str) -> wat.Function:
     writer = wat.Writer(program.module, method.lstrip("_"))
 
     def body() -> Code:
-        return writer.returning(_call(program, method, *map(wat.get, writer.scope.values())))
+        return writer.returning(_call(program, method, *map(get, writer.scope.values())))
 
     return writer.function(_parameters(program, method), body)
 
 
 def _take_step(program: Program) -> wat.Function:
     writer = wat.Writer(program.module, "take_step")
-    sets, (step,) = writer.held(wat.word_at(RULES, program.slots["next_step"]))
+    sets, (step,) = writer.held(word_at(RULES, program.slots["next_step"]))
     naming, (wanted,) = writer.held(writer.runtime("index", step, number(0)))
     passing, cases = UNWIND + drop(_call(program, "pass_turn")), ""
     # The list grows as it is read, since compiling one step finds those that it goes to.
@@ -67,4 +67,5 @@ def _take_step(program: Program) -> wat.Function:
         arguments = [writer.runtime("index", step, number(place)) for place in places]
         taking = drop(_call(program, name, *arguments)) + "(br $done)"
         cases += only_if(i32("eq", wanted, program.constant(name)), taking)
-    return wat.Function(writer.name, [], f"{sets} {naming} (block $done {cases} {TRAP}) {passing}")
+    statements = f"{sets} {naming} (block $done {cases} {TRAP}) {passing}"
+    return wat.Function(writer.name, [], after(statements, number(0)))

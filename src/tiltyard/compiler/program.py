@@ -9,26 +9,40 @@ from types import FunctionType
 from typing import Any
 
 from tiltyard.compiler import NotCompiledError, library, runtime
-from tiltyard.compiler.sources import MUTATORS, VERBS, attributes_reached, definition_of, parts_of
-from tiltyard.compiler.wat import Code, Fixed, Module, number, word_at
-from tiltyard.engine.field_types import models_in
-from tiltyard.rules import Combatant, Rules, orders
+from tiltyard.compiler.instructions import Code, known, number, word_at
+from tiltyard.compiler.sources import (
+    MUTATORS,
+    VERBS,
+    attributes_reached,
+    definition_of,
+    owners_of,
+    parts_of,
+)
+from tiltyard.compiler.wat import Module
+from tiltyard.rules import Rules, orders
 from tiltyard.rules.flow import Flow
 
 RULES = number(runtime.ATOMS)
 """The rules are the first object in memory."""
+_ATOM = runtime.ATOMS, runtime.OBJECTS - 1
+_BOUNDS = {str: _ATOM, type(None): _ATOM, tuple: (runtime.HEAP, runtime.LAST_WORD)}
+
+
+def _figure_kinds(owners: Sequence[Any]) -> dict[str, tuple[bool, ...]]:
+    """Say of each figure whether any owner has it as a number, as anything else, and as vital."""
+    found = defaultdict[str, list[Any]](list)
+    for owner in owners:
+        for name, declared in owner.figures.items():
+            found[name].append((declared.is_number, not declared.is_number, declared.vital))
+    return {name: tuple(map(any, zip(*kinds, strict=True))) for name, kinds in found.items()}
 
 
 class Program:
     """One system's rules as WebAssembly text, with the Python values that the text refers to."""
 
     def __init__(self, system: type[Rules[Any]]) -> None:
-        annotation = system.setup_model.model_fields["combatants"].annotation
-        kinds = [kind for kind in models_in(annotation) if issubclass(kind, Combatant)]
-        self.system = system
-        self.owners: list[type] = [system, *kinds]
-        """The classes whose figures can change, and whose methods are therefore compiled."""
-        self.figures = {*system.figures, *system.combatant_figures}
+        self.system, self.owners = system, owners_of(system)
+        self.figures = _figure_kinds(self.owners)
         self.constants: list[Any] = []
         self.slots: dict[str, int] = {}
         self.record_size = runtime.ATTRIBUTES
@@ -39,7 +53,6 @@ class Program:
         self.module = Module(self.constant)
         self.failures: dict[FunctionType, NotCompiledError] = {}
         self.slow_styles: dict[str, NotCompiledError] = {}
-        self.text = ""
         self._places: dict[int, int] = {}
         self._by_name = defaultdict[str, list[Any]](list)
         self._modules = {library.__name__, orders.__name__}
@@ -61,7 +74,13 @@ class Program:
             self.constants.append(value)
         if runtime.CONSTANTS + place >= runtime.ATOMS:
             raise NotCompiledError.at(*self.lines[-1], "the rules have too many constants")
-        return Fixed(word_at(number(runtime.CONSTANTS + place)))
+        bounds = _BOUNDS.get(type(value), (runtime.ATOMS, runtime.LAST_WORD))
+        return known(word_at(number(runtime.CONSTANTS + place)), bounds, is_steady=True)
+
+    def mark(self, file: str, line: int) -> Code:
+        """Write a mark that can be found in the assembled program, and leaves no machine code."""
+        self.lines.append((file, line))
+        return f"(drop (f64.const {len(self.lines) - 1}))"
 
     def slot(self, name: str) -> int:
         """Give the place at which every object's record keeps the attribute of this name."""

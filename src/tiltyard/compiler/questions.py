@@ -11,6 +11,7 @@ from tiltyard.rules import Rules
 from tiltyard.rules.flow import as_dice
 
 _LONGEST_ITERATOR = 100_000
+_MOST_BITS = 1024
 
 
 def chance_table(chances: Sequence[tuple[Any, float]], source: Any) -> tuple[Any, ...]:
@@ -38,6 +39,19 @@ def is_same(first: object, second: object) -> bool:
     if first == second and not by_identity:
         raise ValueError("`is` cannot tell equal values apart. Use ==")
     return first is second
+
+
+def bits_of(items: object) -> tuple[int, ...] | bool:
+    """Say whether this is a frozenset. One of close numbers is given as its least, and its bits."""
+    if type(items) is not frozenset or any(type(one) is not int for one in items):
+        return isinstance(items, frozenset)
+    least, most = min(items, default=0), max(items, default=0)
+    if most - least > _MOST_BITS or abs(least) >= LARGEST:
+        return True
+    words = [0] * ((most - least >> 4) + 1)
+    for one in items:
+        words[one - least >> 4] |= 1 << (one - least & 15)
+    return least, *words
 
 
 class Narrowed(NamedTuple):

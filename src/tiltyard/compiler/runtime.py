@@ -15,9 +15,9 @@ Python would refuse is a trap, after which the rules are run in Python instead.
 
 import operator
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from tiltyard.rules.replay import MOST_ANSWERS, MOST_SILENT_STEPS
+from tiltyard.rules.replay import MOST_ANSWERS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,14 +26,23 @@ MISSING = ADDRESS
 LARGEST = 1 << 29
 CONSTANTS, ATOMS, OBJECTS, SCRATCH, HEAP = (ADDRESS + (1 << n) for n in (6, 14, 20, 22, 23))
 FALSE, TRUE = SCRATCH - 2, SCRATCH - 1
+LAST_WORD = ADDRESS + LARGEST
+RECENT, RECENT_WORDS = HEAP, 1 << 18
+"""The heap begins with a table of Python's recent answers."""
+
+# A function that gives one of these promises its bounds, which spares its callers some tests.
+Number = Annotated[int, (-LARGEST, LARGEST - 1)]
+Length = Annotated[int, (0, HEAP - SCRATCH)]
+Items = Annotated[int, (SCRATCH, LAST_WORD)]
+Scratch = Annotated[int, (SCRATCH, HEAP - 1)]
 
 # Registers.
-FUEL, STOP, LINE, TOP, FREE, END, TABLE, MASK, KEPT = range(1, 10)
+FUEL, STOP, TOP, FREE, END, TABLE, MASK, KEPT = range(2, 10)
 TAPE, USED, QUESTION, WINNER, ROUNDS, ASKED, CHOSEN, LAST_ROUND, MOST_ASKED = range(10, 19)
-MERGING, STYLES, STREAMS, FIGURES, SAVED, QUEUE, FOUND, SPARE, RECENT = range(19, 28)
-CARRIED = 28
+MERGING, STYLES, STREAMS, FIGURES, SAVED, QUEUE, FOUND, SPARE = range(19, 27)
+CARRIED = 27
 """In a fight that has a sequel, the places in a row of the figures that go on into it."""
-SEATS = 29
+SEATS = 28
 PASSED = 32
 """The first of the words that a call to or from Python passes, and then its result."""
 
@@ -47,23 +56,23 @@ VALUE = ROOM
 TUPLE, LIST, ITERATOR, CALL, ROW = range(5)
 
 # The header of an object, whose first word is its truth. A figure has one too.
-OWNER, DICE, SEAT, SIDE, LISTED, IS_SET, ATTRIBUTES = range(1, 8)
+OWNER, DICE, SEAT, SIDE, LISTED, BITS, ATTRIBUTES = range(1, 8)
 LEAST, MOST, ZERO, OUT, FIGURE_WORDS = range(1, 6)
 
 MOST_TURNS_OF_A_LOOP = 5_000_000
 MOST_EXITS = 1 << 18
 MOST_SIDES = 256
-RECENT_WORDS = 1 << 17
 
 _SUPPLIED: Any = None
 # `wat.py` supplies these. `below` compares as unsigned, so no negative number is below anything.
-M = below = trap = grow = host = seed = random = _SUPPLIED
-# `lowering.py` supplies these.
-take_step = forget = features = styled_pick = _SUPPLIED
+# `either(test, a, b)` picks without a branch. `usually` and `rarely` go round the test of an `if`.
+M = below = either = usually = rarely = copy_four = trap = grow = host = seed = random = _SUPPLIED
+# `lowering.py` supplies this.
+styled_pick = _SUPPLIED
 
 
 def inline(function: F) -> F:
-    """Marks a function to be written out wherever it is called."""
+    """Marks a function to be written out wherever it is called, less the tests that are settled."""
     return function
 
 
@@ -71,13 +80,19 @@ def inline(function: F) -> F:
 
 
 @inline
-def new_list(kind: int, room: int) -> int:
+def new_list(kind: int, length: int, room: int) -> Scratch:
     made: int = M[TOP]
     M[TOP] = made + HEADER + room
     if not below(made + HEADER + room - SCRATCH, HEAP - SCRATCH):
         trap()
-    M[made], M[made + KIND], M[made + ITEMS], M[made + ROOM] = 0, kind, made + HEADER, room
+    M[made], M[made + KIND], M[made + ITEMS], M[made + ROOM] = length, kind, made + HEADER, room
     return made
+
+
+@inline
+def size(items: int) -> Length:
+    length: int = M[items]
+    return length
 
 
 @inline
@@ -86,52 +101,69 @@ def item(items: int, place: int) -> Any:
 
 
 @inline
-def push(items: int, value: Any) -> int:
+def push(items: int, value: Any) -> Scratch:
     length = M[items]
-    if length == M[items + ROOM]:
+    if rarely(length == M[items + ROOM]):
         widen(items, length)
     M[M[items + ITEMS] + length], M[items] = value, length + 1
     return items
 
 
+@inline
+def copy(to: int, source: int, count: int) -> None:
+    if count < 4:
+        for one in range(count):
+            M[to + one] = M[source + one]
+    else:
+        for four in range(count - 1 >> 2):
+            copy_four(to + 4 * four, source + 4 * four)
+        copy_four(to + count - 4, source + count - 4)
+
+
 def widen(items: int, needed: int) -> None:
-    wider = new_list(LIST, 2 * needed + 4)
-    for place in range(M[items]):
-        M[wider + HEADER + place] = item(items, place)
+    wider = new_list(LIST, 0, 2 * needed + 4)
+    copy(wider + HEADER, M[items + ITEMS], M[items])
     M[items + ITEMS], M[items + ROOM] = wider + HEADER, M[wider + ROOM]
 
 
-def extend(items: int, more: int) -> int:
+def extend(items: int, more: int) -> Scratch:
     length, extra = M[items], M[more]
-    if length + extra > M[items + ROOM]:
+    if rarely(length + extra > M[items + ROOM]):
         widen(items, length + extra)
-    end, source = M[items + ITEMS] + length, M[more + ITEMS]
-    for place in range(extra):
-        M[end + place] = M[source + place]
+    copy(M[items + ITEMS] + length, M[more + ITEMS], extra)
     M[items] = length + extra
     return items
 
 
-def copied(kind: int, items: int) -> int:
-    return extend(new_list(kind, M[items]), items)
+def copied(kind: int, items: int, spare: int) -> Scratch:
+    made = new_list(kind, M[items], M[items] + spare)
+    copy(made + HEADER, M[items + ITEMS], M[items])
+    return made
 
 
 @inline
-def as_list(value: int) -> int:
-    return value if value >= SCRATCH else attribute(value, LISTED, iter)
+def as_list(value: int) -> Items:
+    return value if usually(value >= SCRATCH) else listed(value)
+
+
+def listed(value: int) -> Items:
+    items: int = attribute(value, LISTED, iter)
+    return items
 
 
 @inline
-def changeable(items: int) -> int:
-    if not below(items - SCRATCH, HEAP - SCRATCH) or M[items + KIND] != LIST:
+def changeable(items: int) -> Scratch:
+    if not below(items - SCRATCH, HEAP - SCRATCH):
+        trap()
+    if M[items + KIND] != LIST:
         trap()
     return items
 
 
 @inline
 def reusable(value: int) -> int:
-    """An iterator is read to its end when it is made, so it must be used up there."""
-    if value >= SCRATCH and M[value + KIND] == ITERATOR:
+    """Python's iterator is read to its end and kept when it is made, so must be used up there."""
+    if value >= HEAP and M[value + KIND] == ITERATOR:
         trap()
     return value
 
@@ -139,17 +171,18 @@ def reusable(value: int) -> int:
 @inline
 def immutable(value: int) -> int:
     """An operator such as `|=` changes a set in place, and that cannot be done here."""
-    if value >= OBJECTS and is_mutable(value):
-        trap()
+    if rarely(value >= OBJECTS):
+        refuse_mutable(value)
     return value
 
 
-def is_mutable(value: int) -> Any:
-    return M[value + KIND] == LIST if value >= SCRATCH else not holds(isinstance, value, Hashable)
+def refuse_mutable(value: int) -> None:
+    if M[value + KIND] == LIST if value >= SCRATCH else not holds(isinstance, value, Hashable):
+        trap()
 
 
 @inline
-def unpacked(value: int, length: int) -> int:
+def unpacked(value: int, length: int) -> Items:
     items = as_list(value)
     if M[items] != length:
         trap()
@@ -158,9 +191,11 @@ def unpacked(value: int, length: int) -> int:
 
 @inline
 def index(items: int, place: int) -> Any:
-    if items >= SCRATCH and below(place, M[items]):
-        return item(items, place)
-    return slow_index(items, place)
+    return (
+        item(items, place)
+        if usually(items >= SCRATCH and below(place, M[items]))
+        else slow_index(items, place)
+    )
 
 
 def slow_index(items: int, place: int) -> Any:
@@ -169,7 +204,7 @@ def slow_index(items: int, place: int) -> Any:
         if below(place, M[items]):
             return item(items, place)
         trap()
-    return ask(operator.getitem, items, place)
+    return recall(2, operator.getitem, items, kept(place), MISSING, MISSING, MISSING, MISSING)
 
 
 def set_item(items: int, place: int, value: int) -> None:
@@ -182,28 +217,69 @@ def set_item(items: int, place: int, value: int) -> None:
 def sliced(items: int, start: int, stop: int) -> int:
     if items < SCRATCH or start >= ADDRESS or stop >= ADDRESS:
         return ask(operator.getitem, items, ask(slice, start, stop))
-    start, stop = within(start, M[items]), within(stop, M[items])
-    part = new_list(M[items + KIND], stop - start if stop > start else 0)
-    for place in range(start, stop):
-        push(part, item(items, place))
-    return part
+    first = within(start, M[items])
+    length = greatest(within(stop, M[items]) - first, 0)
+    part = new_list(M[items + KIND], length, 0)
+    M[part + ITEMS], M[part + ROOM] = M[items + ITEMS] + first, length
+    return part if M[items + KIND] == TUPLE else copied(LIST, part, 0)  # Tuples share their items.
 
 
 @inline
 def within(place: int, length: int) -> int:
-    place += length * (place < 0)
-    return 0 if place < 0 else length if place > length else place
+    return least(greatest(place + either(place < 0, length, 0), 0), length)
 
 
-def contains(items: int, value: int) -> int:
-    if items < SCRATCH:
-        if not truth(attribute(items, IS_SET, frozenset.__instancecheck__)):
-            return holds(operator.contains, items, value)
-        items = as_list(items)  # Python is then asked once for a set, and not for each value.
-    for place in range(M[items]):  # noqa: SIM110
+@inline
+def contains(items: int, value: int, bits_of: Any) -> Any:
+    return find(items, value) >= 0 if items >= SCRATCH else in_object(items, value, bits_of)
+
+
+@inline
+def find(items: int, value: int) -> int:
+    for place in range(M[items]):
         if equal(item(items, place), value):
-            return True
-    return False
+            return place
+    return -1
+
+
+def in_object(items: int, value: int, bits_of: Any) -> Any:
+    """Python is asked once about a frozenset, and not for each value."""
+    bits = attribute(items, BITS, bits_of)
+    if bits >= SCRATCH and value < ADDRESS:
+        place = value - item(bits, 0)
+        return below(place >> 4, M[bits] - 1) and item(bits, 1 + (place >> 4)) >> (place & 15) & 1
+    return (
+        find(listed(items), value) >= 0 if truth(bits) else holds(operator.contains, items, value)
+    )
+
+
+def index_in(items: int, value: int) -> Length:
+    place = find(items, value)
+    if place < 0:
+        trap()
+    return place
+
+
+def count_in(items: int, value: int) -> Length:
+    found = 0
+    for place in range(M[items]):
+        found += equal(item(items, place), value) != 0
+    return found
+
+
+def sort(items: int, keys: int, reverse: int) -> Scratch:
+    """An insertion sort, which is stable and is quick on short lists."""
+    values, weights = M[items + ITEMS], M[keys + ITEMS]
+    for end in range(1, M[items]):
+        one, key, place = M[values + end], M[weights + end], end
+        while place:
+            before = M[weights + place - 1]
+            if not less(either(reverse, before, key), either(reverse, key, before)):
+                break
+            M[values + place], M[weights + place] = M[values + place - 1], before
+            place -= 1
+        M[values + place], M[weights + place] = one, key
+    return items
 
 
 # Keeping lists, and remembering Python's answers.
@@ -214,47 +290,64 @@ def allocate(words: int) -> int:
     M[FREE] = made + words
     if M[FREE] > M[END]:
         pages = (M[FREE] - M[END] >> 14) + 256
-        if M[FREE] > ADDRESS + LARGEST or grow(pages) < 0:
+        if M[FREE] > LAST_WORD or grow(pages) < 0:
             trap()
         M[END] += pages << 14
     return made
 
 
 @inline
+def is_scratch(value: int) -> Any:
+    return below(value - SCRATCH, HEAP - SCRATCH)
+
+
+@inline
 def kept(value: Any) -> Any:
-    return keep(value) if below(value - SCRATCH, HEAP - SCRATCH) else value
+    return keep(value) if rarely(is_scratch(value)) else value
 
 
-def keep(items: int) -> int:
-    flat = new_list(M[items + KIND], M[items])
+def keep(items: int) -> Items:
     for place in range(M[items]):
-        push(flat, kept(item(items, place)))
+        if is_scratch(item(items, place)):
+            return keep_nested(items)
+    return intern(items)
+
+
+def keep_nested(items: int) -> int:
+    flat = copied(M[items + KIND], items, 0)
+    for place in range(M[items]):
+        M[flat + place + HEADER] = kept(M[flat + place + HEADER])
     found = intern(flat)
     M[TOP] = flat
     return found
 
 
-def intern(items: int) -> int:
-    """Find or make the kept copy of a list whose items are all kept, and follow its header.
+def intern(items: int) -> Items:
+    """Find or make the kept copy of a list whose items are all kept.
 
     The table has two words for each kept list, its address and its hash.
     """
-    code, length = M[items + KIND] + 1, M[items]
-    for place in range(length):
-        code = (code ^ M[items + place + HEADER]) * -1640531535
+    length, first = M[items], M[items + ITEMS]
+    code = (8 * length + M[items + KIND]) * 1327217885
+    for each in range(length):
+        code = (code ^ M[first + each]) * -1640531535
         code ^= code >> 15
     slot = code
     while found := M[entry := M[TABLE] + 2 * (slot & M[MASK])]:
         if M[entry + 1] == code and M[found] == length and M[found + KIND] == M[items + KIND]:
             place = 0
-            while place < length and M[found + place + HEADER] == M[items + place + HEADER]:
+            while place < length and M[found + place + HEADER] == M[first + place]:
                 place += 1
             if place == length:
                 return found
         slot += 1
-    made = allocate(HEADER + length)
-    for place in range(HEADER + length):
-        M[made + place] = M[items + place]
+    return add_to_table(items, entry, code)
+
+
+def add_to_table(items: int, entry: int, code: int) -> int:
+    made = allocate(HEADER + M[items])
+    copy(made + HEADER, M[items + ITEMS], M[items])
+    M[made], M[made + KIND] = M[items], M[items + KIND]
     M[made + ITEMS], M[made + VALUE] = made + HEADER, MISSING
     M[entry], M[entry + 1], M[KEPT] = made, code, M[KEPT] + 1
     if 3 * M[KEPT] > 2 * M[MASK]:
@@ -263,9 +356,9 @@ def intern(items: int) -> int:
 
 
 def enlarge_table() -> None:
-    old, size = M[TABLE], M[MASK] + 1
-    M[TABLE], M[MASK] = allocate(4 * size), 2 * size - 1
-    for place in range(size):
+    old, slots = M[TABLE], M[MASK] + 1
+    M[TABLE], M[MASK] = allocate(4 * slots), 2 * slots - 1
+    for place in range(slots):
         if items := M[old + 2 * place]:
             code = M[old + 2 * place + 1]
             slot = code
@@ -283,28 +376,36 @@ def answer(call: int) -> Any:
     return M[known + VALUE]
 
 
-def recall(function: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
+@inline
+def recall(count: int, function: Any, a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> Any:
     """Give the answer to a call of up to six kept arguments, the rest being `MISSING`.
 
     Recent calls are also in a small table, eight words each, which is searched without a loop.
+    A function always comes with the same `count`, so no more arguments than that are compared.
     """
     code = function * 1327217885 + a * 739982445 + b * 668265263 + c * 374761393
-    code = (code + d * 461845907 + e * 1597334677 + f * 2024337845) >> 12
-    at = M[RECENT] + (code * -1640531535 >> 15 & RECENT_WORDS - 8)
-    differs = M[at] ^ function | M[at + 1] ^ a | M[at + 2] ^ b | M[at + 3] ^ c
-    if differs | M[at + 4] ^ d | M[at + 5] ^ e | M[at + 6] ^ f:
+    code = code + d * 461845907 + e * 1597334677 + f * 2024337845
+    at = RECENT + ((code ^ code >> 16) * -1640531535 >> 14 & RECENT_WORDS - 8)
+    differs = M[at] ^ function | M[at + 1] ^ a | (count > 1 and M[at + 2] ^ b)
+    differs |= (count > 2 and M[at + 3] ^ c) | (count > 3 and M[at + 4] ^ d)
+    if rarely(differs | (count > 4 and M[at + 5] ^ e) | (count > 5 and M[at + 6] ^ f)):
         M[at], M[at + 1], M[at + 2], M[at + 3] = function, a, b, c
-        M[at + 4], M[at + 5], M[at + 6], M[at + 7] = d, e, f, MISSING
-        call = new_list(CALL, 7)
-        while M[at + M[call]] != MISSING:
-            push(call, M[at + M[call]])
-        M[at] = 0  # The question may fail.
-        M[at + 7], M[at] = answer(call), function
+        M[at + 4], M[at + 5], M[at + 6] = d, e, f
+        remember(at)
     return M[at + 7]
 
 
+def remember(at: int) -> None:
+    call, function = new_list(CALL, 0, 7), M[at]
+    M[at + 7] = MISSING
+    while M[at + M[call]] != MISSING:
+        push(call, M[at + M[call]])
+    M[at] = 0  # The question may fail.
+    M[at + 7], M[at] = answer(call), function
+
+
 def ask(function: Any, first: Any, second: Any) -> Any:
-    return recall(function, kept(first), kept(second), MISSING, MISSING, MISSING, MISSING)
+    return recall(2, function, kept(first), kept(second), MISSING, MISSING, MISSING, MISSING)
 
 
 def holds(function: Any, first: Any, second: Any) -> Any:
@@ -315,9 +416,9 @@ def holds(function: Any, first: Any, second: Any) -> Any:
 
 
 @inline
-def counted(value: int) -> int:
+def counted(value: int) -> Any:
     """Give 0 for False and 1 for True, and any other value as it is."""
-    return value - FALSE if below(value - FALSE, 2) else value
+    return value if value < FALSE else either(below(value - FALSE, 2), value - FALSE, value)
 
 
 @inline
@@ -332,7 +433,7 @@ def fits(number: int) -> bool:
 
 @inline
 def add(a: int, b: int) -> Any:
-    return a + b if below(a | b, LARGEST >> 1) else slow_add(a, b)
+    return a + b if usually(below(a | b, LARGEST >> 1)) else slow_add(a, b)
 
 
 def slow_add(a: int, b: int) -> Any:
@@ -340,15 +441,19 @@ def slow_add(a: int, b: int) -> Any:
     if x < ADDRESS and y < ADDRESS and fits(x + y):
         return x + y
     if a >= SCRATCH and b >= SCRATCH and M[a + KIND] == M[b + KIND]:
-        return extend(extend(new_list(M[a + KIND], M[a] + M[b]), a), b)
+        return extend(copied(M[a + KIND], a, M[b]), b)
     return ask(operator.add, a, b)
 
 
 @inline
 def add_in_place(a: int, b: int) -> Any:
+    return a + b if usually(below(a | b, LARGEST >> 1)) else slow_add_in_place(a, b)
+
+
+def slow_add_in_place(a: int, b: int) -> Any:
     if a >= SCRATCH and M[a + KIND] == LIST:
         return extend(changeable(a), as_list(b))
-    return add(immutable(a), b)
+    return slow_add(immutable(a), b)
 
 
 def total(items: int) -> Any:
@@ -364,7 +469,7 @@ def total(items: int) -> Any:
 
 @inline
 def subtract(a: int, b: int) -> Any:
-    return a - b if a < ADDRESS and b < ADDRESS and fits(a - b) else slow_subtract(a, b)
+    return a - b if usually(below(a | b, LARGEST)) else slow_subtract(a, b)
 
 
 def slow_subtract(a: int, b: int) -> Any:
@@ -374,13 +479,13 @@ def slow_subtract(a: int, b: int) -> Any:
 
 @inline
 def negative(a: int) -> Any:
-    return -a if a < ADDRESS and fits(-a) else ask(operator.neg, a, MISSING)
+    return -a if usually(a < ADDRESS and fits(-a)) else ask(operator.neg, a, MISSING)
 
 
 @inline
 def multiply(a: int, b: int) -> Any:
     small = below((a + (1 << 14)) | (b + (1 << 14)), 1 << 15)
-    return a * b if small else slow_multiply(a, b)
+    return a * b if usually(small) else slow_multiply(a, b)
 
 
 def slow_multiply(a: int, b: int) -> Any:
@@ -389,7 +494,7 @@ def slow_multiply(a: int, b: int) -> Any:
         return x * y
     if a < SCRATCH or y >= ADDRESS:
         return ask(operator.mul, a, b)
-    made = new_list(M[a + KIND], 0)
+    made = new_list(M[a + KIND], 0, 0)
     for _ in range(y):
         extend(made, a)
     return made
@@ -398,22 +503,22 @@ def slow_multiply(a: int, b: int) -> Any:
 @inline
 def divide(a: int, b: int) -> Any:
     """WebAssembly rounds towards zero and Python downwards, so they agree only above it."""
-    return a // b if below(a | b, LARGEST) else ask(operator.floordiv, a, b)
+    return a // b if usually(below(a | b, LARGEST)) else ask(operator.floordiv, a, b)
 
 
 @inline
 def modulo(a: int, b: int) -> Any:
-    return a % b if below(a | b, LARGEST) else ask(operator.mod, a, b)
+    return a % b if usually(below(a | b, LARGEST)) else ask(operator.mod, a, b)
 
 
 @inline
 def less(a: int, b: int) -> Any:
-    return a < b if a < ADDRESS and b < ADDRESS else in_order(operator.lt, a, b)
+    return a < b if usually(a < ADDRESS and b < ADDRESS) else in_order(operator.lt, a, b)
 
 
 @inline
 def at_most(a: int, b: int) -> Any:
-    return a <= b if a < ADDRESS and b < ADDRESS else in_order(operator.le, a, b)
+    return a <= b if usually(a < ADDRESS and b < ADDRESS) else in_order(operator.le, a, b)
 
 
 def in_order(test: Any, a: int, b: int) -> Any:
@@ -430,12 +535,12 @@ def in_order(test: Any, a: int, b: int) -> Any:
 
 @inline
 def same(a: int, b: int, is_same: Any) -> Any:
-    return a == b if a < OBJECTS or b < OBJECTS else holds(is_same, a, b)
+    return a == b if usually(a < OBJECTS or b < OBJECTS) else holds(is_same, a, b)
 
 
 @inline
 def equal(a: int, b: int) -> Any:
-    return a == b if below(a | b, OBJECTS) else slow_equal(a, b)
+    return a == b if usually(a < OBJECTS and b < OBJECTS) else slow_equal(a, b)
 
 
 def slow_equal(a: int, b: int) -> Any:
@@ -455,7 +560,7 @@ def slow_equal(a: int, b: int) -> Any:
 
 @inline
 def length_of(value: int) -> Any:
-    return M[value] if value >= SCRATCH else ask(len, value, MISSING)
+    return size(value) if usually(value >= SCRATCH) else ask(len, value, MISSING)
 
 
 @inline
@@ -470,8 +575,13 @@ def is_tuple(value: int) -> Any:
 
 
 @inline
-def least(a: int, b: int) -> int:
-    return a if a < b else b
+def least(a: int, b: int) -> Any:
+    return either(a < b, a, b)
+
+
+@inline
+def greatest(a: int, b: int) -> Any:
+    return either(a > b, a, b)
 
 
 @inline
@@ -482,12 +592,11 @@ def agreed(a: int, b: int) -> int:
 
 
 @inline
-def whole(value: int) -> int:
-    if value >= ADDRESS:
-        value -= FALSE
-        if not below(value, 2):
-            trap()
-    return value
+def whole(value: int) -> Number:
+    number = counted(value)
+    if number >= ADDRESS:
+        trap()
+    return number
 
 
 @inline
@@ -523,7 +632,7 @@ def attribute(value: int, slot: int, getter: Any) -> Any:
     if not is_object(value):
         trap()
     found = M[value + slot]
-    return found if found != MISSING else fetch(value, slot, getter)
+    return found if usually(found != MISSING) else fetch(value, slot, getter)
 
 
 def fetch(value: int, slot: int, getter: Any) -> Any:
@@ -532,20 +641,23 @@ def fetch(value: int, slot: int, getter: Any) -> Any:
 
 
 @inline
-def set_figure(owner: int, slot: int, value: int) -> None:
-    """A figure that is no number has no `LEAST`. One that is not vital has a spare for `OUT`."""
-    figure = owner + slot
-    if not is_object(owner) or M[figure + OUT] == MISSING:
+def set_figure(owner: int, value: int, slot: int, number: int, other: int, vital: int) -> None:
+    """The last three say whether any owner has this figure as a number, as no number, as vital.
+
+    A figure that is no number has no `LEAST`. One that is not vital has a spare for `OUT`.
+    """
+    if not is_object(owner):
         trap()
-    if M[figure + LEAST] == MISSING:
-        M[figure] = copied(TUPLE, value) if value >= SCRATCH and M[value + KIND] else value
+    figure = owner + slot
+    if M[figure + OUT] == MISSING:
+        trap()
+    if other and (not number or M[figure + LEAST] == MISSING):
+        M[figure] = copied(TUPLE, value, 0) if value >= SCRATCH and M[value + KIND] else value
     else:
-        value = whole(value)
-        value = M[figure + LEAST] if value < M[figure + LEAST] else value
-        value = M[figure + MOST] if value > M[figure + MOST] else value
-        if value == 0 or M[figure] == M[figure + ZERO]:
-            M[M[figure + OUT]] = FALSE + (value == 0)
-        M[figure] = M[figure + ZERO] + value
+        held = least(greatest(whole(value), M[figure + LEAST]), M[figure + MOST])
+        if vital and (held == 0 or M[figure] == M[figure + ZERO]):
+            M[M[figure + OUT]] = FALSE + (held == 0)
+        M[figure] = M[figure + ZERO] + held
 
 
 # The verbs. `TAPE` holds the answers that the step has been given.
@@ -558,9 +670,13 @@ def roll(me: int, table: int) -> Any:
     if not plays_on():
         return stop_to_ask(table)
     stream = 4 * M[me + SEAT] + 4 if owner_of(me) > 1 else 0
-    drawn, limits, place = random(M[STREAMS] + stream, LARGEST - 1), M[item(table, 1) + ITEMS], 0
-    while drawn >= M[limits + place]:
+    drawn, limits = random(M[STREAMS] + stream, LARGEST - 1), item(table, 1)
+    # This is the place if all readings are as likely.
+    place = (drawn >> 21) * M[limits] >> 8
+    while drawn >= M[limits + place + HEADER]:
         place += 1
+    while place and drawn < M[limits + place - 1 + HEADER]:
+        place -= 1
     return item(item(table, 0), place)
 
 
@@ -581,7 +697,7 @@ def pick_all(planners: int, menus: int) -> Any:
     if not picks and not plays_on():
         return stop_to_ask(None)
     planners = as_list(planners)
-    menus, plans = unpacked(menus, M[planners]), new_list(LIST, M[planners])
+    menus, plans = unpacked(menus, M[planners]), new_list(LIST, 0, M[planners])
     for place in range(M[planners]):
         menu = as_list(item(menus, place))
         picked = item(picks, place) if picks else pick_freely(item(planners, place), menu)
@@ -589,6 +705,7 @@ def pick_all(planners: int, menus: int) -> Any:
     return plans
 
 
+@inline
 def pick_freely(me: int, options: int) -> int:
     """Give the place that a style takes, or one at random. A walk takes them all, and gets -1."""
     count = M[as_list(options)]
@@ -636,193 +753,4 @@ def finish(side: int) -> None:
 
 def end(result: Any) -> None:
     """A scene's result takes the winner's place, in a tuple so that it is no node's number."""
-    M[WINNER], M[STOP] = keep(push(new_list(TUPLE, 1), result)), FINISHED
-
-
-# The loops over fights. A row holds each figure, then the answers since, then the question.
-
-
-def load(row: int) -> None:
-    figures, saved = M[FIGURES], M[SAVED]
-    for place in range(M[figures]):
-        value = M[row + HEADER + place]
-        M[M[figures + HEADER + place] + ADDRESS], M[saved + HEADER + place] = value, value
-    M[TOP], M[TAPE], M[USED], M[ROUNDS] = SCRATCH, M[row + HEADER + M[figures]], 0, 0
-
-
-def save() -> None:
-    figures, saved = M[FIGURES], M[SAVED]
-    for place in range(M[figures]):
-        figure = M[figures + HEADER + place] + ADDRESS
-        value = kept(M[figure])
-        M[figure], M[saved + HEADER + place] = value, value
-    M[TOP] = SCRATCH
-
-
-@inline
-def step() -> Any:
-    M[STOP], M[FUEL] = 0, MOST_TURNS_OF_A_LOOP
-    take_step()
-    return M[STOP]
-
-
-@inline
-def merge() -> None:
-    """Rules that forget what a sequel needs are left to Python, which keeps such states apart."""
-    M[STOP], before = 0, M[CARRIED] and carried()
-    forget()
-    if before and not equal(before, carried()):
-        trap()
-
-
-def carried() -> int:
-    values = new_list(TUPLE, M[M[CARRIED]])
-    for place in range(M[M[CARRIED]]):
-        push(values, M[item(M[FIGURES], item(M[CARRIED], place)) + ADDRESS])
-    return values
-
-
-def run_on() -> None:
-    """Run on to a question or the end, saving the figures at each rest."""
-    silent = 0
-    while step() == RESTED:
-        if M[MERGING]:
-            merge()
-        save()
-        M[TAPE], M[USED], silent = (), 0, silent + 1
-        if silent == MOST_SILENT_STEPS:
-            trap()
-
-
-def next_node() -> Any:
-    """Run on to a question or the end, and number the place. The endings come first."""
-    run_on()
-    ends = M[SAVED] + HEADER + M[M[FIGURES]]
-    if M[STOP] == FINISHED:
-        if M[WINNER] or not M[CARRIED]:
-            return M[WINNER]
-        # The sequel needs more than the winner, so the last figures take its place.
-        save()
-        M[ends], M[ends + 1] = (), 0
-        return intern(M[SAVED])
-    if M[STOP] == ENDLESS:
-        return -1
-    M[ends], M[ends + 1] = kept(M[TAPE]), M[QUESTION]
-    row = intern(M[SAVED])
-    if M[row + VALUE] == MISSING:
-        M[row + VALUE] = M[FOUND]
-        enqueue(row)
-    return M[row + VALUE]
-
-
-def enqueue(row: int) -> None:
-    old, found = M[QUEUE], M[FOUND]
-    if found >= M[old]:
-        M[QUEUE] = allocate(2 * found + 2)
-        for place in range(found + 1):
-            M[M[QUEUE] + place] = M[old + place]
-        M[M[QUEUE]] = 2 * found + 1
-    M[M[QUEUE] + 1 + found], M[FOUND] = row, found + 1
-
-
-def add_root(row: int) -> Any:
-    load(kept(row))
-    return next_node()
-
-
-def expand(node: int, edges: int, most: int) -> int:
-    """Write a target and a count of rounds for each answer, from this node on. Return the next."""
-    M[edges] = 0
-    while node < M[FOUND] and M[edges] < most:
-        row = M[M[QUEUE] + 1 + node]
-        question = item(row, M[row] - 1)
-        if ADDRESS <= question < SCRATCH:
-            break  # Sealed plans.
-        rolling = question >= SCRATCH
-        count = M[item(question, 0)] if rolling else 1 if question < 0 else question // MOST_SIDES
-        if count >= MOST_EXITS:
-            trap()
-        for place in range(count):
-            load(row)
-            given = item(item(question, 0), place) if rolling else place
-            M[TAPE] = push(copied(TUPLE, M[TAPE]), -1 - question if question < 0 else given)
-            target = next_node()
-            M[edges + 1 + 2 * M[edges]], M[edges + 2 + 2 * M[edges]] = target, M[ROUNDS]
-            M[edges] += 1
-        node += 1
-    return node
-
-
-def advance(rows: int, count: int, answers: int, each: int) -> int:
-    """Answer the question of each row, and write over it where the fight stands at the next.
-
-    These rows have no header, and have two more words: the ending or -1, and the rounds begun.
-    An answer is `each` words, since plans take one for each planner. One of -1 is left out.
-    """
-    width = M[M[FIGURES]]
-    for number in range(count):
-        row, answer = rows + number * (width + 4), answers + number * each
-        load(row - HEADER)
-        question, given = M[row + width + 1], M[answer]
-        if given >= 0:
-            if question >= SCRATCH:
-                given = item(item(question, 0), given)
-            elif question >= ADDRESS:
-                given = new_list(TUPLE, each)
-                for place in range(each):
-                    if M[answer + place] >= 0:
-                        push(given, M[answer + place])
-            elif question < 0:
-                given = -1 - question
-            M[TAPE] = push(copied(TUPLE, M[TAPE]), given)
-        run_on()
-        if M[STOP] == ENDLESS:
-            trap()
-        for place in range(width):
-            M[row + place] = M[M[SAVED] + HEADER + place]
-        M[row + width + 2], M[row + width + 3] = -1, M[row + width + 3] + M[ROUNDS]
-        if M[STOP] == FINISHED:
-            M[row + width + 2] = M[WINNER]
-        else:
-            M[row + width], M[row + width + 1] = kept(M[TAPE]), M[QUESTION]
-    return count
-
-
-def observe(rows: int, count: int, out: int, each: int) -> int:
-    """Bring the figures of such rows up to their questions, and write `each` features a seat."""
-    width = M[M[FIGURES]]
-    for number in range(count):
-        row = rows + number * (width + 4)
-        if each or M[M[row + width]]:
-            load(row - HEADER)
-        if M[M[row + width]]:
-            step()
-            save()
-            for place in range(width):
-                M[row + place] = M[M[SAVED] + HEADER + place]
-        for seat in range(M[M[SEATS]] if each else 0):
-            M[FUEL] = MOST_TURNS_OF_A_LOOP
-            found = unpacked(features(item(M[SEATS], seat)), each)
-            for place in range(each):
-                M[out], out = whole(item(found, place)), out + 1
-    return count
-
-
-def play(row: int, keys: int, number: int, count: int, out: int) -> int:
-    """Play numbered fights, each to its end or a limit, and write four words about each."""
-    for fight in range(count):
-        for stream in range(M[keys]):
-            seed(M[STREAMS] + 2 * stream, keys + 1 + 2 * stream, number + fight)
-        load(row)
-        M[ASKED], M[CHOSEN], M[WINNER], silent = 0, 0, -1, 0
-        while step() == RESTED:
-            M[TAPE], M[USED], silent = (), 0, 0 if M[USED] else silent + 1
-            if silent == MOST_SILENT_STEPS:
-                trap()
-            if M[TOP] > SCRATCH + (1 << 13):
-                save()
-        if M[STOP] == ENDLESS:
-            trap()
-        at = out + 4 * fight
-        M[at], M[at + 1], M[at + 2], M[at + 3] = M[WINNER], M[ROUNDS], M[ASKED], M[CHOSEN]
-    return count
+    M[WINNER], M[STOP] = keep(push(new_list(TUPLE, 0, 1), result)), FINISHED

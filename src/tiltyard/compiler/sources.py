@@ -10,8 +10,14 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from tiltyard.compiler import NotCompiledError
+from tiltyard.engine.field_types import models_in
+from tiltyard.rules import Combatant, Rules
 
 Definition = ast.FunctionDef | ast.Lambda
+
+UNKNOWN = object()
+ENTRIES = ("forget", "features", "_styled_pick")
+"""The methods that the runtime calls, besides the steps."""
 
 MUTATORS = frozenset(
     {"add", "append", "appendleft", "clear", "discard", "extend", "extendleft", "insert", "pop"}
@@ -21,6 +27,18 @@ MUTATORS = frozenset(
 """The methods that change a list, a set, a dict, a deque or a Counter."""
 VERBS = "_answers"
 """Every roll, choice and rest goes through this attribute of the rules."""
+
+
+def owners_of(system: type[Rules[Any]]) -> list[type]:
+    """List the classes whose figures can change, and whose methods are therefore compiled."""
+    annotation = system.setup_model.model_fields["combatants"].annotation
+    return [system, *(kind for kind in models_in(annotation) if issubclass(kind, Combatant))]
+
+
+def attribute_of(home: ModuleType | type, name: str) -> Any:
+    """Give what a module or a class has by this name, or `UNKNOWN`. `__getattr__` is not asked."""
+    homes = home.__mro__ if isinstance(home, type) else (home,)
+    return getattr(home, name, UNKNOWN) if any(name in vars(one) for one in homes) else UNKNOWN
 
 
 @lru_cache(maxsize=4096)

@@ -13,10 +13,22 @@ from typing import Any, NamedTuple
 
 from tiltyard import rules
 from tiltyard.compiler import NotCompiledError, questions, runtime, wat
+from tiltyard.compiler.instructions import (
+    TRAP,
+    Code,
+    Known,
+    after,
+    drop,
+    get,
+    i32,
+    if_all,
+    number,
+    only_if,
+    put,
+    store_at,
+)
 from tiltyard.compiler.program import Program
-from tiltyard.compiler.wat import TRAP, Code, after, drop, i32, number, only_if, store_at, word_at
-
-UNKNOWN = object()
+from tiltyard.compiler.sources import UNKNOWN, attribute_of
 
 _ARITHMETIC = {
     ast.Add: "add",
@@ -26,7 +38,7 @@ _ARITHMETIC = {
     ast.Mod: "modulo",
 }
 _RECALLED = 7
-"""How many words the runtime's `recall` takes."""
+"""The longest call that the runtime's `recall` takes, with its function."""
 _COUNTED = (range, reversed, enumerate, zip)
 """A loop goes through these without making them."""
 _OUR_FILES = ("<the actions", *(str(Path(one).parent) for one in (rules.__file__, __file__)))
@@ -40,10 +52,11 @@ class Lowered(ast.expr):
         self.code = code
 
 
-class _Switch(str):
+class _Switch(Known):
     """Code for True or False, which remembers the test that it came from."""
 
     test: Code
+    bounds = runtime.FALSE, runtime.TRUE
 
 
 def switch(test: Code) -> Code:
@@ -73,7 +86,7 @@ class Lowering(wat.Writer):
         self.maybe_unset: set[str] = set()
         """The locals that are read where nothing may have set them."""
         self.mark = ""
-        """Code that records which line is running."""
+        """Code that does nothing, but shows which line the code after it is from."""
         self._line = function.__code__.co_firstlineno
 
     def attribute(self, owner: ast.expr, name: str) -> Code:
@@ -104,8 +117,7 @@ class Lowering(wat.Writer):
     def statement(self, node: ast.stmt) -> Code:
         self._line = getattr(node, "lineno", self._line)
         if not self._file.startswith(_OUR_FILES):
-            self.mark = store_at(number(runtime.LINE), number(len(self.program.lines)))
-            self.program.lines.append((self._file, self._line))
+            self.mark = self.program.mark(self._file, self._line)
         return self.mark + self._statement(node)
 
     def _statement(self, node: ast.stmt) -> Code:
@@ -154,8 +166,8 @@ class Lowering(wat.Writer):
                 taking, held = self.held(*(self.runtime("item", items, one) for one in places))
                 return sets + taking + "".join(map(self.assign, targets, held))
             case ast.Attribute(owner, name) if name in self.program.figures:
-                slot = number(self.program.slot(name))
-                return drop(self.runtime("set_figure", self.value(owner), slot, value))
+                facts = map(number, (self.program.slot(name), *self.program.figures[name]))
+                return drop(self.runtime("set_figure", self.value(owner), value, *facts))
             case ast.Subscript(items, place):
                 return drop(self.runtime("set_item", self.value(items), self.value(place), value))
         raise self.unsupported(target)
@@ -179,7 +191,8 @@ class Lowering(wat.Writer):
                     strict = any(self.known(one.value) for one in node.keywords)
                     return self._zip(list(map(self._cursor, node.args)), strict)
         sets, (held,) = self.held(self.runtime("as_list", self._used_once(node)))
-        return _Cursor(sets, word_at(held), lambda at: Lowered(self.runtime("item", held, at)))
+        length = self.runtime("size", held)
+        return _Cursor(sets, length, lambda at: Lowered(self.runtime("item", held, at)))
 
     def _range(self, *bounds: ast.expr) -> _Cursor:
         values = [self.runtime("whole", self.value(one)) for one in bounds]
@@ -209,15 +222,15 @@ class Lowering(wat.Writer):
             name = ast.Name("each", ast.Store())
             items = ast.GeneratorExp(name, [ast.comprehension(name, items, [], 0)])
         element, one = items.elt, self.local()
-        using = use(wat.get(one))
+        using = use(get(one))
 
         def loop(cursor: _Cursor, clause: ast.comprehension, *later: ast.comprehension) -> Code:
             def body() -> Code:
                 tests = [test for one in clause.ifs for test in self.tests(one)]
                 if not later:
-                    return wat.if_all(tests, wat.put(one, self.value(element)) + using)
+                    return if_all(tests, lambda: put(one, self.value(element)) + using)
                 inner = self._cursor(later[0].iter)
-                return wat.if_all(tests, inner.setup + loop(inner, *later))
+                return if_all(tests, lambda: inner.setup + loop(inner, *later))
 
             return self._loop_over(cursor, clause.target, body)
 
@@ -232,9 +245,10 @@ class Lowering(wat.Writer):
     def made(self, kind: int, values: Sequence[Code] = ()) -> Code:
         """Write a new list or tuple of these values."""
         sets, held = self.held(*values)
-        making, (made,) = self.held(self.runtime("new_list", number(kind), number(len(held) or 8)))
+        sizes = map(number, (kind, len(held), len(held) or 8))
+        making, (made,) = self.held(self.runtime("new_list", *sizes))
         filling = (store_at(made, one, runtime.HEADER + n) for n, one in enumerate(held))
-        return after(sets + making + "".join(filling) + store_at(made, number(len(held))), made)
+        return after(sets + making + "".join(filling), made)
 
     def extended(self, items: Code, more: ast.expr) -> Code:
         """Write code that adds an iterable's values to a list, and gives the list."""
@@ -273,7 +287,7 @@ class Lowering(wat.Writer):
             case ast.Eq() | ast.NotEq():
                 test = self.runtime("equal", left, right)
             case ast.In() | ast.NotIn():
-                test = self.runtime("contains", right, left)
+                test = self.runtime("contains", right, left, self.constant(questions.bits_of))
             case _:
                 name = "less" if isinstance(operator, ast.Lt | ast.Gt) else "at_most"
                 pair = (left, right) if isinstance(operator, ast.Lt | ast.LtE) else (right, left)
@@ -292,7 +306,7 @@ class Lowering(wat.Writer):
             case ast.Attribute(owner, name):
                 home = self.known(owner)
                 if isinstance(home, ModuleType | type):
-                    return getattr(home, name, UNKNOWN)
+                    return attribute_of(home, name)
             case ast.Tuple(items):
                 values = tuple(map(self.known, items))
                 if all(one is not UNKNOWN for one in values):
@@ -356,9 +370,9 @@ class Lowering(wat.Writer):
 
     def _variable(self, name: str) -> Code:
         if (local := self._local_of(name)) in self.surely_set:
-            return wat.get(local)
+            return self.read(local)
         self.maybe_unset.add(local)
-        return self.runtime("bound", wat.get(local))
+        return self.runtime("bound", get(local))
 
     def _used_once(self, node: ast.expr) -> Code:
         """Write a value that is used up on the spot, and may therefore be an iterator."""
@@ -371,7 +385,7 @@ class Lowering(wat.Writer):
         call = [self.constant(function), *(self.runtime("kept", one) for one in held)]
         if len(call) <= _RECALLED:
             padding = [number(runtime.MISSING)] * (_RECALLED - len(call))
-            return after(sets, self.runtime("recall", *call, *padding))
+            return after(sets, self.runtime("recall", number(len(held)), *call, *padding))
         return after(sets, self.runtime("answer", self.made(runtime.CALL, call)))
 
     def asked(self, node: ast.expr) -> Code:
@@ -413,4 +427,10 @@ def _replaced(node: ast.expr, parts: Sequence[ast.expr], others: Sequence[ast.ex
 
 
 _CONNECTIVES = ast.Starred | ast.keyword | ast.Slice | ast.JoinedStr | ast.FormattedValue
-_evaluated = cache(lambda text: eval(text, {}))
+
+
+@cache
+def _evaluated(expression: str) -> Any:
+    function = eval(expression, {})
+    function.expression = expression  # A program on disk is given the function by this.
+    return function

@@ -3,16 +3,35 @@
 import ast
 import inspect
 import re
-from collections import ChainMap
+from collections import ChainMap, Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
-from tiltyard.compiler import runtime
-
-Code = str
-"""One folded WebAssembly expression, or some statements."""
+from tiltyard.compiler import loops, runtime
+from tiltyard.compiler.instructions import (
+    ANY,
+    RARELY,
+    USUALLY,
+    Bounds,
+    Code,
+    after,
+    bounds_of,
+    choice,
+    choice_if_all,
+    drop,
+    get,
+    i32,
+    if_all,
+    is_steady,
+    known,
+    number,
+    put,
+    store_at,
+    widest,
+    word_at,
+)
 
 _OPERATORS: dict[type, str] = {
     ast.Add: "add",
@@ -32,7 +51,17 @@ _OPERATORS: dict[type, str] = {
     ast.Gt: "gt_s",
     ast.GtE: "ge_s",
 }
-_INSTRUCTIONS = {"below": "i32.lt_u", "trap": "unreachable", "grow": "memory.grow"}
+_INSTRUCTIONS: dict[str, Callable[..., Code]] = {
+    "below": partial(i32, "lt_u"),
+    "trap": lambda: "(unreachable)",
+    "grow": "(memory.grow {})".format,
+    "either": "(select {1} {2} {0})".format,
+    "copy_four": lambda to, source: after(
+        f"(v128.store {i32('shl', to, number(2))} (v128.load {i32('shl', source, number(2))}))",
+        number(0),
+    ),
+}
+_HINTS = {"usually": USUALLY, "rarely": RARELY}
 
 # Each stream of random numbers is a SplitMix64 generator, in two words of memory.
 _PREAMBLE = """
@@ -40,85 +69,26 @@ _PREAMBLE = """
 (memory (export "M") {pages})
 (func $host (param $call i32) (result i32)
   (i32.store (i32.const {passed}) (local.get $call)) (call $python) (i32.load (i32.const {passed})))
-(func $mix (param $z i64) (result i64)
+(func $seed (param $stream i32) (param $key i32) (param $fight i32) (result i32) (local $z i64)
+  (local.set $z (i64.add (i64.load (i32.shl (local.get $key) (i32.const 2)))
+    (i64.extend_i32_u (local.get $fight))))
+  (i64.store (i32.shl (local.get $stream) (i32.const 2)) {mixed})
+  (i32.const 0))
+(func $random (param $stream i32) (param $count i32) (result i32) (local $z i64)
+  (local.set $stream (i32.shl (local.get $stream) (i32.const 2)))
+  (i64.store (local.get $stream)
+    (local.tee $z (i64.add (i64.load (local.get $stream)) (i64.const 0x9e3779b97f4a7c15))))
+  (i32.wrap_i64 (i64.shr_u
+    (i64.mul (i64.shr_u {mixed} (i64.const 32)) (i64.extend_i32_u (local.get $count)))
+    (i64.const 32))))
+"""
+_MIXED = """(block (result i64)
   (local.set $z (i64.mul (i64.xor (local.get $z) (i64.shr_u (local.get $z) (i64.const 30)))
     (i64.const 0xbf58476d1ce4e5b9)))
   (local.set $z (i64.mul (i64.xor (local.get $z) (i64.shr_u (local.get $z) (i64.const 27)))
     (i64.const 0x94d049bb133111eb)))
-  (i64.xor (local.get $z) (i64.shr_u (local.get $z) (i64.const 31))))
-(func $seed (param $stream i32) (param $key i32) (param $fight i32) (result i32)
-  (i64.store (i32.shl (local.get $stream) (i32.const 2))
-    (call $mix (i64.add (i64.load (i32.shl (local.get $key) (i32.const 2)))
-      (i64.extend_i32_u (local.get $fight)))))
-  (i32.const 0))
-(func $random (param $stream i32) (param $count i32) (result i32) (local $state i64)
-  (local.set $stream (i32.shl (local.get $stream) (i32.const 2)))
-  (i64.store (local.get $stream)
-    (local.tee $state (i64.add (i64.load (local.get $stream)) (i64.const 0x9e3779b97f4a7c15))))
-  (i32.wrap_i64 (i64.shr_u
-    (i64.mul (i64.shr_u (call $mix (local.get $state)) (i64.const 32))
-      (i64.extend_i32_u (local.get $count)))
-    (i64.const 32))))
-"""
+  (i64.xor (local.get $z) (i64.shr_u (local.get $z) (i64.const 31))))"""
 _EXPORTED = ("allocate", "keep", "add_root", "expand", "advance", "observe", "play")
-TRAP = "(unreachable)"
-
-
-class Fixed(str):
-    """Code whose value never changes, so that it may be written out again wherever it is used."""
-
-    number: int | None = None
-
-
-def number(value: int) -> Code:
-    code = Fixed(f"(i32.const {value:d})")
-    code.number = value
-    return code
-
-
-def i32(instruction: str, *operands: Code) -> Code:
-    return f"(i32.{instruction} {' '.join(operands)})"
-
-
-def get(local: str) -> Code:
-    return f"(local.get {local})"
-
-
-def put(local: str, value: Code) -> Code:
-    return f"(local.set {local} {value})"
-
-
-def drop(value: Code) -> Code:
-    return f"(drop {value})"
-
-
-def choice(test: Code, then: Code, otherwise: Code) -> Code:
-    return f"(if (result i32) {test} (then {then}) (else {otherwise}))"
-
-
-def only_if(test: Code, statements: Code) -> Code:
-    return f"(if {test} (then {statements}))"
-
-
-def if_all(tests: Iterable[Code], statements: Code, otherwise: Code = "") -> Code:
-    leaving = "".join(f"(br_if $else {i32('eqz', test)})" for test in tests)
-    return f"(block $end (block $else {leaving} {statements} (br $end)) {otherwise})"
-
-
-def choice_if_all(tests: Iterable[Code], then: Code, otherwise: Code) -> Code:
-    return after(if_all(tests, f"(br $chosen {then})"), otherwise, "$chosen")
-
-
-def after(statements: Code, value: Code, label: str = "") -> Code:
-    return f"(block {label} (result i32) {statements} {value})"
-
-
-def word_at(address: Code, offset: int = 0) -> Code:
-    return i32(f"load offset={4 * offset}", i32("shl", address, number(2)))
-
-
-def store_at(address: Code, value: Code, offset: int = 0) -> Code:
-    return i32(f"store offset={4 * offset}", i32("shl", address, number(2)), value)
 
 
 class Function(NamedTuple):
@@ -127,17 +97,26 @@ class Function(NamedTuple):
     name: str
     parameters: list[str]
     body: Code
+    """An expression for its result."""
 
     def inline(self, *arguments: Code) -> Code:
-        # The arguments wait on the stack, since one of them may have this same body in it.
-        taking = "".join(put(parameter, "") for parameter in reversed(self.parameters))
-        return after(" ".join(arguments) + taking + self.body, number(0), f"${self.name}")
+        body, waiting, taking = str(self.body), "", ""
+        for parameter, argument in zip(self.parameters, arguments, strict=True):
+            if is_steady(argument) and f"(local.set {parameter} " not in body:
+                body = body.replace(get(parameter), argument)
+            else:
+                # These wait on the stack, since one of them may have this same body in it.
+                waiting, taking = waiting + argument, put(parameter, "") + taking
+        return after(waiting + taking, self.body if body == self.body else self.giving(body))
+
+    def giving(self, code: Code) -> Code:
+        return known(code, bounds_of(self.body))
 
     def text(self) -> Code:
         others = {*re.findall(r"\(local\.set (\S+)", self.body)} - {*self.parameters}
         head = [f"(param {one} i32)" for one in self.parameters]
         head += ["(result i32)", *(f"(local {one} i32)" for one in sorted(others))]
-        return f"(func ${self.name} {''.join(head)} {after(self.body, number(0), f'${self.name}')})"
+        return f"(func ${self.name} {''.join(head)} {self.body})"
 
     def export(self) -> Code:
         passed = (word_at(number(runtime.PASSED + n)) for n in range(len(self.parameters)))
@@ -156,20 +135,20 @@ class Module:
     def runtime(self, name: str, *arguments: Code) -> Code:
         """Call one of the runtime's functions, or write it out here if it is marked `inline`."""
         if name in _INSTRUCTIONS:
-            return f"({_INSTRUCTIONS[name]} {' '.join(arguments)})"
+            return _INSTRUCTIONS[name](*arguments)
         node = _runtime_functions().get(name)
-        if node is None or not node.decorator_list:
-            return f"(call ${name} {' '.join(arguments)})"
-        given = {one.arg: code for one, code in zip(node.args.args, arguments, strict=True)}
-        settled = [key for key in given if key not in assigned_in(node)]
-        fixed = [(key, given.pop(key)) for key in settled if isinstance(given[key], Fixed)]
-        return self._written(name, *fixed).inline(*given.values())
+        if node and node.decorator_list:
+            code = self._written(name, *map(bounds_of, arguments)).inline(*arguments)
+        else:
+            code = f"(call ${name} {' '.join(arguments)})"
+        promised = _promised(node.returns) if node and bounds_of(code) == ANY else ANY
+        return code if promised == ANY else known(code, promised)
 
-    def _write(self, name: str, *fixed: tuple[str, Code]) -> Function:
+    def _write(self, name: str, *bounds: Bounds) -> Function:
+        """Write a function of the runtime, for arguments within these bounds if any are given."""
         node, writer = _runtime_functions()[name], Writer(self, name)
-        writer.fixed = dict(fixed)
-        parameters = [one.arg for one in node.args.args if one.arg not in writer.fixed]
-        return writer.function(parameters, lambda: writer.block(node.body))
+        parameters = [one.arg for one in node.args.args]
+        return writer.function(parameters, lambda: writer.block(node.body), node, bounds)
 
     def text(self) -> Code:
         """Write the exported functions, and all that they call."""
@@ -179,7 +158,7 @@ class Module:
                 texts.append((self.functions.get(name) or self._written(name)).text())
                 names += sorted({*re.findall(r"\(call \$(\w+)", texts[-1])} - {*names})
         pages = (runtime.HEAP - runtime.ADDRESS) >> 14
-        preamble = _PREAMBLE.format(pages=pages, passed=4 * runtime.PASSED)
+        preamble = _PREAMBLE.format(pages=pages, passed=4 * runtime.PASSED, mixed=_MIXED)
         return "\n".join(["(module", preamble, *texts, ")"])
 
 
@@ -190,34 +169,73 @@ class Writer:
         self.name, self.constant, self.runtime = name, module.constant, module.runtime
         self.scope = ChainMap[str, str]()
         """The WebAssembly local for each Python name."""
-        self.fixed: dict[str, Code] = {}
-        """The parameters whose arguments are known."""
+        self._set_once: set[str] = set()
+        self._reads: dict[str, Code] = {}
+        """What reads each local that is set in only one place, from there on."""
         self._locals = 0
         self._loops: list[str] = []
+        self._results: list[Code] = []
 
-    def function(self, parameters: Sequence[str], body: Callable[[], Code]) -> Function:
-        self.scope.update({parameter: self.local() for parameter in parameters})
-        return Function(self.name, list(self.scope.values()), body())
+    def function(
+        self,
+        parameters: Sequence[str],
+        body: Callable[[], Code],
+        node: ast.AST | None = None,
+        bounds: Sequence[Bounds] = (),
+    ) -> Function:
+        """`node` is the function's definition, and `bounds` are those of its arguments."""
+        assigned = assigned_in(node) if node else []
+        given = dict(zip(parameters, bounds, strict=False))
+        with self.inner_scope([*parameters, *assigned]):
+            named = [self.scope[name] for name in parameters]
+            for name in {*parameters} - {*assigned}:
+                self._note(self.scope[name], given.get(name, ANY))
+            statements, result = body(), number(0)
+        if last := self._last_return(statements):
+            statements, result = statements.removesuffix(last), self._results.pop()
+        if not self._results:
+            return Function(self.name, named, after(statements, result))
+        leaving = after(statements, result, f"${self.name}")
+        return Function(self.name, named, known(leaving, widest([result, *self._results])))
+
+    def _note(self, local: str, bounds: Bounds) -> Code:
+        is_number = bounds[0] == bounds[1]
+        read = number(bounds[0]) if is_number else known(get(local), bounds, is_steady=True)
+        self._reads[local] = read
+        return read
+
+    def read(self, local: str) -> Code:
+        return self._reads.get(local) or get(local)
 
     def local(self) -> str:
         self._locals += 1
         return f"${self.name}.{self._locals}"
 
     def returning(self, value: Code) -> Code:
+        self._results.append(value)
         return f"(br ${self.name} {value})"
+
+    def _last_return(self, statements: Code) -> Code:
+        """Give the `return` with which some statements end, if they do."""
+        last = f"(br ${self.name} {self._results[-1]})" if self._results else ""
+        return last if statements.endswith(last) else ""
 
     def held(self, *values: Code) -> tuple[Code, list[Code]]:
         """Write statements that work values out once and in order, and code that reads each."""
         sets, reads = "", []
         for value in values:
-            if not isinstance(value, Fixed):
-                sets, value = sets + put(local := self.local(), value), get(local)
+            if not is_steady(value):
+                sets += put(local := self.local(), value)
+                value = self._note(local, bounds_of(value))
             reads.append(value)
         return sets, reads
 
     @contextmanager
     def inner_scope(self, names: Iterable[str]) -> Iterator[None]:
-        self.scope = self.scope.new_child({name: self.local() for name in names})
+        """A name is given once for each place that sets it."""
+        places = Counter(names)
+        self.scope = self.scope.new_child({name: self.local() for name in places})
+        self._set_once |= {self.scope[name] for name in places if places[name] == 1}
         try:
             yield
         finally:
@@ -231,12 +249,18 @@ class Writer:
 
     def counting(self, start: Code, stop: Code, body: Callable[[Code], Code]) -> Code:
         """Loop from `start` up to `stop`, which is read afresh each time round."""
-        now = get(place := self.local())
+        now, least = get(place := self.local()), bounds_of(start)[0]
+        inside = known(now, (least, max(bounds_of(stop)[1], least + 1)), is_steady=True)
         step = put(place, i32("add", now, number(1)))
-        return put(place, start) + self.loop(i32("lt_s", now, stop), lambda: body(now), step)
+        return put(place, start) + self.loop(i32("lt_s", now, stop), lambda: body(inside), step)
 
     def block(self, statements: Sequence[Any]) -> Code:
-        return "".join(map(self.statement, statements))
+        text = ""
+        for statement in statements:
+            text += (last := self.statement(statement))
+            if self._last_return(last):
+                break
+        return text
 
     def statement(self, node: ast.stmt) -> Code:  # noqa: C901 (one case for each kind)
         match node:
@@ -250,12 +274,16 @@ class Writer:
                 sets, held = self.held(*map(self.value, values))
                 return sets + "".join(map(self.assign, targets, held))
             case ast.Assign([target], value) | ast.AnnAssign(target, _, ast.expr() as value):
+                if isinstance(target, ast.Name):
+                    return self.assign(target, self.value(value))
                 sets, (held_value,) = self.held(self.value(value))
                 return sets + self.assign(target, held_value)
             case ast.AugAssign(target, operator, value):
                 return self.assign(target, self.value(ast.BinOp(target, operator, value)))
             case ast.If(test, body, otherwise):
-                return if_all(self.tests(test), self.block(body), self.block(otherwise))
+                return if_all(
+                    self.tests(test), partial(self.block, body), partial(self.block, otherwise)
+                )
             case ast.While(test, body, []):
                 return self.loop(self.test(test), lambda: self.block(body))
             case ast.For(target, ast.Call(args=bounds), body, []):
@@ -273,22 +301,28 @@ class Writer:
             return store_at(address, value, offset)
         if not isinstance(target, ast.Name):
             raise self.unsupported(target)
-        if target.id not in self.scope:
-            self.scope[target.id] = self.local()
-        return put(self.scope[target.id], value)
+        if (local := self.scope[target.id]) in self._set_once:
+            self._note(local, bounds_of(value))
+        return put(local, value)
 
     def _address(self, node: ast.expr) -> tuple[Code, int]:
         """A fixed offset is left for the instruction to add."""
         match node:
             case ast.BinOp(base, ast.Add(), ast.Name() | ast.Constant() as field):
-                if (offset := getattr(self.value(field), "number", None)) is not None:
-                    return self.value(base), offset % runtime.ADDRESS
+                least, most = bounds_of(self.value(field))
+                if least == most:
+                    return self.value(base), least % runtime.ADDRESS
         return self.value(node), 0
 
     def tests(self, node: ast.expr) -> list[Code]:
         """Write the tests that must all be passed, in turn, for an expression to be true."""
-        is_and = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.And)
-        return list(map(self.test, getattr(node, "values", ()) if is_and else [node]))
+        match node:
+            case ast.BoolOp(ast.And(), parts):
+                return list(map(self.test, parts))
+            case ast.Call(ast.Name(name), [inner]) if name in _HINTS and type(self) is Writer:
+                tests = self.tests(inner)
+                return [known(test, bounds_of(test), hint=_HINTS[name]) for test in tests]
+        return [self.test(node)]
 
     def test(self, node: ast.expr) -> Code:
         """Write code that is not 0 where the expression is true."""
@@ -309,12 +343,10 @@ class Writer:
     def value(self, node: ast.expr) -> Code:  # noqa: C901 (one case for each kind of expression)
         match node:
             case ast.Name(name) if name in self.scope:
-                return get(self.scope[name])
-            case ast.Name(name) if name in self.fixed:
-                return self.fixed[name]
+                return self.read(self.scope[name])
             case ast.Constant() | ast.Name() | ast.Attribute() | ast.Tuple([]):
-                known = _in_runtime(node)
-                return number(known) if isinstance(known, int) else self.constant(known)
+                found = _in_runtime(node)
+                return number(found) if isinstance(found, int) else self.constant(found)
             case ast.NamedExpr(target, value):
                 sets, (held,) = self.held(self.value(value))
                 return after(sets + self.assign(target, held), held)
@@ -329,12 +361,13 @@ class Writer:
             case ast.Compare(left, operators, others):
                 return self._chain(self.value(left), operators, others)
             case ast.IfExp(test, then, otherwise):
-                return choice_if_all(self.tests(test), self.value(then), self.value(otherwise))
+                ways = partial(self.value, then), partial(self.value, otherwise)
+                return choice_if_all(self.tests(test), *ways)
             case ast.BoolOp(operator, [first, *others]):
                 sets, (held,) = self.held(self.value(first))
                 rest = self.value(ast.BoolOp(operator, others) if others[1:] else others[0])
-                ways = (rest, held) if isinstance(operator, ast.And) else (held, rest)
-                return after(sets, choice(self.truth(held), *ways))
+                values = (rest, held) if isinstance(operator, ast.And) else (held, rest)
+                return after(sets, choice(self.truth(held), *values))
             case ast.Call(ast.Name(name), arguments):
                 return self.runtime(name, *map(self.value, arguments))
         raise self.unsupported(node)
@@ -352,18 +385,26 @@ class Writer:
 
 @lru_cache(maxsize=4096)
 def assigned_in(node: ast.AST) -> list[str]:
-    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+    """List a name for each place that sets it. `:=` counts twice, as it may be written out so."""
+    parts = list(ast.walk(node))
+    parts += [part.target for part in parts if isinstance(part, ast.NamedExpr)]
+    return [one.id for one in parts if isinstance(one, ast.Name) and isinstance(one.ctx, ast.Store)]
 
 
 @cache
 def _in_runtime(node: ast.expr) -> Any:
-    return eval(ast.unparse(node), vars(runtime))
+    return eval(ast.unparse(node), vars(runtime) | vars(loops))
+
+
+@cache
+def _promised(annotation: ast.expr) -> Bounds:
+    bounds: Bounds = getattr(_in_runtime(annotation), "__metadata__", [ANY])[0]
+    return bounds
 
 
 @cache
 def _runtime_functions() -> dict[str, ast.FunctionDef]:
-    nodes = ast.parse(inspect.getsource(runtime)).body
+    nodes = ast.parse(inspect.getsource(runtime) + inspect.getsource(loops)).body
     return {
         one.name: one for one in nodes if isinstance(one, ast.FunctionDef) and one.name != "inline"
     }

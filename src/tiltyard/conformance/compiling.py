@@ -17,7 +17,7 @@ _COST = "so odds and simulations are about fifty times slower than they could be
 
 def why_not_compiled(encounter: Encounter, rng: random.Random) -> Iterator[str]:
     """Play at random both ways. Yield a sentence on each part that has to run as Python."""
-    from tiltyard.compiler.lowering import program_of
+    from tiltyard.compiler.machine_code import machine_code_of
 
     game = encounter.game
     if not isinstance(game, Rules) or not game.is_all_in_its_steps:
@@ -31,7 +31,7 @@ def why_not_compiled(encounter: Encounter, rng: random.Random) -> Iterator[str]:
     except NotCompiledError as error:
         yield f"The rules run as Python, {_COST}. The cause is at {error}"
         return
-    for name, cause in getattr(program_of(type(game)), "slow_styles", {}).items():
+    for name, cause in getattr(machine_code_of(type(game)), "slow_styles", {}).items():
         yield f"The style {name} runs as Python, {_COST} where it plays. The cause is at {cause}"
 
 

@@ -1,4 +1,4 @@
-"""Work kept on disk, as arrays that are never unpickled. Any fault is merely a miss."""
+"""Work kept on disk, as arrays. Any fault is merely a miss."""
 
 from contextlib import suppress
 from typing import Any, Literal
@@ -8,7 +8,7 @@ import numpy as np
 from tiltyard.files.disk import replacing
 from tiltyard.files.folders import cache_folder
 
-CacheSection = Literal["solutions", "balancing", "networks"]
+CacheSection = Literal["solutions", "balancing", "networks", "programs"]
 
 MAX_BYTES, MAX_ENTRIES = 500_000_000, 200_000
 """The limits of each section, beyond which its least recently used entries go."""

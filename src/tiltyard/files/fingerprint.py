@@ -29,7 +29,7 @@ def source_digest(system: type[AnyGame]) -> str | None:
     ancestors = (one for one in system.__mro__ if issubclass(one, Game) and one is not Game)
     try:
         homes = {_outermost(Path(inspect.getfile(one))) for one in ancestors}
-        return _digest({PACKAGE, *homes}, files_behind(system))
+        return package_digest() + _digest(homes - {PACKAGE}, files_behind(system))
     except (OSError, TypeError):
         return None
 

@@ -51,10 +51,10 @@ def compiled_styles(game: AnyGame, policies: Sequence[Policy]) -> "Styles | None
         return None if None in each or any(one.narrow for one in policies) else each[0]
     if not isinstance(game, Rules) or not game.is_all_in_its_steps:
         return None
-    from tiltyard.compiler.lowering import program_of
+    from tiltyard.compiler.machine_code import machine_code_of
 
     # Machine code sees everything, which only a bot that looks at nothing may do.
-    if isinstance(program := program_of(type(game)), Exception) or (
+    if isinstance(program := machine_code_of(type(game)), Exception) or (
         game.has_secrets and {*policies} != {RANDOM}
     ):
         return None

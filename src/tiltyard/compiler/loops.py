@@ -1,0 +1,260 @@
+"""The loops over fights, which are translated word for word as `runtime.py` is.
+
+A row holds each figure as it was at the last rest, then the answers since, then the question.
+"""
+
+from typing import Any
+
+from tiltyard.compiler.runtime import (
+    ADDRESS,
+    ASKED,
+    CARRIED,
+    CHOSEN,
+    ENDLESS,
+    FIGURES,
+    FINISHED,
+    FOUND,
+    FUEL,
+    HEADER,
+    MERGING,
+    MISSING,
+    MOST_EXITS,
+    MOST_SIDES,
+    MOST_TURNS_OF_A_LOOP,
+    QUESTION,
+    QUEUE,
+    RESTED,
+    ROUNDS,
+    SAVED,
+    SCRATCH,
+    SEATS,
+    STOP,
+    STREAMS,
+    TAPE,
+    TOP,
+    TUPLE,
+    USED,
+    VALUE,
+    WINNER,
+    M,
+    allocate,
+    copied,
+    copy,
+    equal,
+    inline,
+    intern,
+    is_scratch,
+    item,
+    keep,
+    kept,
+    new_list,
+    push,
+    rarely,
+    seed,
+    trap,
+    unpacked,
+    whole,
+)
+from tiltyard.rules.replay import MOST_SILENT_STEPS
+
+_SUPPLIED: Any = None
+# `lowering.py` supplies these.
+take_step = forget = features = _SUPPLIED
+
+
+def load(cells: int) -> None:
+    """Set the figures and the tape from the words of a row."""
+    figures = M[FIGURES]
+    width = M[figures]
+    for place in range(width):
+        M[M[figures + place + HEADER]] = M[cells + place]
+    M[TOP], M[TAPE], M[USED], M[ROUNDS] = SCRATCH, M[cells + width], 0, 0
+
+
+def save(cells: int) -> None:
+    figures = M[FIGURES]
+    for place in range(M[figures]):
+        figure = M[figures + place + HEADER]
+        if rarely(is_scratch(M[figure])):
+            M[figure] = keep(M[figure])
+        M[cells + place] = M[figure]
+    M[TOP] = SCRATCH
+
+
+@inline
+def give(answer: int) -> None:
+    M[TAPE] = push(copied(TUPLE, M[TAPE], 1), answer)
+
+
+@inline
+def step() -> Any:
+    M[STOP], M[FUEL] = 0, MOST_TURNS_OF_A_LOOP
+    take_step()
+    return M[STOP]
+
+
+@inline
+def merge() -> None:
+    """Rules that forget what a sequel needs are left to Python, which keeps such states apart."""
+    M[STOP], before = 0, M[CARRIED] and carried()
+    forget()
+    if before and not equal(before, carried()):
+        trap()
+
+
+def carried() -> int:
+    values = new_list(TUPLE, 0, M[M[CARRIED]])
+    for place in range(M[M[CARRIED]]):
+        push(values, M[item(M[FIGURES], item(M[CARRIED], place)) + ADDRESS])
+    return values
+
+
+def run_on(cells: int) -> None:
+    """Run on to a question or the end, saving the figures in these cells at each rest."""
+    silent = 0
+    while step() == RESTED:
+        if M[MERGING]:
+            merge()
+        save(cells)
+        M[TAPE], M[USED], silent = (), 0, silent + 1
+        if silent == MOST_SILENT_STEPS:
+            trap()
+
+
+@inline
+def start_from(row: int) -> None:
+    load(row + HEADER)
+    copy(M[SAVED] + HEADER, row + HEADER, M[M[FIGURES]])
+
+
+def next_node() -> Any:
+    """Run on to a question or the end, and number the place. The endings come first."""
+    run_on(M[SAVED] + HEADER)
+    ends = M[SAVED] + HEADER + M[M[FIGURES]]
+    if M[STOP] == FINISHED:
+        if M[WINNER] or not M[CARRIED]:
+            return M[WINNER]
+        # The sequel needs more than the winner, so the last figures take its place.
+        save(M[SAVED] + HEADER)
+        M[ends], M[ends + 1] = (), 0
+        return intern(M[SAVED])
+    if M[STOP] == ENDLESS:
+        return -1
+    M[ends], M[ends + 1] = kept(M[TAPE]), M[QUESTION]
+    row = intern(M[SAVED])
+    if M[row + VALUE] == MISSING:
+        M[row + VALUE] = M[FOUND]
+        enqueue(row)
+    return M[row + VALUE]
+
+
+def enqueue(row: int) -> None:
+    old, found = M[QUEUE], M[FOUND]
+    if found >= M[old]:
+        M[QUEUE] = allocate(2 * found + 2)
+        copy(M[QUEUE], old, found + 1)
+        M[M[QUEUE]] = 2 * found + 1
+    M[M[QUEUE] + 1 + found], M[FOUND] = row, found + 1
+
+
+def add_root(row: int) -> Any:
+    start_from(kept(row))
+    return next_node()
+
+
+def expand(node: int, edges: int, most: int) -> int:
+    """Write a target and a count of rounds for each answer, from this node on. Return the next."""
+    M[edges] = 0
+    while node < M[FOUND] and M[edges] < most:
+        row = M[M[QUEUE] + 1 + node]
+        question = item(row, M[row] - 1)
+        if ADDRESS <= question < SCRATCH:
+            break  # Sealed plans.
+        rolling = question >= SCRATCH
+        count = M[item(question, 0)] if rolling else 1 if question < 0 else question // MOST_SIDES
+        if count >= MOST_EXITS:
+            trap()
+        for place in range(count):
+            start_from(row)
+            given = item(item(question, 0), place) if rolling else place
+            give(-1 - question if question < 0 else given)
+            target = next_node()
+            M[edges + 1 + 2 * M[edges]], M[edges + 2 + 2 * M[edges]] = target, M[ROUNDS]
+            M[edges] += 1
+        node += 1
+    return node
+
+
+@inline
+def answer_to(question: int, answer: int, each: int) -> Any:
+    """Give what the tape holds for an answer that is given by its place."""
+    if question >= SCRATCH:
+        return item(item(question, 0), M[answer])
+    if question < ADDRESS:
+        return -1 - question if question < 0 else M[answer]
+    plans = new_list(TUPLE, 0, each)
+    for place in range(each):
+        if M[answer + place] >= 0:
+            push(plans, M[answer + place])
+    return plans
+
+
+def advance(rows: int, count: int, answers: int, each: int) -> int:
+    """Answer the question of each row, and write over it where the fight stands at the next.
+
+    These rows have no header, and have two more words: the ending or -1, and the rounds begun.
+    An answer is `each` words, since plans take one for each planner. One of -1 is left out.
+    """
+    width = M[M[FIGURES]]
+    for number in range(count):
+        row, answer = rows + number * (width + 4), answers + number * each
+        load(row)
+        if M[answer] >= 0:
+            give(answer_to(M[row + width + 1], answer, each))
+        run_on(row)
+        if M[STOP] == ENDLESS:
+            trap()
+        M[row + width + 2], M[row + width + 3] = -1, M[row + width + 3] + M[ROUNDS]
+        if M[STOP] == FINISHED:
+            M[row + width + 2] = M[WINNER]
+        else:
+            M[row + width], M[row + width + 1] = kept(M[TAPE]), M[QUESTION]
+    return count
+
+
+def observe(rows: int, count: int, out: int, each: int) -> int:
+    """Bring the figures of such rows up to their questions, and write `each` features a seat."""
+    width = M[M[FIGURES]]
+    for number in range(count):
+        row = rows + number * (width + 4)
+        if each or M[M[row + width]]:
+            load(row)
+        if M[M[row + width]]:
+            step()
+            save(row)
+        for seat in range(M[M[SEATS]] if each else 0):
+            M[FUEL] = MOST_TURNS_OF_A_LOOP
+            found = unpacked(features(item(M[SEATS], seat)), each)
+            for place in range(each):
+                M[out], out = whole(item(found, place)), out + 1
+    return count
+
+
+def play(row: int, keys: int, number: int, count: int, out: int) -> int:
+    """Play numbered fights, each to its end or a limit, and write four words about each."""
+    for fight in range(count):
+        for stream in range(M[keys]):
+            seed(M[STREAMS] + 2 * stream, keys + 1 + 2 * stream, number + fight)
+        load(row + HEADER)
+        M[ASKED], M[CHOSEN], M[WINNER], silent = 0, 0, -1, 0
+        while step() == RESTED:
+            M[TAPE], M[USED], silent = (), 0, 0 if M[USED] else silent + 1
+            if silent == MOST_SILENT_STEPS:
+                trap()
+            if M[TOP] > SCRATCH + (1 << 13):
+                save(M[SAVED] + HEADER)
+        if M[STOP] == ENDLESS:
+            trap()
+        at = out + 4 * fight
+        M[at], M[at + 1], M[at + 2], M[at + 3] = M[WINNER], M[ROUNDS], M[ASKED], M[CHOSEN]
+    return count
