@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from tiltyard.solver.solution import Solution
 
 SECONDS_WORTH_CACHING = 2.0
-_NO_BLUFFS = " The bots do not bluff, so best play may lie outside the margin of their figures."
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,7 @@ class Unsolved:
 
     @property
     def explanation(self) -> str:
-        caution = _NO_BLUFFS if self.reason == SECRETS else ""
-        return f"This fight is not solved exactly, because {self.reason}.{caution}"
+        return f"This fight is not solved exactly, because {self.reason}."
 
 
 def answer(

@@ -1,62 +1,129 @@
-"""A win that is certain even for a side that hardly thinks, in a fight that is too large to solve.
+"""A fight that is too large to solve, but that one side can hardly lose even with little thought.
 
-Such a side takes the first action of each verb, so it fights its foes in order, and few states are
+That side takes the first action of each verb, so it fights its foes in order, and few states are
 left. What it is sure of then, best play is sure of too.
 """
 
-from collections.abc import Callable, Sequence
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from typing import TYPE_CHECKING
 
 from tiltyard.analysis.query import Query
-from tiltyard.engine.prompts import Action
+from tiltyard.engine.events import ignore
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Action, Choice
+from tiltyard.engine.stepping import advance, may_hide
+from tiltyard.engine.view import Knowledge
 from tiltyard.solver.budget import SolverBudget, UnsolvableError
-from tiltyard.solver.policy import BEST, Policy
-from tiltyard.solver.results import Odds
+from tiltyard.solver.policy import BEST, Policy, names_by_side
+from tiltyard.solver.results import Odds, ranked
 
-_MOST_STATES = 150_000
+if TYPE_CHECKING:
+    from tiltyard.solver.solution import Solution
+
+_MOST_STATES, _SOLUTIONS_KEPT = 150_000, 32
 _ALL_BUT_CERTAIN = 0.99
+_NOTE = "These are the odds of taking the foes in order, and best play does at least as well."
 
 
 def _first_of_each_verb(actions: Sequence[Action]) -> Sequence[Action]:
     firsts: dict[str, Action] = {}
     for action in actions:
-        has_a_target = getattr(action, "targets", None) or not hasattr(action, "verb")
+        # A plain `Game` does not say which of its actions have a target.
+        has_a_target = getattr(action, "targets", True)
         firsts.setdefault(str(action).split()[0] if has_a_target else str(action), action)
     return tuple(firsts.values())
 
 
-IN_ORDER = Policy(
-    "best, taking foes in order",
-    "best",
-    lambda _, choice: _first_of_each_verb(choice.actions),
-    keeps=_first_of_each_verb,
+_IN_ORDER = Policy(
+    "in order", "best", lambda _, ask: _first_of_each_verb(ask.actions), keeps=_first_of_each_verb
 )
 
 
-def all_but_certain(query: Query, cancelled: Callable[[], bool]) -> Odds | None:
-    """The odds, if one side alone has choices to make and it can hardly lose."""
-    from tiltyard.solver.solution import solve
+class Narrowed:
+    """A `SolvedFight` for that way of playing. It solves again wherever play has strayed from it."""
 
-    game, (side, *others) = query.game, query.choosing(query.policies) or [None]
-    if side is None or others or query.policies[side] != BEST or not query.worlds.certain:
+    def __init__(self, query: Query, side: int, cancelled: Callable[[], bool]) -> None:
+        from tiltyard.solver.scenes import SceneLibrary
+
+        self.game, self._query, self._side, self._cancelled = query.game, query, side, cancelled
+        self._policies = [_IN_ORDER if n == side else one for n, one in enumerate(query.policies)]
+        self._most_states = min(SolverBudget(query.max_states).max_states, _MOST_STATES)
+        self._scenes_budget = SolverBudget(self._most_states, cancelled)
+        self._scenes = SceneLibrary(self.game, self._policies, self._scenes_budget)
+        self._solutions = deque["Solution"](maxlen=_SOLUTIONS_KEPT)
+
+    def _solution(self, position: Position) -> "Solution":
+        from tiltyard.solver.solution import solve
+
+        if known := next((one for one in self._solutions if one.reaches(position)), None):
+            return known
+        budget = SolverBudget(self._most_states, self._cancelled)
+        if self._solutions:
+            # The first has shown that they are small, and a fight under way cannot do without.
+            budget.lift()
+            self._scenes_budget.lift()
+        solution = solve(self.game, self._policies, [position], budget, self._scenes)
+        self._solutions.appendleft(solution)
+        return solution
+
+    def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
+        with suppress(UnsolvableError):
+            return bool(self._solution(position))
+        return False
+
+    def score(self, position: Position, side: int, known: Knowledge | None = None) -> float:
+        return self._solution(position).score(position, side)
+
+    def strategy(
+        self, position: Position, seat: int, known: Knowledge | None = None
+    ) -> Mapping[Action, float]:
+        solution = copy(self._solution(position))
+        if not position.scene:
+            # Like foes may have changed places in the solution, so any action may be its first.
+            solution.policies = self._query.policies
+        return solution.strategy(position, seat)
+
+    def odds(
+        self,
+        position: Position,
+        rounds: int,
+        seat: int | None = None,
+        known: Knowledge | None = None,
+    ) -> Odds:
+        game, solution, question = self.game, self._solution(position), position.question
+        *wins, draw, length = solution.outcomes(position).clip(0).tolist()
+        error, ends = 1 - solution.score(position, self._side), sum(wins) + draw
+        win = {side: min(round(one, 12), 1.0) for side, one in zip(game.sides, wins, strict=True)}
+        own, chooser, actions = game.sides[self._side], None, ranked({})
+        if isinstance(question, Choice) and game.side_of[question.seat] == self._side:
+            afters = {one: advance(game, position, one, ignore) for one in question.actions}
+            scores = {one: self.score(after, self._side) for one, after in afters.items()}
+            pick = max([*self.strategy(position, question.seat), *scores], key=scores.__getitem__)
+            chooser, actions = game.names[question.seat], ranked(scores, pick)
+        return Odds(
+            method="estimate",
+            win=win,
+            no_winner=round(max(1 - sum(wins), 0.0), 12),
+            rounds=rounds + length / ends if ends else None,
+            error=error + float(solution.tables.error),
+            policies=names_by_side(game, self._query.policies),
+            chooser=chooser,
+            actions=actions,
+            intervals={
+                side: (chance, 1.0) if side == own else (0.0, chance) for side, chance in win.items()
+            },
+            note=_NOTE,
+        )
+
+
+def all_but_certain(query: Query, cancelled: Callable[[], bool]) -> Narrowed | None:
+    """Solve the narrowed fight, if one side alone has to think and it can then hardly lose."""
+    sides, position = query.choosing(query.policies), query.position
+    if len(sides) != 1 or query.policies[sides[0]] != BEST or may_hide(query.game):
         return None
-    policies = [IN_ORDER if its == side else one for its, one in enumerate(query.policies)]
-    budget = SolverBudget(min(SolverBudget(query.max_states).max_states, _MOST_STATES), cancelled)
-    try:
-        solution = solve(game, policies, [query.position], budget)
-    except UnsolvableError:
-        return None
-    if (score := solution.score(query.position, side)) < _ALL_BUT_CERTAIN:
-        return None
-    *wins, draw, length = solution.outcomes(query.position).tolist()
-    error, ends = 1 - score + float(solution.tables.error), sum(wins) + draw
-    win = {name: min(chance, 1.0) for name, chance in zip(game.sides, wins, strict=True)}
-    return Odds(
-        method="estimate",
-        win=win,
-        no_winner=max(1 - sum(wins), 0.0),
-        rounds=query.rounds + length / ends if ends else None,
-        error=error,
-        policies={name: one.name for name, one in zip(game.sides, query.policies, strict=True)},
-        intervals={name: (max(p - error, 0.0), min(p + error, 1.0)) for name, p in win.items()},
-        note=f"{game.sides[side]} does this well by taking its foes in order, which is solved exactly.",
-    )
+    narrowed = Narrowed(query, sides[0], cancelled)
+    is_sure = narrowed.reaches(position) and narrowed.score(position, sides[0]) >= _ALL_BUT_CERTAIN
+    return narrowed if is_sure else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.narrowed import all_but_certain
 from tiltyard.analysis.query import Query
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -33,7 +34,8 @@ class Objective:
 class SolutionKeeper:
     """Solves from the first position that it is shown, and again if a later one is out of reach.
 
-    A correction can put one there. Once the solver has given up, it is not asked again.
+    A correction can put one there. Once the solver has given up, it is not asked again, and
+    all that can still be solved is a narrowed fight that one side can hardly lose.
     """
 
     def __init__(self, objective: Objective | None, max_states: int | None, awaited: bool) -> None:
@@ -44,12 +46,16 @@ class SolutionKeeper:
 
     def solution(self, game: AnyGame, position: Position) -> SolvedFight | None:
         known = self._solution
-        if self.why_unsolved or (known and known.game is game and known.reaches(position)):
+        if known and known.game is game and known.reaches(position):
             return known
+        if self.why_unsolved:
+            return None
         query = Query.at(game, position_at(game, position.state, ignore), self._max_states)
         found = self.objective.answer(query, lambda: self.stopped, self._awaited)
         if isinstance(found, Unsolved):
             self._solution, self.why_unsolved = None, found.explanation
+            if not self.objective.looks_ahead:
+                self._solution = all_but_certain(query, lambda: self.stopped)
         else:
             self._solution = found
         return self._solution

@@ -45,7 +45,7 @@ def why_unsolved(request: MoveRequest) -> str | None:
     advisor, lock = _advisor(request.encounter)
     with lock:
         odds = advisor.advise(request.view())
-    return None if odds.method == "exact" else odds.note
+    return None if odds.win else odds.note
 
 
 def learn(sent: PickledEncounter) -> bytes:

@@ -87,7 +87,6 @@ class Layout:
         sides = np.arange(len(game.sides))[:, None]
         self.members = (np.array(game.side_of) == sides).astype(np.float32)
         """By side and seat, 1 where the seat is on the side."""
-        names = [(re.sub(r" \d+$", "", name), name) for name in game.names]
         self.pooling = self.members / np.sqrt(self.members.sum(axis=1).max())
         self.names = np.array([_name(name) for name in game.names], np.float32).T
 

@@ -105,7 +105,10 @@ class Bleak(ConfrontationWithItems):
     # For the solver and the bots.
 
     def forget(self) -> None:
-        """Put like Foes in order. In a variant, they may be unlike in ways that we cannot know."""
+        """Put like Foes in order, with the one that has been fought first.
+
+        In a variant, they may be unlike in ways that we cannot know.
+        """
         if not self.may_forget:
             return
         for one in self.combatants:
@@ -113,11 +116,12 @@ class Bleak(ConfrontationWithItems):
         locked_on = self.locked_on
         for foes in self.like_foes:
             figures = [
-                (foe.hit_boxes, foe.barred, foe.already_faced and not foe.out, foe is locked_on)
+                (foe.hit_boxes, not foe.barred, foe.already_faced and not foe.out, foe is locked_on)
                 for foe in foes
             ]
             for foe, its in zip(foes, sorted(figures), strict=True):
-                foe.hit_boxes, foe.barred, foe.already_faced, is_locked_on = its
+                foe.hit_boxes, is_unbarred, foe.already_faced, is_locked_on = its
+                foe.barred = not is_unbarred
                 if is_locked_on:
                     self.locked_on = foe
 
