@@ -14,7 +14,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice
 from tiltyard.engine.stepping import advance
 from tiltyard.files.fingerprint import key_for
-from tiltyard.solver.budget import SECRETS, UNSEEN, SolverBudget, UnsolvableError
+from tiltyard.solver.budget import UNSEEN, SolverBudget, UnsolvableError
 
 if TYPE_CHECKING:
     from tiltyard.solver.scenes import SceneLibrary

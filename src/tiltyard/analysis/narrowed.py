@@ -113,7 +113,8 @@ class Narrowed:
             chooser=chooser,
             actions=actions,
             intervals={
-                side: (chance, 1.0) if side == own else (0.0, chance) for side, chance in win.items()
+                side: (chance, 1.0) if side == own else (0.0, chance)
+                for side, chance in win.items()
             },
             note=_NOTE,
         )

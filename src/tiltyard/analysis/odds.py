@@ -129,7 +129,11 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
     from tiltyard.bots.learning.practice import learned
 
     game, view = query.game, choosers_view(fight)
-    if sampled.actions or not view.seats or len(choices_in(query.position.question)) > _MOST_PLANNERS_SCORED:
+    if (
+        sampled.actions
+        or not view.seats
+        or len(choices_in(query.position.question)) > _MOST_PLANNERS_SCORED
+    ):
         return sampled
     has_learned = bool(query.learners and sampled.fights)
     bot = Bot(game, learned(game, query.sampled_policies, effort) if has_learned else None)

@@ -10,6 +10,7 @@ import numpy as np
 from tiltyard.solver.graph import Graph, Ints
 from tiltyard.solver.patterns import Backup, Floats, Mask, Pattern, Picks, Preference
 
+_FEW_NODES = 3000
 _MOST_DECISIONS_IN_A_GROUP = 200_000
 """Keeps a backup's working arrays small enough for the processor's cache."""
 
@@ -104,6 +105,9 @@ class Layer:
 def layers(graph: Graph) -> Iterator[Layer]:
     """Yield the strongly connected components, last first, with those of one depth together."""
     depth = _depths(graph)
+    if len(depth) <= _FEW_NODES and any(pattern.decisions > 1 for pattern in graph.patterns):
+        # A pass through a scene takes about as long for a few nodes as for all of them.
+        depth = depth.clip(max=1)
     # NumPy sorts narrow numbers several times as fast.
     keys = depth * np.int64(len(graph.patterns)) + graph.pattern_of
     order = np.argsort(keys.astype(np.min_scalar_type(keys.max())), kind="stable").astype(np.int32)

@@ -1,4 +1,4 @@
-"""Scoring answers: each is followed through its dice to the next decision, where a network guesses."""
+"""Scoring answers, by following their dice to the next decision, where a network guesses."""
 
 import numpy as np
 
@@ -36,10 +36,12 @@ class Lookahead:
 
     def scores(self, network: Network, rows: Ints, roots: Ints, answers: Ints) -> Floats:
         """Score some answers, by side. `roots` gives the place in `rows` that each one answers."""
-        owners, ends, weights = self.ends(rows, roots, answers)
+        owners, ends, weights = self.ends(rows, roots, answers, self.throws)
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
-    def ends(self, rows: Ints, roots: Ints, answers: Ints) -> tuple[Ints, Ints, Floats]:
+    def ends(
+        self, rows: Ints, roots: Ints, answers: Ints, throws: int
+    ) -> tuple[Ints, Ints, Floats]:
         """Give the rows that answers lead to, each with its answer's place and its chance.
 
         The answers to one row meet the same luck, so that chance seldom decides between them.
@@ -54,7 +56,7 @@ class Lookahead:
             found.append((owners[~rolling], rows[~rolling], weights[~rolling]))
             owners, rows, weights = owners[rolling], rows[rolling], weights[rolling]
             luck, asked = staggered(self.rng.random(size)[roots[owners]], owners), rows[:, ASKED]
-            case, outcome, weights = stepper.dice.spread(asked, weights, self.throws, luck)
+            case, outcome, weights = stepper.dice.spread(asked, weights, throws, luck)
             places = outcome - stepper.dice.firsts[asked[case]]
             owners, rows = owners[case], stepper.after(rows[case], places[:, None])
             if isinstance(stepper, PythonStepper):

@@ -18,6 +18,8 @@ from tiltyard.solver.patterns import Pattern, Picks, Preference
 
 SWEEPS = 3
 _PLANS_WEIGHED = 12
+_CLOSER = 3
+"""The answer that is taken is followed through this many times as many throws as the others."""
 _WORK_OF_A_MENU, _WORK_OF_PLANS, _WORK_OF_A_STEP = 250, 3000, 400
 
 
@@ -85,7 +87,9 @@ class Mover:
             )
             taken[astray] = (counts.cumsum() - 1 - look.rng.integers(counts))[astray]
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
-        owners, ends, weights = look.ends(rows, np.arange(size), answers[taken])
+        owners, ends, weights = look.ends(
+            rows, np.arange(size), answers[taken], _CLOSER * look.throws
+        )
         guesses, order = look.guesses(self._players.judge, ends), owners.argsort(kind="stable")
         dice = Distributions(weights[order], np.bincount(owners))
         met = order[dice.draw(np.arange(size), look.rng.random(size))]

@@ -33,7 +33,7 @@ WORK_OF_LEARNING = 3_000_000
 FRESH_RATE, LATER_RATE = 0.015, 0.004
 """How fast a network learns from nothing, and when it has only to adjust."""
 _SHARE_TO_ADJUST = 0.4
-_THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 12
+_THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 10
 
 
 class Practice:
