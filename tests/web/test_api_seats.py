@@ -4,8 +4,6 @@ import pytest
 from starlette.websockets import WebSocketDisconnect
 from web.parties import Player, four_people, join, lay, ok, refusal
 
-from tiltyard.engine.markup import SEAM
-
 
 def test_the_host_takes_the_first_side_against_the_best_bot(host):
     table = lay(host, options={"bots_paused": True}, example="kharon").sees
@@ -132,7 +130,7 @@ def test_rejoining_beside_an_open_socket_keeps_the_seat_and_its_plan(host, stran
 def test_a_socket_sends_only_the_pieces_that_changed(host, stranger, monkeypatch):
     def fragments(player):
         waiting = [f"seat {seat}" for seat in player.view.waiting]
-        return {"fixed": "x", "waiting": SEAM.join([*waiting, "end"])}
+        return {"fixed": ["x"], "waiting": [*waiting, "end"]}
 
     monkeypatch.setattr("tiltyard.web.push.fragments", fragments)
     master, bea, *_ = four_people(host, stranger)

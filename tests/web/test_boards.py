@@ -15,7 +15,7 @@ from tiltyard.fight.script import play_script
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.results import ScoredAction
-from tiltyard.table.snapshot import ChoicePrompt, LegalAction, SeatAdvice
+from tiltyard.table.snapshot import SeatAdvice
 from tiltyard.web.pages.boards import board
 from tiltyard.web.pages.menu import menu_html
 
@@ -86,9 +86,8 @@ def test_only_a_certainty_looks_like_one(method, figures):
     advice = SeatAdvice(
         method=method, actions=[ScoredAction(*s) for s in scores.items()], win={}, note=""
     )
-    actions = [LegalAction(action=action, description="") for action in scores]
-    prompt = ChoicePrompt(id="1", seat=0, simultaneous=False, actions=actions, advice=advice)
-    shown = re.findall(r"([^ >]*)</span>\s+<span class=.hint", menu_html(prompt))
+    menu = menu_html(dict.fromkeys(scores, ""), advice)
+    shown = re.findall(r"([^ >]*)</span>\s+<span class=.hint", menu)
     assert list(map(unescape, shown)) == figures
 
 

@@ -8,7 +8,6 @@ import pytest
 from web.parties import ok
 
 from tiltyard.files.content import own_content_folder
-from tiltyard.table.snapshot import ChoicePrompt, LegalAction
 from tiltyard.web.pages.home import installed_systems
 from tiltyard.web.pages.menu import menu_html
 from tiltyard.web.pages.tools import free_name
@@ -88,9 +87,7 @@ def test_only_the_host_has_these_tools(host, stranger):
 
 def test_an_action_keeps_its_key_whatever_else_is_legal():
     def keys(*legal):
-        actions = [LegalAction(action=action, description="") for action in legal]
-        prompt = ChoicePrompt(id="1", seat=0, simultaneous=True, actions=actions)
-        html = menu_html(prompt, ("move *", "run *", "light", "wait"))
+        html = menu_html(dict.fromkeys(legal, ""), None, ("move *", "run *", "light", "wait"))
         return dict(re.findall(r'data-(?:action|group)="(\w+)".*?keyshortcuts="(\d)"', html))
 
     everything = keys("light", "art", "wait", "move a1 east", "run b1 east")

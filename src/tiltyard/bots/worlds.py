@@ -26,7 +26,7 @@ from tiltyard.engine.stepping import (
     position_at,
     seen_from,
 )
-from tiltyard.engine.view import View
+from tiltyard.engine.view import View, own_choice
 from tiltyard.fight.hidden import after_the_deal
 from tiltyard.rules import Rules
 
@@ -113,8 +113,17 @@ def known_statuses(game: AnyGame, view: View) -> list[dict[str, Any]]:
 
 def known_board(game: AnyGame, view: View) -> Board:
     """The system's board, with `UNKNOWN` for the figures that the viewer cannot know."""
+    if sees_public_board(game, view):
+        view = View(frozenset(), view.position, view.rounds, view.waiting, {}, view.log)
+    elif unknown := unknown_figures(game, view):
+        view = replace(view, unknown=unknown)
     # Asked of the class, since a system may well keep a `board` of its own on the instance.
-    return type(game).board(game, replace(view, unknown=unknown_figures(game, view)))
+    return type(game).board(game, view)
+
+
+def sees_public_board(game: AnyGame, view: View) -> bool:
+    """Whether a viewer has no choice, plan or secret, and so is shown a spectator's board."""
+    return not (view.plans or may_hide_at(game, view.position) or own_choice(view))
 
 
 @lru_cache(256)

@@ -68,6 +68,7 @@ class Templates(Environment):
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
+            cache_size=-1,
         )
         self.globals.update(die=die, tally=tally, gauge=gauge, side_class=side_class, seam=SEAM)
 

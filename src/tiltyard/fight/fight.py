@@ -105,7 +105,9 @@ class Fight(DrawnInNotebooks):
         state = self.now.position.state
         return {name: self._game.status(state, seat) for seat, name in enumerate(self._game.names)}
 
-    def view(self, seats: Collection[int] = (), at: FightState | None = None) -> View:
+    def view(
+        self, seats: Collection[int] = (), at: FightState | None = None, *, since: int | None = None
+    ) -> View:
         """The fight as these seats may see it. Every picture, hint and bot starts from here."""
         state = at or self.now
         log: Sequence[Line] = LogSoFar(self._log, state.log_length)
@@ -116,6 +118,7 @@ class Fight(DrawnInNotebooks):
             waiting=tuple(choice.seat for choice in state.pending),
             plans={seat: state.sealed[seat] for seat in seats if seat in state.sealed},
             log=tuple(line.seen_by(seats) for line in log) if state.secret_lines else log,
+            since=since,
         )
 
     def steps_back(self) -> Iterator[Transition]:

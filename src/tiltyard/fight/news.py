@@ -42,6 +42,8 @@ class NewsLine:
     turn: int
     """The place of the choice or heading that it follows."""
     rank: Rank
+    own_names: frozenset[int]
+    """Those of the viewer's seats that it names."""
 
 
 def news_start(game: AnyGame, view: View) -> tuple[int, str]:
@@ -69,30 +71,33 @@ def rank_news(game: AnyGame, view: View, start: int) -> list[NewsLine]:
         if line.kind == "round":
             heading = line.text
         else:
-            rank = _rank(game, line, view.seats, chooser)
-            lines.append(NewsLine(place, line, heading, turn, rank))
+            named = _seats_named(game, line.text)
+            rank = _rank(game, line, named, view.seats, chooser)
+            lines.append(NewsLine(place, line, heading, turn, rank, view.seats.intersection(named)))
     results = [one for one in lines if _is_result(game, one.line)] or lines[-1:]
     # A note that nothing has followed is as a rule an undo, which explains why the board went back.
     for one in results[-1:] + [one for one in lines[-1:] if one.line.kind == "note"]:
         one.rank = Rank.LAST_RESULT
     # A result that must be told brings with it the rest of its turn, which holds the reason.
     told = {one.turn for one in results if one.rank >= Rank.OWN_RESULT}
+    told = {turn for turn in told if view.log[turn].kind == "choice"}
     for one in lines:
-        if one.turn in told and view.log[one.turn].kind == "choice" and one.rank >= Rank.CAUSE:
+        if one.turn in told and one.rank >= Rank.CAUSE:
             one.rank = max(one.rank, Rank.REASON)
     return lines
 
 
-def _rank(game: AnyGame, line: Line, seats: frozenset[int], chooser: int | None) -> Rank:
-    named = _seats_named(game, line)
-    own = not seats.isdisjoint([chooser, *named])
+def _rank(
+    game: AnyGame, line: Line, named: Sequence[int], seats: frozenset[int], chooser: int | None
+) -> Rank:
+    own = chooser in seats or not seats.isdisjoint(named)
     if line.kind in game.minor_events:
         return Rank.OWN_MINOR if own else Rank.MINOR
     if line.kind == "note" and named and not own:
         return Rank.MINOR
     if line.kind in _CAUSES:
         return Rank.RESULT if own else Rank.CAUSE
-    if seats.intersection(named[-1:]):
+    if named and named[-1] in seats:
         return Rank.SUFFERED
     return Rank.OWN_RESULT if own or line.kind in PLAIN_KINDS else Rank.RESULT
 
@@ -114,7 +119,7 @@ def _start_of_fall(game: AnyGame, view: View) -> int:
         place
         for place in reversed(range(len(view.log))[-_MOST_LINES_READ:])
         if _is_result(game, view.log[place])
-        and view.seats.intersection(_seats_named(game, view.log[place]))
+        and view.seats.intersection(_seats_named(game, view.log[place].text))
     )
     return min(islice(places, 2), default=len(view.log))
 
@@ -126,5 +131,6 @@ def name_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile(rf"(?<!\w)({'|'.join(map(re.escape, longest_first))})(?!\w)")
 
 
-def _seats_named(game: AnyGame, line: Line) -> list[int]:
-    return [game.names.index(name) for name in name_pattern(game.names).findall(line.text)]
+@lru_cache(maxsize=16_384)
+def _seats_named(game: AnyGame, text: str) -> tuple[int, ...]:
+    return tuple(map(game.names.index, name_pattern(game.names).findall(text)))

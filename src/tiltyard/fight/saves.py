@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Hashable, Mapping
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -149,7 +150,13 @@ def resume(saved: Save, encounter: Encounter) -> Fight:
 
 
 def _stored(rules: Machine[Any], state: Hashable) -> Any:
-    return rules.state_to_json(state) if isinstance(rules, Rules) else _encode(state)
+    return _stored_figures(rules, state) if isinstance(rules, Rules) else _encode(state)
+
+
+@lru_cache(maxsize=256)
+def _stored_figures(rules: Rules[Any], state: Hashable) -> Any:
+    """A state is saved again with each plan that is sealed, and the rules must run to read it."""
+    return rules.state_to_json(state)
 
 
 def _restored(rules: Machine[Any], data: Any, like: Hashable) -> Any:

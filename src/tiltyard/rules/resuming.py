@@ -12,6 +12,8 @@ from tiltyard.rules.state import State
 
 def questions_answered(replay: Replay, state: State) -> list[dict[str, Any]]:
     """Describe a state's answers as JSON, so that `resumed` can tell whether they still fit."""
+    if not state.answers:
+        return []
     pairs = zip(replay.questions_of(state), state.answers, strict=False)
     return [{"asked": _in_words(asked), "typed": asked.typed(answer)} for asked, answer in pairs]
 

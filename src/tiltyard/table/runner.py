@@ -25,13 +25,14 @@ from tiltyard.table.player_view import (
     RESTART,
     AdviceKey,
     PlayerView,
+    PublicView,
     RuntimeState,
-    advice_key,
-    player_view,
+    public_view,
 )
 from tiltyard.table.snapshot import SeatAdvice
 from tiltyard.table.store import Store
 from tiltyard.table.table import Table
+from tiltyard.table.view_cache import ViewCache
 from tiltyard.table.workers import Workers
 
 MAX_WATCHERS = 200
@@ -63,6 +64,7 @@ class TableRunner:
         self._watchers: dict[asyncio.Event, int | None] = {}
         self._tasks: dict[Hashable, asyncio.Task[None]] = {}
         self._runtime = RuntimeState(self._watchers.values())
+        self._public: PublicView | None = None
         self._views: dict[int | None, PlayerView] = {}
 
     @property
@@ -78,8 +80,9 @@ class TableRunner:
 
     def view(self, person: int | None) -> PlayerView:
         if person not in self._views:
-            self._runtime.journey = self.journey.news(self.table)
-            self._views[person] = player_view(self.table, person, self._runtime)
+            table, runtime = self.table, self._runtime
+            self._public = self._public or public_view(table, runtime, self.journey.news(table))
+            self._views[person] = PlayerView(table, person, self._public, runtime)
         return self._views[person]
 
     @contextmanager
@@ -151,16 +154,19 @@ class TableRunner:
 
     def catch_up(self) -> None:
         """Take in what has been done to the fight elsewhere, and set the bots going."""
-        if self._table is None or self._store.outdated(self._table):
+        with self._store.database.transaction():
+            outdated = self._table is None or self._store.outdated(self._table)
+            journey_changed = self.journey.look_again()
+        if outdated:
             self.forget()
-        if self.journey.look_again():
+        elif journey_changed:
             self._publish()
         if not self._tasks:
             self._run_tasks(self._wanted_tasks())
 
     def forget(self) -> None:
         """Read the table from the disk again."""
-        self._table = None
+        self._table, self._runtime.cache = None, ViewCache()
         self._publish()
 
     def take_new_rules(self) -> None:
@@ -178,7 +184,7 @@ class TableRunner:
     def _publish(self) -> None:
         """Drop every view, wake every watcher, and start the tasks that are now due."""
         self._views.clear()
-        self._runtime.shared.clear()
+        self._public = None
         for changed in self._watchers:
             changed.set()
         try:
@@ -195,12 +201,11 @@ class TableRunner:
         wanted = self._next_move(table)
         players = {HOST, *table.people.holders.values()} if table.options.advice else set()
         for person in players.intersection(self._watchers.values()):
-            view = table.view_of(person)
-            for seat in view.waiting:
-                key = advice_key(table, view, seat)
-                advice = self._runtime.advice.get(key, _ADVICE_INTERRUPTED)
-                if seat in view.seats and advice is _ADVICE_INTERRUPTED:
-                    wanted[key] = partial(self._advise, key, person, view, seat)
+            player = self.view(person)
+            for seat in player.asked:
+                key = player.advice_key(seat)
+                if self._runtime.advice.get(key, _ADVICE_INTERRUPTED) is _ADVICE_INTERRUPTED:
+                    wanted[key] = partial(self._advise, key, person, player.view, seat)
         return wanted
 
     def _next_move(self, table: Table) -> dict[Hashable, Task]:

@@ -96,12 +96,13 @@ class Table:
         choices = choices_in(self.fight.question)
         return [seat for seat, actions in choices if len(actions) > 1 and seat in own]
 
-    def view_of(self, person: int | None) -> View:
+    def view_of(self, person: int | None, since: int | None = None) -> View:
         """Build what a person may see, with the seat that they have picked waiting first.
 
         The host may pick a bot's. They are then asked its question, but see no more than before.
         """
-        view, picked = self.fight.view(self.people.seats_of(person)), self._focus.get(person)
+        view = self.fight.view(self.people.seats_of(person), since=since)
+        picked = self._focus.get(person)
         for seat in self.seats_to_answer(person) if picked else ():
             if self.prompt_id(seat) == picked:
                 others = (other for other in view.waiting if other != seat)

@@ -11,12 +11,11 @@ from pydantic import BaseModel
 
 from tiltyard.bots.policies import policy_names
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.prompts import choices_in
 from tiltyard.fight.options import TableOptions
 from tiltyard.fight.saves import LogLine
 from tiltyard.fight.script import parse_faces, write_encounter, write_script
 from tiltyard.table.people import HOST
-from tiltyard.table.player_view import choice_prompt, log_of
+from tiltyard.table.player_view import log_of
 from tiltyard.table.registry import ListedFight
 from tiltyard.table.snapshot import ChoicePrompt, SeatAdvice, Snapshot
 from tiltyard.table.table import Table
@@ -192,12 +191,12 @@ async def sheets(visit: Visit) -> dict[str, dict[str, Any]]:
 @router.get("/controls", dependencies=[HostOnly])
 async def controls(visit: Visit) -> Controls:
     """List the bots' prompts that the host may answer, and by seat what a correction may set."""
-    table, view, seats = visit.table, visit.view().view, visit.view().snapshot.seats
-    bots = {one.seat for one in seats if one.bot and (one.waiting or one.sealed)}
-    choices = [one for one in choices_in(view.position.question) if one.seat in bots]
+    player = visit.view()
+    seats, game, state = player.snapshot.seats, player.game, player.view.state
+    bots = [one.seat for one in seats if one.bot and (one.waiting or one.sealed)]
     return Controls(
-        bot_prompts=[choice_prompt(table, view, choice) for choice in choices],
-        correctable={one.seat: dict(table.game.correctable(view.state, one.seat)) for one in seats},
+        bot_prompts=[player.prompt(seat).model_copy(update={"advice": None}) for seat in bots],
+        correctable={one.seat: dict(game.correctable(state, one.seat)) for one in seats},
     )
 
 

@@ -20,7 +20,7 @@ from tiltyard.web.system_files import FollowSystemFiles
 from tiltyard.web.workbench import routes as workbench
 from tiltyard.web.workbench.jobs import RecentRuns
 
-_API = [api, push, login, encounters, characters, documents, journeys, workbench]
+_API = [push, login, encounters, characters, documents, journeys, workbench]
 _PAGES = [home, fight, review, rules, static, tools, editor_pages]
 
 
@@ -52,7 +52,8 @@ def create_app(
     app.state.workbench = RecentRuns(app.state.tables.workers.workbench)
     app.add_middleware(FollowSystemFiles)
     app.add_middleware(Guard, site=site, rate=rate or RateLimit())
-    for router in (api.hosting, *(module.router for module in _API)):
+    # Routes are tried in order, and most requests are answers.
+    for router in (api.router, api.hosting, *(module.router for module in _API)):
         app.include_router(router)
     for router in (journeys.pages, workbench.pages, *(module.router for module in _PAGES)):
         app.include_router(router, include_in_schema=False)

@@ -4,7 +4,6 @@ import time
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 
-from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -32,13 +31,13 @@ _ASKS_FOR_KEY = """<!doctype html>
 """
 """A page that opens its own address again, with the host's key."""
 _HEADERS = {
-    "content-security-policy": (
-        "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; "
-        "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    b"content-security-policy": (
+        b"default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; "
+        b"object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
-    "referrer-policy": "same-origin",
-    "x-content-type-options": "nosniff",
-    "cross-origin-resource-policy": "same-origin",
+    b"referrer-policy": b"same-origin",
+    b"x-content-type-options": b"nosniff",
+    b"cross-origin-resource-policy": b"same-origin",
 }
 
 
@@ -153,11 +152,11 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
 def _with_headers(send: Send) -> Send:
     async def send_with_headers(message: Message) -> None:
         if message["type"] == "http.response.start":
-            headers = MutableHeaders(scope=message)
-            for name, value in _HEADERS.items():
-                headers.setdefault(name, value)
+            own = dict(message["headers"])
             # Only files have an ETag. All else depends on who asks.
-            headers.setdefault("cache-control", "no-cache" if "etag" in headers else "no-store")
+            usual = _HEADERS | {b"cache-control": b"no-cache" if b"etag" in own else b"no-store"}
+            added = [header for header in usual.items() if header[0] not in own]
+            message["headers"] = [*message["headers"], *added]
         await send(message)
 
     return send_with_headers

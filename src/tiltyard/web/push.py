@@ -1,14 +1,13 @@
 """The socket that pushes updates. Answers come by POST, so that each is acknowledged."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
 from fastapi import WebSocket, WebSocketDisconnect
 from pydantic_core import to_json
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.markup import SEAM
 from tiltyard.table.errors import MissingError
 from tiltyard.table.registry import Visitor
 from tiltyard.web.access import visitor
@@ -32,7 +31,7 @@ async def socket(connection: WebSocket, table_id: str, send: str = "table") -> N
 
 
 async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) -> None:
-    sent: dict[str, tuple[str, dict[str, int]]] = {}
+    sent: dict[str, Sequence[str]] = {}
     with visit.runner.watch(visit.person) as changed:
         leaving = asyncio.create_task(_until_closed(connection))
         leaving.add_done_callback(lambda _: changed.set())
@@ -41,12 +40,11 @@ async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) 
             while await changed.wait() and not leaving.done():
                 changed.clear()
                 player = visit.view()
-                table = player.snapshot
                 update = {
                     "type": "update",
-                    "version": table.version,
-                    "moment": table.moment,
-                    "table": table if "table" in parts else None,
+                    "version": player.public.version,
+                    "moment": player.public.moment,
+                    "table": player.snapshot if "table" in parts else None,
                     "html": _changes(fragments(player), sent) if "html" in parts else {},
                 }
                 await connection.send_text(to_json(update).decode())
@@ -55,19 +53,18 @@ async def _serve(connection: WebSocket, visit: Visitor, parts: Collection[str]) 
 
 
 def _changes(
-    drawn: dict[str, str], sent: dict[str, tuple[str, dict[str, int]]]
+    drawn: Mapping[str, Sequence[str]], sent: dict[str, Sequence[str]]
 ) -> dict[str, list[str | int]]:
-    """Cut the fragments that differ from those `sent` into pieces, and note them as sent.
+    """Give the pieces of the fragments that differ from those `sent`, and note them as sent.
 
     A piece that the same fragment had last time is replaced by its index there.
     """
     changes: dict[str, list[str | int]] = {}
-    for name, text in drawn.items():
-        before, known = sent.get(name, (None, {}))
-        if text != before:
-            pieces = str.split(text, SEAM)
+    for name, pieces in drawn.items():
+        if pieces != (before := sent.get(name)):
+            known = {piece: index for index, piece in enumerate(before or ())}
             changes[name] = [known.get(piece, piece) for piece in pieces]
-            sent[name] = text, {piece: index for index, piece in enumerate(pieces)}
+        sent[name] = pieces
     return changes
 
 

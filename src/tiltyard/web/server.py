@@ -54,8 +54,8 @@ def run(app: FastAPI, listener: socket.socket) -> None:
     )
     # What has been imported stays for good, so the collector need not pause play to go through it.
     gc.freeze()
-    # Templates leave cycles behind. Collecting them little and often keeps each pause short.
-    gc.set_threshold(3_000, 20, 100)
+    # Play leaves hardly any cycles. Going through the old objects is a long pause, so it is rare.
+    gc.set_threshold(10_000, 5, 400)
     server = uvicorn.Server(config)
     # Uvicorn takes Ctrl-C over only once its loop runs, and raises it again when it has stopped.
     signal.signal(signal.SIGINT, server.handle_exit)

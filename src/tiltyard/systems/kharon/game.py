@@ -183,7 +183,7 @@ class Kharon(KharonCorrections):
     def describe(self, view: View, seat: int, action: Action) -> str:
         if view.state.answers:  # A variant's own choice, in mid-round.
             return super().describe(view, seat, action)
-        return words.describe(self, view.state, seat, str(action))
+        return words.descriptions(self, view.state, seat)[str(action)]
 
     def why_not(self, view: View, seat: int, text: str) -> str | None:
         fight = self.at(view.state)

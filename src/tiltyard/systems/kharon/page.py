@@ -18,15 +18,17 @@ from tiltyard.systems.kharon.aftermath import Aftermath, aftermath
 from tiltyard.systems.kharon.battle_map import FACINGS, Squares
 from tiltyard.systems.kharon.fighter import Fighter
 from tiltyard.systems.kharon.marks import added_figures, countdown, initials, threats, when_due
-from tiltyard.systems.kharon.plans import UNSEEN, Plan
+from tiltyard.systems.kharon.plans import FOOTWORK, UNSEEN, verb_of
 from tiltyard.systems.kharon.previews import covered, ends_at
 from tiltyard.systems.kharon.rules import KharonCombat
-from tiltyard.systems.kharon.shapes import Pose
 from tiltyard.systems.kharon.sheet import HANDS
 from tiltyard.systems.kharon.terrain import SQUARE, draw_ground
 
-_BOARD, _PLANNING = (Path(__file__).with_name(f"{name}.html") for name in ("board", "planning"))
+_BOARD, _KEY, _PLANNING = (
+    Path(__file__).with_name(f"{name}.html") for name in ("board", "key", "planning")
+)
 _GAP = Markup("<!-- gap -->")
+_READY = '<span class="badge good">&check; ready</span>'
 _ELBOW_ROOM = 2
 _NEARBY = 6
 """In squares. A farther foe is left out of the first view, which would otherwise be too small."""
@@ -35,34 +37,53 @@ _NEARBY = 6
 class _Intent(NamedTuple):
     """What a plan would do if nobody else moved."""
 
-    seat: int
     plan: str
-    lit: Markup
-    ends: Pose | None
-    way: Markup
+    to: int
+    drawn: Markup
+    """Empty if it lights no square and leaves its owner as they stand."""
 
 
 def draw(game: KharonCombat, view: View) -> str:
-    state, fighters = view.state, game.at(view.state).combatants
-    choice, past = markup.own_choice(view), aftermath(view)
-    seats = sorted(view.seats, key=lambda seat: (fighters[seat].out, seat))
+    state, choice = view.state, markup.own_choice(view)
+    fallen, committed, free = _roll_call(game, state)
+    seats = sorted(view.seats - fallen) or sorted(view.seats)
     watched = choice.seat if choice else next(iter(seats), None)
-    standing = (seat for seat in seats if view.waiting and not fighters[seat].out)
-    own = tuple(seat for seat in standing if fighters[seat].is_free)
+    own = tuple(seat for seat in seats if seat in free) if view.waiting else ()
+    badges = [_READY if view.waiting else ""] * len(game.names)
+    for badge, wearers in (
+        ('<span class="badge">planning</span>', view.waiting),
+        ('<span class="badge active">planning</span>', [choice.seat] if choice else []),
+        ('<span class="badge bad">committed</span>', committed),
+        ('<span class="badge">fallen</span>', fallen),
+    ):
+        for seat in wearers:
+            badges[seat] = badge
     fillings = (
-        _threats(game, state, None if watched is None else fighters[watched].side),
+        _threats(game, state, None if watched is None else game.combatants[watched].side),
         *_planning(game, state, watched, choice, own, tuple(view.plans.items())),
-        *(_badge(view, choice, one) for one in fighters),
+        *badges,
         "",
     )
-    pieces = zip(_round_the_gaps(game, state, past), fillings, strict=True)
+    pieces = zip(_round_the_gaps(game, state, aftermath(view)), fillings, strict=True)
     return str.join(markup.SEAM, chain.from_iterable(pieces))
+
+
+@lru_cache(maxsize=512)
+def _roll_call(game: KharonCombat, state: Any) -> tuple[set[int], set[int], set[int]]:
+    """The seats that have fallen, those that are winding up, and those that are asked to plan."""
+    fighters = game.at(state).combatants
+    return (
+        {one.seat for one in fighters if one.out},
+        {one.seat for one in fighters if one.plan},
+        {one.seat for one in fighters if one.is_free and not one.out},
+    )
 
 
 @lru_cache(maxsize=512)
 def _round_the_gaps(game: KharonCombat, state: Any, past: Aftermath) -> list[str]:
     fight = game.at(state)
     ground, sizes = fight.map, [one.size for one in fight.combatants]
+    doors = list(shapes.door_handles(ground))
     drawn = markup.render(
         _BOARD,
         game,
@@ -77,7 +98,8 @@ def _round_the_gaps(game: KharonCombat, state: Any, past: Aftermath) -> list[str
         crests=_crests(game),
         whole=shapes.whole(ground),
         ground=draw_ground(ground, game.setup.imported),
-        doors=list(shapes.door_handles(ground)),
+        doors=doors,
+        key=_key(game, bool(doors)),
         blows=[(line, [shapes.path(ground, each) for each in lit]) for line, lit in past.blows],
         hits=[
             (line, shapes.way(ground, (at, sizes[seat]), (to, sizes[target])))
@@ -96,6 +118,11 @@ def _round_the_gaps(game: KharonCombat, state: Any, past: Aftermath) -> list[str
         hands=HANDS,
     )
     return drawn.split(_GAP)
+
+
+@lru_cache(maxsize=128)
+def _key(game: KharonCombat, has_doors: bool) -> Markup:
+    return Markup(markup.render(_KEY, game, crest=_crests(game)[-1], doors=has_doors))
 
 
 @lru_cache(maxsize=512)
@@ -123,22 +150,34 @@ def _planning(
     fight = game.at(state)
     fighters, ground = fight.combatants, fight.map
     planner = fighters[choice.seat] if choice and not state.answers else None
-    plans = [ground.read(plan) for plan in choice.actions] if choice and planner else []
-    in_place = [_intent(fight, planner, one.text) for one in plans if planner and not one.facing]
+    plans, crests = list(map(str, choice.actions)) if choice and planner else [], _crests(game)
+    in_place = [plan for plan in plans if verb_of(plan) not in FOOTWORK]
+    previews = [_intent(fight, planner, plan, crests) for plan in in_place if planner]
+    intents = {seat: _intent(fight, fighters[seat], plan, crests) for seat, plan in sealed}
+    ways = (
+        shapes.way(ground, (me.square, me.size), (intents[me.seat].to, me.size))
+        for me in map(fighters.__getitem__, intents)
+    )
     drawn = markup.render(
         _PLANNING,
         game,
         gap=_GAP,
-        crests=_crests(game),
-        first_view=shapes.bounds(ground, _worth_seeing(fight, watched)),
+        first_view=_first_view(game, state, watched),
         planner=planner.seat if planner else None,
         own={s: shapes.pose(ground, fighters[s].square, fighters[s].size, "north") for s in own},
-        sealed={seat: _intent(fight, fighters[seat], plan) for seat, plan in sealed},
-        previews=[intent for intent in in_place if intent.lit or intent.ends],
+        sealed=intents,
+        ways=ways,
+        previews=[intent for intent in previews if intent.drawn],
         pictures=_pictures(game, planner.seat, planner.grip) if planner else "",
         footwork=_footwork(fight, plans),
     )
     return drawn.split(_GAP)
+
+
+@lru_cache(maxsize=1024)
+def _first_view(game: KharonCombat, state: Any, watched: int | None) -> str:
+    fight = game.at(state)
+    return shapes.bounds(fight.map, _worth_seeing(fight, watched))
 
 
 def _worth_seeing(fight: KharonCombat, watched: int | None) -> Squares:
@@ -154,18 +193,6 @@ def _worth_seeing(fight: KharonCombat, watched: int | None) -> Squares:
     return near.union(*(ground.footprint(one.square, one.size) for one in others))
 
 
-def _badge(view: View, choice: Choice | None, one: Fighter) -> str:
-    if one.out:
-        return '<span class="badge">fallen</span>'
-    if one.plan:
-        return '<span class="badge bad">committed</span>'
-    if choice and one.seat == choice.seat:
-        return '<span class="badge active">planning</span>'
-    if one.seat in view.waiting:
-        return '<span class="badge">planning</span>'
-    return '<span class="badge good">&check; ready</span>' if view.waiting else ""
-
-
 @lru_cache(maxsize=128)
 def _crests(game: KharonCombat) -> list[shapes.Crest]:
     return [
@@ -174,15 +201,14 @@ def _crests(game: KharonCombat) -> list[shapes.Crest]:
     ]
 
 
-def _intent(fight: KharonCombat, me: Fighter, plan: str) -> _Intent:
+def _intent(fight: KharonCombat, me: Fighter, plan: str, crests: list[shapes.Crest]) -> _Intent:
     ground = fight.map
     to, facing = ends_at(fight, me, plan), ground.read(plan).facing or me.facing
     moves = (to, facing) != (me.square, me.facing)
-    lit = shapes.path(ground, covered(fight, me, plan))
     ends = shapes.pose(ground, to, me.size, facing) if moves else None
-    return _Intent(
-        me.seat, plan, lit, ends, shapes.way(ground, (me.square, me.size), (to, me.size))
-    )
+    lit = covered(fight, me, plan)
+    drawn = shapes.intent(ground, lit, ends, crests[me.seat]) if lit or ends else Markup()
+    return _Intent(plan, to, drawn)
 
 
 @lru_cache(maxsize=1024)
@@ -191,11 +217,11 @@ def _pictures(game: KharonCombat, seat: int, grip: str) -> Markup:
     return Markup().join(shapes.zone_picture(one, me.size) for one in me.derived.attacks[grip])
 
 
-def _footwork(fight: KharonCombat, plans: Sequence[Plan]) -> dict[str, Markup]:
+def _footwork(fight: KharonCombat, plans: Sequence[str]) -> dict[str, Markup]:
     """For each way of moving, a button on every square that it can reach."""
     buttons: dict[str, list[str]] = {}
     ground, taken = fight.map, set(fight.taken())
-    for _, verb, to, facing in plans:
+    for _, verb, to, facing in map(ground.read, plans):
         if facing == "north":
             buttons.setdefault(verb, []).append(shapes.square_button(ground, to, to in taken))
     return {verb: Markup("".join(squares)) for verb, squares in buttons.items()}

@@ -81,6 +81,17 @@ def path(ground: BattleMap, squares: Squares) -> Markup:
     return Markup(outline(ground, sorted(squares)))
 
 
+@lru_cache(maxsize=4096)
+def intent(ground: BattleMap, lit: Squares, ends: Pose | None, crest: Crest) -> Markup:
+    """The squares that a plan lights, and its owner's ghost if it ends elsewhere."""
+    ghost = ends and (
+        f'<g class="ghost token {crest.colour}" style="transform:{ends.place}">'
+        f'<use href="#quadrants" style="transform:{ends.turn}"/>{crest.boss}</g>'
+    )
+    return Markup(f'<path class="lit" d="{path(ground, lit)}"/>{ghost or ""}')
+
+
+@lru_cache(maxsize=4096)
 def way(ground: BattleMap, start: tuple[int, int], end: tuple[int, int]) -> Markup:
     """A line between two tokens, each a square and a size, that leaves their letters clear."""
     (x, y), (to_x, to_y) = _middle(ground, *start), _middle(ground, *end)

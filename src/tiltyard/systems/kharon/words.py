@@ -3,10 +3,10 @@
 from functools import lru_cache
 from typing import Any, cast
 
-from tiltyard.engine import counted, fold, listing
+from tiltyard.engine import Plans, counted, fold, listing
 from tiltyard.systems.kharon.battle_map import FACINGS, ZONES
 from tiltyard.systems.kharon.fighter import Fighter
-from tiltyard.systems.kharon.plans import FOOTWORK, verb_of
+from tiltyard.systems.kharon.plans import FOOTWORK, NOWHERE, verb_of
 from tiltyard.systems.kharon.previews import BlowDue, blows_due, covered, ends_at
 from tiltyard.systems.kharon.rules import KharonCombat
 from tiltyard.systems.kharon.sheet import HANDS, OTHER_GRIP, Ability, DerivedStats
@@ -37,9 +37,25 @@ def shape(attack: Ability) -> str:
     return f"{advance}reaches {attack.reach} {where}"
 
 
-def describe(game: KharonCombat, state: Any, seat: int, plan: str) -> str:
+@lru_cache(maxsize=16)
+def descriptions(game: KharonCombat, state: Any, seat: int) -> dict[str, str]:
+    """Describe a seat's whole menu at once, since most of its plans differ only in facing."""
+    menu = next(one.actions for one in cast(Plans, game.prompt(state)).choices if one.seat == seat)
     fight = game.at(state)
     me = fight.combatants[seat]
+    blows = blows_due(fight, me)
+    words: dict[tuple[str, int], str] = {}
+    described = {}
+    for plan, verb, to, _ in map(fight.map.read, menu):
+        # Where a plan leads matters only if there is a blow to get away from.
+        alike = verb, to if blows else NOWHERE
+        if alike not in words:
+            words[alike] = _describe(fight, me, plan, blows)
+        described[plan] = words[alike]
+    return described
+
+
+def _describe(fight: KharonCombat, me: Fighter, plan: str, blows: list[BlowDue]) -> str:
     ability = me.abilities[verb_of(plan)]
     parts = [cost(ability)]
     if ability.zones:
@@ -51,12 +67,10 @@ def describe(game: KharonCombat, state: Any, seat: int, plan: str) -> str:
         parts.append(f"to {HANDS[OTHER_GRIP[me.grip]]}")
     elif ability.verb == "dodge":
         parts.append(counted(me.derived.iframes, "i-frame"))
-    if blows := _blows_due(game, state, seat):
+    if blows:
         at = ends_at(fight, me, plan) if ability.ap == 1 else me.square
-        squares, dodges = (
-            fight.map.footprint(at, me.size),
-            (ability.verb, ability.ap) == ("dodge", 1),
-        )
+        squares = fight.map.footprint(at, me.size)
+        dodges = (ability.verb, ability.ap) == ("dodge", 1)
         dangers = [
             attacker.name
             for attacker, attack, lit in blows
@@ -64,13 +78,6 @@ def describe(game: KharonCombat, state: Any, seat: int, plan: str) -> str:
         ]
         parts += [f"in danger from {listing(dangers, 'and')}"] if dangers else []
     return "; ".join(parts)
-
-
-@lru_cache(maxsize=64)
-def _blows_due(game: KharonCombat, state: Any, seat: int) -> list[BlowDue]:
-    """These are kept, since each of a menu's many plans is weighed against them."""
-    fight = game.at(state)
-    return blows_due(fight, fight.combatants[seat])
 
 
 def why_not(fight: KharonCombat, me: Fighter, text: str) -> str | None:

@@ -1,10 +1,11 @@
 """The dice as the log and the board show them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tiltyard.engine import Names, View, listing
-from tiltyard.engine.board import Preview, Tray, latest_roll, rolls_in
+from tiltyard.engine.board import Preview, Throw, Tray, latest_roll, rolls_in
 from tiltyard.systems.total_effect.dice import TIERS, Blow
 
 _MOST_READINGS = 4
@@ -32,7 +33,8 @@ def dealt(me: Any, attack: str, foe: Any, blow: Blow) -> Callable[[tuple[int, ..
     return lambda faces: DamageDealt(me.seat, attack, foe.seat, foe.hp, blow, faces)
 
 
-def preview(action: object, blow: Blow, hp: int, aimed: bool = True) -> Preview:
+@lru_cache(maxsize=1024)
+def preview(action: Hashable, blow: Blow, hp: int, aimed: bool = True) -> Preview:
     text = f"−{blow.mean:.1f} · to 0 HP {blow.percent_to_empty(hp)}"
     return Preview(str(action), text, aimed, blow.mean)
 
@@ -43,17 +45,23 @@ def latest_blow(view: View, names: Names) -> list[Tray]:
         hits = [line.detail for line in results if isinstance(line.detail, DamageDealt)]
         if not hits:
             break
-        faces, throws = sorted(roll.faces), []
+        faces, throws = tuple(sorted(roll.faces)), []
         for blow in list(dict.fromkeys(hit.blow for hit in hits))[:_MOST_READINGS]:
             struck = listing((names[hit.target] for hit in hits if hit.blow is blow), "and")
-            throw = roll._replace(
-                title=f"{hits[0].attack}: Total {sum(faces)}, {TIERS[blow.tier(faces)]}",
-                faces=faces,
-                marked=blow.effect(faces).used,
-                text=f"{blow.damage(faces)} to {struck}",
-                detail=f"{blow.why(faces)}.",
-            )
-            throws.append(throw)
+            read = _reading(blow, hits[0].attack, faces, struck)
+            throws.append(read._replace(seat=roll.seat, line=roll.line))
         # Without these, a target who is back at full HP would seem unhurt.
         return [Tray(throws, " ".join(line.text for line in results if line.kind == "Said"))]
     return latest_roll(view)
+
+
+@lru_cache(maxsize=1024)
+def _reading(blow: Blow, attack: str, faces: tuple[int, ...], struck: str) -> Throw:
+    return Throw(
+        title=f"{attack}: Total {sum(faces)}, {TIERS[blow.tier(faces)]}",
+        faces=faces,
+        sides=blow.resolution.sides,
+        text=f"{blow.damage(faces)} to {struck}",
+        detail=f"{blow.why(faces)}.",
+        marked=blow.effect(faces).used,
+    )

@@ -6,33 +6,49 @@ from hashlib import sha256
 from markupsafe import Markup, escape
 
 from tiltyard.bots.worlds import known_board
+from tiltyard.engine.board import Piece
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.markup import side_class
 from tiltyard.engine.view import View, own_choice
-from tiltyard.web.pages.rendering import remembered
+from tiltyard.table.view_cache import ViewCache
+from tiltyard.web.pages.rendering import fragment, kept_fragment
 
 _BACKDROP = "<image data-backdrop"
 
 
-def board(game: AnyGame, view: View, backdrop: str = "") -> Markup:
+def board(game: AnyGame, view: View, backdrop: str = "", cache: ViewCache | None = None) -> Markup:
     """Draw the board. `backdrop` is the address of the fight's picture, from the page it is on."""
     drawn = game.draw_html(view)
     if drawn is None:
-        drawn = str(_described(game, view))
+        drawn = _described(game, view, cache or ViewCache())
     if backdrop and (digest := _digest(game)):
         address = escape(f"{backdrop}&digest={digest}")
         drawn = drawn.replace(_BACKDROP, f'<image href="{address}"')
     return Markup(drawn)
 
 
-def _described(game: AnyGame, view: View) -> Markup:
+def _described(game: AnyGame, view: View, cache: ViewCache) -> str:
     described, choice = known_board(game, view), own_choice(view)
-    shown = {piece.seat for piece in described.pieces()}
-    return remembered(
+    offered = set(map(str, choice.actions if choice else ()))
+    colours = [side_class(game, side) for side in game.side_of]
+
+    def piece_html(one: Piece) -> Markup:
+        its = [action for action in one.actions() if action in offered] if offered else []
+        # A piece goes back and forth between these looks, so each of them is kept.
+        look = one.seat, one.active, bool(its)
+        return kept_fragment(cache, look, "fight/piece.html", game=game, one=one, offered=its)
+
+    pieces = {one.seat: piece_html(one) for one in described.pieces()}
+    return fragment(
         "fight/board.html",
-        game,
+        game=game,
         board=described,
-        offered=dict.fromkeys(map(str, choice.actions if choice else ())),
-        gone=[seat for seat in range(len(game.names)) if seat not in shown],
+        facing=described.has_rows,
+        colours=colours,
+        offered=offered,
+        pieces=pieces,
+        gone=[seat for seat in range(len(game.names)) if seat not in pieces],
+        trays=kept_fragment(cache, "", "fight/trays.html", trays=described.trays, colours=colours),
     )
 
 

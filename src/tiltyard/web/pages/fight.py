@@ -1,6 +1,6 @@
 """The fight page: the parts that every push redraws, and the dialogs that it fetches."""
 
-from functools import partial
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from fastapi import Request, Response
@@ -8,6 +8,9 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
 from tiltyard.bots.policies import policy_names
+from tiltyard.bots.worlds import sees_public_board
+from tiltyard.engine.game import Game
+from tiltyard.engine.markup import SEAM
 from tiltyard.fight.news import news_start
 from tiltyard.table.errors import MissingError
 from tiltyard.table.people import HOST
@@ -15,11 +18,11 @@ from tiltyard.table.player_view import PlayerView
 from tiltyard.web.access import Visit, links_for
 from tiltyard.web.pages.boards import board
 from tiltyard.web.pages.cards import sheet_cards
-from tiltyard.web.pages.menu import menu_html
-from tiltyard.web.pages.news import log_html, news_html
-from tiltyard.web.pages.rendering import fragment, page
+from tiltyard.web.pages.news import log_html, log_items, news_html
+from tiltyard.web.pages.rendering import page
 from tiltyard.web.pages.rules import rulebook
-from tiltyard.web.pages.standing import own_state, standing_html, waiting_for
+from tiltyard.web.pages.standing import standing_html
+from tiltyard.web.pages.turn import turn_html
 from tiltyard.web.routing import Router
 
 router = Router(prefix="/t/{table_id}")
@@ -28,50 +31,58 @@ _ROUNDS_OF_OPENING = 1
 """After these a phone has better uses for the goal's room."""
 
 
-def fragments(player: PlayerView) -> dict[str, str]:
-    """Draw the parts that a push redraws, each under the id of the element that holds it."""
-    table, game, view = player.snapshot, player.game, player.view
-    seen = view.seats, table.since, len(view.log)
-    asked = tuple(prompt.seat for prompt in table.prompts)
+_EVERYBODY = "everybody"
+
+
+def fragments(player: PlayerView) -> dict[str, Sequence[str]]:
+    """Draw the parts that a push redraws, each under the id of the element that holds it.
+
+    Each is a list of the pieces between its seams.
+    """
+    game, view, sight = player.game, player.view, player.sight
+    logged, planned = len(view.log), (player.asked, view.plans)
+
+    def own(name: str, inputs: object, draw: Callable[[PlayerView], str]) -> list[str]:
+        return player.cache.get((name, player.person), inputs, lambda: _cut(draw(player)))
+
+    opening = view.rounds <= _ROUNDS_OF_OPENING
     return {
-        "goal": player.cached(("goal", *table.you.seats), lambda: _goal(player)),
-        "board": board(game, view, f"{table.table}/backdrop?fight={table.fight}"),
-        "standing": player.cached(
-            ("standing", seen, asked, *view.plans), lambda: standing_html(player)
-        ),
-        "turn": _turn(player),
-        "news": player.cached(("news", seen), lambda: news_html(game, view)),
-        "log": player.cached(
-            ("log", len(view.log)),
-            lambda: log_html(game, view.log[table.log_start :], table.log_start),
+        "goal": own("goal", (game, player.seats, opening), _goal),
+        "board": _board(player),
+        "standing": own("standing", (sight, planned), standing_html),
+        "turn": _cut(turn_html(player)),
+        "news": own("news", (sight, logged), lambda _: news_html(game, view)),
+        "log": player.cache.get(
+            ("log", _EVERYBODY if player.log_readers is None else player.person),
+            (player.public.moment, logged, player.log_readers),
+            lambda: log_items(game, view.log[player.log_start :], player.log_start),
         ),
     }
 
 
-def _goal(player: PlayerView) -> str:
-    """Write the goal of the viewer's side, or the game's summary if they play none or several."""
-    game, opening = player.game, player.view.rounds <= _ROUNDS_OF_OPENING
-    sides = {game.side_of[seat] for seat in player.snapshot.you.seats}
-    words = game.describe_goal(*sides) if len(sides) == 1 else game.summary
-    return words and Markup('<p class="goal{}">{}</p>').format(" opening" * opening, words)
+def _cut(html: str) -> list[str]:
+    return str.split(html, SEAM)
 
 
-def _turn(player: PlayerView) -> str:
-    table = player.snapshot
-    draw = partial(fragment, "fight/turn.html", table=table, game=player.game)
-    if table.over:
-        return draw(prompt=None)
-    if not table.prompts:
-        return draw(prompt=None, own_state=own_state(player), waiting_for=waiting_for(player))
-    # Beside a prompt the template shows only these, so others' plans do not redraw a long menu.
-    prompt, sealed = table.prompts[0], tuple((plan.id, plan.action) for plan in table.plans)
-    people = tuple((person.id, person.name, person.claims) for person in table.people)
-    notices = table.undo, table.undo_round, table.trouble, table.you.person, people
-    shown = prompt.id, prompt.advice and prompt.advice.note, table.options.advice, notices
-    return player.cached(
-        ("turn", player.view.seats, sealed, shown),
-        lambda: draw(prompt=prompt, menu=menu_html(prompt, player.game.form_hints.menu)),
+def _board(player: PlayerView) -> list[str]:
+    table, game, view = player.public, player.game, player.view
+    whose: Hashable = player.person
+    inputs: object = player.sight, view.waiting, view.plans
+    # A system's own drawing may do anything with the viewer's seats.
+    is_described = type(game).draw_html is Game.draw_html
+    if is_described and player.log_readers is None and sees_public_board(game, view):
+        whose, inputs = _EVERYBODY, view.waiting
+    return player.cache.get(
+        ("board", whose),
+        (inputs, table.moment, table.fight, len(view.log)),
+        lambda: _cut(board(game, view, f"{table.id}/backdrop?fight={table.fight}", player.cache)),
     )
+
+
+def _goal(player: PlayerView) -> str:
+    game, side, opening = player.game, player.side, player.view.rounds <= _ROUNDS_OF_OPENING
+    words = game.summary if side is None else game.describe_goal(side)
+    return words and Markup('<p class="goal{}">{}</p>').format(" opening" * opening, words)
 
 
 def table_page(request: Request, template: str, player: PlayerView, **context: Any) -> Response:
@@ -86,7 +97,7 @@ async def fight(request: Request, visit: Visit) -> Response:
     player = visit.view()
     if player.snapshot.journey and not player.snapshot.fight:
         return RedirectResponse(f"/t/{visit.runner.id}/road", 303)
-    parts = {name: Markup(html) for name, html in fragments(player).items()}
+    parts = {name: Markup(str.join(SEAM, its)) for name, its in fragments(player).items()}
     return table_page(request, "fight.html", player, system=player.game, parts=parts)
 
 
@@ -104,8 +115,8 @@ async def whole_log(request: Request, visit: Visit) -> Response:
     player = visit.view()
     game, log = player.game, player.view.log
     start, title = news_start(game, player.view)
-    earlier = log_html(game, log[:start], 0, "whole")
-    news, table = log_html(game, log[start:], start, "whole"), player.snapshot.table
+    earlier = log_html(game, log[:start], 0)
+    news, table = log_html(game, log[start:], start), player.snapshot.table
     return page(request, "fight/log.html", earlier=earlier, title=title, news=news, table=table)
 
 

@@ -1,14 +1,15 @@
 """A prompt's actions as the fight page lays them out."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from functools import lru_cache, partial
+from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
-from tiltyard.table.snapshot import ChoicePrompt
+from tiltyard.table.snapshot import SeatAdvice
+from tiltyard.table.view_cache import ViewCache
 from tiltyard.web.pages import rendering
 
 _MOST_UNGROUPED = 24
@@ -29,35 +30,41 @@ class ActionButton(NamedTuple):
     legal: bool = True
 
 
-def menu_html(prompt: ChoicePrompt, places: Sequence[str] = ()) -> Markup:
+def menu_html(
+    descriptions: Mapping[str, str],
+    advice: SeatAdvice | None = None,
+    places: Sequence[str] = (),
+    cache: ViewCache | None = None,
+    seat: int = 0,
+) -> Markup:
     """Draw a menu. `places` are actions that come first and never move, as in `FormHints.menu`."""
-    descriptions = {one.action: one.description for one in prompt.actions}
-    advised = prompt.advice.actions if prompt.advice else ()
+    advised = advice.actions if advice else ()
     scores = {one.action: one.score for one in advised}
 
-    def button(action: str) -> ActionButton:
-        if action not in descriptions:
-            return ActionButton(action, "", legal=False)
-        if not prompt.advice or (score := scores.get(action)) is None:
-            return ActionButton(action, descriptions[action])
-        figure, best = rendering.score(score, prompt.advice.method), action == advised[0].action
-        return ActionButton(action, descriptions[action], score, figure, best)
+    def button(action: str, key: int | None = None) -> Markup:
+        drawn = ActionButton(action, descriptions.get(action, ""), legal=action in descriptions)
+        if advice and (score := scores.get(action)) is not None:
+            figure, best = rendering.score(score, advice.method), action == advised[0].action
+            drawn = drawn._replace(score=score, figure=figure, best=best)
+        return _button_html(drawn, key)
 
-    loose, groups = _grouped(descriptions, places)
+    # Advice leaves the groups as they are.
+    loose, groups = (cache or ViewCache()).get(
+        ("groups", seat), (descriptions, places), lambda: _grouped(descriptions, places)
+    )
     best = (one.action for one in advised[:_MOST_SUGGESTED])
-    as_json = partial(htmlsafe_json_dumps, separators=(",", ":"))
     menu = {
-        "buttons": [button(action) for action in loose],
-        "groups": [(word, as_json(group) if group else "") for word, group in groups.items()],
+        "groups": groups,
+        "buttons": [button(action, key) for key, action in enumerate(loose, len(groups) + 1)],
         "suggested": [button(one) for one in best if one in descriptions and one not in loose],
     }
-    return Markup(rendering.fragment("fight/menu.html", menu=menu, action=_button_html))
+    return Markup(rendering.fragment("fight/menu.html", **menu))
 
 
 def _grouped(
-    descriptions: dict[str, str], places: Sequence[str]
-) -> tuple[Collection[str], dict[str, _Group]]:
-    """Give the actions that get a button each, and the others by their first word."""
+    descriptions: Mapping[str, str], places: Sequence[str]
+) -> tuple[Collection[str], dict[str, str]]:
+    """Give the actions that get a button each, and the others as JSON by their first word."""
     many = descriptions if len(descriptions) > _MOST_UNGROUPED else ()
     sizes = Counter([action.partition(" ")[0] for action in many])
     loose = dict.fromkeys(one for one in places if not one.endswith(_ANY))
@@ -68,7 +75,10 @@ def _grouped(
             groups.setdefault(word, {}).setdefault(description, []).append(rest)
         else:
             loose[action] = None
-    return loose, groups
+    return loose, {
+        word: htmlsafe_json_dumps(group, separators=(",", ":")) if group else ""
+        for word, group in groups.items()
+    }
 
 
 @lru_cache(maxsize=1024)

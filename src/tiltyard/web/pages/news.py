@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
+from operator import attrgetter
 
 from markupsafe import Markup, escape
 
@@ -23,18 +24,9 @@ def news_html(game: AnyGame, view: View) -> str:
     recent = len(view.log) - _MOST_LINES
     sent = [one for one in lines if one.place >= recent or one.rank >= Rank.OWN_RESULT]
 
-    def written(turn: Iterable[NewsLine]) -> Markup:
-        spans = (
-            f'{markup.SEAM}<span id="news-{one.place}" class="{_css_class(one.line)}" '
-            f'data-rank="{one.rank:d}" data-fresh="{one.place}">'
-            f"{_with_names_coloured(game, one.line, view.seats)} </span>"
-            for one in turn
-        )
-        return Markup("".join(spans))
-
     rounds = [
-        (heading, [written(turn) for _, turn in groupby(its, lambda one: one.turn)])
-        for heading, its in groupby(sent[-2 * _MOST_LINES :], lambda one: one.heading)
+        (heading, [_turn_html(game, turn) for _, turn in groupby(its, attrgetter("turn"))])
+        for heading, its in groupby(sent[-2 * _MOST_LINES :], attrgetter("heading"))
     ]
     return fragment(
         "fight/news.html",
@@ -46,13 +38,27 @@ def news_html(game: AnyGame, view: View) -> str:
     )
 
 
-def log_html(game: AnyGame, lines: Sequence[Line], start: int, series: str = "line") -> Markup:
+def _turn_html(game: AnyGame, lines: Iterable[NewsLine]) -> Markup:
+    spans = [
+        f'{markup.SEAM!s}<span id="news-{one.place}" class="{_css_class(one.line)}" '
+        f'data-rank="{int(one.rank)}" data-fresh="{one.place}">'
+        f"{_with_names_coloured(game, one.line, one.own_names)} </span>"
+        for one in lines
+    ]
+    return Markup("".join(spans))
+
+
+def log_html(game: AnyGame, lines: Sequence[Line], start: int) -> Markup:
+    """Write lines for the whole log, whose ids differ from those of the page's recent ones."""
+    return Markup("".join(log_items(game, lines, start, "whole")))
+
+
+def log_items(game: AnyGame, lines: Sequence[Line], start: int, series: str = "line") -> list[str]:
     colours = [markup.side_class(game, side) for side in game.side_of]
-    items = (
+    return [
         _log_line(f"{series}-{place}", line, "" if line.seat is None else colours[line.seat])
         for place, line in enumerate(lines, start)
-    )
-    return Markup(str(markup.SEAM).join(items))
+    ]
 
 
 @lru_cache(maxsize=16_384)
@@ -79,9 +85,14 @@ def _words_and_dice(line: Line) -> tuple[str, Markup]:
 def _with_names_coloured(game: AnyGame, line: Line, own: frozenset[int]) -> str:
     text, dice = _words_and_dice(line)
     parts = name_pattern(game.names).split(text)
-    html = list(map(escape, parts))
-    for at in range(1, len(parts), 2):
-        seat = game.names.index(parts[at])
-        colour = markup.side_class(game, game.side_of[seat]) + " own" * (seat in own)
-        html[at] = Markup(f'<b class="name {colour}">{html[at]}</b>')
+    html = [
+        _name(game, part, own) if at % 2 else escape(part) for at, part in enumerate(parts) if part
+    ]
     return "".join([*html, dice])
+
+
+@lru_cache(maxsize=1024)
+def _name(game: AnyGame, name: str, own: frozenset[int]) -> str:
+    seat = game.names.index(name)
+    colour = markup.side_class(game, game.side_of[seat]) + " own" * (seat in own)
+    return f'<b class="name {colour}">{escape(name)}</b>'

@@ -1,6 +1,6 @@
 """Turning templates into pages. Everything that a template is given is escaped."""
 
-from functools import lru_cache
+from collections.abc import Hashable
 from typing import Any
 
 from fastapi import Request
@@ -9,9 +9,9 @@ from jinja2 import PackageLoader
 from markupsafe import Markup
 
 from tiltyard.engine.errors import capitalised
-from tiltyard.engine.game import AnyGame
 from tiltyard.engine.markup import Templates
 from tiltyard.engine.wording import counted, percent, score_figure, side_label, victory
+from tiltyard.table.view_cache import ViewCache
 
 
 def score(figure: float, method: str) -> str:
@@ -30,33 +30,9 @@ def fragment(template: str, **context: Any) -> str:
     return templates.get_template(template).render(context)
 
 
-def remembered(template: str, game: AnyGame, **data: Any) -> Markup:
-    """Fill a template with plain data, unless the same has been drawn lately.
-
-    Most of what a push redraws is as it was, or as another viewer sees it.
-    """
-    return _drawn(template, game, _Data(data))
-
-
-class _Data:
-    """Data is told apart by how it is written, since it may hold lists."""
-
-    def __init__(self, values: dict[str, Any]) -> None:
-        self.values, self._written = values, repr(values)
-
-    def __hash__(self) -> int:
-        return hash(self._written)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Data) and self._written == other._written
-
-
-@lru_cache(maxsize=2048)
-def _drawn(template: str, game: AnyGame, data: _Data) -> Markup:
-    return Markup(fragment(template, game=game, **data.values))
-
-
-templates.globals["remembered"] = remembered
+def kept_fragment(cache: ViewCache, which: Hashable, template: str, **context: Any) -> Markup:
+    """Fill a template with plain data, unless `which` use of it had the same data last time."""
+    return cache.get((template, which), context, lambda: Markup(fragment(template, **context)))
 
 
 def page(request: Request, template: str, status: int = 200, **context: Any) -> HTMLResponse:

@@ -1,61 +1,116 @@
-"""How a viewer stands: their figures, what threatens them, and whom they wait for."""
+"""How a viewer stands: their figures, their commitments, and what threatens them."""
 
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+from markupsafe import Markup
+
 from tiltyard.bots.worlds import unknown_figures
-from tiltyard.engine.board import UNKNOWN
-from tiltyard.engine.errors import listing
+from tiltyard.engine.board import UNKNOWN, in_words
 from tiltyard.engine.game import AnyGame, Gauge
+from tiltyard.engine.markup import side_class
 from tiltyard.engine.names import fold
-from tiltyard.engine.prompts import Roll
 from tiltyard.engine.view import View
-from tiltyard.fight.news import has_fallen
-from tiltyard.table.people import HOST
 from tiltyard.table.player_view import PlayerView, standing_seats
-from tiltyard.web.pages.rendering import remembered
+from tiltyard.web.pages.rendering import fragment, kept_fragment
 
 _MOST_IN_FULL = 2
 """With more combatants than this, only the one being played shows all its figures."""
 
+_Figures = dict[int, dict[str, Any]]
+"""By seat and label."""
+
 
 class ShownFigure(NamedTuple):
     label: str
-    value: Any
+    words: str
     whole: int | None
+    share: float | None
+    """Of the whole."""
     change: int
     """How much it has changed since the viewer's last choice."""
+    is_badge: bool
+
+
+class OwnCombatant(NamedTuple):
+    """One whom the viewer plays."""
+
+    seat: int
+    name: str
+    classes: str
+    figures: list[ShownFigure]
+    commitment: str | None
+    """None once it has fallen."""
+    plannable: bool
 
 
 def standing_html(player: PlayerView) -> str:
-    game, view, table = player.game, player.view, player.snapshot
-    own = sorted(view.seats)
-    standing = sorted(standing_seats(game, view.state))
-    commitments = {seat: game.describe_commitment(view, seat) for seat in standing}
-    friends = {game.side_of[seat] for seat in own}
+    game, view, asked = player.game, player.view, player.asked
+    commitments, figures = _commitments(player), _shown_figures(player)
+    seats = sorted(view.seats)
+    friends = {game.side_of[seat] for seat in seats}
     threats: dict[str, list[int]] = {}
-    for seat, commitment in () if table.over else commitments.items():
+    for seat, commitment in () if player.public.over else commitments.items():
         if commitment and game.side_of[seat] not in friends:
             threats.setdefault(commitment, []).append(seat)
-    asked = [prompt.seat for prompt in table.prompts]
-    foremost = [*asked, *(seat for seat in own if seat in commitments), *own][:1]
-    now = _known_figures(game, view)
-    was = _known_figures(*player.before) if player.before else {}
-    return remembered(
+    plannable = {*asked, *view.plans} if len(asked) + len(view.plans) > 1 else ()
+
+    def own(seat: int) -> OwnCombatant:
+        commitment = commitments.get(seat)
+        progress = "sealed-plan" if seat in player.public.sealed else commitment and "committed"
+        classes = side_class(game, game.side_of[seat]), "out" * (commitment is None), progress
+        words = " ".join(filter(None, classes))
+        return OwnCombatant(
+            seat, game.names[seat], words, figures[seat], commitment, seat in plannable
+        )
+
+    party = list(map(own, seats))
+    foremost = [*asked, *(seat for seat in seats if seat in commitments), *seats][:1]
+    return kept_fragment(
+        player.cache,
+        player.person,
         "fight/standing.html",
-        game,
-        table=table.table,
-        over=table.over,
-        sealed=[seat for seat in own if table.seats[seat].sealed],
-        figures={seat: _figures(now[seat], was.get(seat, {})) for seat in own},
-        foremost=next(iter(foremost), None),
-        in_full=own if len(own) <= _MOST_IN_FULL else foremost,
-        plannable={*asked, *view.plans} if len(asked) + len(view.plans) > 1 else (),
-        commitments=commitments,
+        game=game,
+        table=player.public.id,
+        over=player.public.over,
+        party=party,
+        in_full=[one for one in party if len(party) <= _MOST_IN_FULL or one.seat in foremost],
+        foremost=foremost,
         threats=threats,
+        written=_figure_html,
     )
 
 
-def _known_figures(game: AnyGame, view: View) -> dict[int, dict[str, Any]]:
+@lru_cache(maxsize=4096)
+def _figure_html(figure: ShownFigure, brief: bool = False) -> Markup:
+    return Markup(fragment("fight/figure.html", figure=figure, brief=brief))
+
+
+def _commitments(player: PlayerView) -> dict[int, str]:
+    """Say what each combatant who is still standing is bound to do."""
+    game, view = player.game, player.view
+
+    def described() -> dict[int, str]:
+        standing = sorted(standing_seats(game, view.state))
+        return {seat: game.describe_commitment(view, seat) for seat in standing}
+
+    return player.cache.get(("commitments", player.person), player.sight, described)
+
+
+def _shown_figures(player: PlayerView) -> dict[int, list[ShownFigure]]:
+    kept, person, then = player.cache.get, player.person, player.sight_before
+    latest = partial(kept, ("figures", person))
+
+    def earlier() -> _Figures:
+        # As a rule they are still the latest that the viewer was shown.
+        return latest(then, lambda: _known_figures(*player.before())) if then else {}
+
+    was = kept(("earlier figures", person), then, earlier)
+    now = latest(player.sight, lambda: _known_figures(player.game, player.view))
+    return {seat: _compared(figures, was.get(seat, {})) for seat, figures in now.items()}
+
+
+def _known_figures(game: AnyGame, view: View) -> _Figures:
     unknown = {(seat, fold(label)) for seat, label in unknown_figures(game, view)}
     return {
         seat: {
@@ -66,13 +121,14 @@ def _known_figures(game: AnyGame, view: View) -> dict[int, dict[str, Any]]:
     }
 
 
-def _figures(now: dict[str, Any], was: dict[str, Any]) -> list[ShownFigure]:
+def _compared(now: dict[str, Any], was: dict[str, Any]) -> list[ShownFigure]:
     figures = []
-    for label, figure in now.items():
-        (value, whole), (old, _) = _value_and_whole(figure), _value_and_whole(was.get(label))
+    for key, figure in now.items():
+        (value, whole), (old, _) = _value_and_whole(figure), _value_and_whole(was.get(key))
         if value is not None and value is not False:
             change = value - old if type(value) is type(old) is int else 0
-            figures.append(ShownFigure(label.replace("_", " "), value, whole, change))
+            label, share = key.replace("_", " "), min(value / whole, 1) if whole else None
+            figures.append(ShownFigure(label, in_words(value), whole, share, change, value is True))
     return figures
 
 
@@ -82,33 +138,10 @@ def _value_and_whole(figure: Any) -> tuple[Any, int | None]:
 
 def own_state(player: PlayerView) -> str:
     """Say why a viewer has nothing to choose, unless it is just somebody else's turn."""
-    game, view = player.game, player.view
-    standing = view.seats & standing_seats(game, view.state)
-    if has_fallen(game, view):
+    view, commitments = player.view, _commitments(player)
+    own = [commitments[seat] for seat in view.seats if seat in commitments]
+    if view.seats and not own:
         return "You have fallen"
     if view.plans:
         return "Your plan is sealed" if len(view.plans) == 1 else "Your plans are sealed"
-    if standing and all(game.describe_commitment(view, seat) for seat in standing):
-        return "You are committed"
-    return ""
-
-
-def waiting_for(player: PlayerView) -> str:
-    """Name the people for whom the fight waits, each with their combatants."""
-    table, question = player.snapshot, player.view.position.question
-    if isinstance(question, Roll):
-        if not table.options.typed_dice:
-            return "The dice are rolling"
-        holder = None if question.seat is None else table.seats[question.seat].person
-        roller = next(one for one in table.people if one.id == (holder or HOST))
-        return f"Waiting for {roller.name} to roll {question.dice} {question.purpose}"
-    bot = "the paused bot" if table.options.bots_paused else "the bot"
-    people = {one.id: (one.name, "" if one.online else "; away") for one in table.people}
-    awaited: dict[tuple[str, str], list[str]] = {}
-    for seat in sorted(table.seats, key=lambda seat: seat.person is None):
-        if seat.waiting:
-            nobody = bot if seat.bot else "somebody to sit down", ""
-            who = nobody if seat.person is None else people[seat.person]
-            awaited.setdefault(who, []).append(seat.name)
-    players = (f"{name} ({listing(seats, 'and')}{away})" for (name, away), seats in awaited.items())
-    return f"Waiting for {listing(players, 'and')}"
+    return "You are committed" if own and all(own) else ""
