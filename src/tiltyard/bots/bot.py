@@ -30,15 +30,18 @@ class Bot:
     Keep one for a whole fight: it works out a scene or a round of plans once for all its choices.
     """
 
-    def __init__(self, game: AnyGame, network: "Network | None") -> None:
-        """With no network it plays at once, by what it knows before it has learned this fight."""
-        self.game, self._network = game, network
+    def __init__(self, game: AnyGame, network: "Network | None", care: int = 1) -> None:
+        """With no network it plays at once, by what it knows before it has learned this fight.
+
+        It follows `care` times the usual number of throws of the dice.
+        """
+        self.game, self._network, self._care = game, network, care
 
     @cached_property
     def judge(self) -> "Judge":
         from tiltyard.bots.learning.judge import Judge
 
-        return Judge(self.game, self._network)
+        return Judge(self.game, self._network, self._care)
 
     def choose(self, position: Position, seat: int, rng: Random) -> Action:
         """Pick the seat's move. `rng` only draws it from a mixed strategy."""

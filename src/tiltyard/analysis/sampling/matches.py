@@ -15,7 +15,7 @@ from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import LATER_RATE, Practice, scaled
-from tiltyard.bots.learning.self_play import Fights
+from tiltyard.bots.learning.self_play import Fights, Watch
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
@@ -46,18 +46,21 @@ class Match:
             seen_from(game, position, [seat]),
             self._query.sampled_policies[game.side_of[seat]],
         )
+        actions = policy.considers(seen.local_state, choice_of(game, seen, seat))
         if policy.picks == "evenly":
-            actions = policy.considers(seen.local_state, choice_of(game, seen, seat))
             return dict.fromkeys(actions, 1 / len(actions))
-        return self._bot.strategy(seen, seat)
+        mix = self._bot.strategy(seen, seat)
+        if all(action in actions for action in mix):
+            return mix
+        return {max(actions, key=self._bot.scores(seen, seat).__getitem__): 1.0}
 
     @property
     def work(self) -> float:
         return self.practice.work + (self._bot.judge.practice.work if self.players.blind else 0)
 
-    def play(self, numbers: range, work: float = inf) -> Fights:
-        seed = seeded_number(self._seed, numbers.start)
-        return self.practice.play(self.players, len(numbers), self._query.rounds, seed, work)
+    def play(self, numbers: range, work: float = inf, watch: Watch = bool) -> Fights:
+        seed, rounds = seeded_number(self._seed, numbers.start), self._query.rounds
+        return self.practice.play(self.players, len(numbers), rounds, seed, work, watch)
 
     def train_reply(self, side: int, work: float, check: Callable[[], object]) -> None:
         """From now on a side plays by a network of its own, which has learned to beat the other."""

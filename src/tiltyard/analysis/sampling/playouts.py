@@ -5,11 +5,11 @@ import threading
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query
-from tiltyard.analysis.sampling.tally import Tally
+from tiltyard.analysis.sampling.tally import EFFORT_OF_A_MOVE, Tally
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.playout import Observer, Playout, limits, play_out
@@ -113,6 +113,14 @@ _latest = threading.local()
 """A worker's set-up, which it keeps from one batch to the next. A Dask worker may be a thread."""
 
 
+class Results(NamedTuple):
+    """Each fight's ending and length, as `Tally.of_arrays` takes them, and the work of them all."""
+
+    endings: Any
+    rounds: Any
+    effort: int
+
+
 class RulesSampler:
     """Samples a query's fights. It holds no game or policy, so a worker can be sent it."""
 
@@ -141,18 +149,26 @@ class RulesSampler:
         return [policy(self._encounter.game, name) for name in self.policy_names]
 
     def tally(self, numbers: range) -> Tally:
+        return Tally.of_arrays(self._encounter.game, *self.results(numbers))
+
+    def results(self, numbers: range) -> Results:
         if getattr(_latest, "token", None) != self._token:
             _latest.play, _latest.instance, _latest.token = self._set_up(), None, self._token
         if self.is_batched:
-            return self._batched_tally(numbers)
+            return self._batched(numbers)
         if self.is_compiled:
             try:
-                return self._compiled_tally(numbers)
+                return self._compiled(numbers)
             except (NotCompiledError, UnsolvableError):
                 _latest.instance = None
-        return Tally.of(self._encounter.game, list(map(_latest.play, numbers)))
+        fights, winners = list(map(_latest.play, numbers)), (*self._encounter.game.sides, None)
+        return Results(
+            [winners.index(one.end.winner) if one.end else -1 for one in fights],
+            [one.rounds for one in fights],
+            sum(one.cost(EFFORT_OF_A_MOVE) for one in fights),
+        )
 
-    def _batched_tally(self, numbers: range) -> Tally:
+    def _batched(self, numbers: range) -> Results:
         from tiltyard.analysis.sampling.matches import Match
 
         game, policies = self._encounter.game, self._policies()
@@ -162,9 +178,9 @@ class RulesSampler:
             query = Query(game, worlds, self._rounds, tuple(policies), None)
             _latest.instance = Match(query, self._network or _learned(game, policies), self._seed)
         played = _latest.instance.play(numbers)
-        return Tally.of_arrays(game, played.endings, played.rounds, 0)
+        return Results(played.endings, played.rounds, 0)
 
-    def _compiled_tally(self, numbers: range) -> Tally:
+    def _compiled(self, numbers: range) -> Results:
         from tiltyard.compiler import batches
         from tiltyard.compiler.instance import Instance
         from tiltyard.solver.scenes import SceneLibrary
@@ -179,9 +195,7 @@ class RulesSampler:
         played = batches.play(
             _latest.instance, self._starts[0][0], keys, numbers, rounds - self._rounds, steps
         )
-        return Tally.of_arrays(
-            game, played.endings, played.rounds + self._rounds, int(played.choices.sum())
-        )
+        return Results(played.endings, played.rounds + self._rounds, int(played.choices.sum()))
 
     def _set_up(self) -> Callable[[int], Playout]:
         game = self._encounter.game

@@ -1,13 +1,11 @@
 """Counts over sampled fights, and the estimates that they support."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import sqrt
 from operator import add
 from typing import Any
 
 from tiltyard.analysis.query import Query
-from tiltyard.bots.playout import Playout
 from tiltyard.engine.game import AnyGame
 from tiltyard.solver.policy import names_by_side
 from tiltyard.solver.results import Odds
@@ -38,12 +36,6 @@ class Tally:
     @classmethod
     def empty(cls, game: AnyGame) -> "Tally":
         return cls((0,) * (len(game.sides) + 1))
-
-    @classmethod
-    def of(cls, game: AnyGame, fights: Sequence[Playout]) -> "Tally":
-        endings = [(*game.sides, None).index(one.end.winner) if one.end else -1 for one in fights]
-        effort = sum(fight.cost(EFFORT_OF_A_MOVE) for fight in fights)
-        return cls.of_arrays(game, endings, [fight.rounds for fight in fights], effort)
 
     @classmethod
     def of_arrays(cls, game: AnyGame, endings: Any, rounds: Any, effort: int) -> "Tally":

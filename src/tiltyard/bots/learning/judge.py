@@ -34,10 +34,10 @@ _REMEMBERED = 2000
 class Judge:
     """Its caches save work, and never change a result."""
 
-    def __init__(self, game: AnyGame, network: Network | None) -> None:
+    def __init__(self, game: AnyGame, network: Network | None, care: int = 1) -> None:
         """With no network, it knows only what it would before playing this fight."""
         self.game, self.practice = game, Practice(game, [BEST] * len(game.sides))
-        first, _ = self.practice.first_network()
+        self._throws, (first, _) = care * _THROWS, self.practice.first_network()
         self._network = network if network and network.fits(first) else first
         remembered = lru_cache(_REMEMBERED)
         self._turn, self._round = remembered(self._score_turn), remembered(self._solve_round)
@@ -83,7 +83,7 @@ class Judge:
         return look.scores(self._network, rows, roots, plans) @ chances
 
     def _look(self, stepper: Stepper, positions: Sequence[Position]) -> tuple[Lookahead, Ints]:
-        return Lookahead(stepper, 0, _THROWS), stepper.tidied(stepper.enter(positions))
+        return Lookahead(stepper, 0, self._throws), stepper.tidied(stepper.enter(positions))
 
     def _score_turn(self, state: Hashable, inner: Hashable) -> Floats:
         """The scores after each action of a choice, by side and action."""

@@ -38,6 +38,7 @@ class Moved(NamedTuple):
     """The scores before the move, as far as looking ahead can tell."""
     guesses: Floats
     """The scores after it. What they gain on `expected` is luck, whose mean is 0."""
+    answers: Ints
 
 
 class Players(NamedTuple):
@@ -94,7 +95,8 @@ class Mover:
         dice = Distributions(weights[order], np.bincount(owners))
         met = order[dice.draw(np.arange(size), look.rng.random(size))]
         choosing = sums(roots, scores * chances, size) - scores[:, taken]
-        return Moved(ends[met], sums(owners, guesses * weights, size) + choosing, guesses[:, met])
+        expected = sums(owners, guesses * weights, size) + choosing
+        return Moved(ends[met], expected, guesses[:, met], answers[taken])
 
     def _branches(self, rows: Ints) -> Branches:
         kinds, parts = self._stepper.kinds[rows[:, ASKED]], []

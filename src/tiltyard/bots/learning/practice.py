@@ -84,13 +84,19 @@ class Practice:
         self.run(job)
 
     def play(
-        self, players: Players, fights: int, rounds: int, seed: int, work: float = inf
+        self,
+        players: Players,
+        fights: int,
+        rounds: int,
+        seed: int,
+        work: float = inf,
+        watch: self_play.Watch = bool,
     ) -> self_play.Fights:
         """Play fights that begin so many `rounds` old. Those that outlast the work are cut off."""
 
         def job(stepper: Stepper) -> self_play.Fights:
             look = Lookahead(stepper, seed, _THROWS_IN_PLAY)
-            return self_play.play(look, players, self._starts(look, fights), rounds, work)
+            return self_play.play(look, players, self._starts(look, fights), rounds, work, watch)
 
         return self.run(job)
 

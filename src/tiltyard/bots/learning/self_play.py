@@ -10,8 +10,8 @@ from tiltyard.bots.learning.chances import Floats, Ints
 from tiltyard.bots.learning.inputs import Inputs
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Optimiser
-from tiltyard.bots.learning.players import Mover, Players
-from tiltyard.bots.learning.stepper import ASKED, ROUNDS
+from tiltyard.bots.learning.players import Moved, Mover, Players
+from tiltyard.bots.learning.stepper import ASKED, ROUNDS, Stepper
 from tiltyard.bots.playout import limits
 
 Starts = Callable[[int], Ints]
@@ -59,7 +59,7 @@ def learn(
         before = stepper.work
         for _ in range(_MOVES_IN_A_LESSON):
             inputs = stepper.inputs(rows)
-            rows, expected, guesses = mover.move(rows, _EXPLORING)
+            rows, expected, guesses, _ = mover.move(rows, _EXPLORING)
             ages, over = ages + 1, rows[:, ASKED] <= len(look.endless)
             ended, lengths = ended + int(over.sum()), lengths + ages[over].sum()
             # A fight that stalls would otherwise crowd out all the others.
@@ -104,20 +104,38 @@ class Fights(NamedTuple):
     """By side too. Taking it from a side's score keeps the mean, and narrows the spread."""
 
 
-def play(look: Lookahead, players: Players, rows: Ints, rounds: int, work: float) -> Fights:
+class Step(NamedTuple):
+    """One move in each of the fights that were still going."""
+
+    number: int
+    """It goes back to 0 if the fights begin again, in a slower stepper."""
+    fights: Ints
+    rows: Ints
+    moved: Moved
+    stepper: Stepper
+
+
+Watch = Callable[[Step], object]
+
+
+def play(
+    look: Lookahead, players: Players, rows: Ints, rounds: int, work: float, watch: Watch = bool
+) -> Fights:
     """Play fights that are so many rounds old to their ends, or until the work runs out."""
     stepper, mover, size = look.stepper, Mover(look, players), len(rows)
     last_round, most_steps = limits(stepper.game, rounds)
     fights = Fights(np.full(size, -1), np.zeros(size, int), np.zeros((len(look.endless), size)))
     going, work = np.arange(size), stepper.work + work
-    for _ in range(most_steps):
+    for number in range(most_steps):
         fights.rounds[going] = rounds + rows[:, ROUNDS]
         over = rows[:, ASKED] <= len(look.endless)
         fights.endings[going[over]] = rows[over, ASKED]
         on = ~over & (fights.rounds[going] <= last_round)
         if not on.any() or stepper.work > work:
             break
-        rows, expected, guesses = mover.move(stepper.tidied(rows[on]))
-        going = going[on]
-        fights.luck[:, going] += guesses - expected
+        rows, going = stepper.tidied(rows[on]), going[on]
+        moved = mover.move(rows)
+        watch(Step(number, going, rows, moved, stepper))
+        fights.luck[:, going] += moved.guesses - moved.expected
+        rows = moved.rows
     return fights

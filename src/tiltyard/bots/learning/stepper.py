@@ -5,6 +5,7 @@ Each fight is a row of whole numbers. Its last two are its question's number and
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from copy import copy
 from enum import IntEnum
 from functools import partial
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from tiltyard.compiler import runtime
 from tiltyard.compiler.batches import _fork
 from tiltyard.compiler.instance import Instance
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
-from tiltyard.engine.game import AnyGame
+from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Plans, Roll, Scene
 from tiltyard.engine.stepping import advance, position_at
@@ -96,6 +97,10 @@ class Stepper(ABC):
     @abstractmethod
     def tidied(self, rows: Ints) -> Ints:
         """Forget what is remembered, if that is much. Only the rows that are returned stay good."""
+
+    def reader(self) -> Callable[[Ints], Position]:
+        """Give a `position` that will still read the present rows after they have been tidied."""
+        return copy(self).position
 
     def openings(self, worlds: Worlds) -> Ints:
         """The rows at which fights begin, which must be the same each time that they are asked for."""
@@ -239,6 +244,9 @@ class CompiledStepper(Stepper):
         # Each side's style is compiled if it can be, whatever the other sides play.
         styles = [compiled_styles(game, [one] * len(policies)) for one in policies]
         self._styles = [its and its[0] for its in styles]
+        if type(game).candidates is not Game.candidates:
+            # Python then makes the menus, and counts its places among all the legal actions.
+            self._styles = [None if callable(one) else one for one in self._styles]
         self.styled = [bool(one) for one in self._styles]
         self._width = len(game.names) * len(game.combatant_figures) + len(game.figures) + 4
         self._cost = 0.3 + len(game.names) / 8
