@@ -16,7 +16,7 @@ def crossfire():
 
 
 def drawn(fight, seats, **changes):
-    return fight.encounter.game.draw_html(replace(fight.view(seats), **changes))
+    return "".join(fight.encounter.game.draw_html(replace(fight.view(seats), **changes)))
 
 
 def threatened(html):

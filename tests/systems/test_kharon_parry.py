@@ -38,7 +38,7 @@ def test_a_parry_costs_the_attacker_one_round():
     assert (each(fight, "hp"), each(fight, "sp")[0]) == ([15, 15], 18)
     assert "Maren parries Oswin's light attack" in log(fight)
     assert any("Oswin" in line and "Staggered" in line for line in board(fight, [0]))
-    assert "Staggered" in fight.encounter.game.draw_html(fight.view([0]))
+    assert "Staggered" in "".join(fight.encounter.game.draw_html(fight.view([0])))
     tiltyard.play_script(fight, "Maren: light")
     assert each(fight, "hp") == [15, 11]
     assert "light" in fight.actions()["Oswin"]

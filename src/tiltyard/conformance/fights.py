@@ -57,8 +57,10 @@ def fight_can_be_shown(
             console.print(picture)
         elif not isinstance(known_board(game, view), Board):
             raise fault_in(fight, "board must give a Board, from tiltyard.engine.board.")
-        if not isinstance(game.draw_html(view), str | None):
-            raise fault_in(fight, "draw_html must give HTML as text, or None.")
+        html = game.draw_html(view)
+        pieces = html if isinstance(html, list) else [] if html is None else [html]
+        if not all(isinstance(piece, str) for piece in pieces):
+            raise fault_in(fight, "draw_html must give HTML as text, a list of texts, or None.")
 
 
 def _check_figures(fight: Fight) -> None:

@@ -150,7 +150,7 @@ class Game(Machine[State], Generic[SetupModel, State]):
         """The fight as a terminal shows it, with a preview of the action being considered."""
         return None
 
-    def draw_html(self, view: "View") -> str | None:
+    def draw_html(self, view: "View") -> str | list[str] | None:
         """The fight as a browser shows it: HTML with names escaped. See `engine/markup.py`."""
         return None
 

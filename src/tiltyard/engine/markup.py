@@ -28,6 +28,7 @@ These are for the game master:
 
 An element that keeps its `id` keeps its place in the page, so CSS transitions move it.
 `{{ seam }}` cuts a large board into pieces, of which a push carries only those that are new.
+`draw_html` may give a list of such pieces in place of one text.
 """
 
 from collections.abc import MutableMapping
@@ -55,6 +56,11 @@ _PIPS = {
     5: "M11 11h0M29 11h0M20 20h0M11 29h0M29 29h0",
     6: "M11 10h0M29 10h0M11 20h0M29 20h0M11 30h0M29 30h0",
 }
+
+
+def cut(html: str) -> list[str]:
+    """Cut HTML into the pieces between its seams."""
+    return str.split(html, SEAM)
 
 
 class Templates(Environment):

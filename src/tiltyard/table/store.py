@@ -307,7 +307,8 @@ def _write_list(
     if start < len(written):
         connection.execute(f"DELETE FROM {name} WHERE fight = ? AND number >= ?", [fight, start])
     rows = [(fight, at, _ENCODERS[name](item)) for at, item in enumerate(items[start:], start)]
-    connection.executemany(f"INSERT INTO {name} VALUES (?, ?, ?)", rows)
+    if rows:
+        connection.executemany(f"INSERT INTO {name} VALUES (?, ?, ?)", rows)
     return start
 
 

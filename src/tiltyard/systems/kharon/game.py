@@ -160,7 +160,7 @@ class Kharon(KharonCorrections):
 
         return BattlePicture(self, view, str(considering or ""))
 
-    def draw_html(self, view: View) -> str:
+    def draw_html(self, view: View) -> list[str]:
         from tiltyard.systems.kharon import page
 
         return page.draw(self, view)

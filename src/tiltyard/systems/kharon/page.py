@@ -6,7 +6,6 @@ what depends on the viewer: whose wind-ups are friends', their own planning, and
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from tiltyard.systems.kharon.aftermath import Aftermath, aftermath
 from tiltyard.systems.kharon.battle_map import FACINGS, Squares
 from tiltyard.systems.kharon.fighter import Fighter
 from tiltyard.systems.kharon.marks import added_figures, countdown, initials, threats, when_due
-from tiltyard.systems.kharon.plans import FOOTWORK, UNSEEN, verb_of
+from tiltyard.systems.kharon.plans import UNSEEN
 from tiltyard.systems.kharon.previews import covered, ends_at
 from tiltyard.systems.kharon.rules import KharonCombat
 from tiltyard.systems.kharon.sheet import HANDS
@@ -43,9 +42,16 @@ class _Intent(NamedTuple):
     """Empty if it lights no square and leaves its owner as they stand."""
 
 
-def draw(game: KharonCombat, view: View) -> str:
+class _RollCall(NamedTuple):
+    fallen: set[int]
+    committed: set[int]
+    free: set[int]
+    grips: list[str]
+
+
+def draw(game: KharonCombat, view: View) -> list[str]:
     state, choice = view.state, markup.own_choice(view)
-    fallen, committed, free = _roll_call(game, state)
+    fallen, committed, free, grips = _roll_call(game, state)
     seats = sorted(view.seats - fallen) or sorted(view.seats)
     watched = choice.seat if choice else next(iter(seats), None)
     own = tuple(seat for seat in seats if seat in free) if view.waiting else ()
@@ -61,26 +67,31 @@ def draw(game: KharonCombat, view: View) -> str:
     fillings = (
         _threats(game, state, None if watched is None else game.combatants[watched].side),
         *_planning(game, state, watched, choice, own, tuple(view.plans.items())),
+        # These stay between one plan and the next, so that they are not sent again.
+        "" if watched is None else _pictures(game, watched, grips[watched]),
         *badges,
-        "",
     )
-    pieces = zip(_round_the_gaps(game, state, aftermath(view)), fillings, strict=True)
-    return str.join(markup.SEAM, chain.from_iterable(pieces))
+    pieces, *later = _round_the_gaps(game, state, aftermath(view))
+    pieces = pieces.copy()
+    for filling, following in zip(fillings, later, strict=True):
+        pieces += filling, *following
+    return pieces
 
 
 @lru_cache(maxsize=512)
-def _roll_call(game: KharonCombat, state: Any) -> tuple[set[int], set[int], set[int]]:
-    """The seats that have fallen, those that are winding up, and those that are asked to plan."""
+def _roll_call(game: KharonCombat, state: Any) -> _RollCall:
+    """This is kept, since the rules must run to read it and every sealed plan asks for it."""
     fighters = game.at(state).combatants
-    return (
-        {one.seat for one in fighters if one.out},
-        {one.seat for one in fighters if one.plan},
-        {one.seat for one in fighters if one.is_free and not one.out},
+    return _RollCall(
+        fallen={one.seat for one in fighters if one.out},
+        committed={one.seat for one in fighters if one.plan},
+        free={one.seat for one in fighters if one.is_free and not one.out},
+        grips=[one.grip for one in fighters],
     )
 
 
 @lru_cache(maxsize=512)
-def _round_the_gaps(game: KharonCombat, state: Any, past: Aftermath) -> list[str]:
+def _round_the_gaps(game: KharonCombat, state: Any, past: Aftermath) -> list[list[str]]:
     fight = game.at(state)
     ground, sizes = fight.map, [one.size for one in fight.combatants]
     doors = list(shapes.door_handles(ground))
@@ -117,7 +128,7 @@ def _round_the_gaps(game: KharonCombat, state: Any, past: Aftermath) -> list[str
         facings=FACINGS,
         hands=HANDS,
     )
-    return drawn.split(_GAP)
+    return list(map(markup.cut, drawn.split(_GAP)))
 
 
 @lru_cache(maxsize=128)
@@ -151,8 +162,9 @@ def _planning(
     fighters, ground = fight.combatants, fight.map
     planner = fighters[choice.seat] if choice and not state.answers else None
     plans, crests = list(map(str, choice.actions)) if choice and planner else [], _crests(game)
-    in_place = [plan for plan in plans if verb_of(plan) not in FOOTWORK]
-    previews = [_intent(fight, planner, plan, crests) for plan in in_place if planner]
+    abilities = planner.abilities.values() if planner else ()
+    seen = {one.verb for one in abilities if one.zones or one.steps}
+    previews = [_intent(fight, planner, plan, crests) for plan in plans if planner and plan in seen]
     intents = {seat: _intent(fight, fighters[seat], plan, crests) for seat, plan in sealed}
     ways = (
         shapes.way(ground, (me.square, me.size), (intents[me.seat].to, me.size))
@@ -168,7 +180,6 @@ def _planning(
         sealed=intents,
         ways=ways,
         previews=[intent for intent in previews if intent.drawn],
-        pictures=_pictures(game, planner.seat, planner.grip) if planner else "",
         footwork=_footwork(fight, plans),
     )
     return drawn.split(_GAP)
@@ -212,9 +223,10 @@ def _intent(fight: KharonCombat, me: Fighter, plan: str, crests: list[shapes.Cre
 
 
 @lru_cache(maxsize=1024)
-def _pictures(game: KharonCombat, seat: int, grip: str) -> Markup:
+def _pictures(game: KharonCombat, seat: int, grip: str) -> str:
     me = game.combatants[seat]
-    return Markup().join(shapes.zone_picture(one, me.size) for one in me.derived.attacks[grip])
+    pictures = (shapes.zone_picture(one, me.size) for one in me.derived.attacks[grip])
+    return f"<div hidden>{''.join(pictures)}</div>"
 
 
 def _footwork(fight: KharonCombat, plans: Sequence[str]) -> dict[str, Markup]:

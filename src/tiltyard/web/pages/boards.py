@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 from tiltyard.bots.worlds import known_board
 from tiltyard.engine.board import Piece
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.markup import side_class
+from tiltyard.engine.markup import SEAM, cut, side_class
 from tiltyard.engine.view import View, own_choice
 from tiltyard.table.view_cache import ViewCache
 from tiltyard.web.pages.rendering import fragment, kept_fragment
@@ -16,15 +16,20 @@ from tiltyard.web.pages.rendering import fragment, kept_fragment
 _BACKDROP = "<image data-backdrop"
 
 
-def board(game: AnyGame, view: View, backdrop: str = "", cache: ViewCache | None = None) -> Markup:
+def board(game: AnyGame, view: View, backdrop: str = "") -> Markup:
     """Draw the board. `backdrop` is the address of the fight's picture, from the page it is on."""
+    return Markup(str.join(SEAM, board_pieces(game, view, backdrop, ViewCache())))
+
+
+def board_pieces(game: AnyGame, view: View, backdrop: str, cache: ViewCache) -> list[str]:
     drawn = game.draw_html(view)
     if drawn is None:
-        drawn = _described(game, view, cache or ViewCache())
+        drawn = _described(game, view, cache)
+    pieces = cut(drawn) if isinstance(drawn, str) else drawn
     if backdrop and (digest := _digest(game)):
         address = escape(f"{backdrop}&digest={digest}")
-        drawn = drawn.replace(_BACKDROP, f'<image href="{address}"')
-    return Markup(drawn)
+        return [str.replace(piece, _BACKDROP, f'<image href="{address}"') for piece in pieces]
+    return pieces
 
 
 def _described(game: AnyGame, view: View, cache: ViewCache) -> str:

@@ -10,13 +10,13 @@ from markupsafe import Markup
 from tiltyard.bots.policies import policy_names
 from tiltyard.bots.worlds import sees_public_board
 from tiltyard.engine.game import Game
-from tiltyard.engine.markup import SEAM
+from tiltyard.engine.markup import SEAM, cut
 from tiltyard.fight.news import news_start
 from tiltyard.table.errors import MissingError
 from tiltyard.table.people import HOST
 from tiltyard.table.player_view import PlayerView
 from tiltyard.web.access import Visit, links_for
-from tiltyard.web.pages.boards import board
+from tiltyard.web.pages.boards import board_pieces
 from tiltyard.web.pages.cards import sheet_cards
 from tiltyard.web.pages.news import log_html, log_items, news_html
 from tiltyard.web.pages.rendering import page
@@ -43,14 +43,14 @@ def fragments(player: PlayerView) -> dict[str, Sequence[str]]:
     logged, planned = len(view.log), (player.asked, view.plans)
 
     def own(name: str, inputs: object, draw: Callable[[PlayerView], str]) -> list[str]:
-        return player.cache.get((name, player.person), inputs, lambda: _cut(draw(player)))
+        return player.cache.get((name, player.person), inputs, lambda: cut(draw(player)))
 
     opening = view.rounds <= _ROUNDS_OF_OPENING
     return {
         "goal": own("goal", (game, player.seats, opening), _goal),
         "board": _board(player),
         "standing": own("standing", (sight, planned), standing_html),
-        "turn": _cut(turn_html(player)),
+        "turn": cut(turn_html(player)),
         "news": own("news", (sight, logged), lambda _: news_html(game, view)),
         "log": player.cache.get(
             ("log", _EVERYBODY if player.log_readers is None else player.person),
@@ -58,10 +58,6 @@ def fragments(player: PlayerView) -> dict[str, Sequence[str]]:
             lambda: log_items(game, view.log[player.log_start :], player.log_start),
         ),
     }
-
-
-def _cut(html: str) -> list[str]:
-    return str.split(html, SEAM)
 
 
 def _board(player: PlayerView) -> list[str]:
@@ -75,7 +71,7 @@ def _board(player: PlayerView) -> list[str]:
     return player.cache.get(
         ("board", whose),
         (inputs, table.moment, table.fight, len(view.log)),
-        lambda: _cut(board(game, view, f"{table.id}/backdrop?fight={table.fight}", player.cache)),
+        lambda: board_pieces(game, view, f"{table.id}/backdrop?fight={table.fight}", player.cache),
     )
 
 

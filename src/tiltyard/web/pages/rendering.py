@@ -12,6 +12,7 @@ from tiltyard.engine.errors import capitalised
 from tiltyard.engine.markup import Templates
 from tiltyard.engine.wording import counted, percent, score_figure, side_label, victory
 from tiltyard.table.view_cache import ViewCache
+from tiltyard.web.pages.icons import icon
 
 
 def score(figure: float, method: str) -> str:
@@ -23,6 +24,7 @@ templates = Templates(PackageLoader("tiltyard.web"))
 templates.filters.update(percent=percent, score=score, counted=counted)
 templates.filters.update(side_label=side_label, victory=victory)
 templates.filters["sentence"] = capitalised
+templates.globals["icon"] = icon
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 
