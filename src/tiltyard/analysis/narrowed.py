@@ -81,10 +81,10 @@ class Narrowed:
         self, position: Position, seat: int, known: Knowledge | None = None
     ) -> Mapping[Action, float]:
         solution = copy(self._solution(position))
-        if not position.scene:
+        if isinstance(position.question, Choice) and not position.scene:
             # Like foes may have changed places in the solution, so any action may be its first.
             solution.policies = self._query.policies
-        return solution.strategy(position, seat)
+        return solution.strategy(position, seat, known)
 
     def odds(
         self,

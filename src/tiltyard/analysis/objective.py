@@ -1,6 +1,7 @@
 """What best play is for, and the solution that follows a fight as it is played or reviewed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.narrowed import all_but_certain
@@ -9,6 +10,7 @@ from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.stepping import position_at
+from tiltyard.engine.view import Knowledge
 from tiltyard.solver.budget import SolverBudget
 from tiltyard.solver.results import SolvedFight
 
@@ -44,13 +46,16 @@ class SolutionKeeper:
         self._max_states, self._awaited = max_states, awaited
         self._solution: SolvedFight | None = None
 
-    def solution(self, game: AnyGame, position: Position) -> SolvedFight | None:
-        known = self._solution
-        if known and known.game is game and known.reaches(position):
-            return known
+    def solution(
+        self, game: AnyGame, position: Position, known: Knowledge | None = None
+    ) -> SolvedFight | None:
+        kept = self._solution
+        if kept and kept.game is game and kept.reaches(position, known):
+            return kept
         if self.why_unsolved:
             return None
         query = Query.at(game, position_at(game, position.state, ignore), self._max_states)
+        query = replace(query, known=known)
         found = self.objective.answer(query, lambda: self.stopped, self._awaited)
         if isinstance(found, Unsolved):
             self._solution, self.why_unsolved = None, found.explanation

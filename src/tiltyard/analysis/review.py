@@ -188,7 +188,8 @@ class _Reviewer:
         best, lost = self._best_and_loss(before, seat, played)
         sealed = isinstance(before.position.question, Plans)
         ends = isinstance(after.position.question, Over)
-        if sealed or (self._keeper.why_unsolved and not ends):
+        guessed = not self._keeper.why_unsolved and self._fight.view(at=before).past is not None
+        if sealed or guessed or (self._keeper.why_unsolved and not ends):
             # The bot changes its mind as it sees further. That is no fault of the chooser's.
             score = self.score + (lost / (len(game.sides) - 1) if game.side_of[seat] else -lost)
         else:
@@ -199,12 +200,19 @@ class _Reviewer:
         )
         if sealed and after.turn > before.turn:
             yield self._step(index, "plans", None, "the plans are revealed", self._score_at(after))
+        elif (
+            guessed
+            and not sealed
+            and abs((score := self._score_at(after)) - self.score) > _ROUNDING
+        ):
+            yield self._step(index, "plans", None, "the secrets come into play", score)
 
     def _best_and_loss(self, moment: FightState, seat: int, played: Action) -> tuple[Action, float]:
         """Judge an action by what its seat could see. Among equals, it is itself the best."""
         game, position = moment.game, moment.position
-        if solution := self._keeper.solution(game, position):
-            odds = solution.odds(position, 0, seat, self._fight.view([seat], moment).knowledge)
+        known = self._fight.view([seat], moment).knowledge
+        solution = self._keeper.solution(game, position, known)
+        if solution and (odds := solution.odds(position, 0, seat, known)).actions:
             by_text = {one.action: one.score for one in odds.actions}
             best: Action = odds.actions[0].action
             lost, noise = odds.actions[0].score - by_text[str(played)], _ROUNDING + odds.error
@@ -243,6 +251,7 @@ class _Reviewer:
         game, position = moment.encounter.game, moment.position
         # In a journey, a victory is worth only the chance of the fights that follow it.
         is_final = isinstance(position.question, Over) and not self._keeper.objective.looks_ahead
-        if not is_final and (solution := self._keeper.solution(game, position)):
-            return solution.score(position, 0)
+        known = self._fight.view(range(len(game.names)), moment).knowledge
+        if not is_final and (solution := self._keeper.solution(game, position, known)):
+            return solution.score(position, 0, known)
         return self._bot(game).value(position, 0)

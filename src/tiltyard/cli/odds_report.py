@@ -14,7 +14,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import counted, margin_text, mean_figure, percent, score_figure
 from tiltyard.files.cautions import settings_of
 from tiltyard.files.encounter import Encounter
-from tiltyard.solver.results import Odds
+from tiltyard.solver.results import MIX_ADVICE, Odds, in_the_mix
 
 _BAR_WIDTH = 24
 _MOST_ACTIONS = 12
@@ -85,17 +85,22 @@ def _actions(game: AnyGame, odds: Odds) -> Iterator[RenderableType]:
     meaning = score_meaning(game, game.names.index(chooser))
     yield Text.assemble((f"{chooser} chooses", "bold"), (f" ({meaning})", "dim"))
     table = columns("", "", ">", "")
-    for scored in odds.actions[:_MOST_ACTIONS]:
-        best = scored is odds.actions[0]
+    mix = in_the_mix(odds.actions)
+    shown = odds.actions[: max(_MOST_ACTIONS, len(mix))]
+    for scored in shown:
+        best = scored is odds.actions[0] or scored.action in mix
+        mark = f"★ {mix[scored.action]} of the time" if scored.action in mix else "★ best"
         table.add_row(
             Text(scored.action),
             bar(scored.score, _BAR_WIDTH, "green" if best else "cyan"),
             score_figure(scored.score, odds.method, 2),
-            Text("★ best" if best else "", "green"),
+            Text(mark if best else "", "green"),
         )
     yield table
-    if len(odds.actions) > _MOST_ACTIONS:
-        yield Text(f"  and {len(odds.actions) - _MOST_ACTIONS} more, which --json lists", "dim")
+    if len(odds.actions) > len(shown):
+        yield Text(f"  and {len(odds.actions) - len(shown)} more, which --json lists", "dim")
+    if mix:
+        yield Text(MIX_ADVICE, "dim")
 
 
 def _small_print(odds: Odds) -> Iterator[Text]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tiltyard.compiler import NotCompiledError, runtime
 from tiltyard.compiler.instance import Instance, Scenes, Styles, Words
-from tiltyard.compiler.questions import Narrowed
+from tiltyard.compiler.questions import Narrowed, Sealed, combined_plans
 from tiltyard.engine.dice import Dice
 from tiltyard.engine.errors import EndlessStepError
 from tiltyard.engine.prompts import Result, Scene
@@ -41,7 +41,7 @@ class Walk:
         merging: bool,
     ) -> None:
         self.instance = instance = Instance(rules, styles, scenes)
-        self._rules = rules
+        self._rules, self._styles = rules, styles
         self._first = self._next = len(rules.sides) + 1
         instance[runtime.MERGING], instance[runtime.FOUND] = merging, self._first
         instance[runtime.QUEUE] = instance.call("allocate", self._first + 1)
@@ -73,7 +73,8 @@ class Walk:
     def edges(self) -> Iterator[Words]:
         """Yield the edges a batch at a time, each as its target and the rounds that begin on it.
 
-        It stops short at sealed plans. After `add`, it goes on from where it stopped.
+        It stops short at sealed plans, unless it combines them.
+        After `add`, it goes on from where it stopped.
         """
         instance, before = self.instance, 0
         while before < self._next < self.found:
@@ -125,6 +126,16 @@ class Walk:
         places = tuple(names.index(name) * seats + seat for seat, name in figures)
         self.instance[runtime.CARRIED] = self.instance.kept(places)
 
+    def combine_plans(self) -> None:
+        """Go on through sealed plans, with an edge for each combination. Call it before `add`."""
+        combine = partial(combined_plans, self._rules, self._styles)
+        self.instance[runtime.COMBINING] = self.instance.kept(combine)
+
+    def menus(self, question: int) -> tuple[tuple[int, int], ...]:
+        """For plans that it combines, give each planner's side and how many plans it considers."""
+        sealed: Sealed = self.instance.value(question)[-1]
+        return sealed.menus
+
     def fork_at(self, node: int) -> Fork:
         return self.fork(self._row(node)[-1])
 
@@ -174,6 +185,8 @@ def _fork(instance: Instance, question: int) -> Fork:
         source = instance.value(question)[-1]
         if isinstance(source, Narrowed):
             return Fork(None, *source)
+        if isinstance(source, Sealed):
+            return Fork()
         return Fork(scene=source) if isinstance(source, Scene) else Fork(source)
     if question >= runtime.ADDRESS:
         return Fork()

@@ -3,10 +3,11 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
-from itertools import accumulate, islice
+from itertools import accumulate, islice, product
+from math import prod
 from typing import Any, NamedTuple
 
-from tiltyard.compiler.runtime import LARGEST
+from tiltyard.compiler.runtime import LARGEST, MOST_EXITS
 from tiltyard.rules import Rules
 from tiltyard.rules.flow import as_dice
 
@@ -66,6 +67,26 @@ def kept_actions(
     moves = [rules.move_for(option) for option in options]
     places = tuple(map(moves.index, keeps(moves)))
     return places, (), Narrowed(side, len(places))
+
+
+class Sealed(NamedTuple):
+    menus: tuple[tuple[int, int], ...]
+    """Each planner's side, and how many plans it considers."""
+
+
+def combined_plans(
+    rules: Rules[Any], styles: Sequence[Any], picks: Sequence[int], menus: Sequence[Sequence[Any]]
+) -> tuple[Any, ...]:
+    """List every answer to sealed plans. `picks` has each planner's side, then its style's pick."""
+    sides, places = picks[::2], list[Sequence[int]]()
+    for side, picked, menu in zip(sides, picks[1::2], menus, strict=True):
+        if callable(styles[side]) and len(menu) > 1:
+            places.append(kept_actions(rules, side, styles[side], menu)[0])
+        else:
+            places.append([picked] if picked >= 0 else range(len(menu)))
+    # So many are left unlisted, since the solver refuses them by their number.
+    answers = tuple(product(*places)) if prod(map(len, places)) < MOST_EXITS else ()
+    return answers, (), Sealed(tuple(zip(sides, map(len, places), strict=True)))
 
 
 def checked_answer(function: Callable[..., Any], arguments: Sequence[Any]) -> Any:

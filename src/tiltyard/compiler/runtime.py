@@ -43,6 +43,8 @@ MERGING, STYLES, STREAMS, FIGURES, SAVED, QUEUE, FOUND, SPARE = range(19, 27)
 CARRIED = 27
 """In a fight that has a sequel, the places in a row of the figures that go on into it."""
 SEATS = 28
+COMBINING = 29
+"""In a walk that goes on through sealed plans, the function that lists their combinations."""
 PASSED = 32
 """The first of the words that a call to or from Python passes, and then its result."""
 
@@ -695,7 +697,7 @@ def pick(me: int, options: int) -> Any:
 def pick_all(planners: int, menus: int) -> Any:
     picks = replayed() if M[USED] < M[M[TAPE]] else 0
     if not picks and not plays_on():
-        return stop_to_ask(None)
+        return stop_to_ask(combinations(as_list(planners), menus) if M[COMBINING] else None)
     planners = as_list(planners)
     menus, plans = unpacked(menus, M[planners]), new_list(LIST, 0, M[planners])
     for place in range(M[planners]):
@@ -703,6 +705,19 @@ def pick_all(planners: int, menus: int) -> Any:
         picked = item(picks, place) if picks else pick_freely(item(planners, place), menu)
         push(plans, index(menu, picked))
     return plans
+
+
+def combinations(planners: int, menus: int) -> Any:
+    """Give a table of the ways to combine some plans, as if they were the readings of a roll."""
+    menus = unpacked(menus, M[planners])
+    picks, copies = new_list(TUPLE, 0, 2 * M[planners]), new_list(TUPLE, 0, M[planners])
+    for place in range(M[planners]):
+        me, menu = item(planners, place), copied(TUPLE, as_list(item(menus, place)), 0)
+        narrows = owner_of(me) > 1 and OBJECTS <= item(M[STYLES], M[me + SIDE]) < SCRATCH
+        picked = -1 if narrows else pick_freely(me, menu)
+        push(push(picks, M[me + SIDE]), picked)
+        push(copies, menu)
+    return ask(M[COMBINING], picks, copies)
 
 
 @inline

@@ -22,8 +22,9 @@ from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll,
 from tiltyard.engine.stepping import advance, begin, may_hide_at, seen_from
 from tiltyard.engine.view import LogSoFar, View
 from tiltyard.fight import corrections
-from tiltyard.fight.hidden import action_is_hidden, roll_is_hidden
+from tiltyard.fight.hidden import hidden_actions, roll_is_hidden
 from tiltyard.fight.journal import Acted, Corrected, JournalEntry, Noted, Rolled, last_action
+from tiltyard.fight.recall import Witness, is_short, sightings
 from tiltyard.fight.state import FightState, narrate, past_forced_choices
 from tiltyard.fight.undo import Transition, Undo, last_step
 from tiltyard.files.encounter import Encounter
@@ -40,6 +41,7 @@ class Fight(DrawnInNotebooks):
         self.seed = secrets.randbits(63) if seed is None else seed
         self._journal: list[JournalEntry] = []
         self._log: list[Line] = []
+        self._witness = Witness(encounter.game)
         events: list[Event] = []
         position = begin(encounter.game, events.append)
         self._history = [self._settle(FightState(encounter, position, {}), [], events)]
@@ -119,7 +121,15 @@ class Fight(DrawnInNotebooks):
             plans={seat: state.sealed[seat] for seat in seats if seat in state.sealed},
             log=tuple(line.seen_by(seats) for line in log) if state.secret_lines else log,
             since=since,
+            past=self._past(frozenset(seats), state),
         )
+
+    def _past(self, seats: frozenset[int], state: FightState) -> tuple[Hashable, ...] | None:
+        game = self.opening.game
+        if not ((state.secret_lines or may_hide_at(game, state.position)) and is_short(game)):
+            return None
+        history = [one for one in self._history if one.turn <= state.turn] or [state]
+        return tuple(sightings(self._witness, history, self._journal, seats))
 
     def steps_back(self) -> Iterator[Transition]:
         """Yield the entries that can still be undone, the latest first."""
@@ -284,7 +294,7 @@ class Fight(DrawnInNotebooks):
         if isinstance(question, Choice):
             name = self._game.names[seat]
             line = Line("choice", f"{name}: {action}", seat)
-            if action_is_hidden(self._game, now.position, question, action):
+            if action in hidden_actions(self._game, now.position, question):
                 line = replace(line, cover=f"{name} chooses, unseen.", known_to=(seat,))
             self._answer(entry, now, action, [line])
             return

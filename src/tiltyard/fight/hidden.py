@@ -3,14 +3,16 @@
 An answer is secret if a spectator could not tell its result from that of another answer.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterable
+from math import prod
 from random import Random
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Action, Choice, Roll
+from tiltyard.engine.prompts import Action, Choice, Plans, Roll, choices_in
 from tiltyard.engine.stepping import advance, may_hide_at, seen_from
 
 _THROWS_TRIED = 32
@@ -37,11 +39,12 @@ def roll_is_hidden(game: AnyGame, position: Position, roll: Roll) -> bool:
     return len({seen for seen, _ in results}) < len(results)
 
 
-def action_is_hidden(game: AnyGame, position: Position, choice: Choice, action: Action) -> bool:
+def hidden_actions(game: AnyGame, position: Position, choice: Choice) -> set[Action]:
     if not may_hide_at(game, position):
-        return False
-    (seen, truth), *others = _results(game, position, [action, *choice.actions])
-    return any(also_seen == seen and other != truth for also_seen, other in others)
+        return set()
+    results = dict(zip(choice.actions, _results(game, position, choice.actions), strict=True))
+    truths = Counter(seen for seen, _ in set(results.values()))
+    return {action for action, (seen, _) in results.items() if truths[seen] > 1}
 
 
 def after_the_deal(game: AnyGame, position: Position) -> Position:
@@ -52,6 +55,20 @@ def after_the_deal(game: AnyGame, position: Position) -> Position:
             break
         position = advance(game, position, position.question.dice.sample(rng), ignore)
     return position
+
+
+def count_answers(question: Choice | Roll | Plans) -> int:
+    if isinstance(question, Roll):
+        return len(question.dice.chances)
+    return prod(len(choice.actions) for choice in choices_in(question))
+
+
+def any_answer(question: Choice | Roll | Plans, rng: Random) -> Hashable:
+    if isinstance(question, Roll):
+        return question.dice.sample(rng)
+    if isinstance(question, Choice):
+        return rng.choice(question.actions)
+    return tuple(rng.choice(choice.actions) for choice in question.choices)
 
 
 def _results(

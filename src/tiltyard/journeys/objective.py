@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.objective import Objective
 from tiltyard.analysis.query import Query
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Action, Choice
+from tiltyard.engine.prompts import Action, Plans, choices_in
 from tiltyard.engine.view import Knowledge
 from tiltyard.journeys.journey import Journey
 from tiltyard.journeys.stretch import FOES, PARTY, Stretch, stretch_of
 from tiltyard.solver.policy import BEST, names_by_side
-from tiltyard.solver.results import Odds, SolvedFight
+from tiltyard.solver.results import Odds, SolvedFight, asked_of, mixed
+
+if TYPE_CHECKING:
+    from tiltyard.solver.sealed import SealedPlans
+    from tiltyard.solver.solution import Solution
 
 THIS_FIGHT = "winning this fight"
 
@@ -20,7 +25,7 @@ THIS_FIGHT = "winning this fight"
 class StretchSolution:
     """A solved stretch, which is asked about the positions of its first fight."""
 
-    def __init__(self, stretch: Stretch, solution: SolvedFight) -> None:
+    def __init__(self, stretch: Stretch, solution: "Solution") -> None:
         self.game = stretch.games[0]
         self._within, self._solution = stretch.position_of, solution
 
@@ -33,7 +38,14 @@ class StretchSolution:
     def strategy(
         self, position: Position, seat: int, known: Knowledge | None = None
     ) -> Mapping[Action, float]:
-        return self._solution.strategy(self._within(position), self.game.side_of[seat])
+        if isinstance(position.question, Plans):
+            return self._sealed_plans(position).mix(seat, known.plans if known else {})
+        return {self._solution.best_action(self._within(position)): 1.0}
+
+    def _sealed_plans(self, position: Position) -> "SealedPlans":
+        """The stretch knows planners only by their sides."""
+        plans = self._solution.sealed_plans(self._within(position))
+        return plans._replace(choices=choices_in(position.question))
 
     def odds(
         self,
@@ -44,14 +56,17 @@ class StretchSolution:
     ) -> Odds:
         """The odds in which the party's side wins if it gets through, and the other if not."""
         whole, game = self._solution.odds(self._within(position), rounds), self.game
-        choice = position.question if isinstance(position.question, Choice) else None
+        choice, actions = asked_of(position, seat, known), whole.actions
+        if choice and isinstance(position.question, Plans):
+            plans, sealed = self._sealed_plans(position), known.plans if known else {}
+            actions = mixed(plans.worth(choice.seat, sealed, True), plans.mix(choice.seat, sealed))
         return replace(
             whole,
             win=dict(zip(game.sides, (whole.win[PARTY], whole.win[FOES]), strict=True)),
             rounds=None,
             policies=names_by_side(game, (BEST, BEST)),
             chooser=game.names[choice.seat] if choice else None,
-            actions=whole.actions if choice else (),
+            actions=actions if choice else (),
         )
 
 

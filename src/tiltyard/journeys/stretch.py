@@ -1,7 +1,7 @@
 """The fights from one rest to the next, presented to the solver as one game."""
 
 from collections.abc import Collection, Hashable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query
@@ -10,7 +10,7 @@ from tiltyard.engine.carry_over import worn
 from tiltyard.engine.events import Tell, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Choice, Over, Prompt, Scene
+from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, Scene
 from tiltyard.engine.setup import Combatant, Setup
 from tiltyard.engine.stepping import may_hide, position_at
 from tiltyard.files.fingerprint import source_digest
@@ -60,7 +60,9 @@ class Stretch(Series):
         if any(len(game.sides) > 2 for game in self.games):
             return Unsolved(NO_BEST_PLAY)
         worlds = openings._replace(positions=tuple(map(self.position_of, openings.positions)))
-        return answer(Query(self, worlds, 0, (None, None), max_states), **how)
+        # A series with secrets is never solved.
+        found = answer(Query(self, worlds, 0, (None, None), max_states), **how)
+        return cast("Solution | Unsolved", found)
 
     def start(self, tell: Tell) -> SeriesState:
         return SeriesState(0, worn(self.games[0], self.games[0].start(tell), tell))
@@ -72,6 +74,8 @@ class Stretch(Series):
             return Scene(prompt.rules, prompt.start, tuple(game.side_of[s] for s in prompt.cast))
         if type(prompt) is Choice:
             return Choice(game.side_of[prompt.seat], prompt.actions)
+        if type(prompt) is Plans:
+            return Plans(tuple(Choice(game.side_of[seat], its) for seat, its in prompt.choices))
         if type(prompt) is not Over:
             return prompt
         if prompt.winner != game.sides[0]:

@@ -17,8 +17,8 @@ STEPS_PER_STATE = 4
 
 TOO_LARGE = "it is beyond the solver's budget"
 TOO_SLOW = "it has a loop that is left too rarely to measure"
-SECRETS = "it has secrets, and the solver would let everybody see them"
-SEALED_PLANS = "its plans are made in secret and at the same time"
+SECRETS = "it has secrets"
+TOO_MANY_COURSES = f"{SECRETS}, and can go on too long or in too many ways to list"
 ENDLESS_STEP = "one of its turns can go on for ever without coming to rest (see go_to)"
 UNSEEN = "part of where it stands is secret"
 NO_BEST_PLAY = "with three or more sides there is no one best play"
@@ -26,6 +26,13 @@ NO_BEST_PLAY = "with three or more sides there is no one best play"
 
 class UnsolvableError(Exception):
     """The fight has no exact solution within the budget. The message completes "because"."""
+
+
+class SecretsError(UnsolvableError):
+    """Somebody must choose while something is hidden, which a graph of states cannot allow for."""
+
+    def __init__(self, reason: str = SECRETS) -> None:
+        super().__init__(reason)
 
 
 @contextmanager

@@ -20,7 +20,8 @@ _SLOW = 1e6
 class Chain:
     def __init__(self, layer: Layer, strategy: Strategy, *, fixed: bool = False) -> None:
         """`fixed` promises that its values will not be used to look for better picks."""
-        self.layer, self.strategy, self._fixed = layer, strategy, fixed or not layer.groups
+        self.layer, self.strategy = layer, strategy
+        self._fixed = fixed or not (layer.groups or layer.contests)
         self.chances = layer.chances(strategy)
         self._leaving = self.chances[layer.exits]
         self.rounding: float | None = None
@@ -105,7 +106,7 @@ class Chain:
     def _core_of(self, edges: Mask) -> Core:
         layer, taken = self.layer, np.flatnonzero(edges & (self.chances > 0))
         steps = layer.sources[taken], layer.target_places[taken], self.chances[taken]
-        return Core(len(layer.nodes), *steps)
+        return Core(layer.sealing, *steps)
 
 
 def _is_slow(factors: Any, size: int) -> bool:

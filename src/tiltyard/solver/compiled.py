@@ -96,6 +96,8 @@ class _Walker:
             number: Walk(one, styles, partial(self._results, one), [], bool(self._merge))
             for number, one in enumerate(self.games)
         }
+        for walk in self._walks.values():
+            walk.combine_plans()
         for number in range(len(self.games) - 1):
             self._walks[number].carry(game.carried(number))
 
@@ -137,6 +139,8 @@ class _Walker:
 
     def _pattern(self, game: Rules[Any], walk: Walk, question: int) -> int:
         dice, side, actions, scene = walk.fork(question)
+        if not (dice or actions or scene):
+            return self.table.of_plans(walk.menus(question))
         if scene:
             return self.table.of_scene(self._scene(game, scene).pattern)
         return self.table.of_fork(dice, side, actions)

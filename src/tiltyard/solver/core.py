@@ -10,17 +10,28 @@ from typing import Any
 import numpy as np
 
 from tiltyard.solver.graph import Ints
-from tiltyard.solver.patterns import Floats
+from tiltyard.solver.patterns import Floats, Mask
 
 _SMALL_LOOP = 256
 """Where no component is larger, SuperLU's search for a good order costs more than it saves."""
+_MOST_HUBS = 1500
+"""So many can be left to the end of an elimination, even if each then leads to all the others."""
+
+
+def _components(size: int, tails: Ints, heads: Ints) -> Ints:
+    from scipy.sparse import csr_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = csr_array((np.ones(len(tails)), (tails, heads)), (size, size))
+    return np.asarray(connected_components(links, connection="strong")[1])
 
 
 class Core:
-    def __init__(self, size: int, sources: Ints, targets: Ints, chances: Floats) -> None:
-        from scipy.sparse import coo_array, csr_array
-        from scipy.sparse.csgraph import connected_components
+    def __init__(self, hubs: Mask, sources: Ints, targets: Ints, chances: Floats) -> None:
+        """`hubs` marks, among all nodes, those of sealed plans, which may have very many steps."""
+        from scipy.sparse import coo_array
 
+        size = len(hubs)
         self._all_steps = coo_array((chances, (sources, targets)), (size, size))
         lone = np.bincount(sources, minlength=size) <= 1
         onward, weight = np.arange(size), np.zeros(size)
@@ -35,10 +46,14 @@ class Core:
         kept = np.flatnonzero(in_core[sources] & (chances > 0))
         nodes, place = np.flatnonzero(in_core), np.cumsum(in_core) - 1
         tails, heads, chances = place[sources[kept]], place[targets[kept]], chances[kept]
-        links = csr_array((chances, (tails, heads)), (len(nodes), len(nodes)))
-        _, component = connected_components(links, connection="strong")
+        component = loops = _components(len(nodes), tails, heads)
+        if np.bincount(loops).max() > _SMALL_LOOP and 0 < (hubs := hubs[nodes]).sum() <= _MOST_HUBS:
+            # SuperLU orders long rows very badly. Few loops are left if those rows go last.
+            loops = _components(len(nodes), tails[~hubs[tails]], heads[~hubs[tails]])
+            loops = np.where(hubs, loops.max() + hubs.cumsum(), loops)
+        self._is_in_order = np.bincount(loops).max() <= _SMALL_LOOP
         # Components are numbered last first, so in this order the system is nearly triangular.
-        order = len(nodes) - 1 - np.argsort(component[::-1], kind="stable")
+        order = len(nodes) - 1 - np.argsort(loops[::-1], kind="stable")
         place[order] = np.arange(len(order))
         self.nodes, self._component = nodes[order], component[order].astype(np.intp)
         self.steps = place[tails], place[heads], chances
@@ -60,7 +75,7 @@ class Core:
         places = np.concatenate([diagonal, tails]), np.concatenate([diagonal, heads])
         system = csc_array((np.concatenate([np.ones(size), -chances]), places), shape=(size, size))
         order: dict[str, Any] = {}
-        if np.bincount(self._component).max() <= _SMALL_LOOP:
+        if self._is_in_order:
             order = {"permc_spec": "NATURAL", "diag_pivot_thresh": 0}
         try:
             # Supernodes only cost time in so sparse a system.

@@ -3,7 +3,8 @@
 from array import array
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -13,19 +14,19 @@ from tiltyard.engine.dice import Dice
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Choice, Machine, Over, Roll, Scene
+from tiltyard.engine.prompts import Choice, Machine, Over, Plans, Roll, Scene
 from tiltyard.engine.stepping import begin, may_hide, may_hide_at
 from tiltyard.fight.hidden import after_the_deal, unkept_secret
 from tiltyard.solver.budget import (
     CROWD,
-    SEALED_PLANS,
-    SECRETS,
+    SecretsError,
     SolverBudget,
     UnsolvableError,
 )
 from tiltyard.solver.index import Digests
-from tiltyard.solver.patterns import Pattern
+from tiltyard.solver.patterns import Pattern, Planners
 from tiltyard.solver.policy import RANDOM, Policy
+from tiltyard.solver.probe import MOST_COMBINATIONS, TOO_MANY_PLANS
 from tiltyard.solver.scenes import SceneLibrary
 
 Ints = NDArray[np.integer[Any]]
@@ -141,6 +142,14 @@ def walk(
     return Graph(nodes.get, queue.__getitem__, None, len(endings), expander.table.patterns, *arrays)
 
 
+def planners_of(policies: Sequence[Policy], menus: Sequence[tuple[int, int]]) -> Planners:
+    return tuple(
+        (side if policies[side].picks == "best" else None, count)
+        for side, count in menus
+        if count > 1
+    )
+
+
 class PatternTable:
     """Numbers the patterns of a graph. Nodes that share one are solved together."""
 
@@ -161,10 +170,15 @@ class PatternTable:
         """The steps that a node with this pattern costs, beyond one for each of its exits."""
         return self.patterns[number].decisions // _DECISIONS_PER_STEP
 
+    def of_plans(self, menus: Sequence[tuple[int, int]]) -> int:
+        """The pattern of sealed plans, given each planner's side and how many it considers."""
+        if prod(count for _, count in menus) > MOST_COMBINATIONS:
+            raise UnsolvableError(TOO_MANY_PLANS)
+        planners = planners_of(self._policies, menus)
+        return self._number(("plans", planners), lambda: Pattern.of_plans(planners))
+
     def of_fork(self, dice: Dice | None, side: int, actions: int) -> int:
         """The pattern of a roll, or else of a side's choice."""
-        if dice is None and not actions:
-            raise UnsolvableError(SEALED_PLANS)
         if dice is None and actions > 1 and self._policies[side].picks == "best":
             return self._number((side, actions), lambda: Pattern.of_choice(side, actions))
         chances = [chance for _, chance in dice.chances] if dice else [1 / actions] * actions
@@ -202,18 +216,27 @@ class _Expander:
             return state, *self._scene(state, prompt, inner)
         if type(prompt) is Over:
             return _OVER, 0, (Ending(prompt.winner),)
-        raise UnsolvableError(SEALED_PLANS)
+        assert isinstance(prompt, Plans)
+        return state, *self._plans(state, prompt)
 
     def _roll(self, dice: Dice) -> tuple[int, Sequence[Hashable]]:
         self._rolls[dice] = self.table.of_fork(dice, 0, 0), [reading for reading, _ in dice.chances]
         return self._rolls[dice]
 
     def _choice(self, state: Hashable, choice: Choice) -> tuple[int, Sequence[Hashable]]:
-        side = self._game.side_of[choice.seat]
+        actions = self._considered(state, choice)
+        return self.table.of_fork(None, self._game.side_of[choice.seat], len(actions)), actions
+
+    def _plans(self, state: Hashable, plans: Plans) -> tuple[int, Sequence[Hashable]]:
+        menus = [self._considered(state, choice) for choice in plans.choices]
+        sides = [self._game.side_of[choice.seat] for choice in plans.choices]
+        pattern = self.table.of_plans(list(zip(sides, map(len, menus), strict=True)))
+        return pattern, list(product(*menus))
+
+    def _considered(self, state: Hashable, choice: Choice) -> Sequence[Hashable]:
         if self._may_hide and len(choice.actions) > 1:
             self._refuse_secrets(state, choice.seat)
-        actions = self._policies[side].considers(state, choice)
-        return self.table.of_fork(None, side, len(actions)), actions
+        return self._policies[self._game.side_of[choice.seat]].considers(state, choice)
 
     def _scene(
         self, state: Hashable, scene: Scene, inner: Hashable
@@ -231,4 +254,4 @@ class _Expander:
     def _refuse_secrets(self, state: Hashable, seat: int) -> None:
         game = self._game
         if self._policies[game.side_of[seat]] != RANDOM and game.seen_by(state, (seat,)) != state:
-            raise UnsolvableError(SECRETS)
+            raise SecretsError

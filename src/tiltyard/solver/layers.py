@@ -1,6 +1,7 @@
 """A graph cut into layers, each of which leads only to itself and to those before it."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.solver.graph import Graph, Ints
-from tiltyard.solver.patterns import Backup, Floats, Mask, Pattern, Picks, Preference
+from tiltyard.solver.patterns import Backup, Floats, Mask, Pattern, Picks, Preference, Reply
 
 _FEW_NODES = 3000
 _MOST_DECISIONS_IN_A_GROUP = 200_000
@@ -29,6 +30,29 @@ class NodeGroup(NamedTuple):
     """Where its edges lie among the layer's."""
 
 
+class Contest(NamedTuple):
+    """Nodes of one pattern, in which both sides seal plans."""
+
+    group: NodeGroup
+    cells: Ints
+    """The exit, by the first side's plans and the second's."""
+
+    @property
+    def places(self) -> Ints:
+        return self.group.places
+
+    def cells_for(self, side: int) -> Ints:
+        return self.cells.T if side else self.cells
+
+    def matrices(self, side: int) -> tuple[Ints, Ints]:
+        """Give the targets and the rounds by node, a side's plans and the other side's."""
+        cells = self.cells_for(side)
+        return self.group.targets.T[:, cells], self.group.rounds.T[:, cells]
+
+
+Mixes = Sequence[Floats]
+"""The chance of each of one side's plans throughout a layer, by contest, node and plan."""
+
 Strategy = tuple[Picks, ...]
 """Everybody's picks throughout a layer, by group."""
 
@@ -42,15 +66,21 @@ class Layer:
         # NumPy widens a narrow index each time that it is used.
         self.nodes = nodes = nodes.astype(np.intp)
         self.groups: list[NodeGroup] = []
+        self.contests: list[Contest] = []
+        self.sealing: Mask = np.zeros(len(nodes), bool)
+        """The nodes at which plans are sealed."""
         edges, sources, chances, count = [], [], [], 0
         for pattern, members in _by_pattern(graph, nodes):
             exits = graph.first_edge[members] + np.arange(pattern.exits)[:, None]
             span, count = slice(count, count + exits.size), count + exits.size
-            if pattern.decisions:
+            if pattern.decisions or pattern.contest is not None:
                 targets, rounds = graph.targets.take(exits), graph.rounds.take(exits)
-                self.groups.append(
-                    NodeGroup(pattern, members, place[members], targets, rounds, span)
-                )
+                group = NodeGroup(pattern, members, place[members], targets, rounds, span)
+                if pattern.contest is None:
+                    self.groups.append(group)
+                else:
+                    self.contests.append(Contest(group, pattern.contest))
+            self.sealing[place[members]] = pattern.is_plans
             edges.append(exits.ravel())
             sources.append(np.tile(place[members], pattern.exits))
             chances.append(np.repeat(pattern.entry[: pattern.exits], len(members)))
@@ -76,6 +106,32 @@ class Layer:
         return tuple(
             np.zeros((group.pattern.decisions, len(group.nodes)), np.int16) for group in self.groups
         )
+
+    def even_mixes(self, side: int) -> Mixes:
+        shapes = ((len(one.places), one.cells.shape[side]) for one in self.contests)
+        return [np.full(shape, 1 / shape[1]) for shape in shapes]
+
+    def mixed(self, mixes: Sequence[Mixes], discount: float = 0.0) -> "Layer":
+        """The layer with both sides' plans left to chance, and a `discount` on what follows."""
+        layer = copy(self)
+        layer._roll_chances = self._roll_chances.copy()
+        for (group, cells), first, second in zip(self.contests, *mixes, strict=True):
+            chances = layer._roll_chances[group.edges].reshape(cells.size, -1)
+            chances[cells] = (1 - discount) * first.T[:, None] * second.T
+        return layer
+
+    def facing(self, side: int, mixes: Mixes) -> "Layer":
+        """The layer in which one side keeps to its mixes, and the other chooses in reply.
+
+        Its groups are this layer's, and then one for each contest.
+        """
+        layer, other = copy(self), 1 - side
+        layer.deciders = self.deciders | {other}
+        layer.groups = self.groups + [
+            contest.group._replace(pattern=Reply(other, contest.cells_for(other), mix))
+            for contest, mix in zip(self.contests, mixes, strict=True)
+        ]
+        return layer
 
     def chances(self, strategy: Strategy) -> Floats:
         """The chance of each edge under a strategy."""

@@ -6,7 +6,8 @@ in where their exits lead, so every operation here works on many at once, one in
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +65,23 @@ class _Level(NamedTuple):
     transposed: Any
 
 
+Planners = tuple[tuple[int | None, int], ...]
+"""For each seat that seals a plan: its side, or None if it picks evenly, and how many it has."""
+
+
+def plan_cells(planners: Planners) -> NDArray[np.intp]:
+    """Lay out the exits of sealed plans by the first side's plans, the second's and the rest."""
+    counts = [count for _, count in planners]
+    axes = [[at for at, (its, _) in enumerate(planners) if its == side] for side in (0, 1, None)]
+    exits = np.arange(prod(counts)).reshape(counts).transpose([*chain(*axes)])
+    return exits.reshape([prod(counts[at] for at in group) for group in axes])
+
+
 class Pattern:
+    is_plans = False
+    contest: NDArray[np.intp] | None = None
+    """Where both sides seal plans as best they can: the exit, by each side's plans."""
+
     def __init__(
         self,
         exits: int,
@@ -97,6 +114,21 @@ class Pattern:
         return cls(
             actions, [Decision(side, [{exit: 1.0} for exit in range(actions)])], {actions: 1}
         )
+
+    @classmethod
+    def of_plans(cls, planners: Planners) -> "Pattern":
+        """A side that has no rival to outguess simply chooses among its combinations of plans."""
+        cells = plan_cells(planners)
+        deciders = [side for side in (0, 1) if cells.shape[side] > 1]
+        if len(deciders) != 1:
+            pattern = cls.of_chances([1 / cells.size] * cells.size)
+            pattern.contest = cells[:, :, 0] if deciders else None
+        else:
+            rows = cells.reshape(-1, cells.shape[2]).tolist()
+            options = [dict.fromkeys(exits, 1 / len(exits)) for exits in rows]
+            pattern = cls(cells.size, [Decision(deciders[0], options)], {cells.size: 1})
+        pattern.is_plans = True
+        return pattern
 
     def back_up(
         self,
@@ -140,6 +172,34 @@ class Pattern:
             arriving = flow[known : self.exits + rows.stop]
             flow[:known] += transposed @ (taken * arriving).reshape(-1, nodes)
         return flow[: self.exits]
+
+
+class Reply(Pattern):
+    """One side's choice of plans, at nodes where the other has a mix of its own for each."""
+
+    def __init__(self, side: int, cells: NDArray[np.integer[Any]], mixes: Floats) -> None:
+        """`cells` are the exits by this side's plans and the other's, and `mixes` go by node."""
+        super().__init__(cells.size, (), {})
+        self.decisions, self.sides, self.entry = 1, np.array([side]), np.append(self.entry, 1)
+        weights = cells, mixes.T
+        self.levels = [_Level(slice(0, 1), len(cells), _Gathering(*weights), _Spreading(*weights))]
+
+
+class _Gathering(NamedTuple):
+    """Acts as a level's `weights`, with other ones for each column."""
+
+    cells: NDArray[np.integer[Any]]
+    mixes: Floats
+
+    def __matmul__(self, exits: Floats) -> Floats:
+        return np.asarray((exits[self.cells] * self.mixes).sum(axis=1))
+
+
+class _Spreading(_Gathering):
+    def __matmul__(self, options: Floats) -> Floats:
+        exits = np.empty((self.cells.size, options.shape[1]))
+        exits[self.cells] = options[:, None] * self.mixes
+        return exits
 
 
 def _level(decisions: Sequence[Decision], first: int, exits: int, slot_of: Any) -> _Level:

@@ -1,19 +1,20 @@
 """What an analysis reports."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from random import Random
 from typing import Any, Literal, Protocol
 
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Action, Over
+from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.view import Knowledge
 from tiltyard.engine.wording import counted, percent, sampled_percent
 from tiltyard.notebooks import DrawnInNotebooks
 
 MOST_CUT_OFF = 0.5
 """With more than this share of sampled fights cut off, the chances are unknown."""
+MIX_ADVICE = "Best play keeps a rival guessing, by picking at random as often as shown."
 WIDEST_GAIN = 0.1
 """If a side could gain more than this on the bots, its chance is given only as a range."""
 
@@ -22,6 +23,15 @@ def final_score(game: AnyGame, end: Over, side: int) -> float:
     if end.winner is None:
         return game.no_winner_worth(side)
     return float(end.winner == game.sides[side])
+
+
+def asked_of(position: Position, seat: int | None, known: Knowledge | None) -> Choice | None:
+    """The choice whose actions are to be scored: this seat's, or else the first that is open."""
+    if isinstance(question := position.question, Choice):
+        return question
+    sealed = known.plans if known else {}
+    open_ = [one for one in choices_in(question) if len(one.actions) > 1 and one.seat not in sealed]
+    return next((one for one in choices_in(question) if one.seat == seat), next(iter(open_), None))
 
 
 def cut_off_sentence(share: float, round_limit: int | None) -> str:
@@ -49,6 +59,12 @@ def mixed(scores: Mapping[Action, float], mix: Mapping[Action, float]) -> tuple[
     """Sort actions with those of best play's `mix` first, and the likeliest of them ahead."""
     order = sorted(scores, key=lambda one: (-round(mix.get(one, 0), 9), -round(scores[one], 9)))
     return tuple(ScoredAction(str(one), scores[one], mix.get(one, 0.0)) for one in order)
+
+
+def in_the_mix(actions: Sequence[ScoredAction]) -> dict[str, str]:
+    """Say how often best play takes each action that it mixes. One sure action is no mix."""
+    mix = {one.action: percent(one.chance, 0) for one in actions if one.chance}
+    return mix if len(mix) > 1 else {}
 
 
 def drawn(mix: Mapping[Action, float], rng: Random) -> Action:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, Machine, Plans, Result, Roll, Scene
-from tiltyard.solver.budget import SECRETS, SolverBudget, UnsolvableError
+from tiltyard.solver.budget import SecretsError, SolverBudget, UnsolvableError
 from tiltyard.solver.patterns import Decision, Distribution, Pattern
 from tiltyard.solver.policy import RANDOM, Policy
 from tiltyard.solver.scene_walk import Fork, SceneReducer
@@ -124,7 +124,7 @@ class _ChanceReducer(SceneReducer[Distribution]):
             policy = self._policies[fork.seat]
             hidden = self._rules.seen_by(state, (fork.seat,)) != state
             if hidden and policy != RANDOM and len(fork.actions) > 1:
-                raise UnsolvableError(SECRETS)
+                raise SecretsError
             return policy.considers(state, fork)
         return super()._answers(state, fork)
 

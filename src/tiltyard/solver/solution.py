@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -22,12 +23,17 @@ from tiltyard.solver.budget import (
     UnsolvableError,
     within_memory,
 )
-from tiltyard.solver.graph import Graph, MidScene, merger, walk
-from tiltyard.solver.patterns import Distribution, Floats, Pattern, Picks
+from tiltyard.solver.graph import Graph, Ints, MidScene, merger, planners_of, walk
+from tiltyard.solver.matrix import safest_mixes
+from tiltyard.solver.patterns import Distribution, Floats, Pattern, Picks, plan_cells
 from tiltyard.solver.policy import Policy, compiled_styles, names_by_side
-from tiltyard.solver.results import Odds, ScoredAction, ranked
+from tiltyard.solver.results import Odds, ScoredAction, asked_of, mixed, ranked
 from tiltyard.solver.scenes import SceneLibrary, ScenePattern
+from tiltyard.solver.sealed import SealedPlans
 from tiltyard.solver.values import SolutionTables, solve_graph
+
+_STALL = 100
+"""How much worse than a long fight an endless one is, when equal plans are told apart."""
 
 
 class NotReachedError(LookupError):
@@ -58,20 +64,10 @@ class Solution:
         seat: int | None = None,
         known: Knowledge | None = None,
     ) -> Odds:
-        *wins, draw, length = self.outcomes(position).tolist()
-        ends = sum(wins) + draw
-        question = position.question
-        choice = question if isinstance(question, Choice) else None
-        return Odds(
-            method="exact",
-            win={side: _chance(win) for side, win in zip(self.game.sides, wins, strict=True)},
-            no_winner=_chance(1 - sum(wins)),
-            rounds=rounds + length / ends if ends > 0 else None,
-            error=float(self.tables.error),
-            policies=names_by_side(self.game, self.policies),
-            chooser=self.game.names[choice.seat] if choice else None,
-            actions=self._scored_actions(position, choice) if choice else (),
-        )
+        choice, error = asked_of(position, seat, known), float(self.tables.error)
+        actions = self._scored_actions(position, choice, known) if choice else ()
+        outcomes = self.outcomes(position)
+        return exact_odds(self.game, self.policies, outcomes, error, rounds, choice, actions)
 
     def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
         try:
@@ -83,9 +79,7 @@ class Solution:
         return True
 
     def score(self, position: Position, side: int, known: Knowledge | None = None) -> float:
-        wins = self.outcomes(position)[:-2]
-        score = wins[side] + self.game.no_winner_worth(side) * (1 - wins.sum())
-        return _chance(float(score))
+        return _chance(float(scores_from(self.game, self.outcomes(position))[side]))
 
     def outcomes(self, position: Position) -> Floats:
         """The position's column of `SolutionTables.outcomes`."""
@@ -98,7 +92,48 @@ class Solution:
     def strategy(
         self, position: Position, seat: int, known: Knowledge | None = None
     ) -> Mapping[Action, float]:
+        if isinstance(position.question, Plans):
+            return self.sealed_plans(position).mix(seat, known.plans if known else {})
         return {self.best_action(position): 1.0}
+
+    def sealed_plans(self, position: Position) -> SealedPlans:
+        """How often each combination of plans is made at a position, and how it turns out."""
+        game, state, question = self.game, position.state, position.question
+        assert isinstance(question, Plans)
+        sides = [game.side_of[seat] for seat, _ in question.choices]
+        choices = [
+            Choice(choice.seat, self.policies[side].considers(state, choice))
+            for side, choice in zip(sides, question.choices, strict=True)
+        ]
+        shape = [len(choice.actions) for choice in choices]
+        edges = self._edges(self._node(state))
+        targets, chances = self.tables.targets[edges], self.tables.chances[edges]
+        if self._merge and self._merge(state) != state:
+            # The node is a merged twin, whose plans may be others, or in another order.
+            own = self._nodes_after(state, choices)
+            if not np.array_equal(own, targets):
+                planners = planners_of(self.policies, list(zip(sides, shape, strict=True)))
+                targets, chances = own, self._chances_afresh(own, plan_cells(planners))
+        scores = self._scores_at(targets).reshape(-1, *shape)
+        return SealedPlans(choices, sides, chances.reshape(shape), scores)
+
+    def _nodes_after(self, state: Hashable, choices: Sequence[Choice]) -> Ints:
+        combinations = product(*(choice.actions for choice in choices))
+        return np.array([self._node(self.game.step(state, one, ignore)) for one in combinations])
+
+    def _scores_at(self, nodes: Ints) -> Floats:
+        return scores_from(self.game, self.tables.outcomes[:, nodes])
+
+    def _chances_afresh(self, targets: Ints, cells: Ints) -> Floats:
+        """Solve one matrix of plans from the scores that follow it."""
+        outcomes = self.tables.outcomes[:, targets]
+        scores = self._scores_at(targets)[0, cells].mean(axis=2)
+        delays = (np.log1p(abs(outcomes[-1])) + _STALL * (1 - outcomes[:-1].sum(axis=0)))[cells]
+        first = safest_mixes(scores[None], delays.mean(axis=(1, 2))[None])[0]
+        second = safest_mixes(-scores.T[None], delays.mean(axis=(0, 2))[None])[0]
+        chances = np.empty(cells.size)
+        chances[cells] = np.outer(first, second)[:, :, None] / cells.shape[2]
+        return chances
 
     def best_action(self, position: Position) -> Action:
         """The action that the chooser takes, given that its policy is `best`."""
@@ -123,7 +158,9 @@ class Solution:
         (slot,) = self._slots_next(position, scene)
         return actions[int(self._picks(node)[slot - scene.pattern.exits])]
 
-    def rooted_at(self, position: Position) -> tuple[SolutionTables, int]:
+    def rooted_at(
+        self, position: Position, known: Knowledge | None = None
+    ) -> tuple[SolutionTables, int]:
         """The tables, and a position's node in them. One within a scene is added as a new node."""
         tables, (node, scene) = self.tables, self._locate(position)
         if scene is None:
@@ -131,13 +168,8 @@ class Solution:
         edges, distribution = self._edges(node), self._slots_next(position, scene)
         exits = self._back_up(node, scene.pattern, np.eye(scene.pattern.exits))
         chances = list(distribution.values()) @ exits[list(distribution)]
-        return tables._replace(
-            first_edge=np.append(tables.first_edge, len(tables.targets) + len(chances)),
-            targets=np.append(tables.targets, tables.targets[edges]),
-            rounds=np.append(tables.rounds, tables.rounds[edges]),
-            chances=np.append(tables.chances, chances),
-            outcomes=np.column_stack([tables.outcomes, self.outcomes(position)]),
-        ), len(tables.first_edge) - 1
+        links = tables.targets[edges], tables.rounds[edges], chances
+        return tables.with_node(*links, self.outcomes(position))
 
     def start_node(self, position: Position) -> int:
         """The node of a position, or that of the scene which it is within."""
@@ -155,11 +187,27 @@ class Solution:
         picks = np.repeat(self._picks(node)[:, None], at_exits.shape[1], axis=1)
         return pattern.back_up(at_exits, picks).slots
 
-    def _scored_actions(self, position: Position, choice: Choice) -> tuple[ScoredAction, ...]:
+    def _scored_actions(
+        self, position: Position, choice: Choice, known: Knowledge | None
+    ) -> tuple[ScoredAction, ...]:
         side = self.game.side_of[choice.seat]
+        if isinstance(position.question, Plans):
+            return self._scored_plans(position, choice, known.plans if known else {})
         scores = {action: self._score_of(position, action, side) for action in choice.actions}
         best = self.best_action(position) if self.policies[side].picks == "best" else None
         return ranked(scores, best)
+
+    def _scored_plans(
+        self, position: Position, choice: Choice, sealed: Mapping[int, Action]
+    ) -> tuple[ScoredAction, ...]:
+        plans, seat = self.sealed_plans(position), choice.seat
+        if self.policies[self.game.side_of[seat]].picks == "best":
+            return mixed(plans.worth(seat, sealed, True), plans.mix(seat, sealed))
+        # A style considers one plan, but all are scored.
+        choices = [choice if one.seat == seat else one for one in plans.choices]
+        shape = [len(one.actions) for one in choices]
+        scores = self._scores_at(self._nodes_after(position.state, choices)).reshape(-1, *shape)
+        return ranked(plans._replace(choices=choices, scores=scores).worth(seat, sealed, False))
 
     def _score_of(self, position: Position, action: Action, side: int) -> float:
         return self.score(advance(self.game, position, action, ignore), side)
@@ -197,11 +245,48 @@ class Solution:
         return self.tables.picks[slice(*self.tables.first_pick[node : node + 2])]
 
 
+def scores_from(game: AnyGame, outcomes: Floats) -> Floats:
+    """Turn one or more columns of `SolutionTables.outcomes` into a score for each side."""
+    wins, worths = outcomes[:-2], list(map(game.no_winner_worth, range(len(game.sides))))
+    return np.asarray(wins + np.multiply.outer(worths, 1 - wins.sum(axis=0)))
+
+
+def exact_odds(
+    game: AnyGame,
+    policies: Sequence[Policy],
+    outcomes: Floats,
+    error: float,
+    rounds: int,
+    choice: Choice | None,
+    actions: tuple[ScoredAction, ...],
+) -> Odds:
+    *wins, draw, length = outcomes.tolist()
+    ends = sum(wins) + draw
+    return Odds(
+        method="exact",
+        win={side: _chance(win) for side, win in zip(game.sides, wins, strict=True)},
+        no_winner=_chance(1 - sum(wins)),
+        rounds=rounds + length / ends if ends > 0 else None,
+        error=error,
+        policies=names_by_side(game, policies),
+        chooser=game.names[choice.seat] if choice and actions else None,
+        actions=actions,
+    )
+
+
 def _chance(value: float) -> float:
     """Clip a chance, and restore a certainty that rounding has left a few units short."""
     if abs(value - round(value)) < 1e-14:
         return float(round(value))
     return min(max(value, 0.0), 1.0)
+
+
+def refuse_policies(game: AnyGame, policies: Sequence[Policy]) -> None:
+    """Raise `UnsolvableError` if no fight between these policies has a solution."""
+    if any(policy.picks == "fast" for policy in policies):
+        raise UnsolvableError("the fast policy can only be sampled")
+    if len(game.sides) > 2 and any(policy.picks == "best" for policy in policies):
+        raise UnsolvableError(NO_BEST_PLAY)
 
 
 def solve(
@@ -215,10 +300,7 @@ def solve(
 
     A side whose policy is `best` makes the best reply to the other side's policy.
     """
-    if any(policy.picks == "fast" for policy in policies):
-        raise UnsolvableError("the fast policy can only be sampled")
-    if len(game.sides) > 2 and any(policy.picks == "best" for policy in policies):
-        raise UnsolvableError(NO_BEST_PLAY)
+    refuse_policies(game, policies)
     scenes = scenes or SceneLibrary(game, policies, budget)
     graph = _walk(game, policies, roots, scenes, budget)
     tables = solve_graph(graph, game.no_winner_worth(0), budget)
@@ -239,8 +321,7 @@ def _walk(
         astray = any(one.scene and one.inner != one.scene.start for one in roots) and any(
             one.narrow for one in policies
         )
-        sealed = any(isinstance(one.question, Plans) for one in roots)
-        if not (astray or sealed) and (styles := compiled_styles(game, policies)) is not None:
+        if not astray and (styles := compiled_styles(game, policies)) is not None:
             from tiltyard.solver.compiled import compiled_walk
 
             with suppress(NotCompiledError):

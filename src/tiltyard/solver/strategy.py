@@ -19,7 +19,7 @@ NOISE = 1e-13
 TIE = 1e-12
 """OptionMasks whose scores are this close count as equal."""
 
-_SIGNS = np.array([1.0, -1.0])
+SIGNS = np.array([1.0, -1.0])
 _STALLED_ROUNDS = 1e9
 _JOINT_STEPS = 8
 _LONGER = 1e-3
@@ -46,11 +46,11 @@ def equilibrium(layer: Layer, values: Floats) -> Settled:
     if any(group.pattern.decisions > 1 for group in layer.groups):
         # A scene is dear to evaluate, so start from the picks that are best if no loop is taken.
         strategy = tuple(
-            backup.picks for backup in layer.back_up(values, strategy, Preference(_SIGNS, NOISE))
+            backup.picks for backup in layer.back_up(values, strategy, Preference(SIGNS, NOISE))
         )
     settled = best_reply(Chain(layer, strategy), values, sides=(1, 0))
-    if layer.has_loops:
-        _check_ties(settled, values)
+    if not hidden_gain(settled, values) <= _MOST_DRIFT:
+        raise UnsolvableError(TOO_SLOW)
     return settled
 
 
@@ -106,16 +106,17 @@ def unexploitable(chain: Chain, values: Floats) -> Chain:
     return both
 
 
-def _check_ties(settled: Settled, values: Floats) -> None:
-    """Raise `UnsolvableError` if options that seem equal add up to a difference in a slow loop.
+def hidden_gain(settled: Settled, values: Floats) -> float:
+    """Measure the difference that options which seem equal add up to in a slow loop.
 
     A gain too small to see is taken every time round. True equals give the same values however
     long the fight is drawn out, so this draws it out as far as they allow.
     """
     (chain, equal), preference = settled, Preference(np.ones(2), _LONGER)
     layer = chain.layer
-    if not any(_has_alternatives(layer, equal, side).any() for side in layer.deciders):
-        return
+    drift, sides = 0.0, layer.deciders if layer.has_loops else ()
+    if not any(_has_alternatives(layer, equal, side).any() for side in sides):
+        return drift
     # Untouched zeros cost nothing, so this takes time by the layer and not by the graph.
     steps, known, tried = np.zeros(len(values)), values[layer.nodes], set[int]()
     while (fingerprint := _fingerprint(chain.strategy)) not in tried:
@@ -125,12 +126,11 @@ def _check_ties(settled: Settled, values: Floats) -> None:
             backup.picks for backup in layer.back_up(steps, chain.strategy, preference, equal)
         )
         if not (longer := _without_false_gains(chain, picks, fixed=True)):
-            return
+            break
         chain = longer
         chain.solve(values)
-        drift, values[layer.nodes] = abs(values[layer.nodes] - known).max(), known
-        if not drift <= _MOST_DRIFT:
-            raise UnsolvableError(TOO_SLOW)
+        drift, values[layer.nodes] = abs(values[layer.nodes] - known).max(initial=drift), known
+    return drift
 
 
 def count_rounds_left(chain: Chain, rounds_left: Floats) -> None:
@@ -139,7 +139,7 @@ def count_rounds_left(chain: Chain, rounds_left: Floats) -> None:
 
 def _look_ahead(chain: Chain, values: Floats, sides: Sequence[int]) -> _Lookahead:
     """Look one step ahead for better picks, for all these sides at once."""
-    preference = Preference(_SIGNS * [side in sides for side in (0, 1)], NOISE)
+    preference = Preference(SIGNS * [side in sides for side in (0, 1)], NOISE)
     strategy, equal, changed = [], [], False
     for backup in chain.layer.back_up(values, chain.strategy, preference):
         strategy.append(backup.picks)
@@ -196,7 +196,7 @@ def _stalling(settled: Settled, values: Floats, side: int, opposed: bool) -> Str
     """
     chain, equal = settled
     layer = chain.layer
-    trapped = _SIGNS[side] * values[layer.nodes] < -NOISE
+    trapped = SIGNS[side] * values[layer.nodes] < -NOISE
     if not (layer.has_loops and trapped.any()):
         return None
     preference = Preference(np.where(np.arange(2) == side, -1.0, float(opposed)))

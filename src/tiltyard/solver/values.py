@@ -8,19 +8,21 @@ import numpy as np
 from tiltyard.solver.budget import TOO_SLOW, SolverBudget, UnsolvableError, within_memory
 from tiltyard.solver.chain import Chain
 from tiltyard.solver.graph import Graph, Ints
-from tiltyard.solver.layers import Layer, layers
+from tiltyard.solver.layers import Layer, Mixes, Strategy, layers
+from tiltyard.solver.mixing import CLOSE_ENOUGH, balanced, safest
 from tiltyard.solver.patterns import Floats, Mask, Picks
 from tiltyard.solver.strategy import (
     NOISE,
     best_reply,
     count_rounds_left,
     equilibrium,
+    hidden_gain,
     quickest,
     unexploitable,
 )
 
 _EXPLOITABLE = 1e-10
-_WIDEST_ERROR = 5e-4
+WIDEST_ERROR = 5e-4
 """Any more could show in a percentage with one decimal, which would not be exact."""
 
 
@@ -42,6 +44,18 @@ class SolutionTables(NamedTuple):
     slow: Mask
     """One flag: whether it has a loop that is too slow for an ordinary linear solve."""
 
+    def with_node(
+        self, targets: Ints, rounds: Ints, chances: Floats, outcomes: Floats
+    ) -> tuple["SolutionTables", int]:
+        """The tables with one more node, which has these edges, and that node's number."""
+        return self._replace(
+            first_edge=np.append(self.first_edge, len(self.targets) + len(targets)),
+            targets=np.append(self.targets, targets),
+            rounds=np.append(self.rounds, rounds),
+            chances=np.append(self.chances, chances),
+            outcomes=np.column_stack([self.outcomes, outcomes]),
+        ), len(self.first_edge) - 1
+
 
 @within_memory()
 def solve_graph(graph: Graph, no_winner_worth: float, budget: SolverBudget) -> SolutionTables:
@@ -54,6 +68,8 @@ def solve_graph(graph: Graph, no_winner_worth: float, budget: SolverBudget) -> S
     outcomes = np.eye(endings + 1, size)
     outcomes[-1] = 0
     deciders = {int(side) for pattern in graph.patterns for side in set(pattern.sides)}
+    if any(pattern.contest is not None for pattern in graph.patterns):
+        deciders = {0, 1}
     play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth], deciders)
     steps, endless, stalls, slow = np.zeros(size), np.zeros(size), False, False
     for layer in layers(graph):
@@ -64,7 +80,7 @@ def solve_graph(graph: Graph, no_winner_worth: float, budget: SolverBudget) -> S
         chain.solve(outcomes[-1], layer.rounds * sum(row[layer.targets] for row in outcomes[:-1]))
         chain.solve(steps, np.ones(len(layer.edges)))
         if chain.rounding is not None:
-            slow = slow or NOISE * steps[layer.nodes].max() > _WIDEST_ERROR
+            slow = slow or NOISE * steps[layer.nodes].max() > WIDEST_ERROR
             # These steps do not round one by one, so they count only as far as the bound says.
             chain.solve(steps)
             steps[layer.nodes] += chain.rounding / NOISE
@@ -75,8 +91,8 @@ def solve_graph(graph: Graph, no_winner_worth: float, budget: SolverBudget) -> S
             picks[first_pick[group.nodes] + np.arange(len(chosen))[:, None]] = chosen
     # Every decision on the way may hide a gain below the noise, and every step may round.
     deepest = max(len(pattern.levels) for pattern in graph.patterns)
-    error = np.array(play.gap + NOISE * (1 + deepest) * (1 + abs(steps).max()))
-    if not error <= _WIDEST_ERROR:
+    error = np.array(play.gap + play.doubt + NOISE * (1 + deepest) * (1 + abs(steps).max()))
+    if not error <= WIDEST_ERROR:
         raise UnsolvableError(TOO_SLOW)
     # A long fight leaks chance by rounding, which would pass for a chance that it never ends.
     outcomes /= outcomes[:-1].sum(axis=0) + endless
@@ -96,8 +112,12 @@ class _BestPlay:
         self._floor = self._values if deciders == {1} else self._values.copy()
         self._ceiling = self._values if deciders == {0} else self._values.copy()
         self.gap = 0.0
+        self.doubt = 0.0
+        """How far rounding may have moved the best replies to mixed plans."""
 
     def settle(self, layer: Layer) -> Chain:
+        if layer.contests:
+            return self._settle_plans(layer)
         chain = quickest(equilibrium(layer, self._values), self._rounds_left)
         gap = self._certify(chain)
         if gap > self.gap + _EXPLOITABLE:
@@ -106,6 +126,43 @@ class _BestPlay:
             gap = self._certify(chain)
         self.gap = max(self.gap, gap)
         return chain
+
+    def _settle_plans(self, layer: Layer) -> Chain:
+        mixes, chain = balanced(layer, self._values, self._rounds_left)
+        if layer.groups:
+            chain = quickest(best_reply(chain, self._values, (1, 0)), self._rounds_left)
+        gap, doubt = self._certify_plans(layer, mixes, chain.strategy)
+        if gap > (enough := self.gap + CLOSE_ENOUGH):
+            mixes = safest(layer, mixes, (self._floor, self._ceiling), self._rounds_left, enough)
+            chain = Chain(layer.mixed(mixes), self._picks_to_suit(layer, mixes, chain.strategy))
+            chain.solve(self._values)
+            count_rounds_left(chain, self._rounds_left)
+            gap, doubt = self._certify_plans(layer, mixes, chain.strategy)
+        self.gap, self.doubt = max(self.gap, gap), self.doubt + doubt
+        return chain
+
+    def _picks_to_suit(self, layer: Layer, mixes: Sequence[Mixes], start: Strategy) -> Strategy:
+        """Give each side the picks that guarantee most along with its mixes."""
+        first, second = (
+            best_reply(_facing(layer, side, mixes, start), bound, (1 - side, side)).chain.strategy
+            for side, bound in enumerate((self._floor, self._ceiling))
+        )
+        return tuple(
+            np.where(group.pattern.sides[:, None] == 0, *picks)
+            for group, *picks in zip(layer.groups, first, second, strict=False)
+        )
+
+    def _certify_plans(
+        self, layer: Layer, mixes: Sequence[Mixes], picks: Strategy
+    ) -> tuple[float, float]:
+        doubt = 0.0
+        for side, bound in enumerate((self._floor, self._ceiling)):
+            reply = best_reply(_facing(layer, side, mixes, picks), bound, [1 - side])
+            # A reply may draw the fight out for far longer than best play does.
+            steps = np.zeros(len(bound))
+            reply.chain.solve(steps, np.ones(len(layer.edges)))
+            doubt += NOISE * abs(steps[layer.nodes]).max() + hidden_gain(reply, bound)
+        return float(abs(self._ceiling[layer.nodes] - self._floor[layer.nodes]).max()), doubt
 
     def _certify(self, chain: Chain) -> float:
         for side, bound in enumerate((self._ceiling, self._floor)):
@@ -117,3 +174,9 @@ class _BestPlay:
                 chain.solve(bound)
         nodes = chain.layer.nodes
         return float(abs(self._ceiling[nodes] - self._floor[nodes]).max())
+
+
+def _facing(layer: Layer, side: int, mixes: Sequence[Mixes], picks: Strategy) -> Chain:
+    """The chain in which one side keeps to its mixes, and the other makes its likeliest plans."""
+    likeliest = (mix.argmax(axis=1).astype(np.int16)[None] for mix in mixes[1 - side])
+    return Chain(layer.facing(side, mixes[side]), (*picks, *likeliest))

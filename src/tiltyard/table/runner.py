@@ -255,11 +255,12 @@ class TableRunner:
 
     async def _move(self, seats: list[int]) -> None:
         """Play these bots as one change, so that a horde's plans are saved and drawn once."""
-        table, actions = self.table, {}
+        table, actions = self.table, dict[int, str]()
         fight = table.fight
         due = asyncio.get_running_loop().time() + _pause(table)
         for seat in seats:
-            request, rng = move_request(table, fight.view([seat]), seat), fight.bot_random(seat)
+            request = move_request(table, table.bot_view(seat, actions), seat)
+            rng = fight.bot_random(seat)
             actions[seat] = await self._workers.move(request, table.bots[seat], rng)
         await asyncio.sleep(due - asyncio.get_running_loop().time())
         with self.change(by_person=False) as table:

@@ -147,6 +147,15 @@ class Table:
                 return
             self.fight.roll()
 
+    def bot_view(self, seat: int, drawn: Mapping[int, str]) -> View:
+        """Build a bot's view, with the plans that its side's bots have sealed or just `drawn`.
+
+        Best play may have friends mix their plans as one, which they could not do alone.
+        """
+        side_of, plans = self.game.side_of, {**self.fight.now.sealed, **drawn}
+        friends = (one for one in plans if one in self.bots and side_of[one] == side_of[seat])
+        return replace(self.fight.view([seat]), plans={one: plans[one] for one in friends})
+
     def play_bots(self, actions: Mapping[int, str]) -> None:
         for seat, action in actions.items():
             self._act(Acted(seat, action))

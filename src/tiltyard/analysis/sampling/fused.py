@@ -4,11 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import breadth_first_order
 
+from tiltyard.analysis.answer import Solved
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.engine.dice import seeded_number
 from tiltyard.solver.patterns import Mask
-from tiltyard.solver.solution import Solution
 from tiltyard.solver.values import SolutionTables
 
 _JUMPS_BETWEEN_TALLIES = 6
@@ -23,8 +23,8 @@ _MOST_GUIDE_CELLS = 2**22
 class SolutionSampler:
     """Plays by jumps between stops. The first stops are the endings, then one for stalls."""
 
-    def __init__(self, solution: Solution, query: Query, seed: int) -> None:
-        tables, start = solution.rooted_at(query.position)
+    def __init__(self, solution: Solved, query: Query, seed: int) -> None:
+        tables, start = solution.rooted_at(query.position, query.known)
         self._rounds_begun, self._seed = query.rounds, seed
         size, self._endings = tables.outcomes.shape[1], len(tables.outcomes) - 1
         live: Mask = tables.outcomes[:-1].sum(axis=0) > 0

@@ -20,8 +20,9 @@ from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Action, Choice
+from tiltyard.engine.prompts import Action, Choice, choices_in
 from tiltyard.engine.stepping import begin, may_hide, position_at, seen_from
+from tiltyard.engine.view import Knowledge
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import SolverBudget, UnsolvableError
 from tiltyard.solver.policy import RANDOM, Policy, compiled_styles
@@ -66,8 +67,13 @@ class SeededFights:
             lambda seat: seeded_number(seed, number, "dice", None if seat is None else names[seat])
         )
 
+        drawn: dict[int, Action] = {}
+
         def choose(position: Position, choice: Choice) -> Action:
             seat, actions = choice
+            # Friends who plan as one each hear what the others have drawn.
+            if drawn and choice is choices_in(position.question)[0]:
+                drawn.clear()
             if len(actions) == 1:
                 return actions[0]
             chosen = policies[seat]
@@ -76,7 +82,9 @@ class SeededFights:
                 if self._has_secrets or position.scene:
                     position = seen_from(game, position, (seat,))
                 if chosen.picks != "evenly":
-                    return self._bots.choose(position, choice, chosen, draws[seat])
+                    known = Knowledge(frozenset([seat]), drawn)
+                    drawn[seat] = self._bots.choose(position, choice, chosen, draws[seat], known)
+                    return drawn[seat]
                 if len(actions := chosen.considers(position.local_state, choice)) == 1:
                     return actions[0]
             # This is `any_of`, whose call would cost a random fight a twentieth of its time.

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from graphlib import TopologicalSorter
 from random import Random
@@ -14,11 +15,12 @@ from tiltyard.analysis.study.measures import LEVEL, ActionUse, Guarantee, Measur
 from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Action, Choice, Machine, Prompt, Roll, Scene
+from tiltyard.engine.prompts import Action, Choice, Machine, Plans, Prompt, Roll, Scene, choices_in
 from tiltyard.engine.stepping import advance, answers_to, position_at
-from tiltyard.solver.budget import SolverBudget
+from tiltyard.solver.budget import SolverBudget, UnsolvableError
 from tiltyard.solver.graph import Ints
 from tiltyard.solver.patterns import Floats, Pattern, Picks
+from tiltyard.solver.secret_solution import SecretSolution
 from tiltyard.solver.values import solve_graph
 
 _ROUNDS_TRIED = 60
@@ -40,7 +42,7 @@ class Choices:
 
     def __init__(self, chain: BestPlayChain) -> None:
         self._chain, self._kind_of = chain, kinds_in(chain.game)
-        self.visits = np.zeros(len(chain.graph.pattern_of))
+        self.visits = np.zeros(len(chain.scores))
         visits = chain.visits(np.zeros(len(chain.chances), bool))(chain.at_start)
         self.visits[chain.nodes] = np.maximum(visits, _BARELY)
         self.forced = np.zeros((2, len(self.visits)))
@@ -50,7 +52,11 @@ class Choices:
         self._alone: set[tuple[int, str]] = set()
         self._way_on = cache(_way_on)
         """Scenes that start differently soon come to the same states."""
-        self._meet_all()
+        if isinstance(solution := chain.solution, SecretSolution):
+            for node in chain.nodes[chain.nodes >= chain.endings].tolist():
+                self._meet_mix(node, choices_in(solution.question_at(node)))
+        else:
+            self._meet_all()
 
     def uses(self) -> list[ActionUse]:
         sides = self._chain.game.sides
@@ -61,23 +67,41 @@ class Choices:
         ]
 
     def _meet_all(self) -> None:
-        chain, game = self._chain, self._chain.game
+        chain, game, (_, graph) = self._chain, self._chain.game, self._chain.in_the_open
         menus: dict[tuple[int, tuple[str, ...]], list[int]] = defaultdict(list)
         scenes: dict[int, tuple[Scene, list[int]]] = {}
-        for node in chain.nodes[chain.nodes >= chain.graph.endings].tolist():
-            prompt = game.prompt(chain.graph.state_of(node))
+        for node in chain.nodes[chain.nodes >= chain.endings].tolist():
+            prompt = game.prompt(graph.state_of(node))
             if type(prompt) is Choice and (
                 kinds := self._rivals(game.side_of[prompt.seat], prompt)
             ):
                 menus[game.side_of[prompt.seat], kinds].append(node)
+            elif type(prompt) is Plans:
+                self._meet_mix(node, prompt.choices)
             elif type(prompt) is Scene:
-                scenes.setdefault(chain.graph.pattern_of[node], (prompt, []))[1].append(node)
+                scenes.setdefault(graph.pattern_of[node], (prompt, []))[1].append(node)
         for (side, kinds), members in menus.items():
             nodes = np.array(members)
-            options = self._options(chain.graph.patterns[chain.graph.pattern_of[members[0]]], nodes)
+            options = self._options(graph.patterns[graph.pattern_of[members[0]]], nodes)
             self._meet(side, kinds, options, 0, nodes, np.ones(len(nodes)))
         for scene, members in scenes.values():
             self._meet_scene(scene, np.array(members))
+
+    def _meet_mix(self, node: int, choices: Sequence[Choice]) -> None:
+        """Count the choices at a node where best play may mix, by how often it takes each kind."""
+        tables, side_of = self._chain.solution.tables, self._chain.game.side_of
+        chances = tables.chances[slice(*tables.first_edge[node : node + 2])]
+        for place, choice in enumerate(choices):
+            side, joint = (
+                side_of[choice.seat],
+                chances.reshape([len(one.actions) for one in choices]),
+            )
+            shares = np.moveaxis(joint, place, 0).reshape(len(choice.actions), -1).sum(axis=1)
+            kinds = self._rivals(side, choice)
+            for kind in dict.fromkeys(kinds):
+                self._offered[side, kind] += float(self.visits[node])
+            for kind, share in zip(kinds, shares, strict=False):
+                self._taken[side, kind] += float(self.visits[node] * share)
 
     def _rivals(self, side: int, choice: Choice) -> tuple[str, ...]:
         """Each action's kind, unless they are all of one."""
@@ -102,7 +126,7 @@ class Choices:
 
     def _meet_scene(self, scene: Scene, nodes: Ints) -> None:
         """Follow the scene for all the nodes that call it at once."""
-        library, side_of = self._chain.solution.scenes, self._chain.game.side_of
+        library, side_of = self._chain.in_the_open[0].scenes, self._chain.game.side_of
         pattern, _, slot_of = library.pattern_of(scene, scene.start)
         options = self._options(pattern, nodes)
         start = scene.rules.canonical(scene.start)
@@ -180,9 +204,13 @@ def _cannot_lose(chain: BestPlayChain, side: int) -> bool:
         return False
     if chain.solution.tables.outcomes[side, chain.start] > 1 - LEVEL:
         return True
+    if isinstance(chain.solution, SecretSolution):
+        return False
     # The other side may be settling for a draw. Could it win, if nothing less would do?
-    all_or_nothing = solve_graph(chain.graph, float(side == 0), SolverBudget(None))
-    return bool(all_or_nothing.outcomes[1 - side, chain.start] < LEVEL)
+    with suppress(UnsolvableError):
+        all_or_nothing = solve_graph(chain.in_the_open[1], float(side == 0), SolverBudget(None))
+        return bool(all_or_nothing.outcomes[1 - side, chain.start] < LEVEL)
+    return False
 
 
 def _explained(chain: BestPlayChain, choices: Choices, side: int) -> Guarantee:
@@ -190,7 +218,7 @@ def _explained(chain: BestPlayChain, choices: Choices, side: int) -> Guarantee:
     name, forced = chain.game.sides[side], choices.forced[side].round(9)
     if not forced.any():
         return Guarantee(name, (), ())
-    state = chain.graph.state_of(np.lexsort((choices.visits, forced))[-1])
+    state = chain.in_the_open[1].state_of(np.lexsort((choices.visits, forced))[-1])
     rounds = [_play_round(chain, state, side, Random(seed)) for seed in range(_ROUNDS_TRIED)]
     seen = Counter(one.actions for one in rounds)
     return max(rounds, key=lambda one: (len(one.actions), seen[one.actions], -len(one.example)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from math import hypot
 from random import Random
 
+from tiltyard.analysis.answer import Solved
 from tiltyard.analysis.sampling.tally import margin
 from tiltyard.analysis.study.measures import Measure, StudyTable
 from tiltyard.analysis.study.sampled import Details, Trial
@@ -20,10 +21,9 @@ from tiltyard.engine.stepping import position_at, seen_from
 from tiltyard.engine.studies import Cell, Crib, EventMap, Figures, Matchups, Study
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import BEST, FAST
-from tiltyard.solver.solution import Solution
 
 
-def crib_grid(game: AnyGame, crib: Crib, solution: Solution | None) -> StudyTable:
+def crib_grid(game: AnyGame, crib: Crib, solution: "Solved | None") -> StudyTable:
     """Fill in a crib. A spot that a solved fight cannot reach is left blank."""
     bot, actions = Bot(game, None if solution else learned(game)), {}
     for cell, (state, inner) in crib.spots.items():
@@ -42,7 +42,7 @@ def crib_grid(game: AnyGame, crib: Crib, solution: Solution | None) -> StudyTabl
 def filled(
     game: AnyGame,
     study: Crib | Figures | EventMap,
-    solution: Solution | None,
+    solution: "Solved | None",
     details: Sequence[Details],
     policy: str,
 ) -> StudyTable:

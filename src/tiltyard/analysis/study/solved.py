@@ -8,6 +8,7 @@ from scipy.sparse import csc_array, csr_array, eye_array
 from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import splu
 
+from tiltyard.analysis.answer import Solved
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.study.measures import (
     COMEBACK_DEPTHS,
@@ -16,7 +17,9 @@ from tiltyard.analysis.study.measures import (
     Measure,
     Progression,
 )
+from tiltyard.solver.graph import Graph
 from tiltyard.solver.patterns import Floats, Mask
+from tiltyard.solver.secret_solution import SecretSolution
 from tiltyard.solver.solution import Solution
 
 _MOST_ROUNDS = 2000
@@ -27,15 +30,16 @@ _TAIL = 1e-6
 class BestPlayChain:
     """The nodes that best play reaches, and the chance that flows along the edges between them.
 
-    The solution must have its graph, and no `slow` loop, in which the flow would be lost in
-    rounding. Arrays of chance go by place in `nodes`, where the start is first.
+    A solution in the open must have its graph, and no `slow` loop, in which the flow would be lost
+    in rounding. Arrays of chance go by place in `nodes`, where the start is first.
     """
 
-    def __init__(self, query: Query, solution: Solution) -> None:
-        assert solution.graph
-        self.solution, self.graph, self.game = solution, solution.graph, solution.game
+    def __init__(self, query: Query, solution: Solved) -> None:
+        self.solution, self.game, self.endings = solution, solution.game, len(query.game.sides) + 1
         self.odds, self.rounds_begun = solution.odds(query.position, query.rounds), query.rounds
         self.start, tables = solution.start_node(query.position), solution.tables
+        if isinstance(solution, SecretSolution):
+            self.rounds_begun += solution.forced_rounds(query.position)
         first, second = tables.outcomes[:2]
         self.scores: Floats = first + self.game.no_winner_worth(0) * (1 - first - second)
         """The first side's score at each node of the graph."""
@@ -55,6 +59,13 @@ class BestPlayChain:
         self.sources, self.targets = place[sources[taken]], place[tables.targets[taken]]
         self.chances, self.rounds = tables.chances[taken], tables.rounds[taken]
         self.at_start: Floats = (self.nodes == self.start).astype(float)
+
+    @property
+    def in_the_open(self) -> tuple[Solution, Graph]:
+        """The solution and its graph, for a fight without secrets."""
+        assert isinstance(self.solution, Solution)
+        assert self.solution.graph
+        return self.solution, self.solution.graph
 
     def visits(self, stops: Mask) -> Callable[[Floats], Floats]:
         """Make a function from the chance that enters each node to its visits, short of `stops`."""
@@ -85,7 +96,7 @@ def exact_course(chain: BestPlayChain) -> Progression:
 def _endings_by_round(chain: BestPlayChain) -> list[tuple[float, ...]]:
     within_round = chain.visits(chain.rounds > 0)
     strides = {int(n): chain.rounds == n for n in np.unique(chain.rounds) if n}
-    at_ending = chain.nodes == np.arange(chain.graph.endings)[:, None]
+    at_ending = chain.nodes == np.arange(chain.endings)[:, None]
     ends = chain.ends[chain.nodes]
     waiting: dict[int, Floats] = defaultdict(lambda: np.zeros(len(chain.nodes)))
     waiting[chain.rounds_begun] = chain.at_start

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
-from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.answer import Solved, Unsolved, answer
 from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.study.kinds import all_but
@@ -21,7 +21,6 @@ from tiltyard.jobs import Executor
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
 from tiltyard.solver.policy import Policy
 from tiltyard.solver.results import Odds
-from tiltyard.solver.solution import Solution
 
 ShareProgress = Callable[[float, str], None]
 """A callback that is given the share of the work that is done, and what is being done now."""
@@ -142,7 +141,7 @@ def exact_scores(max_states: int | None, trial: Trial) -> ExactScores | None:
     return None if isinstance(found, Unsolved) else scores_at(found, query.position)
 
 
-def scores_at(solution: Solution, position: Position) -> ExactScores:
+def scores_at(solution: Solved, position: Position) -> ExactScores:
     scores = {side: solution.score(position, n) for n, side in enumerate(solution.game.sides)}
     return scores, float(solution.tables.error)
 

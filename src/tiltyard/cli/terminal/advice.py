@@ -2,12 +2,11 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import wait
 from typing import TYPE_CHECKING
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.prompts import Action
 from tiltyard.engine.view import View
 from tiltyard.jobs import Job, Threads, cancelled
 from tiltyard.journeys.objective import objective_of
@@ -65,11 +64,12 @@ class LazyAdvisor:
 
         self._head_start = self._head_start or self.executor.submit(start)
 
-    def bot_action(self, seat: int) -> Action:
-        table, fight = self.table, self.table.fight
-        return self.advisor.choose(
-            fight.view([seat]), seat, table.bots[seat], fight.bot_random(seat)
-        )
+    def bot_actions(self, seats: Iterable[int]) -> dict[int, str]:
+        table, actions = self.table, dict[int, str]()
+        for seat in seats:
+            view, rng = table.bot_view(seat, actions), table.fight.bot_random(seat)
+            actions[seat] = str(self.advisor.choose(view, seat, table.bots[seat], rng))
+        return actions
 
     def close(self) -> None:
         self.executor.close()

@@ -15,13 +15,14 @@ from tiltyard.cli.pictures import bar
 from tiltyard.cli.terminal.advice import PendingAdvice
 from tiltyard.cli.terminal.menu import ActionMenu, MenuRow
 from tiltyard.engine.prompts import Action
-from tiltyard.engine.wording import score_figure
-from tiltyard.solver.results import Odds, ScoredAction
+from tiltyard.engine.wording import percent, score_figure
+from tiltyard.solver.results import Odds, ScoredAction, in_the_mix
 
 POINTER = "▸"
 _BAR_WIDTH = 10
 _FIGURE_WIDTH = len("100.0% ★ best")
 _MOST_DESCRIBED = 24
+_MIXING = "★ how often to pick it"
 
 
 @dataclass
@@ -62,7 +63,8 @@ class Screen:
             return Text.assemble(title, (" · working out the chances…", "dim"))
         method = self.odds.method, "green" if self.odds.method == "exact" else "yellow"
         meaning = f"chance of {self.odds.goal}" if self.odds.goal else self.score_meaning
-        return Text.assemble(title, (f" · {meaning} · ", "dim"), method)
+        mixing = f" · {_MIXING}" if in_the_mix(self.odds.actions) else ""
+        return Text.assemble(title, (f" · {meaning} · ", "dim"), method, (mixing, "dim"))
 
     def table(
         self,
@@ -98,7 +100,7 @@ class Screen:
             key.align("right", 4)
             label.align("left", longest)
             figure = self._figure(row, False, "★")
-            figure.align("left", 8 if self.advice else 0)
+            figure.align("left", _FIGURE_WIDTH if self._mix() else 8 if self.advice else 0)
             cells.append(Text.assemble(key, "  ", label, figure))
         depth = ceil(len(cells) / max(1, width // cells[0].cell_len))
         lines = [Text().join(cells[line::depth]) for line in range(depth)]
@@ -108,6 +110,9 @@ class Screen:
         """Find the best of a row's actions."""
         scored = self.odds.actions if self.odds else ()
         return next((one for one in scored if one.action in row.members), None)
+
+    def _mix(self) -> dict[str, str]:
+        return in_the_mix(self.odds.actions if self.odds else ())
 
     def _remark(self, row: MenuRow) -> str:
         if not row.is_group:
@@ -120,6 +125,9 @@ class Screen:
         if not (self.odds and scored):
             return Text("     …" if self.advice and not self.advice.arrived else "", "dim")
         best = scored is self.odds.actions[0]
+        if scored.action in self._mix():
+            shares = (one.chance or 0 for one in self.odds.actions if one.action in row.members)
+            best, mark = True, f"★ {percent(sum(shares), 0)}"
         return Text.assemble(
             (f"{score_figure(scored.score, self.odds.method):>6} ", "bold green" if best else ""),
             bar(scored.score, _BAR_WIDTH, "green" if best else "cyan") + " " if with_bar else "",

@@ -147,7 +147,7 @@ class Session:
             solving = table.bots[seats[0]] == BEST.name and not self._lazy_advisor.ready
             doing = "is studying the whole fight first" if solving else "is thinking"
             with spinner(f"{table.game.names[seats[0]]} {doing}"):
-                actions = {seat: str(self._lazy_advisor.bot_action(seat)) for seat in seats}
+                actions = self._lazy_advisor.bot_actions(seats)
             table.play_bots(actions)
         return True
 

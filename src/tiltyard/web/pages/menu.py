@@ -8,6 +8,7 @@ from typing import NamedTuple
 from jinja2.utils import htmlsafe_json_dumps
 from markupsafe import Markup
 
+from tiltyard.solver.results import MIX_ADVICE, in_the_mix
 from tiltyard.table.snapshot import SeatAdvice
 from tiltyard.table.view_cache import ViewCache
 from tiltyard.web.pages import rendering
@@ -28,6 +29,7 @@ class ActionButton(NamedTuple):
     figure: str = ""
     best: bool = False
     legal: bool = True
+    how_often: str = ""
 
 
 def menu_html(
@@ -39,22 +41,25 @@ def menu_html(
 ) -> Markup:
     """Draw a menu. `places` are actions that come first and never move, as in `FormHints.menu`."""
     advised = advice.actions if advice else ()
-    scores = {one.action: one.score for one in advised}
+    scores, mix = {one.action: one.score for one in advised}, in_the_mix(advised)
 
     def button(action: str, key: int | None = None) -> Markup:
         drawn = ActionButton(action, descriptions.get(action, ""), legal=action in descriptions)
         if advice and (score := scores.get(action)) is not None:
             figure, best = rendering.score(score, advice.method), action == advised[0].action
             drawn = drawn._replace(score=score, figure=figure, best=best)
+        if action in mix:
+            drawn = drawn._replace(best=True, how_often=mix[action])
         return _button_html(drawn, key)
 
     # Advice leaves the groups as they are.
     loose, groups = (cache or ViewCache()).get(
         ("groups", seat), (descriptions, places), lambda: _grouped(descriptions, places)
     )
-    best = (one.action for one in advised[:_MOST_SUGGESTED])
+    best = (one.action for one in advised[: max(_MOST_SUGGESTED, len(mix))])
     menu = {
         "groups": groups,
+        "mixing": MIX_ADVICE if mix else "",
         "buttons": [button(action, key) for key, action in enumerate(loose, len(groups) + 1)],
         "suggested": [button(one) for one in best if one in descriptions and one not in loose],
     }

@@ -1,0 +1,146 @@
+"""What some seats see of each step of a fight with secrets. Best play there remembers it all.
+
+The solver and a fight in play both build a seat's past from here, so that the two always agree.
+"""
+
+from collections.abc import Hashable, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from tiltyard.engine.events import NEW_ROUND, Event, ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Choice, Over, Plans, Roll, choices_in
+from tiltyard.engine.stepping import advance, begin, may_hide_at, seen_from
+from tiltyard.fight.hidden import any_answer, count_answers, hidden_actions, roll_is_hidden
+from tiltyard.fight.journal import Acted, JournalEntry, Noted, Rolled
+from tiltyard.fight.state import FightState, past_forced_choices
+
+LONGEST = 150
+"""The most steps in a fight that is remembered."""
+_MOST_COURSES = 1e7
+_TRIES = 9
+_LOST = "The fight was corrected, or resumed under other rules."
+
+_short: WeakKeyDictionary[AnyGame, bool] = WeakKeyDictionary()
+
+
+def is_short(game: AnyGame) -> bool:
+    """Whether a fight may have few enough courses to list, going by Knuth's estimate of a tree.
+
+    The estimate is seldom many times too high, and it is the median of several that counts.
+    """
+    if game not in _short:
+        rng = Random(0)
+        try:
+            _short[game] = 2 * sum(_ends_soon(game, rng) for _ in range(_TRIES)) > _TRIES
+        except Exception:
+            return False  # A fault in the rules is reported when a real fight comes to it.
+    return _short[game]
+
+
+def _ends_soon(game: AnyGame, rng: Random) -> bool:
+    position, courses = begin(game, ignore), 1
+    for _ in range(LONGEST):
+        if isinstance(question := position.question, Over):
+            return True
+        if (courses := courses * count_answers(question)) > _MOST_COURSES:
+            break
+        position = advance(game, position, any_answer(question, rng), ignore)
+    return False
+
+
+class Step(NamedTuple):
+    """An answer, with all that follows it up to the next real question."""
+
+    answer: Hashable
+    after: Position
+    told: tuple[str, ...]
+    rounds: int
+
+
+class Witness:
+    """Works out what seats see, as the log and the views of a fight show it."""
+
+    def __init__(self, game: AnyGame) -> None:
+        self._game = game
+        self._views: dict[Hashable, Position] = {}
+        self._hidden: dict[Hashable, bool | set[Hashable]] = {}
+
+    def step(self, position: Position, answer: Hashable) -> Step:
+        game, events = self._game, list[Event]()
+        after = advance(game, position, answer, events.append)
+        after = past_forced_choices(game, after, events.append)
+        told = tuple(event.told(game.names) for event in events)
+        return Step(answer, after, told, sum(event is NEW_ROUND for event in events))
+
+    def view(self, position: Position, seats: frozenset[int]) -> Position:
+        key = position.state, position.inner, seats
+        if key not in self._views:
+            self._views[key] = seen_from(self._game, position, seats)
+        return self._views[key]
+
+    def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:
+        """All that these seats learn from a step."""
+        answer, question = self._shown(position, step.answer, seats), step.after.question
+        # A game need hide nothing until somebody chooses.
+        if isinstance(question, Roll | Over):
+            return answer, step.told, isinstance(question, Over)
+        view = self.view(step.after, seats)
+        asked = tuple(
+            (seat, tuple(map(str, actions)) if seat in seats else len(actions) > 1)
+            for seat, actions in choices_in(question)
+        )
+        return answer, step.told, asked, view.state, view.inner
+
+    def _shown(self, position: Position, answer: Hashable, seats: frozenset[int]) -> Hashable:
+        game, question = self._game, position.question
+        if isinstance(question, Plans):
+            assert isinstance(answer, tuple)
+            plans, is_open = (
+                zip(question.choices, answer, strict=True),
+                not may_hide_at(game, position),
+            )
+            return tuple(str(plan) for one, plan in plans if is_open or one.seat in seats)
+        assert isinstance(question, Choice | Roll)
+        if (hidden := self._hidden.get(key := (position.state, position.inner))) is None:
+            hidden = self._hidden[key] = (
+                roll_is_hidden(game, position, question)
+                if isinstance(question, Roll)
+                else hidden_actions(game, position, question)
+            )
+        if isinstance(question, Choice):
+            assert isinstance(hidden, set)
+            return None if answer in hidden and question.seat not in seats else str(answer)
+        unseen = hidden and not (question.secret and question.seat in seats)
+        return question.seat, question.purpose, None if unseen else (str(question.dice), answer)
+
+
+def sightings(
+    witness: Witness,
+    history: Sequence[FightState],
+    journal: Sequence[JournalEntry],
+    seats: frozenset[int],
+) -> Iterator[Hashable]:
+    """Yield what these seats saw of each step. A correction leaves a past that no solution has."""
+    if history[0].turn or history[-1].turn > LONGEST:
+        yield _LOST
+        return
+    for before, entry, after in zip(history, journal, history[1:], strict=False):
+        position, question = before.position, before.position.question
+        answer: Hashable
+        if isinstance(entry, Noted) or after.turn == before.turn:
+            continue
+        if isinstance(entry, Rolled) and isinstance(question, Roll):
+            answer = question.dice.read(entry.faces)
+        elif isinstance(entry, Acted):
+            answer = next(
+                one for one in dict(before.pending)[entry.seat] if str(one) == entry.action
+            )
+            if isinstance(question, Plans):
+                answer = before._replace(sealed={**before.sealed, entry.seat: answer}).plans()
+        else:
+            yield _LOST
+            return
+        yield witness.sighting(position, witness.step(position, answer), seats)
