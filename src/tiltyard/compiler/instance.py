@@ -77,6 +77,8 @@ class Instance:
         self._see_growth()
         self._objects: dict[int, Any] = {FALSE: False, TRUE: True}
         self._words: dict[Any, int] = {}
+        self._by_identity: dict[int, int] = {}
+        """The words of the very objects in `_objects`, which spares hashing them again."""
         self._next = {runtime.OBJECTS: runtime.ATOMS, FALSE: runtime.OBJECTS}
         """Where the next atom and the next other object go, by the end of their region."""
         self._questions = 0
@@ -135,6 +137,8 @@ class Instance:
 
     def word(self, value: Any) -> int:
         """A list is left in scratch memory, for the caller to keep."""
+        if word := self._by_identity.get(id(value)):
+            return word
         if type(value) is bool:
             return FALSE + value
         if type(value) is int and -LARGEST <= value < LARGEST:
@@ -143,7 +147,8 @@ class Instance:
             return self.word(self._rules.combatants[value.number])
         if type(value) in (tuple, list) or isinstance(value, Iterator):
             kind = _KINDS.get(type(value), runtime.ITERATOR)
-            return self._list(kind, list(map(self.word, value)))
+            met = self._by_identity.get
+            return self._list(kind, [met(id(one)) or self.word(one) for one in value])
         try:
             # Python holds 1, 1.0 and True equal, wherever they stand. Their texts tell them apart.
             hash(value)
@@ -151,7 +156,7 @@ class Instance:
         except TypeError:
             key = id(value)
         if key not in self._words:
-            self._words[key] = self._record(value)
+            self._words[key] = self._by_identity[id(value)] = self._record(value)
         return self._words[key]
 
     def kept(self, value: Any) -> int:
