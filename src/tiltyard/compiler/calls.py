@@ -33,7 +33,7 @@ from tiltyard.rules.flow import NARRATION, Flow
 UNWIND = only_if(word_at(number(runtime.STOP)), f"(return {number(0)})")
 """A step that has stopped returns all the way out. Nothing else uses the instruction `return`."""
 
-_LONGEST_INLINE = 10_000
+_LONGEST_INLINE = 20_000
 """A function whose text is no longer is written out where it is called."""
 _getter = cache(attrgetter)
 
