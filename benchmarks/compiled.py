@@ -7,7 +7,7 @@ from statistics import median
 
 from figures import Figure, amount
 from jobs import MODELS
-from processes import median_run, run, scratch_folders
+from processes import run, scratch_folders
 from waits import seconds_to_the_prompt
 
 import tiltyard
@@ -48,30 +48,44 @@ def rate(python, encounter, fights):
     return run(python, MODELS / "random_fights.py", encounter, str(fights)).json
 
 
-def solving(python, system):
-    return run(python, "-m", "tiltyard", "odds", system, "--json").seconds
+def solving(python, system, folders):
+    return run(python, "-m", "tiltyard", "odds", system, "--json", folders=folders).seconds
 
 
-def prompting(python, system):
+def prompting(python, system, folders):
+    return seconds_to_the_prompt(system, 0, folders, (python, "-m", "tiltyard"))
+
+
+def compiling(python, system, folders):
+    return float(run(python, "-c", COMPILE, system, folders=folders).output)
+
+
+def twice(measure, python, system):
+    """With an empty cache, and with whatever the first time has left in it."""
     with scratch_folders() as folders:
-        return seconds_to_the_prompt(system, 0, folders, (python, "-m", "tiltyard"))
+        return [measure(python, system, folders) for _ in range(2)]
 
 
-def wait(name, measure, system, release):
-    ours, *theirs = by_turns(measure, (sys.executable, system), (release, system))
-    figure = Figure.of(name, ours, "s")
-    return beside_release(figure, theirs[0], "s", theirs[0] / ours, 1) if theirs else figure
+def waits(name, measure, system, release):
+    pythons = (sys.executable, release) if release else (sys.executable,)
+    turns = [[twice(measure, python, system) for python in pythons] for _ in range(TURNS)]
+    for time, label in enumerate((name, "  the second time")):
+        ours, *theirs = (median(one[time] for one in its) for its in zip(*turns, strict=True))
+        figure = Figure.of(label, ours, "s")
+        yield beside_release(figure, theirs[0], "s", theirs[0] / ours, 1) if theirs else figure
 
 
 def figures(release):
     for system in tiltyard.system_names():
-        seconds = float(median_run(sys.executable, "-c", COMPILE, system).output)
-        yield Figure.at_most(f"Compiling {system}", seconds, 0.5, "s")
+        turns = [twice(compiling, sys.executable, system) for _ in range(TURNS)]
+        first, second = map(median, zip(*turns, strict=True))
+        yield Figure.at_most(f"Compiling {system}", first, 0.5, "s")
+        yield Figure.at_most("  from the cache", second, 0.1, "s")
     for name, (wanted, new, old) in RANDOM_FIGHTS.items():
         ours, *theirs = by_turns(rate, (sys.executable, *new), (old[0] and release, *old))
         figure = Figure.of(name, ours, "a second")
         yield beside_release(figure, theirs[0], "", ours / theirs[0], wanted) if theirs else figure
     for system in SOLVES:
-        yield wait(f"tiltyard odds {system}", solving, system, release)
+        yield from waits(f"tiltyard odds {system}", solving, system, release)
     for system in tiltyard.system_names() if hasattr(os, "openpty") else ():
-        yield wait(f"First prompt of play {system}", prompting, system, release)
+        yield from waits(f"First prompt of play {system}", prompting, system, release)

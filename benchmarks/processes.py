@@ -32,13 +32,16 @@ def scratch_folders():
         yield {"TILTYARD_DATA": folder, "TILTYARD_CACHE": folder}
 
 
-def run(*command, weigh=False):
-    """With `weigh`, memory is sampled too. That takes a little of a core, so it is optional."""
-    with scratch_folders() as folders, ThreadPoolExecutor(1) as watcher:
+def run(*command, weigh=False, folders=None):
+    """With `weigh`, memory is sampled too. That takes a little of a core, so it is optional.
+
+    Without `folders`, the command has empty ones of its own.
+    """
+    with scratch_folders() as empty, ThreadPoolExecutor(1) as watcher:
         pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
         began = time.perf_counter()
         with subprocess.Popen(
-            command, env=os.environ | folders, encoding="utf-8", **pipes
+            command, env=os.environ | (folders or empty), encoding="utf-8", **pipes
         ) as child:
             peak = watcher.submit(_peak_megabytes, child) if weigh else None
             output, complaints = child.communicate()

@@ -166,8 +166,12 @@ class Instance:
     def value(self, word: int) -> Any:
         if word < runtime.SCRATCH:
             return word if word < ADDRESS else self._objects[word]
-        length, kind, first = self.span(word, 3).tolist()
-        return _SEQUENCES.get(kind, tuple)([*map(self.value, self.span(first, length).tolist())])
+        cells, at = self._cells, word - ADDRESS
+        first = cells[at + runtime.ITEMS] - ADDRESS
+        items = [
+            one if one < ADDRESS else self.value(one) for one in cells[first : first + cells[at]]
+        ]
+        return _SEQUENCES.get(cells[at + runtime.KIND], tuple)(items)
 
     def row(self, state: State) -> int:
         return self.kept(flattened(state, len(self._rules.combatant_figures)))

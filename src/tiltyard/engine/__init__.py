@@ -19,7 +19,7 @@ from tiltyard.engine.prompts import (
     Scene,
 )
 from tiltyard.engine.setup import Combatant, HouseRules, Model, Name, Setup, Title
-from tiltyard.engine.view import View
+from tiltyard.engine.view import View, own_choice
 from tiltyard.engine.wording import counted, percent, side_label
 
 __all__ = [
@@ -59,6 +59,7 @@ __all__ = [
     "match",
     "name_foes",
     "named",
+    "own_choice",
     "percent",
     "side_label",
     "worn",

@@ -3,7 +3,7 @@
 from pydantic import BaseModel, Field
 
 
-class TableOptions(BaseModel):
+class TableOptions(BaseModel, defer_build=True):
     advice: bool = True
     typed_dice: bool = False
     """People roll real dice and type the faces."""

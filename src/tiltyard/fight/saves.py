@@ -21,7 +21,7 @@ from tiltyard.rules import Rules
 FORMAT = 1
 
 
-class LogLine(BaseModel):
+class LogLine(BaseModel, defer_build=True):
     """A line of the log, as a viewer is sent it."""
 
     kind: str
@@ -38,7 +38,7 @@ class StoredLine(LogLine):
     known_to: tuple[int, ...] = ()
 
 
-class Checkpoint(BaseModel):
+class Checkpoint(BaseModel, defer_build=True):
     """The last state of a fight, to resume from if its journal no longer leads there."""
 
     state: Any

@@ -24,7 +24,7 @@ class CharacterOffer(BaseModel, defer_build=True):
     character: dict[str, Any]
 
 
-class People(BaseModel):
+class People(BaseModel, defer_build=True):
     table: str = Field(default_factory=lambda: secrets.token_hex(12))
     """The table's id. It is unguessable, since whoever knows it may watch and join."""
     names: dict[int, str] = {HOST: "Host"}

@@ -1,8 +1,7 @@
 """The battlefield: each side's lines, with the first side nearest the reader."""
 
-from tiltyard.engine import View
+from tiltyard.engine import View, own_choice
 from tiltyard.engine.board import Board, Company, Meter, Piece, Row
-from tiltyard.engine.markup import own_choice
 from tiltyard.systems.serket.rules import LineBattle
 from tiltyard.systems.serket.setup import Character
 from tiltyard.systems.total_effect.blows import latest_blow, preview
