@@ -27,7 +27,15 @@ _WAVES = (64, 192, 256)
 """How many fights are played side by side, at first and from then on."""
 _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
 """The first wave of a match may take this many times its work, or this much, to finish."""
-_CLOSE_ENOUGH = 0.002
+_CLOSE_ENOUGH = 0.001
+_RARE_SURPRISE = 0.3
+"""The margin allows for one more fight that ends this far from what the network expects."""
+_BLIND_SPOT = 0.125
+"""The bot and its replies may share mistakes, and make the more the worse their guesses are.
+
+So the margin also has this share of the spread that is left once luck is taken off. On solved
+fights, their errors are seldom larger.
+"""
 
 
 class Match:
@@ -99,6 +107,8 @@ def _waves(fights: int | None) -> Iterator[range]:
 class Result(NamedTuple):
     odds: Odds
     scores: dict[str, float]
+    spread: float
+    """The standard deviation of a fight's score, less its luck."""
 
     @classmethod
     def of(cls, query: Query, fights: Fights) -> "Result":
@@ -110,8 +120,8 @@ class Result(NamedTuple):
         for number, side in enumerate(game.sides):
             worth = game.no_winner_worth(number)
             earned = (fights.endings == number) + worth * undecided - fights.luck[number]
-            # One more fight, of any result, stands for those that are too rare to have been met.
-            reach = (Z_95 * earned.std(ddof=1) * count**0.5 + 1) / count if count > 1 else inf
+            spread = earned.std(ddof=1) if count > 1 else inf
+            reach = Z_95 * spread / count**0.5 + _RARE_SURPRISE / count
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
                 # With draws, the chance of a win is less sure than the score, by as much as theirs.
                 win[side] = min(
@@ -124,7 +134,9 @@ class Result(NamedTuple):
             scores[side] = float(win[side] + worth * undecided.mean())
         share = (1 - undecided.mean()) / (sum(win.values()) or 1)
         win = {side: float(chance * share) for side, chance in win.items()}
-        return cls(_with_intervals(replace(odds, win=win), intervals), scores)
+        return cls(
+            _with_intervals(replace(odds, win=win), intervals), scores, float(min(spread, 0.5))
+        )
 
 
 def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
@@ -150,10 +162,11 @@ def best_play(
     replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
 
     def played(work: float, side: int | None = None) -> Result:
+        """Play the main match if the work is at least its share, and else one of half the size."""
         match = Match(query, network, seeded_number(seed, side))
         if side is not None:
             match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
-        is_main = work == _WORK_OF_THE_MATCH
+        is_main = work >= _WORK_OF_THE_MATCH
         return match.result(
             effort * work, fights and (fights if is_main else -(-fights // 2)), check
         )
@@ -161,10 +174,10 @@ def best_play(
     if len(game.sides) > 2 or not replying:
         return played(_WORK_OF_THE_MATCH).odds
     if len(query.learners) == 1 and not may_hide(game):
-        # Nobody adapts to the reply, so it is simply the better bot, and what it gained is in doubt.
-        main, first = played(_WORK_OF_THE_MATCH, *replying), played(_WORK_OF_ITS_MATCH)
+        # Nobody adapts to the reply, so it is simply the better bot, which may gain as much again.
+        main, first = played(2 * _WORK_OF_THE_MATCH, *replying), played(_WORK_OF_ITS_MATCH)
         name = game.sides[replying[0]]
-        gains = {name: abs(main.scores[name] - first.scores[name])}
+        gains = {name: max(main.scores[name] - first.scores[name], 0)}
     else:
         main, replies = (
             played(_WORK_OF_THE_MATCH),
@@ -175,9 +188,9 @@ def best_play(
             name: max(reply.scores[name] - main.scores[name], 0)
             for name, reply in zip(names, replies, strict=True)
         }
-    total = sum(gains.values())
+    total, doubt = sum(gains.values()), _BLIND_SPOT * main.spread
     intervals = {
-        side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
+        side: (low - doubt - (total - gains.get(side, 0)), high + doubt + gains.get(side, 0))
         for side, (low, high) in main.odds.intervals.items()
     }
     return replace(_with_intervals(main.odds, intervals), reply_gain=max(gains.values()))

@@ -24,6 +24,8 @@ _KNOTS = (1, 2, 3, 4, 6)
 """A number is also shown as whether it reaches each of these, since rules turn on small ones."""
 _OWN_SYMBOLS, _SHARED_SYMBOLS, _NAMES = 4, 16, 16
 """Whatever is not a number is shown as a point, picked by its text, in so many dimensions."""
+_VITAL, _USEFUL = 1.0, 0.3
+"""How much the prior makes of a figure that fells its owner, and of any other resource."""
 _MOST_PARTS = 24
 _USUAL_TOP = 10
 _GUESS_STEPS = 1000
@@ -99,7 +101,7 @@ class Layout:
             tops = [max(top, 1) if top and (whole or top < 30) else _USUAL_TOP for top in limits]
             most = declared.most if isinstance(declared.most, int) else _USUAL_TOP
             knots = tuple(knot for knot in _KNOTS if knot <= most)
-            health = 1 if declared.vital else 0.3 * whole
+            health = _VITAL if declared.vital else _USEFUL * whole
             return _Column(name, type(declared.start), np.float32(tops)[:, None], knots, health)
 
         fresh = game.at(begin(game, ignore).state)
@@ -116,8 +118,7 @@ class Layout:
         self._keys = list(dict.fromkeys(key for status in statuses for key in status))
         parts = {key: one for key, one in _fields(state).items() if key not in self._keys}
         self._by_seat = [key for key, one in parts.items() if self._is_by_seat(one)]
-        self._others = [key for key in _fields(state) if key not in self._by_seat]
-        self._others = [key for key in self._others if key in parts]
+        self._others = [key for key in parts if key not in self._by_seat]
         self._guesses = game.evaluate(state, 0) is not None
         firsts = {key: [status.get(key) for status in statuses] for key in self._keys}
         own = [
@@ -126,7 +127,7 @@ class Layout:
         # The first number that everybody begins with is most likely their health.
         stocks = [at for at, one in enumerate(own) if one.health]
         for at in stocks[1:]:
-            own[at] = own[at]._replace(health=0.3)
+            own[at] = own[at]._replace(health=_USEFUL)
         own += [
             _Column("out", bool),
             _Column("choosing", bool),
@@ -150,7 +151,8 @@ class Layout:
             )
             return [*row, position.inner or state.answers, *features]  # type: ignore[attr-defined]
         statuses, parts = [game.status(state, seat) for seat in seats], _fields(state)
-        row = [_plain(status.get(key)) for key in self._keys for status in statuses]
+        row = [status.get(key) for key in self._keys for status in statuses]
+        row = [one if isinstance(one, int) else _plain(one) for one in row]
         for key in self._by_seat:
             row += parts[key] if self._is_by_seat(parts.get(key)) else [None] * self._seats
         choosing = [choice.seat for choice in choices_in(position.question)]
@@ -198,13 +200,16 @@ class Layout:
         if self._guesses:
             total = self.members @ values["guess"].astype(np.float32)
             return total / self.members.sum(axis=1, keepdims=True) / _GUESS_STEPS
+        stands = values["out"] & 1 == 0
         health = np.full(by_seat.shape[1:], 1e-3, np.float32)
         for column, its in zip(self._own, by_seat, strict=True):
             if column.health:
                 health += column.health * _number(its).clip(0) / column.tops
+            if column.health == _VITAL:
+                stands &= its > 0
         health /= sum(column.health for column in self._own) + 1e-3
         # A root makes each point the dearer the fewer are left, so it pays to finish one foe first.
-        strength = (0.2 + 0.8 * np.sqrt(health)) * (1 - (values["out"] & 1).astype(np.float32))
+        strength = (0.2 + 0.8 * np.sqrt(health)) * stands
         mean = self.members @ strength / self.members.sum(axis=1, keepdims=True)
         return 4 * np.log(mean + np.float32(0.01))
 
@@ -243,7 +248,7 @@ def _found(name: str, firsts: Any) -> _Column:
     if not all(isinstance(one, int | float) and abs(one) < LARGEST for one in firsts):
         return _Column(name, None)
     tops = np.float32([one if one >= 1 else _USUAL_TOP for one in firsts])[:, None]
-    return _Column(name, int, tops, health=float(min(firsts) >= 1))
+    return _Column(name, int, tops, health=_VITAL * (min(firsts) >= 1))
 
 
 def _fields(state: Any) -> dict[str, Any]:

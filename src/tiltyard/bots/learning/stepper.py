@@ -37,11 +37,12 @@ NO_ANSWER = -1
 _WORK_OF_A_CALL = 150
 _WORK_IN_PYTHON = 8
 _SHARE_COUNTED = 1 / 6
-"""Rules in Python are charged this share of their time, or their bots would learn next to nothing."""
+"""Rules in Python are charged this share of their time, or their bots would learn too little."""
 _WORK_OF_A_SCENE_STEP = 3
 _WORK_OF_A_QUESTION = 60
 """That is one which machine code asks of Python."""
 
+_LARGE = runtime.LARGEST
 _ROWS_AT_ONCE = 4096
 _MOST_REMEMBERED_SEATS = 1_000_000
 
@@ -103,7 +104,7 @@ class Stepper(ABC):
         return copy(self).position
 
     def openings(self, worlds: Worlds) -> Ints:
-        """The rows at which fights begin, which must be the same each time that they are asked for."""
+        """The rows at which fights begin. One stepper must always be given the same worlds."""
         if self._openings is None:
             self._openings = self.enter(worlds.positions)
         return self._openings
@@ -180,22 +181,26 @@ class PythonStepper(Stepper):
 
     def _see(self, node: int) -> Ints:
         self.spent += 2 * self._cost
-        values = self.layout.read(self._positions[node])
-        words = self._seen[node] = np.array(list(map(self._words.word, values)), np.int32)
+        values, word = self.layout.read(self._positions[node]), self._words.word
+        row = [one if type(one) is int and -_LARGE < one < _LARGE else word(one) for one in values]
+        words = self._seen[node] = np.array(row, np.int32)
         return words
 
     def _step(self, key: tuple[int, ...]) -> tuple[int, int, int]:
         game, position, events = self.game, self._positions[key[0]], list[Event]()
-        question, place = position.question, key[1]
-        if place == NO_ANSWER:
-            after = position
-        elif position.scene and self.scenes:
-            result = self.scenes.pattern_of(position.scene, position.inner).results[place]
-            after = position_at(game, game.step(position.state, result, events.append), ignore)
+        state, question, scene, inner = position
+        if key[1] == NO_ANSWER:
+            node = self._node(position)
+        elif scene and not self.scenes:
+            node = self._node(advance(game, position, _answer(question, key[1:]), events.append))
         else:
-            after = advance(game, position, _answer(question, key[1:]), events.append)
+            whole = scene and self.scenes and self.scenes.pattern_of(scene, inner)
+            answer = whole.results[key[1]] if whole else _answer(question, key[1:])
+            state = game.step(state, answer, events.append)
+            # Most of a die's faces lead to a state that has been met, and need not be asked again.
+            node = self._nodes.get((state, None)) or self._node(position_at(game, state, ignore))
         self.spent += self._cost
-        step = self._steps[key] = (*self._node(after), sum(one is NEW_ROUND for one in events))
+        step = self._steps[key] = (*node, events.count(NEW_ROUND))
         return step
 
     def _node(self, position: Position) -> tuple[int, int]:
@@ -300,7 +305,10 @@ class CompiledStepper(Stepper):
         if each:
             features = self._instance.span(self._extra, len(rows) * len(self.game.names) * each)
             words = np.hstack([words, features.reshape(len(rows), -1)])
-        return self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words)
+        shown = len(self._words.shown)
+        inputs = self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words)
+        self.spent += _WORK_OF_A_QUESTION / 2 * (len(self._words.shown) - shown)
+        return inputs
 
     def tidied(self, rows: Ints) -> Ints:
         if self._instance.has_room:
