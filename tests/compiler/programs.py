@@ -19,6 +19,8 @@ from tiltyard.rules.flow import Words
 
 TABLE = {1: "one", 2: "two", "x": 3}
 ODD = frozenset({1, 3, 5})
+FAR = frozenset({-20, -7, 0, 1, 17})
+WIDE = frozenset({-20, 99, 5000})
 SHARED = [1, 2]
 
 

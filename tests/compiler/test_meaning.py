@@ -16,12 +16,12 @@ pytestmark = pytest.mark.usefixtures("forget_system_files")
 
 # A kind in angle brackets stands for any one of that kind's forms. They are parted by `;`.
 LEAVES = {
-    "int": "a; b; a; b; 0; 1; 2; 3; -1; -7; 10; me.hp; foe.poise; me.ready; True; self.ticks",
+    "int": "a; b; a; b; 0; 1; 2; 3; -1; -7; 10; me.hp; foe.poise; me.ready; True; self.ticks; k; f",
     "big": "536870911; -536870912; 536870912; 268435456; 16384; -16385; 46341; 1073741824",
     "float": "0.5; -1.5; 0.0; 1.0; 0.1",
     "test": "a; xs; w; me.ready; foe.out; False; True; None; t",
     "word": "w; ''; 'x'; 'axe'; me.name; foe.side",
-    "list": "xs; ys; xs; [3, -1, 3]; [a, b]; []",
+    "list": "xs; ys; xs; ks; [3, -1, 3]; [a, b]; []",
     "tuple": "t; (); (2, 0, 1); (a, b)",
     "items": "xs; t; range(3); (b, 1, a); SHARED",
     "who": "me; foe",
@@ -55,7 +55,8 @@ FORMS = {
         (<tuple> <order> <tuple>); (<list> <order> <list>); (<word> <order> <word>);
         (<any> == <any>); (<any> != <any>); (<any> is None); (<test> is True); (<who> is not me);
         (not <test>); (<test> and <test>); (<test> or <test>); bool(<any>); <int>;
-        (<int> in <items>); (<any> not in <tuple>); (<int> in ODD); (<int> in {0, a});
+        (<int> in <items>); (<any> not in <tuple>); (<int> in ODD);
+        (<any> in FAR); (<int> in {0, a});
         (<word> in <word>); any(<test> for a in <items>); all(<test> for b in <items>);
         isinstance(<any>, int); isinstance(<any>, tuple); isinstance(<any>, bool)
     """,
@@ -95,6 +96,8 @@ FORMS = {
     """,
 }
 BEGINNING = "a, b, n, w, t, xs, ys = 5, -2, 0, 'ox', (1, 4), [2, 7, 1], [0, 2]\nif n: c = 0\n"
+SET_ONCE = "k, f, ks = -3, me.hp > 5, [*t, 8, *xs, 6]\n"
+"""The compiler knows bounds for these."""
 ENDING = "\nreturn <any>, a, b, w, t, xs, ys"
 PROGRAMS_IN_A_CLASS = 25
 
@@ -118,7 +121,7 @@ def test_random_programs(tmp_path):
     @settings(max_examples=12, phases=[Phase.generate])
     @given(st.randoms(use_true_random=True))
     def run(rng):
-        outline = BEGINNING + "<statement>\n<statement>\n<statement>" + ENDING
+        outline = BEGINNING + SET_ONCE + "<statement>\n<statement>\n<statement>" + ENDING
         programs = [written(outline, 4, rng) for _ in range(PROGRAMS_IN_A_CLASS)]
         tally.update(outcomes(programs, tmp_path, rng))
 
@@ -143,6 +146,9 @@ COMPILED = [
     "return Suit(me.seat + 1) is Suit.CUPS, Suit.CUPS is Suit.COINS",
     "return list(itertools.product(range(me.hp // 4), 'ab'))",
     "return Counter(one.side for one in self.combatants)['red'], ', '.join(['a', me.name])",
+    "return [a in one for one in (ODD, FAR, WIDE, frozenset()) for a in (-20, True, 1.0, 17, 99)]",
+    "t = tuple(range(me.hp))\nreturn t[2:][1:-1], t[7:3], t[1:6] + t[3:], [*t[2:], *t, 1][5:]",
+    "for a in range(3):\n  if a:\n    me.poise += b\n  b = a + 1\nreturn me.poise",
     "return {one: one.hp for one in self.combatants}[foe], sum([0.1] * 10)",
 ]
 LEFT_TO_PYTHON = [
@@ -164,6 +170,7 @@ LEFT_TO_PYTHON = [
     "xs = [1]\nself.say(f'{xs.pop()}')\nreturn xs",
     "setattr(self, 'ticks', 3)\nreturn self.ticks",
     "return getattr(me, 'hp')",
+    "return 1\nyield",
     "try:\n  return 1 // me.poise\nexcept ZeroDivisionError:\n  return 0",
 ]
 ERRORS = [
@@ -177,6 +184,7 @@ ERRORS = [
     "me.hp = 0.5",
     "me.sheet.hp = 1",
     "return me < foe",
+    "return (1, [2]) in ODD",
     "return me.name.missing",
 ]
 

@@ -250,9 +250,16 @@ def in_object(items: int, value: int, bits_of: Any) -> Any:
     if bits >= SCRATCH and value < ADDRESS:
         place = value - item(bits, 0)
         return below(place >> 4, M[bits] - 1) and item(bits, 1 + (place >> 4)) >> (place & 15) & 1
-    return (
-        find(listed(items), value) >= 0 if truth(bits) else holds(operator.contains, items, value)
-    )
+    if not truth(bits):
+        return holds(operator.contains, items, value)
+    refuse_unhashable(value)
+    return find(listed(items), value) >= 0
+
+
+def refuse_unhashable(value: int) -> None:
+    immutable(value)
+    for place in range(M[value] if value >= SCRATCH else 0):
+        refuse_unhashable(item(value, place))
 
 
 def index_in(items: int, value: int) -> Length:

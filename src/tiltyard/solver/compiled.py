@@ -207,5 +207,15 @@ def _states(
 
 def _coded(words: Ints) -> tuple[list[int], Ints]:
     """The distinct words, and each word's place among them."""
-    distinct = np.sort(np.unique(words))
-    return distinct.tolist(), distinct.searchsorted(words).astype(np.min_scalar_type(len(distinct)))
+    if not len(words) or int(words.max()) - int(least := words.min()) > len(words):
+        distinct = np.sort(np.unique(words))
+        return distinct.tolist(), distinct.searchsorted(words).astype(_code_type(distinct))
+    # Words that lie close together need no search.
+    offsets = np.subtract(words, least, dtype=np.intp)
+    is_used = np.bincount(offsets) > 0
+    distinct = np.flatnonzero(is_used) + least
+    return distinct.tolist(), (is_used.cumsum() - 1).astype(_code_type(distinct)).take(offsets)
+
+
+def _code_type(distinct: Ints) -> Any:
+    return np.min_scalar_type(len(distinct))
