@@ -16,6 +16,7 @@ from tiltyard.engine.stepping import advance, begin, may_hide_at, seen_from
 from tiltyard.fight.hidden import any_answer, count_answers, hidden_actions, roll_is_hidden
 from tiltyard.fight.journal import Acted, JournalEntry, Noted, Rolled
 from tiltyard.fight.state import FightState, past_forced_choices
+from tiltyard.rules import Rules
 
 LONGEST = 150
 """The most steps in a fight that is remembered."""
@@ -51,6 +52,15 @@ def _ends_soon(game: AnyGame, rng: Random) -> bool:
     return False
 
 
+def shows_dice(game: AnyGame) -> bool:
+    """Whether seats learn from the dice themselves, and not only from what comes of them.
+
+    `Rules` say which rolls are open. In a plain game `seen_by` alone says what a seat may know,
+    and a face may be no more than a place among the cards that are left.
+    """
+    return isinstance(game, Rules)
+
+
 class Step(NamedTuple):
     """An answer, with all that follows it up to the next real question."""
 
@@ -66,7 +76,8 @@ class Witness:
     def __init__(self, game: AnyGame) -> None:
         self._game = game
         self._views: dict[Hashable, Position] = {}
-        self._hidden: dict[Hashable, bool | set[Hashable]] = {}
+        self._hidden_actions: dict[Hashable, set[Hashable]] = {}
+        self._hidden_rolls: dict[Hashable, bool] = {}
 
     def step(self, position: Position, answer: Hashable) -> Step:
         game, events = self._game, list[Event]()
@@ -103,17 +114,18 @@ class Witness:
                 not may_hide_at(game, position),
             )
             return tuple(str(plan) for one, plan in plans if is_open or one.seat in seats)
-        assert isinstance(question, Choice | Roll)
-        if (hidden := self._hidden.get(key := (position.state, position.inner))) is None:
-            hidden = self._hidden[key] = (
-                roll_is_hidden(game, position, question)
-                if isinstance(question, Roll)
-                else hidden_actions(game, position, question)
-            )
+        key = position.state, position.inner
         if isinstance(question, Choice):
-            assert isinstance(hidden, set)
-            return None if answer in hidden and question.seat not in seats else str(answer)
-        unseen = hidden and not (question.secret and question.seat in seats)
+            if key not in self._hidden_actions:
+                self._hidden_actions[key] = hidden_actions(game, position, question)
+            unseen = question.seat not in seats and answer in self._hidden_actions[key]
+            return None if unseen else str(answer)
+        assert isinstance(question, Roll)
+        if not shows_dice(game):
+            return question.seat, question.purpose
+        if key not in self._hidden_rolls:
+            self._hidden_rolls[key] = roll_is_hidden(game, position, question)
+        unseen = self._hidden_rolls[key] and not (question.secret and question.seat in seats)
         return question.seat, question.purpose, None if unseen else (str(question.dice), answer)
 
 

@@ -171,7 +171,7 @@ class SecretSolution:
 
     def _after(self, node: int, sighting: Hashable, seats: frozenset[int]) -> list[int]:
         tree = self._tree
-        position, steps, _, _ = tree.spots[tree.spot_of[node]]
+        position, steps, *_ = tree.spots[tree.spot_of[node]]
         targets = tree.targets[tree.first_edge[node] : tree.first_edge[node + 1]].tolist()
         return [
             target

@@ -1,5 +1,6 @@
 """Every course that a short fight with secrets can take, and what each side knows on the way."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import accumulate, pairwise, product
 from math import prod
@@ -13,7 +14,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import answers_to, begin
 from tiltyard.fight.hidden import count_answers
-from tiltyard.fight.recall import LONGEST, Step, Witness
+from tiltyard.fight.recall import LONGEST, Step, Witness, shows_dice
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.rules import Rules
 from tiltyard.solver.budget import SECRETS, TOO_MANY_COURSES, SolverBudget, UnsolvableError
@@ -33,6 +34,8 @@ class Spot(NamedTuple):
 
     position: Position
     steps: list[Step]
+    chances: list[float]
+    """Of each step, if they are a roll's."""
     targets: list[int]
     """The spot after each step. An ending is negative, and counts back from the last."""
     size: int
@@ -143,14 +146,26 @@ class Tree:
             size * (_COST_UNDER_RULES if isinstance(game, Rules) else _COST_OF_A_STEP)
         )
         steps = [self.witness.step(position, answer) for answer in answers_to(question)]
-        targets = []
+        chances: list[float] = []
+        if isinstance(question, Roll):
+            steps, chances = self._distinct(steps, question)
+        size, targets = len(steps), []
         for step in steps:
             targets.append(target := self._spot(step.after, depth + 1))
             if (size := size + (self.spots[target].size if target >= 0 else 0)) > most:
                 raise UnsolvableError(f"{TOO_MANY_COURSES} within {most:,} states (--max-states)")
         self._numbers[key] = number = len(self.spots)
-        self.spots.append(Spot(position, steps, targets, size))
+        self.spots.append(Spot(position, steps, chances, targets, size))
         return number
+
+    def _distinct(self, steps: list[Step], roll: Roll) -> tuple[list[Step], list[float]]:
+        """Merge the readings of a roll that nobody could tell apart."""
+        kept, chances = dict[Hashable, Step](), defaultdict[Hashable, float](float)
+        for step, (reading, chance) in zip(steps, roll.dice.chances, strict=True):
+            key = reading if shows_dice(self.game) else (step.after.state, step.after.inner, step.told)
+            kept.setdefault(key, step)
+            chances[key] += chance
+        return list(kept.values()), list(chances.values())
 
     def _by_step(self, values: Callable[[Spot], Sequence[float]]) -> np.ndarray:
         return np.array([value for spot in self.spots for value in values(spot)])
@@ -160,7 +175,7 @@ class Tree:
 
     def _chances(self, spot: Spot) -> list[float]:
         if isinstance(question := spot.position.question, Roll):
-            return [chance for _, chance in question.dice.chances]
+            return spot.chances
         shares = [self._shares(spot.position, choice) for choice in choices_in(question)]
         return list(map(prod, product(*shares)))
 
