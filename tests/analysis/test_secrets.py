@@ -16,6 +16,8 @@ RED, BLUE = "team 0", "team 1"
 def _few_fights_in_one_process(monkeypatch):
     monkeypatch.setattr("tiltyard.analysis.odds.ESTIMATE_EFFORT", 6000)
     monkeypatch.setattr("loky.cpu_count", lambda: 1)
+    # These games stand for those that are too long to be solved.
+    monkeypatch.setattr("tiltyard.analysis.answer.is_short", lambda game: False)
 
 
 def told(fight):

@@ -10,7 +10,7 @@ from journeys.test_journeys import REST, fight, written
 from tiltyard import Fight
 from tiltyard.analysis.advisor import Advisor
 from tiltyard.analysis.review import review
-from tiltyard.engine import NEW_ROUND, Choice, Dice, Game
+from tiltyard.engine import NEW_ROUND, Choice, Dice, Game, Plans
 from tiltyard.engine.events import ignore
 from tiltyard.engine.prompts import Over, Roll
 from tiltyard.engine.stepping import advance, begin
@@ -169,6 +169,28 @@ def test_a_stretch_with_secrets_is_not_solved_as_if_it_were_open(monkeypatch):
     odds = stretch_odds(two_fights_of(Guess, monkeypatch))
     assert odds.method == "estimate"
     assert odds.interval[0] < 0.25 < odds.interval[1] < 1
+
+
+class Match(Guess):
+    """The party wins by showing the same face as the foe, who shows one at the same time."""
+
+    seen_by = Game.seen_by
+
+    def prompt(self, state):
+        both = Plans((Choice(0, ("1", "2")), Choice(1, ("1", "2"))))
+        return super().prompt(state) if state.face else both
+
+    def step(self, state, answer, tell):
+        return Coin(*map(int, answer))
+
+
+def test_a_stretch_with_sealed_plans_is_solved_and_its_advice_is_mixed(monkeypatch):
+    journey = two_fights_of(Match, monkeypatch)
+    odds, encounter = stretch_odds(journey), journey.stops[0].fresh
+    assert (odds.method, odds.chance) == ("exact", pytest.approx(0.25))
+    advisor = Advisor(encounter, objective=objective_of(journey))
+    advice = advisor.advise(Fight(encounter).view([1]), 1)
+    assert [(one.score, one.chance) for one in advice.actions] == [(0.75, 0.5)] * 2
 
 
 def test_fights_that_are_cut_off_are_not_defeats(monkeypatch):

@@ -22,6 +22,7 @@ from tiltyard.solver.budget import SolverBudget
 from tiltyard.solver.matrix import safest_mixes
 from tiltyard.solver.policy import BEST
 from tiltyard.solver.solution import solve
+from tiltyard.table.table import Table
 
 R, B, DRAW = "red wins", "blue wins", "draw"
 
@@ -235,3 +236,14 @@ def test_kharon_is_refused_without_a_walk(name, monkeypatch):
     monkeypatch.delattr("tiltyard.solver.solution.solve")
     found = answer(Query.opening(tiltyard.load(name).game, None, None))
     assert "sealed plans can be combined in too many ways" in found.reason
+
+
+def test_a_bot_is_told_the_plans_of_its_own_sides_bots_alone():
+    fight = Fight(two_doors())
+    fight.act(2, "a")
+    table = Table(fight)
+    table.bots.update(dict.fromkeys((0, 1, 2), "best"))
+    assert table.bot_view(1, {0: "b"}).plans == {0: "b"}
+    del table.bots[0]
+    fight.act(0, "b")
+    assert table.bot_view(1, {}).plans == {}

@@ -7,12 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from analysis.secret_games import CarriedIntoAScene, Hidden, OnlyInAScene, Pennies, dealt
+from engine.toys import toy
 from scipy.optimize import linprog
 
 import tiltyard
 from tiltyard import Encounter, Fight, play_script
 from tiltyard.analysis.answer import answer
 from tiltyard.analysis.query import Query
+from tiltyard.analysis.study.choices import Choices
+from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.engine import Choice, Dice, Game, Over, Plans, Roll, Setup
 
 D2, D8 = Dice(1, 2), Dice(1, 8)
@@ -129,6 +133,27 @@ def test_best_play_remembers_what_is_no_longer_in_view(card):
     assert advisor.choose(fight.view([0]), 0, "best", Random(0)) == MOVES[card - 1]
 
 
+@pytest.mark.parametrize("system", [Hidden, CarriedIntoAScene, OnlyInAScene])
+def test_fights_that_differ_only_in_a_secret_get_the_same_exact_answers(system):
+    encounter = toy(system)
+    advisor, told = tiltyard.Advisor(encounter), []
+    for stone in (1, 2, 4):
+        fight = dealt(system, stone, encounter)
+        peeking = tiltyard.odds(fight, policies={"team 0": "peek"})
+        told.append((tiltyard.odds(fight), advisor.advise(fight.view([0]), 0), peeking))
+    assert told[0] == told[1] == told[2]
+    assert [(odds.method, odds.win["team 0"]) for odds in told[0]] == [
+        ("exact", 0.75),
+        ("exact", 0.75),
+        ("exact", 0.25),
+    ]
+
+
+def test_a_secret_choice_is_mixed():
+    odds = tiltyard.odds(toy(Pennies))
+    assert (odds.method, [one.chance for one in odds.actions]) == ("exact", [0.5, 0.5])
+
+
 def reason(game):
     return answer(Query.opening(game, None, None)).reason
 
@@ -180,3 +205,31 @@ def test_a_review_blames_a_bad_call_and_not_an_unlucky_one(kuhn):
     assert bad.skill["second"] == pytest.approx(0.25)
     for one in (unlucky, bad):
         assert one.start + one.luck + sum(one.skill.values()) == pytest.approx(one.end)
+
+
+def test_a_report_counts_a_bluff_and_calls_no_equal_action_never_best(kuhn):
+    query = Query.opening(kuhn.game, None, None)
+    chain = BestPlayChain(query, answer(query, with_graph=True))
+    shares = {(use.side, use.action): use.share.value for use in Choices(chain).uses()}
+    assert all(shares.values())
+    assert shares["second", "bet"] + shares["second", "check"] == pytest.approx(1)
+
+
+def test_a_corrected_fight_is_no_longer_exact():
+    class Corrigible(Cards):
+        def status(self, state, seat):
+            return {"luck": state.luck}
+
+        def correctable(self, state, seat):
+            return {"luck": state.luck}
+
+        def allowed(self, seat, field):
+            return range(9)
+
+        def corrected(self, state, seat, changes, tell):
+            return state._replace(**changes)
+
+    fight = played(Encounter(Corrigible(0)), "roll 1\nroll 2")
+    assert answer(Query.of(fight, None, None)).tables.error < 1e-9
+    fight.correct("gm set P0.luck = 3")
+    assert answer(Query.of(fight, None, None)).reason == "part of where it stands is secret"

@@ -58,7 +58,11 @@ class ScoredAction:
 def mixed(scores: Mapping[Action, float], mix: Mapping[Action, float]) -> tuple[ScoredAction, ...]:
     """Sort actions with those of best play's `mix` first, and the likeliest of them ahead."""
     order = sorted(scores, key=lambda one: (-round(mix.get(one, 0), 9), -round(scores[one], 9)))
-    return tuple(ScoredAction(str(one), scores[one], mix.get(one, 0.0)) for one in order)
+    # Actions that are mixed score the same, which the last digits should not hide.
+    return tuple(
+        ScoredAction(str(one), round(scores[one], 13), round(mix.get(one, 0.0), 13))
+        for one in order
+    )
 
 
 def in_the_mix(actions: Sequence[ScoredAction]) -> dict[str, str]:

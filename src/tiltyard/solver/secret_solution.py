@@ -21,7 +21,7 @@ from tiltyard.solver.budget import (
     within_memory,
 )
 from tiltyard.solver.graph import Ints
-from tiltyard.solver.patterns import Floats
+from tiltyard.solver.patterns import Floats, Mask
 from tiltyard.solver.policy import Policy
 from tiltyard.solver.results import Odds, ScoredAction, asked_of, mixed, ranked
 from tiltyard.solver.sealed import SealedPlans
@@ -116,6 +116,10 @@ class SecretSolution:
 
     def question_at(self, node: int) -> Question:
         return self._tree.spots[int(self._tree.spot_of[node - self._endings])].position.question
+
+    def as_good(self, node: int, side: int) -> Mask:
+        """Mark a node's edges on which a side does as well as it can, for all that it knows."""
+        return self._play.as_good[side][slice(*self.tables.first_edge[node : node + 2])]
 
     def _tabulated(self) -> SolutionTables:
         """Lay the tree out as a solved graph, in which the endings come first."""

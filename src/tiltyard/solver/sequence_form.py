@@ -29,6 +29,8 @@ class TreePlay(NamedTuple):
     """Of each edge."""
     reach: Reach
     error: float
+    as_good: list[Mask]
+    """By side and edge: whether what the side does there scores as much as anything."""
 
 
 def best_play(tree: Tree) -> TreePlay:
@@ -48,7 +50,8 @@ def best_play(tree: Tree) -> TreePlay:
     gap = abs(form.best_reply(0, plans[1]) + form.best_reply(1, plans[0]))
     chances = form.chances(shares)
     error = gap + NOISE * (1 + len(tree.depths))
-    return TreePlay(chances, reach if is_contest else _reach(tree, chances), error)
+    as_good = [form.as_good(side, plans[1 - side]) for side in (0, 1)]
+    return TreePlay(chances, reach if is_contest else _reach(tree, chances), error, as_good)
 
 
 class _SequenceForm:
@@ -74,11 +77,21 @@ class _SequenceForm:
 
     def best_reply(self, side: int, rival_plan: Floats) -> float:
         """The most that a side can get against a plan."""
+        return float(self._gains(side, rival_plan)[0])
+
+    def as_good(self, side: int, rival_plan: Floats) -> Mask:
+        own, gains = self.sides[side], self._gains(side, rival_plan)
+        if len(own.before):
+            gains[1:] -= np.maximum.reduceat(gains, own.first[:-1])[_sets_of_sequences(own)]
+        return np.asarray((gains[own.taken] >= -TIE) | (own.taken == 0))
+
+    def _gains(self, side: int, rival_plan: Floats) -> Floats:
+        """The most that each sequence can lead to, weighted by the dice and the rival's plan."""
         own, gains = self.sides[side], self._payoffs[side] @ rival_plan
         gains[~self._allowed[side]] = -np.inf
         for sets, sequences, starts in reversed(list(_by_depth(own))):
             np.add.at(gains, own.before[sets], np.maximum.reduceat(gains[sequences], starts))
-        return float(gains[0])
+        return np.asarray(gains)
 
     def safest_plan(self, side: int) -> Floats:
         """Of the plans that guarantee most, find the one that does best against careless play.

@@ -162,7 +162,11 @@ class Tree:
         """Merge the readings of a roll that nobody could tell apart."""
         kept, chances = dict[Hashable, Step](), defaultdict[Hashable, float](float)
         for step, (reading, chance) in zip(steps, roll.dice.chances, strict=True):
-            key = reading if shows_dice(self.game) else (step.after.state, step.after.inner, step.told)
+            key = (
+                reading
+                if shows_dice(self.game)
+                else (step.after.state, step.after.inner, step.told)
+            )
             kept.setdefault(key, step)
             chances[key] += chance
         return list(kept.values()), list(chances.values())

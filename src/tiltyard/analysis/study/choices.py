@@ -20,6 +20,7 @@ from tiltyard.engine.stepping import advance, answers_to, position_at
 from tiltyard.solver.budget import SolverBudget, UnsolvableError
 from tiltyard.solver.graph import Ints
 from tiltyard.solver.patterns import Floats, Pattern, Picks
+from tiltyard.solver.sealed import SealedPlans
 from tiltyard.solver.secret_solution import SecretSolution
 from tiltyard.solver.values import solve_graph
 
@@ -54,7 +55,8 @@ class Choices:
         """Scenes that start differently soon come to the same states."""
         if isinstance(solution := chain.solution, SecretSolution):
             for node in chain.nodes[chain.nodes >= chain.endings].tolist():
-                self._meet_mix(node, choices_in(solution.question_at(node)))
+                if choices := choices_in(solution.question_at(node)):
+                    self._meet_mix(node, choices)
         else:
             self._meet_all()
 
@@ -89,14 +91,22 @@ class Choices:
 
     def _meet_mix(self, node: int, choices: Sequence[Choice]) -> None:
         """Count the choices at a node where best play may mix, by how often it takes each kind."""
-        tables, side_of = self._chain.solution.tables, self._chain.game.side_of
-        chances = tables.chances[slice(*tables.first_edge[node : node + 2])]
-        for place, choice in enumerate(choices):
-            side, joint = (
-                side_of[choice.seat],
-                chances.reshape([len(one.actions) for one in choices]),
-            )
-            shares = np.moveaxis(joint, place, 0).reshape(len(choice.actions), -1).sum(axis=1)
+        chain, solution = self._chain, self._chain.solution
+        edges = slice(*solution.tables.first_edge[node : node + 2])
+        shape = [len(choice.actions) for choice in choices]
+        sides = [chain.game.side_of[choice.seat] for choice in choices]
+        chances = solution.tables.chances[edges].reshape(shape)
+        scores = chain.scores[solution.tables.targets[edges]].reshape(shape)
+        plans = SealedPlans(choices, sides, chances, np.array([scores, 1 - scores]))
+        for place, (side, choice) in enumerate(zip(sides, choices, strict=True)):
+            others = tuple(at for at in range(len(shape)) if at != place)
+            if isinstance(solution, SecretSolution):
+                as_good = solution.as_good(node, side).reshape(shape).any(axis=others)
+            else:
+                worth = np.array(list(plans.worth(choice.seat, {}, True).values()))
+                as_good = worth >= worth.max() - LEVEL
+            # An equal that this mix leaves out may be part of another, so it is not "never best".
+            shares = chances.sum(axis=others) + _BARELY * as_good
             kinds = self._rivals(side, choice)
             for kind in dict.fromkeys(kinds):
                 self._offered[side, kind] += float(self.visits[node])

@@ -22,7 +22,7 @@ POINTER = "▸"
 _BAR_WIDTH = 10
 _FIGURE_WIDTH = len("100.0% ★ best")
 _MOST_DESCRIBED = 24
-_MIXING = "★ how often to pick it"
+_MIXING = "★ how often"
 
 
 @dataclass
