@@ -30,9 +30,8 @@ def figures(odds):
 @pytest.fixture(autouse=True)
 def little_work(monkeypatch):
     monkeypatch.setattr("tiltyard.analysis.odds.ESTIMATE_EFFORT", 2000)
-    monkeypatch.setattr("tiltyard.analysis.odds._PATIENCE_SECONDS", float("inf"))
     monkeypatch.setattr("loky.cpu_count", lambda: 1)
-    # Otherwise the 14 would use up the solver's whole budget five times.
+    # Otherwise the larger would use up the solver's whole budget five times.
     monkeypatch.setattr("tiltyard.solver.budget.DEFAULT_MAX_STATES", 1000)
     # The variations are most of a report's work, and have no bearing on its odds.
     for variations in ("without_each_action", "in_each_style", "with_each_stat_raised"):
@@ -43,10 +42,11 @@ def little_work(monkeypatch):
     ("text", "method", "policy"),
     [
         (brawl("ab"), "exact", "best"),
-        (brawl("abc"), "estimate", "fast"),
-        (brawl("ab", each=7), "estimate", "aggressive"),
+        (brawl("abc"), "estimate", "best"),
+        (brawl("ab", each=3), "estimate", "best"),
+        (brawl("ab", each=13), "estimate", "aggressive"),
     ],
-    ids=["solved", "unsolved", "crowd"],
+    ids=["solved", "three sides", "too large", "crowd"],
 )
 def test_every_way_of_asking_agrees(text, method, policy, tmp_path, monkeypatch):
     file = tmp_path / "fight.toml"
@@ -55,10 +55,6 @@ def test_every_way_of_asking_agrees(text, method, policy, tmp_path, monkeypatch)
     api = tiltyard.odds(encounter)
     assert (api.method, set(api.policies.values())) == (method, {policy})
     fights = api.fights or 2
-    # A report's odds are those of the fights that it records, unless they can be compiled.
-    recorded = fights if policy == "fast" else 2
-    monkeypatch.setattr("tiltyard.analysis.study.trials._FEWEST_FIGHTS", recorded)
-    monkeypatch.setattr("tiltyard.analysis.study.trials._MOST_FIGHTS", recorded)
     (cell,) = tiltyard.sweep(encounter, {"a.fight_dice": [1]}, fights=fights).cells
     others = {
         "command": json.loads(CliRunner().invoke(app, ["odds", str(file), "--json"]).stdout),
@@ -69,7 +65,7 @@ def test_every_way_of_asking_agrees(text, method, policy, tmp_path, monkeypatch)
     assert {name: figures(odds) for name, odds in others.items()} == dict.fromkeys(
         others, figures(api.to_dict())
     )
-    if method == "estimate":
+    if policy == "aggressive":
         played = tiltyard.simulate(encounter, fights, policies=api.policies, max_states=0)
         assert (played.win, played.rounds) == (api.win, api.rounds)
 
@@ -83,7 +79,7 @@ def test_a_report_on_long_fights_gives_only_its_variations_to_a_style(monkeypatc
 
 
 def test_comparing_rules_in_a_crowd_uses_the_policy_of_its_odds():
-    crowd = tiltyard.Encounter.from_toml(brawl("ab", each=7))
+    crowd = tiltyard.Encounter.from_toml(brawl("ab", each=13))
     assert tiltyard.compare(crowd, {"a.fight_dice": 2}, fights=2).policy == "aggressive"
 
 

@@ -130,7 +130,6 @@ def test_a_draw_on_the_last_hit_boxes(move, rules, winner, left):
     duel = encounter(harbinger(hit_boxes=1, loadout="swift"), foe(hit_boxes=1), **rules)
     fight = played(duel, f"4 6 4, {move}, hold, 6")
     assert (fight.winner, fight.combatants()["Ash"]["hit_boxes"]) == (winner, left)
-    assert duel.game.evaluate(fight.view().state, duel.game.sides.index(winner)) == 1
 
 
 @pytest.mark.parametrize(

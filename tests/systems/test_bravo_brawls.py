@@ -7,6 +7,7 @@ import pytest
 from systems.terminal import board
 
 from tiltyard import Encounter, Fight, InputError, conformance, odds, play_script, simulate
+from tiltyard.bots.bot import Bot
 from tiltyard.engine import Choice
 from tiltyard.engine.events import ignore
 
@@ -184,12 +185,12 @@ def test_a_style_goes_for_the_opponent_with_least_poise(style):
     assert play(fight.now.position.state, fight.question) == "strike Dan"
 
 
-def test_the_guess_shares_out_one_win_and_likes_a_wounded_enemy():
+def test_an_untaught_bot_shares_out_one_win_and_likes_a_wounded_enemy():
     fight = played(IN_ORDER)
-    game, before = fight.encounter.game, fight.now.position.state
+    bot, before = Bot(fight.encounter.game, None), fight.now.position
     fight.correct("gm set Ben.fight_dice = 1")
-    assert sum(game.evaluate(before, side) for side in range(3)) == pytest.approx(1)
-    assert game.evaluate(fight.now.position.state, 0) > game.evaluate(before, 0)
+    assert sum(bot.value(before, side) for side in range(3)) == pytest.approx(1)
+    assert bot.value(fight.now.position, 0) > bot.value(before, 0)
 
 
 def test_the_picture_shows_everybody_and_the_order():

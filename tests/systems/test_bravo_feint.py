@@ -46,10 +46,8 @@ def test_it_keeps_its_parents_board_cards_examples_and_bots():
     assert any("▮ Change Hands" in row for row in board(fight))
     assert len(registry.examples("bravo_feint")) == len(registry.examples("bravo")) + 1
     assert game.style("aggressive", None)(state, fight.question) == "strike"
-    assert 0 < game.evaluate(state, 0) < 1
 
 
-def test_in_a_brawl_a_feint_names_its_target_and_is_searched():
+def test_in_a_brawl_a_feint_names_its_target():
     fight = played('roll 1 1 3 1; gm add { name = "Eve", side = "blue", warmed_up = true }')
-    searched = fight.encounter.game.candidates(fight.now.position.state, fight.question)
-    assert {"feint Otto", "feint Eve"} <= set(searched)
+    assert {"feint Otto", "feint Eve"} <= set(fight.question.actions)

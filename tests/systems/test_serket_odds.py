@@ -5,6 +5,8 @@ from statistics import fmean
 import pytest
 
 import tiltyard
+from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.practice import learned
 
 
 def encounter(system, first, second, **rules):
@@ -47,8 +49,9 @@ def test_a_duel_without_damage_has_no_winner():
 
 
 @pytest.mark.parametrize("example", ["high-stakes", "ranger-and-brute"])
-def test_the_guess_is_near_the_exact_score(example):
+def test_what_the_bot_learns_is_near_the_exact_score(example, full_effort):
     fought = tiltyard.load(example)
+    bot = Bot(fought.game, learned(fought.game, effort=0.2))
     advisor, errors = tiltyard.Advisor(fought), []
     for seed in range(20):
         fight = tiltyard.Fight(fought, seed)
@@ -59,7 +62,7 @@ def test_the_guess_is_near_the_exact_score(example):
             seat = fight.question.seat
             view = fight.view([seat])
             best = advisor.advise(view, seat).actions[0]
-            errors.append(fought.game.evaluate(view.state, fought.game.side_of[seat]) - best.score)
+            errors.append(bot.value(view.position, fought.game.side_of[seat]) - best.score)
             fight.act(seat, best.action)
     advisor.close()
-    assert fmean(error**2 for error in errors) ** 0.5 < 0.1
+    assert fmean(error**2 for error in errors) ** 0.5 < 0.04

@@ -1,13 +1,15 @@
 """What players see and bots do in Serket and Total//Effect, which share most of the means."""
 
 import re
+from itertools import islice
 
 import pytest
 from rich.cells import cell_len
 from systems.terminal import board, shown
 
+from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.practice import learned
 from tiltyard.cli.pictures import sheet_picture
-from tiltyard.engine import Over
 from tiltyard.fight import saves
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.script import play_script
@@ -124,14 +126,10 @@ def test_every_hook_holds_through_a_whole_fight(example):
     assert game.names[0] in shown(sheet_picture(game, 0))[0]
     for fight in moments(encounter, seed=1):
         view = fight.view()
-        scores = [game.evaluate(view.state, side) for side in range(len(game.sides))]
-        assert sum(scores) == pytest.approx(1)
-        if isinstance(fight.question, Over):
-            assert scores[game.sides.index(fight.winner)] == 1
         for choice in fight.pending:
             assert all(game.describe(view, choice.seat, action) for action in choice.actions)
             picks = {game.style(name, None)(view.state, choice) for name in game.styles}
-            assert picks | set(game.candidates(view.state, choice)) <= set(choice.actions)
+            assert picks <= set(choice.actions)
         seats = [choice.seat for choice in fight.pending]
         considering = str(fight.question.actions[-1]) if seats else None
         assert max(map(cell_len, board(fight, seats, considering, 120))) <= 80
@@ -149,8 +147,9 @@ def test_every_hook_holds_through_a_whole_fight(example):
 )
 def test_the_guess_is_a_chance_under_odd_rules(example, settings):
     encounter = load(example, settings)
-    for fight in moments(encounter, seed=2):
-        assert 0 <= encounter.game.evaluate(fight.view().state, 0) <= 1
+    bot = Bot(encounter.game, learned(encounter.game))
+    for fight in islice(moments(encounter, seed=2), 30):
+        assert 0 <= bot.value(fight.view().position, 0) <= 1
 
 
 SERKET = {"hp": [5, 4, 5, 4, 6], "resolve": [1] * 5, "backline": [1, 4], "attack": 0, "struck": []}

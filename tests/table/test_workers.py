@@ -1,8 +1,6 @@
 import asyncio
 import os
-from itertools import count
 from random import Random
-from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,7 +9,6 @@ from tiltyard.engine.errors import InputError
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.options import TableOptions
 from tiltyard.files.encounter import load
-from tiltyard.jobs import Inline
 from tiltyard.table.move_request import move_request
 from tiltyard.table.table import Table
 from tiltyard.table.workers import Workers
@@ -63,25 +60,5 @@ def test_a_worker_is_of_low_priority_passes_on_refusals_and_is_replaced_if_it_di
             await workers.run(load, "blaek")
         first.kill()
         assert await workers.run(os.getpid) not in (first.pid, os.getpid())
-
-    with_workers(work)
-
-
-@pytest.mark.parametrize("busy", [False, True])
-def test_on_two_cores_searched_advice_rests_after_the_loop_was_busy(monkeypatch, busy):
-    clocks = {"monotonic": count(), "thread_time": count(step=0.9 if busy else 0.1)}
-    clock = SimpleNamespace(**{name: ticks.__next__ for name, ticks in clocks.items()})
-    monkeypatch.setattr("tiltyard.table.workers.time", clock)
-    monkeypatch.setattr("tiltyard.table.workers._REST_SECONDS", 3600)
-    monkeypatch.setattr("os.cpu_count", lambda: 2)
-    monkeypatch.setattr("tiltyard.table.workers.Processes", lambda *_, **__: Inline())
-    monkeypatch.setattr("tiltyard.table.worker_tasks.searched_advice", lambda *_: "advice")
-
-    async def work(workers):
-        await workers.advice(first_choice("ashen-duel"))
-        following = asyncio.create_task(workers.advice(first_choice("ashen-duel")))
-        await asyncio.wait([following], timeout=0.3 if busy else None)
-        assert following.done() != busy
-        following.cancel()
 
     with_workers(work)

@@ -1,8 +1,6 @@
 """One person, or one style, playing several of Kharon's tokens."""
 
-import pytest
 from systems.kharon_maps import encounter, played
-from tiltyard.bots.search import FAST
 from web.parties import lay, ok
 
 from tiltyard import Advisor, Fight
@@ -12,11 +10,6 @@ from tiltyard.table.table import Table
 
 PACK = {name: {"side": "pack"} for name in "ABCDEF"}
 LINE = "ABCDEF ...... ...... ...... ...... ..Z..."
-
-
-@pytest.fixture(autouse=True)
-def _shallow_advice(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.advisor.STEADY", FAST)
 
 
 def squares(actions):

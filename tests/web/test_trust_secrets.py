@@ -2,27 +2,16 @@
 
 from contextlib import ExitStack, contextmanager
 
-import pytest
 from fastapi.testclient import TestClient
-from tiltyard.bots.search import FAST
 from web.parties import Player, four_people, join, lay, ok
 
 from tiltyard.jobs import Inline
-from tiltyard.table import worker_tasks
 from tiltyard.web.access import Links
 from tiltyard.web.app import create_app
 from tiltyard.web.site import Site
 
 API = ["", "/log", "/script", "/encounter", "/sheets", "/controls", "/review", "/links"]
 PAGES = ["", "/log", "/sheets", "/seats", "/tools", "/review"]
-
-
-@pytest.fixture(autouse=True)
-def advice_without_a_clock(monkeypatch):
-    """It is given all that a worker is given, but is worked out here and stops by count."""
-
-    monkeypatch.setattr(worker_tasks, "LIVE", FAST)
-    worker_tasks._searcher.cache_clear()
 
 
 @contextmanager

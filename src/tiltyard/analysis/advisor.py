@@ -35,7 +35,8 @@ class Advisor:
 
     If that fails, the bot learns the fight, also in the background. A seed replays the same fight
     however fast the machine is. A `timed` advisor goes by the clock instead: its bots wait only a
-    few seconds for the solver, and never for learning. A journey gives it another `objective` than winning this fight.
+    few seconds for the solver, and never for learning. A journey gives it another `objective` than
+    winning this fight.
     """
 
     def __init__(

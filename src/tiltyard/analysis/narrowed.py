@@ -43,7 +43,7 @@ _IN_ORDER = Policy(
 
 
 class Narrowed:
-    """A `SolvedFight` for that way of playing. It solves again wherever play has strayed from it."""
+    """A `SolvedFight` for that way of playing. It solves again wherever play has strayed."""
 
     def __init__(self, query: Query, side: int, cancelled: Callable[[], bool]) -> None:
         from tiltyard.solver.scenes import SceneLibrary

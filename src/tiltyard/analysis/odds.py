@@ -150,7 +150,7 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
 def _agreeing(
     scores: Mapping[object, float], guessed: float, measured: float
 ) -> dict[object, float]:
-    """Scale the odds of every score alike, so that the bot's guess becomes what its fights showed."""
+    """Scale the odds of every score alike, so that the bot's guess becomes what was measured."""
     up, down = measured * (1 - guessed), (1 - measured) * guessed
     return {
         action: score * up / total if (total := score * up + (1 - score) * down) else score

@@ -10,6 +10,8 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import advance
 
+ENDLESS = -2
+"""Stands for the ending of a fight that its bots are seen to repeat for ever."""
 _MOST_STEPS_IN_A_ROUND = 200
 """An average, which stops an endless fight in a system that counts no rounds."""
 

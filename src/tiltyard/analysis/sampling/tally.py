@@ -6,6 +6,7 @@ from operator import add
 from typing import Any
 
 from tiltyard.analysis.query import Query
+from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.game import AnyGame
 from tiltyard.solver.policy import names_by_side
 from tiltyard.solver.results import Odds
@@ -29,7 +30,7 @@ class Tally:
     effort: int = 0
     """A count of the bots' work."""
     endless: int = 0
-    """The fights that came to a position from which the solver has proved that there is no end."""
+    """The fights that came to a position from which there is proved to be no end."""
     out_of_steps: int = 0
     """The unfinished fights that took too many steps before they reached the round limit."""
 
@@ -46,11 +47,12 @@ class Tally:
         ended = endings >= 0
         return cls(
             tuple(np.bincount(endings[ended], minlength=len(game.sides) + 1).tolist()),
-            int((~ended).sum()),
+            int((endings == -1).sum()),
             int(rounds[ended].sum()),
             int((rounds[ended] ** 2).sum()),
             effort,
-            out_of_steps=int((rounds[~ended] <= game.round_limit()).sum()),
+            endless=int((endings == ENDLESS).sum()),
+            out_of_steps=int((rounds[endings == -1] <= game.round_limit()).sum()),
         )
 
     @property

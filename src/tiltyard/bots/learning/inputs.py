@@ -178,6 +178,9 @@ class Layout:
                 own += _numbers(column, values)
             else:
                 own += list(self._symbols(column.name, values, words, self._own_symbol))
+            # A system with features of its own knows better who is likely to be attacked.
+            if column.health == _VITAL and not self.features:
+                own.append(self._is_weakest(values))
         points = np.zeros((_SHARED_SYMBOLS, size), np.float32)
         for column, values in zip(self._shared, rest, strict=False):
             if column.kind:
@@ -194,6 +197,12 @@ class Layout:
             np.array([*points, *shared], np.float32),
             self._prior(by_seat),
         )
+
+    def _is_weakest(self, values: Ints) -> Any:
+        """Whom everybody is likely to attack. One combatant's own figures could not show that."""
+        left = np.where(values > 0, values, ADDRESS)
+        least = np.array([left[side > 0].min(axis=0) for side in self.members])
+        return (values == least[list(self._game.side_of)]) * np.float32(2)
 
     def _prior(self, by_seat: Ints) -> Floats:
         values = {one.name: its for one, its in zip(self._own, by_seat, strict=True)}

@@ -39,6 +39,8 @@ class Moved(NamedTuple):
     guesses: Floats
     """The scores after it. What they gain on `expected` is luck, whose mean is 0."""
     answers: Ints
+    chances: Floats
+    """The chance that each fight had of moving just as it did."""
 
 
 class Players(NamedTuple):
@@ -96,7 +98,9 @@ class Mover:
         met = order[dice.draw(np.arange(size), look.rng.random(size))]
         choosing = sums(roots, scores * chances, size) - scores[:, taken]
         expected = sums(owners, guesses * weights, size) + choosing
-        return Moved(ends[met], expected, guesses[:, met], answers[taken])
+        return Moved(
+            ends[met], expected, guesses[:, met], answers[taken], chances[taken] * weights[met]
+        )
 
     def _branches(self, rows: Ints) -> Branches:
         kinds, parts = self._stepper.kinds[rows[:, ASKED]], []

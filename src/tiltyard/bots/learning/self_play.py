@@ -12,12 +12,13 @@ from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Optimiser
 from tiltyard.bots.learning.players import Moved, Mover, Players
 from tiltyard.bots.learning.stepper import ASKED, ROUNDS, Stepper
-from tiltyard.bots.playout import limits
+from tiltyard.bots.playout import ENDLESS, limits
 
 Starts = Callable[[int], Ints]
 """Gives the first rows of so many fights."""
 
 _MOVES_IN_A_LESSON, _LESSONS, _LESSONS_KEPT = 8, 50, 10
+_MOVES_BETWEEN_MARKS = 48
 _FEWEST_FIGHTS, _MOST_FIGHTS = 16, 512
 _EXPLORING = 0.1
 _TRACE = 0.9
@@ -59,7 +60,7 @@ def learn(
         before = stepper.work
         for _ in range(_MOVES_IN_A_LESSON):
             inputs = stepper.inputs(rows)
-            rows, expected, guesses, _ = mover.move(rows, _EXPLORING)
+            rows, expected, guesses, *_ = mover.move(rows, _EXPLORING)
             ages, over = ages + 1, rows[:, ASKED] <= len(look.endless)
             ended, lengths = ended + int(over.sum()), lengths + ages[over].sum()
             # A fight that stalls would otherwise crowd out all the others.
@@ -98,7 +99,7 @@ class Fights(NamedTuple):
     """How some fights went, by fight."""
 
     endings: Ints
-    """The winning side, the number of sides for a draw, or -1 if the fight was cut off."""
+    """The winning side, the number of sides for a draw, -1 if cut off, or else `ENDLESS`."""
     rounds: Ints
     luck: Floats
     """By side too. Taking it from a side's score keeps the mean, and narrows the spread."""
@@ -126,16 +127,23 @@ def play(
     last_round, most_steps = limits(stepper.game, rounds)
     fights = Fights(np.full(size, -1), np.zeros(size, int), np.zeros((len(look.endless), size)))
     going, work = np.arange(size), stepper.work + work
+    marks, is_sure = rows[:, :ROUNDS].copy(), np.zeros(size, bool)
     for number in range(most_steps):
         fights.rounds[going] = rounds + rows[:, ROUNDS]
         over = rows[:, ASKED] <= len(look.endless)
         fights.endings[going[over]] = rows[over, ASKED]
-        on = ~over & (fights.rounds[going] <= last_round)
+        # A fight that has come back to a mark by no chance at all will go round for ever.
+        circling = is_sure[going] & (marks[going] == rows[:, :ROUNDS]).all(axis=1) & ~over
+        fights.endings[going[circling]] = ENDLESS
+        on = ~over & ~circling & (fights.rounds[going] <= last_round)
         if not on.any() or stepper.work > work:
             break
-        rows, going = stepper.tidied(rows[on]), going[on]
+        rows, going = stepper.tidied(kept := rows[on]), going[on]
+        if number % _MOVES_BETWEEN_MARKS == _MOVES_BETWEEN_MARKS - 1 or rows is not kept:
+            marks[going], is_sure[going] = rows[:, :ROUNDS], True
         moved = mover.move(rows)
         watch(Step(number, going, rows, moved, stepper))
         fights.luck[:, going] += moved.guesses - moved.expected
+        is_sure[going] &= moved.chances > 1 - 1e-9
         rows = moved.rows
     return fights

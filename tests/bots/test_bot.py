@@ -1,14 +1,13 @@
-"""The search bot, on games small enough to check by reasoning."""
+"""The self-taught bot, on games small enough to check by reasoning."""
 
 from collections import Counter
+from itertools import count
 from random import Random
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from tiltyard.bots.search import FAST, LIVE, STEADY, SearchBudget, Searcher
-from tiltyard.bots.search.matrix import solve_matrix
 
+from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.practice import learned
 from tiltyard.engine import (
     Choice,
     Dice,
@@ -26,6 +25,7 @@ from tiltyard.engine.setup import Setup
 from tiltyard.engine.stepping import advance, begin
 
 BIASED = [(0, -25, 50), (25, 0, -5), (-50, 5, 0)]
+_NUMBERS = count()
 HANDS = ("rock", "paper", "scissors")
 
 
@@ -89,52 +89,31 @@ def biased_hands(won="a", lost="b"):
     return table
 
 
-def strategy(game, seat=0, budget=STEADY):
-    return Searcher(game, budget).strategy(begin(game, ignore), seat)
+def taught(game):
+    """Toys share their encounter, and would share what the cache holds of it."""
+    game.setup = game.setup.model_copy(update={"system": f"toy {next(_NUMBERS)}"})
+    return Bot(game, learned(game, effort=4))
 
 
-def scores(game, seat=0, budget=STEADY):
-    return Searcher(game, budget).scores(begin(game, ignore), seat)
+def strategy(game, seat=0, bot=None):
+    return (bot or taught(game)).strategy(begin(game, ignore), seat)
 
 
-def test_biased_rock_paper_scissors_as_a_matrix():
-    value, rows, columns = solve_matrix(BIASED)
-    assert value == pytest.approx(0, abs=1e-9)
-    assert rows == pytest.approx([1 / 16, 10 / 16, 5 / 16])
-    assert columns == pytest.approx(rows)
-
-
-@given(
-    st.integers(1, 7).flatmap(
-        lambda width: st.lists(
-            st.lists(st.integers(-3, 3), min_size=width, max_size=width), min_size=1, max_size=7
-        )
-    )
-)
-def test_neither_player_of_a_matrix_game_can_do_better(payoffs):
-    value, rows, columns = solve_matrix(payoffs)
-
-    def mean(chances, line):
-        return sum(p * payoff for p, payoff in zip(chances, line, strict=True))
-
-    assert (sum(rows), sum(columns)) == pytest.approx((1, 1))
-    assert max(mean(columns, row) for row in payoffs) == pytest.approx(value, abs=1e-9)
-    worst = min(mean(rows, column) for column in zip(*payoffs, strict=True))
-    assert worst == pytest.approx(value, abs=1e-9)
+def scores(game, seat=0):
+    return taught(game).scores(begin(game, ignore), seat)
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize("budget", [FAST, STEADY, LIVE])
-def test_biased_rock_paper_scissors_as_a_game(seat, budget):
-    mix = strategy(Toy(biased_hands()), seat, budget)
-    assert mix == pytest.approx({"rock": 1 / 16, "paper": 10 / 16, "scissors": 5 / 16})
+def test_biased_rock_paper_scissors_as_a_game(seat):
+    mix = strategy(Toy(biased_hands()), seat)
+    assert mix == pytest.approx({"rock": 1 / 16, "paper": 10 / 16, "scissors": 5 / 16}, abs=0.03)
 
 
 def test_moves_are_drawn_from_the_mix():
     game, rng = Toy(biased_hands()), Random(1)
-    bot, position = Searcher(game, STEADY), begin(game, ignore)
+    bot, position = taught(game), begin(game, ignore)
     drawn = Counter(bot.choose(position, 0, rng) for _ in range(3200))
-    assert [drawn[hand] for hand in HANDS] == pytest.approx([200, 2000, 1000], abs=90)
+    assert [drawn[hand] for hand in HANDS] == pytest.approx([200, 2000, 1000], abs=130)
 
 
 def test_a_habit_is_punished():
@@ -147,7 +126,7 @@ def test_a_plan_that_is_no_candidate_is_scored_but_not_played():
     game = Toy(biased_hands())
     game.candidates = lambda state, choice: ("rock", "scissors")
     assert strategy(game) == {"rock": 1}
-    assert scores(game) == pytest.approx({"rock": 0.5, "paper": 0.75, "scissors": 0}, abs=1e-5)
+    assert scores(game) == pytest.approx({"rock": 0.5, "paper": 0.75, "scissors": 0}, abs=0.02)
 
 
 def test_a_plan_that_is_very_nearly_the_best_is_sometimes_played():
@@ -158,12 +137,12 @@ def test_a_plan_that_is_very_nearly_the_best_is_sometimes_played():
     assert mix["good"] > 3 * mix["close"]
 
 
-def test_plans_are_searched_beyond_the_round():
+def test_plans_are_judged_beyond_the_round():
     table = biased_hands()
     table["hands"], table["fair"] = table["start"], chance(4)
     table["start"] = plans([("hands", "fair"), ("wait",)], lambda plan, _: plan)
     game = Toy(table, guesses={"hands": 0.9})
-    assert strategy(game, budget=SearchBudget(nodes=1)) == {"hands": 1}
+    assert strategy(game, bot=Bot(game, None)) == {"hands": 1}
     assert strategy(game) == {"fair": 1}
 
 
@@ -190,14 +169,14 @@ def test_scores_weigh_the_dice_and_the_best_reply():
         "reply": pick(1, blunder="a", punish="poor"),
         "poor": chance(2),
     }
-    assert scores(Toy(table)) == pytest.approx({"safe": 1 / 2, "bold": 1 / 3}, abs=1e-5)
+    assert scores(Toy(table)) == pytest.approx({"safe": 1 / 2, "bold": 1 / 3}, abs=0.02)
 
 
-def test_a_larger_budget_sees_past_a_false_guess():
+def test_learning_sees_past_a_false_guess():
     table = {n: pick(0, on=n + 1) for n in range(9)}
     table |= {"start": pick(0, trap=0, fair="fair"), 9: pick(0, on="b"), "fair": chance(3)}
     game = Toy(table, guesses=dict.fromkeys(range(10), 0.9))
-    assert strategy(game, budget=SearchBudget(nodes=1)) == {"trap": 1}
+    assert strategy(game, bot=Bot(game, None)) == {"trap": 1}
     assert strategy(game) == {"fair": 1}
 
 
@@ -209,11 +188,10 @@ def test_the_sooner_win_is_taken(seat):
 
 
 @pytest.mark.parametrize("seat", [0, 1])
-@pytest.mark.parametrize("budget", [SearchBudget(nodes=1), STEADY])
-def test_it_flips_the_coin_and_does_not_wait_for_ever(seat, budget):
+def test_it_flips_the_coin_and_does_not_wait_for_ever(seat):
     table = {"start": pick(seat, wait="start", flip="coin"), "coin": chance(3)}
     game = Toy(table, guesses={"start": 0.1 if seat else 0.9})
-    assert strategy(game, seat, budget) == {"flip": 1}
+    assert strategy(game, seat) == {"flip": 1}
 
 
 @pytest.mark.parametrize(("worth", "best"), [(0.5, "draw"), (0.0, "gamble")])
@@ -234,7 +212,7 @@ def test_a_third_side_looks_after_itself():
         "gamble": chance(1),
     }
     found = scores(Toy(table, sides="abc"))
-    assert found == pytest.approx({"trust": 1 / 2, "gamble": 1 / 6}, abs=1e-5)
+    assert found == pytest.approx({"trust": 1 / 2, "gamble": 1 / 6}, abs=0.02)
 
 
 def with_scene(inner, cast=(0, 1)):
@@ -244,30 +222,30 @@ def with_scene(inner, cast=(0, 1)):
     return Toy(table | {"scene": (scene, {"won": "a", "lost": "b"})})
 
 
-def test_a_scene_is_searched_to_its_end_from_outside_and_within():
+def test_a_scene_is_worked_out_to_its_end_from_outside_and_within():
     inner = {n: chance(n, won="won", lost="lost") for n in (2, 4, 5)}
     inner |= {"start": pick(1, poor=2, reply="reply"), "reply": pick(0, kind=5, cruel=4)}
     game = with_scene(inner, cast=(1, 0))
-    bot, rng = Searcher(game, STEADY), Random(0)
-    assert scores(game)["enter"] == pytest.approx(4 / 6, abs=1e-5)
+    bot, rng = taught(game), Random(0)
+    assert scores(game)["enter"] == pytest.approx(4 / 6, abs=0.02)
     within = advance(game, begin(game, ignore), "enter", ignore)
-    assert bot.scores(within, 0) == pytest.approx({"poor": 2 / 6, "reply": 4 / 6}, abs=1e-5)
+    assert bot.scores(within, 0) == pytest.approx({"poor": 2 / 6, "reply": 4 / 6}, abs=0.02)
     assert bot.choose(advance(game, within, "reply", ignore), 1, rng) == "cruel"
 
 
 def test_plans_inside_a_scene_are_mixed():
     game = with_scene(biased_hands("won", "lost"))
-    assert scores(game)["enter"] == pytest.approx(0.5, abs=1e-5)
+    assert scores(game)["enter"] == pytest.approx(0.5, abs=0.02)
     within = advance(game, begin(game, ignore), "enter", ignore)
-    mix = Searcher(game, STEADY).strategy(within, 1)
-    assert mix == pytest.approx({"rock": 1 / 16, "paper": 10 / 16, "scissors": 5 / 16})
+    mix = taught(game).strategy(within, 1)
+    assert mix == pytest.approx({"rock": 1 / 16, "paper": 10 / 16, "scissors": 5 / 16}, abs=0.03)
 
 
-def test_without_a_guess_it_plays_fights_out():
-    table = {(end, n): pick(0, on=(end, n + 1)) for end in "ab" for n in range(80)}
-    table |= {(end, 80): pick(0, on=end) for end in "ab"}
+def test_without_a_guess_it_learns_how_a_long_road_ends():
+    table = {(end, n): pick(0, on=(end, n + 1)) for end in "ab" for n in range(8)}
+    table |= {(end, 8): pick(0, on=end) for end in "ab"}
     table["start"] = pick(0, lose=("b", 0), win=("a", 0))
-    assert strategy(Toy(table), budget=FAST) == {"win": 1}
+    assert strategy(Toy(table)) == {"win": 1}
 
 
 def test_a_seat_that_is_not_asked_is_refused():
