@@ -1,6 +1,7 @@
 """Fights with secrets, against known values and against the matrix of all pure strategies."""
 
 import itertools
+import pickle
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -213,6 +214,13 @@ def test_a_report_counts_a_bluff_and_calls_no_equal_action_never_best(kuhn):
     shares = {(use.side, use.action): use.share.value for use in Choices(chain).uses()}
     assert all(shares.values())
     assert shares["second", "bet"] + shares["second", "check"] == pytest.approx(1)
+
+
+def test_a_fight_that_has_been_viewed_can_be_pickled_with_its_past(kuhn):
+    fight = played(kuhn, "roll 1\nroll 1\nAnn: bet")
+    past = fight.view([1]).past
+    assert len(past) == 3
+    assert pickle.loads(pickle.dumps(fight)).view([1]).past == past
 
 
 def test_a_corrected_fight_is_no_longer_exact():

@@ -24,7 +24,7 @@ from tiltyard.engine.view import LogSoFar, View
 from tiltyard.fight import corrections
 from tiltyard.fight.hidden import hidden_actions, roll_is_hidden
 from tiltyard.fight.journal import Acted, Corrected, JournalEntry, Noted, Rolled, last_action
-from tiltyard.fight.recall import Witness, is_short, sightings
+from tiltyard.fight.recall import is_short, sightings
 from tiltyard.fight.state import FightState, narrate, past_forced_choices
 from tiltyard.fight.undo import Transition, Undo, last_step
 from tiltyard.files.encounter import Encounter
@@ -41,7 +41,6 @@ class Fight(DrawnInNotebooks):
         self.seed = secrets.randbits(63) if seed is None else seed
         self._journal: list[JournalEntry] = []
         self._log: list[Line] = []
-        self._witness = Witness(encounter.game)
         events: list[Event] = []
         position = begin(encounter.game, events.append)
         self._history = [self._settle(FightState(encounter, position, {}), [], events)]
@@ -129,7 +128,7 @@ class Fight(DrawnInNotebooks):
         if not ((state.secret_lines or may_hide_at(game, state.position)) and is_short(game)):
             return None
         history = [one for one in self._history if one.turn <= state.turn] or [state]
-        return tuple(sightings(self._witness, history, self._journal, seats))
+        return tuple(sightings(game, history, self._journal, seats))
 
     def steps_back(self) -> Iterator[Transition]:
         """Yield the entries that can still be undone, the latest first."""

@@ -4,6 +4,7 @@ The solver and a fight in play both build a seat's past from here, so that the t
 """
 
 from collections.abc import Hashable, Iterator, Sequence
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -129,13 +130,17 @@ class Witness:
         return question.seat, question.purpose, None if unseen else (str(question.dice), answer)
 
 
+_witness_of = lru_cache(8)(Witness)
+
+
 def sightings(
-    witness: Witness,
+    game: AnyGame,
     history: Sequence[FightState],
     journal: Sequence[JournalEntry],
     seats: frozenset[int],
 ) -> Iterator[Hashable]:
     """Yield what these seats saw of each step. A correction leaves a past that no solution has."""
+    witness = _witness_of(game)
     if history[0].turn or history[-1].turn > LONGEST:
         yield _LOST
         return
