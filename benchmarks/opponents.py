@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean, stdev
 
-from tiltyard.bots.search import SearchBudget, Searcher
-
+from tiltyard.bots.bot import Bot
 from tiltyard.bots.policies import policy
 from tiltyard.engine import Action, Choice, Roll
 from tiltyard.fight.fight import Fight
@@ -20,19 +19,17 @@ Player = Callable[[Fight, Choice], Action]
 
 @dataclass
 class Record:
-    """What some search bots have done."""
+    """What some self-taught bots have done."""
 
     seconds: list[float] = field(default_factory=list)
     verbs: Counter[str] = field(default_factory=Counter)
 
 
-def search_bot(encounter: Encounter, budget: SearchBudget, record: Record) -> Player:
-    searcher = Searcher(encounter.game, budget)
-
+def taught_bot(bot: Bot, record: Record) -> Player:
     def play(fight: Fight, choice: Choice) -> Action:
         position, rng = fight.view([choice.seat]).position, fight.bot_random(choice.seat)
         started = time.thread_time()
-        action = searcher.choose(position, choice.seat, rng)
+        action = bot.choose(position, choice.seat, rng)
         record.seconds.append(time.thread_time() - started)
         record.verbs[str(action).split()[0]] += 1
         return action

@@ -18,7 +18,17 @@ from typing import Annotated, Any
 import typer
 
 import tiltyard
-from tiltyard.cli.commands import balance, check, fights, journey, new_system, odds, prepare, serve
+from tiltyard.cli.commands import (
+    balance,
+    check,
+    fights,
+    journey,
+    learn,
+    new_system,
+    odds,
+    prepare,
+    serve,
+)
 from tiltyard.cli.help import Command, Group
 from tiltyard.cli.options import option
 from tiltyard.cli.output import inform, warn
@@ -52,6 +62,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "sweep": balance.sweep,
         "tune": balance.tune,
         "compare": balance.compare,
+        "learn": learn.learn,
         "new-system": new_system.new_system,
     },
 }

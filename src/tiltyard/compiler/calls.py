@@ -153,6 +153,8 @@ class _Function(Lowering):
                 wanted[key] = self._operand(node) if function is Flow.seal else self.value(node)
             elif self.program.has_effects(node, self.names):
                 raise self.refusal("these words roll or set something. Do that on a line before")
+        if function is Flow.seal and isinstance(given["menus"], ast.GeneratorExp):
+            wanted["menus"] = choice(self.runtime("needs_menus"), wanted["menus"], number(0))
         sets, held = self.held(*wanted.values())
         if not name:
             return after(sets, self.constant(None))

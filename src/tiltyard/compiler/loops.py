@@ -16,6 +16,7 @@ from tiltyard.compiler.runtime import (
     FOUND,
     FUEL,
     HEADER,
+    ITEMS,
     MERGING,
     MISSING,
     MOST_EXITS,
@@ -27,7 +28,10 @@ from tiltyard.compiler.runtime import (
     ROUNDS,
     SAVED,
     SCRATCH,
+    SEALED,
+    SEAT,
     SEATS,
+    SKIPS_MENUS,
     STOP,
     STREAMS,
     TAPE,
@@ -38,6 +42,7 @@ from tiltyard.compiler.runtime import (
     WINNER,
     M,
     allocate,
+    as_list,
     copied,
     copy,
     equal,
@@ -59,7 +64,7 @@ from tiltyard.rules.replay import MOST_SILENT_STEPS
 
 _SUPPLIED: Any = None
 # `lowering.py` supplies these.
-take_step = forget = features = _SUPPLIED
+take_step = forget = features = shortlist = _SUPPLIED
 
 
 def load(cells: int) -> None:
@@ -205,7 +210,7 @@ def advance(rows: int, count: int, answers: int, each: int) -> int:
     These rows have no header, and have two more words: the ending or -1, and the rounds begun.
     An answer is `each` words, since plans take one for each planner. One of -1 is left out.
     """
-    width = M[M[FIGURES]]
+    width, M[SKIPS_MENUS] = M[M[FIGURES]], 1
     for number in range(count):
         row, answer = rows + number * (width + 4), answers + number * each
         load(row)
@@ -223,7 +228,10 @@ def advance(rows: int, count: int, answers: int, each: int) -> int:
 
 
 def observe(rows: int, count: int, out: int, each: int) -> int:
-    """Bring the figures of such rows up to their questions, and write `each` features a seat."""
+    """Bring the figures of such rows up to their questions, and write `each` features a seat.
+
+    They are laid out by feature, seat and row.
+    """
     width = M[M[FIGURES]]
     for number in range(count):
         row = rows + number * (width + 4)
@@ -233,11 +241,39 @@ def observe(rows: int, count: int, out: int, each: int) -> int:
             step()
             save(row)
         for seat in range(M[M[SEATS]] if each else 0):
-            M[FUEL] = MOST_TURNS_OF_A_LOOP
+            M[STOP], M[FUEL] = 0, MOST_TURNS_OF_A_LOOP
             found = unpacked(features(item(M[SEATS], seat)), each)
+            cell, stride, found = out + seat * count + number, M[M[SEATS]] * count, M[found + ITEMS]
             for place in range(each):
-                M[out], out = whole(item(found, place)), out + 1
+                M[cell], cell = whole(M[found + place]), cell + stride
     return count
+
+
+def list_plans(rows: int, count: int, out: int, each: int) -> int:
+    """For such rows at sealed plans, write the address of a tuple with an item for each planner.
+
+    An item has the planner's seat, its number of plans, and the places of those on its shortlist.
+    """
+    width, M[SKIPS_MENUS] = M[M[FIGURES]], 0
+    for number in range(count):
+        load(rows + number * (width + 4))
+        step()
+        planners, M[STOP] = as_list(item(M[SEALED], 0)), 0
+        menus, listed = unpacked(item(M[SEALED], 1), M[planners]), new_list(TUPLE, 0, each)
+        for place in range(M[planners]):
+            M[FUEL] = MOST_TURNS_OF_A_LOOP
+            push(listed, shortlisted(item(planners, place), as_list(item(menus, place))))
+        M[out + number] = keep(listed)
+    return count
+
+
+def shortlisted(me: int, menu: int) -> int:
+    wanted, places = as_list(shortlist(me, menu)), new_list(TUPLE, 0, 8)
+    for rank in range(M[wanted]):
+        for place in range(M[menu]):
+            if equal(item(menu, place), item(wanted, rank)):
+                push(places, place)
+    return push(push(push(new_list(TUPLE, 0, 3), M[me + SEAT]), M[menu]), places)
 
 
 def play(row: int, keys: int, number: int, count: int, out: int) -> int:

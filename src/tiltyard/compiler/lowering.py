@@ -1,4 +1,4 @@
-"""A system's program: the four functions that the runtime calls, and all that they reach."""
+"""A system's program: the functions that the runtime calls, and all that they reach."""
 
 from typing import Any
 

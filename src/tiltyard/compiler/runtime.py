@@ -45,6 +45,8 @@ CARRIED = 27
 SEATS = 28
 COMBINING = 29
 """In a walk that goes on through sealed plans, the function that lists their combinations."""
+SKIPS_MENUS, SEALED = 30, 31
+"""Whether a step stops at sealed plans without listing them, and else its planners and menus."""
 PASSED = 32
 """The first of the words that a call to or from Python passes, and then its result."""
 
@@ -701,9 +703,15 @@ def pick(me: int, options: int) -> Any:
     return stop_to_ask(-1 - place if place >= 0 else count * MOST_SIDES + M[me + SIDE])
 
 
+@inline
+def needs_menus() -> Any:
+    return not M[SKIPS_MENUS] or M[USED] < M[M[TAPE]]
+
+
 def pick_all(planners: int, menus: int) -> Any:
     picks = replayed() if M[USED] < M[M[TAPE]] else 0
     if not picks and not plays_on():
+        M[SEALED] = push(push(new_list(TUPLE, 0, 2), planners), menus)
         return stop_to_ask(combinations(as_list(planners), menus) if M[COMBINING] else None)
     planners = as_list(planners)
     menus, plans = unpacked(menus, M[planners]), new_list(LIST, 0, M[planners])

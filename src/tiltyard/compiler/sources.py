@@ -16,7 +16,7 @@ from tiltyard.rules import Combatant, Rules
 Definition = ast.FunctionDef | ast.Lambda
 
 UNKNOWN = object()
-ENTRIES = ("forget", "features", "_styled_pick")
+ENTRIES = ("forget", "features", "shortlist", "_styled_pick")
 """The methods that the runtime calls, besides the steps."""
 
 MUTATORS = frozenset(

@@ -74,6 +74,9 @@ class Flow(Game[Any, Any], Generic[C]):
     counts_own_rounds: ClassVar[bool] = False
     """Whether the rules call `count_round` themselves, and the step `round` is not counted."""
 
+    summed_up: ClassVar[tuple[str, ...]] = ()
+    """The figures that `features` stands for. A bot is shown neither these nor anybody's name."""
+
     combatants: tuple[C, ...]
     acting: C | None
     """Whose turn it is."""
@@ -123,6 +126,13 @@ class Flow(Game[Any, Any], Generic[C]):
         """Give what a bot should notice about somebody beyond their figures, such as being flanked.
 
         There are always as many of these whole numbers, and each is best kept from -10 to 10.
+        """
+        return ()
+
+    def shortlist(self, me: C, options: Sequence[Any]) -> Sequence[Any]:
+        """Give those of somebody's sealed plans that a bot should weigh, best guess first.
+
+        Any that is not among the options is ignored. If none is left, the bot weighs them all.
         """
         return ()
 

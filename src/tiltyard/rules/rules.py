@@ -212,6 +212,14 @@ class Rules(Flow[C]):
         is_ours = type(self).seen_by is Rules._hidden_from
         return secrets.other_deals(self._replay, seen, seats) if is_ours else None
 
+    def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
+        if type(self).shortlist is Flow.shortlist or not isinstance(self.prompt(state), Plans):
+            return choice.actions
+        offered = {option: plan for plan, option in self.options(state, choice.seat).items()}
+        now = self.at(state)
+        wanted = dict.fromkeys(now.shortlist(now.combatants[choice.seat], tuple(offered)))
+        return [offered[one] for one in wanted if one in offered] or choice.actions
+
     def style(self, name: str, number: int | None) -> Style:
         def pick(state: State, choice: Choice) -> Action:
             # Inside a scene the state is the scene's, and so is the style of this name.

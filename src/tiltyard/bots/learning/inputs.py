@@ -90,7 +90,11 @@ class Layout:
         self.members = (np.array(game.side_of) == sides).astype(np.float32)
         """By side and seat, 1 where the seat is on the side."""
         self.pooling = self.members / np.sqrt(self.members.sum(axis=1).max())
+        self.is_each_alone = tuple(game.side_of) == tuple(range(self._seats))
         self.names = np.array([_name(name) for name in game.names], np.float32).T
+        self._unshown = set(game.summed_up if isinstance(game, Rules) else ())
+        if self._unshown:
+            self.names, self._unshown = self.names[-1:], {*self._unshown, "answers"}
 
     def _declared(self, game: Rules[Any]) -> tuple[list[_Column], list[_Column]]:
         def column(name: str, declared: Any, owners: list[Any]) -> _Column:
@@ -166,14 +170,21 @@ class Layout:
         guess = self._game.evaluate(state, side) if self._guesses else None
         return 0 if guess is None else round(_GUESS_STEPS * log(max(guess, 1e-4)))
 
-    def inputs(self, rows: Ints, choosing: Ints, words: Words) -> Inputs:
-        """`choosing` is the side that has to choose in each fight."""
+    def inputs(
+        self, rows: Ints, choosing: Ints, words: Words, features: Ints | None = None
+    ) -> Inputs:
+        """`choosing` is the side that has to choose in each fight.
+
+        Rows that lack their `features` come with them apart, by feature, seat and fight.
+        """
         seats, size, columns = self._seats, len(rows), np.ascontiguousarray(rows.T)
         by_seat = columns[: len(self._own) * seats].reshape(-1, seats, size)
         rest = columns[len(self._own) * seats :]
         own: list[Any] = [np.array(self._game.side_of)[:, None] == choosing]
         shared: list[Any] = []
         for column, values in zip(self._own, by_seat, strict=True):
+            if column.name in self._unshown:
+                continue
             if column.kind:
                 own += _numbers(column, values)
             else:
@@ -181,22 +192,25 @@ class Layout:
             # A system with features of its own knows better who is likely to be attacked.
             if column.health == _VITAL and not self.features:
                 own.append(self._is_weakest(values))
-        points = np.zeros((_SHARED_SYMBOLS, size), np.float32)
+        points = []
         for column, values in zip(self._shared, rest, strict=False):
+            if column.name in self._unshown:
+                continue
             if column.kind:
                 shared += [one.ravel() for one in _numbers(column, values[None])]
             else:
                 shown = self._symbols(column.name, values, words, self._shared_symbol)
-                points += shown[:_SHARED_SYMBOLS]
+                points.append(shown[:_SHARED_SYMBOLS])
                 if column.name != "answers" and isinstance(self._game, Rules):
                     own += list(shown[_SHARED_SYMBOLS:].reshape(2, seats, size))
-        features = rest[len(self._shared) :].reshape(seats, self.features, size)
-        own += list(features.swapaxes(0, 1) * np.float32(0.2))
-        return Inputs(
-            np.array(own, np.float32),
-            np.array([*points, *shared], np.float32),
-            self._prior(by_seat),
-        )
+        if features is None:
+            features = rest[len(self._shared) :].reshape(seats, self.features, size).swapaxes(0, 1)
+        # The features come first, so that what a variant adds moves none of a network's inputs.
+        each = np.empty((self.features + len(own), seats, size), np.float32)
+        each[: self.features], each[self.features :] = features, own
+        each[: self.features] *= 0.2
+        shared += list(np.sum(points, axis=0)) if points else []
+        return Inputs(each, np.array(shared, np.float32).reshape(-1, size), self._prior(by_seat))
 
     def _is_weakest(self, values: Ints) -> Any:
         """Whom everybody is likely to attack. One combatant's own figures could not show that."""

@@ -7,12 +7,12 @@ import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, sums
 from tiltyard.bots.learning.lookahead import Lookahead
-from tiltyard.bots.learning.menus import Mix, menu_of, settled
+from tiltyard.bots.learning.menus import Mix, compiled_menus, menu_of, settled
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.plans import Rounds
 from tiltyard.bots.learning.players import best_picks
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.stepper import Stepper
+from tiltyard.bots.learning.stepper import CompiledStepper, Stepper, has_candidates
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -24,9 +24,9 @@ Sealed = tuple[tuple[int, Action], ...]
 """The seats whose plans are known, each with its plan."""
 
 _THROWS = 48
-_SWEEPS, _FEWEST_SWEEPS, _PLANNERS_SWEPT = 12, 3, 64
-"""A crowd adjusts its plans so many times, but fewer if that takes more turns than the last."""
-_PLANS_MET = 8
+_SAMPLES_IN_ALL = 16
+"""A crowd's planners share so many samples of the others' plans, each time that they adjust."""
+_PLANS_MET = 6
 """Each legal plan is scored against about this many of the others' sets of plans."""
 _REMEMBERED = 2000
 
@@ -129,17 +129,21 @@ class Judge:
     def _solve_round(self, state: Hashable, inner: Hashable, sealed: Sealed) -> Rounds:
         game, known = self.game, dict(sealed)
         position = position_at(game, state, ignore, inner)
-        menus = [
-            settled(game, choice, {known[choice.seat]: 1.0})
-            if choice.seat in known
-            else menu_of(game, position, choice, BEST)
-            for choice in choices_in(position.question)
-        ]
-        sweeps = min(max(_PLANNERS_SWEPT // len(menus), _FEWEST_SWEEPS), _SWEEPS)
+        choices = choices_in(position.question)
 
         def job(stepper: Stepper) -> Rounds:
-            (look, rows), rounds = self._look(stepper, [position]), Rounds([menus])
-            rounds.solve(partial(look.scores, self._network, rows), sweeps, look.rng)
+            look, rows = self._look(stepper, [position])
+            if isinstance(stepper, CompiledStepper) and not has_candidates(game):
+                (menus,) = compiled_menus(stepper, rows)
+            else:
+                menus = [menu_of(game, position, choice, BEST) for choice in choices]
+            for planner, choice in enumerate(choices):
+                if choice.seat in known:
+                    menus[planner] = settled(game, choice, {known[choice.seat]: 1.0})
+            rounds = Rounds([menus])
+            samples = max(_SAMPLES_IN_ALL // len(menus), 2)
+            rounds.solve(partial(look.scores, self._network, rows), samples, look.rng)
+            stepper.spent += rounds.work
             return rounds
 
         return self.practice.run(job)

@@ -6,8 +6,8 @@ from tiltyard.bots.learning.chances import Floats, Ints, staggered, sums
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind, PythonStepper, Stepper
 
-_GUESSES_AT_ONCE = 8192
-"""That is in combatants, and keeps a layer within the processor's cache."""
+_CELLS_AT_ONCE = 600_000
+"""That is inputs times combatants, and keeps a layer within the processor's cache."""
 _MOST_ROLLS_IN_A_ROW = 400
 _WORK_OF_A_CALL, _WORK_FOR_A_COMBATANT = 250, 0.2
 
@@ -27,7 +27,10 @@ class Lookahead:
         stepper, asked = self.stepper, rows[:, ASKED]
         scores = self._endings.take(asked, axis=1, mode="clip")
         going, seats = np.flatnonzero(asked > len(self.endless)), len(stepper.game.names)
-        size = min(max(_GUESSES_AT_ONCE // seats, 16), 2048)
+        size = min(
+            max(_CELLS_AT_ONCE // (seats * (network.inputs + 3 * stepper.layout.features)), 16),
+            2048,
+        )
         for first in range(0, len(going), size):
             part = going[first : first + size]
             scores[:, part] = network.scores(stepper.layout, stepper.inputs(rows[part]))

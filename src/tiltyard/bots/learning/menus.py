@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from tiltyard.bots.learning.chances import Ints
+from tiltyard.bots.learning.stepper import CompiledStepper
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Action, Choice, Plans
+from tiltyard.engine.prompts import Action, Choice
 from tiltyard.solver.policy import Policy
 
 Mix = Mapping[Action, float]
@@ -19,7 +21,8 @@ class Menu(NamedTuple):
     """The actions that are considered, by their places among the legal ones, best guess first."""
     chances: Sequence[float] = ()
     """The chance of each, if that is settled."""
-    habits: Sequence[float] = ()
+    legal: int = 0
+    """How many actions the side may take, if they are all allowed it."""
 
 
 def settled(game: AnyGame, choice: Choice, mix: Mix) -> Menu:
@@ -31,14 +34,22 @@ def menu_of(game: AnyGame, position: Position, choice: Choice, policy: Policy) -
     actions = policy.considers(position.local_state, choice)
     if policy.picks == "evenly" or len(actions) == 1:
         return settled(game, choice, dict.fromkeys(actions, 1 / len(actions)))
-    habits: Mix = {}
     if not position.scene:
         # A system's hooks may count on an action that its rules always offer.
         allowed, whole = set(actions), actions
         actions = [
             one for one in game.candidates(position.state, choice) if one in allowed
         ] or whole
-        if isinstance(position.question, Plans):
-            habits = game.habits(position.state, choice)
-    places = list(map(choice.actions.index, actions))
-    return Menu(game.side_of[choice.seat], places, (), [habits.get(one, 0) for one in actions])
+    return Menu(game.side_of[choice.seat], list(map(choice.actions.index, actions)))
+
+
+def compiled_menus(stepper: CompiledStepper, rows: Ints) -> list[list[Menu]]:
+    """The planners' menus at some rows, for sides that may make any plan."""
+    side_of = stepper.game.side_of
+    return [
+        [
+            Menu(side_of[seat], list(dict.fromkeys(places)) or range(legal), (), legal)
+            for seat, legal, places in planners
+        ]
+        for planners in stepper.shortlists(rows)
+    ]

@@ -25,21 +25,23 @@ class Network:
         self.layers = [np.array(layer, np.float32) for layer in layers]
 
     @classmethod
-    def untrained(cls, layout: Layout, sample: Inputs) -> "Network":
+    def untrained(
+        cls, layout: Layout, sample: Inputs, width: int = _WIDTH, joined: int = _HEAD
+    ) -> "Network":
         """A network that gives the prior and nothing else."""
         rng = np.random.default_rng(0)
 
         def weights(outputs: int, inputs: int, size: float) -> Floats:
-            return rng.standard_normal((outputs, inputs)) * size / inputs**0.5
+            return rng.standard_normal((outputs, inputs)) * size / max(inputs, 1) ** 0.5
 
-        each = [weights(_WIDTH, len(sample.own), 1.4), weights(_WIDTH, len(sample.shared), 0.5)]
-        each.append(np.zeros((_WIDTH, len(layout.names))))
-        head = [weights(_HEAD, 2 * _WIDTH, 1.4), np.zeros((_HEAD, 1))]
-        return cls([np.hstack(each), np.hstack(head), np.eye(1, _HEAD + 1, _HEAD)])
+        each = [weights(width, len(sample.own), 1.4), weights(width, len(sample.shared), 0.5)]
+        each.append(np.zeros((width, len(layout.names))))
+        head = [weights(joined, 2 * width, 1.4), np.zeros((joined, 1))]
+        return cls([np.hstack(each), np.hstack(head), np.eye(1, joined + 1, joined)])
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Network | None":
-        return cls([arrays[name] for name in _LAYERS]) if {*arrays} == {*_LAYERS} else None
+        return cls([arrays[name] for name in _LAYERS]) if {*arrays} >= {*_LAYERS} else None
 
     def arrays(self) -> dict[str, Floats]:
         return dict(zip(_LAYERS, self.layers, strict=True))
@@ -49,7 +51,15 @@ class Network:
 
     def fits(self, other: "Network") -> bool:
         """Whether the two read the same inputs."""
-        return [one.shape for one in self.layers] == [one.shape for one in other.layers]
+        return self.inputs == other.inputs
+
+    @property
+    def inputs(self) -> int:
+        return len(self.layers[0].T)
+
+    def widened(self, places: Sequence[int]) -> "Network":
+        """A copy that reads one more input before each of these places, and ignores it."""
+        return Network([np.insert(self.layers[0], places, 0, axis=1), *self.layers[1:]])
 
     def scores(self, layout: Layout, inputs: Inputs) -> Floats:
         """Guess the scores, by side and fight."""
@@ -59,20 +69,29 @@ class Network:
         (first, second, last), (own, seats, size) = self.layers, inputs.own.shape
         names = own + len(inputs.shared)
         each = (first[:, :own] @ inputs.own.reshape(own, -1)).reshape(-1, seats, size)
-        each += (first[:, own:names] @ inputs.shared)[:, None]
+        if len(inputs.shared):
+            each += (first[:, own:names] @ inputs.shared)[:, None]
         each += (first[:, names:] @ layout.names)[..., None]
-        ours = layout.pooling @ np.maximum(each, 0, out=each)
-        theirs = ours.sum(axis=1, keepdims=True) - ours
-        both = np.concatenate([ours, theirs]).reshape(2 * len(each), -1)
-        head = np.maximum(second[:, :-1] @ both + second[:, -1:], 0)
+        np.maximum(each, 0, out=each)
+        ours = each if layout.is_each_alone else layout.pooling @ each
+        # The other sides are all the sides less this one, which saves listing them for each.
+        for_ours, for_theirs = np.hsplit(second[:, :-1], 2)
+        head: Floats = ((for_ours - for_theirs) @ ours.reshape(len(each), -1)).reshape(
+            len(second), -1, size
+        )
+        head += (for_theirs @ ours.sum(axis=1) + second[:, -1:])[:, None]
+        head = np.maximum(head, 0, out=head).reshape(len(second), -1)
         lead = (last[:, :-1] @ head).reshape(-1, size) + last[0, -1] * inputs.prior
         odds = np.exp(np.maximum(lead - lead.max(axis=0), -30))
-        return each, both, head, odds / odds.sum(axis=0)
+        return each, ours, head, odds / odds.sum(axis=0)
 
     def slopes(self, layout: Layout, inputs: Inputs, targets: Floats) -> list[Floats]:
         """The gradient of the cross-entropy with these scores, for each layer."""
         (_, second, last), (own, _, size) = self.layers, inputs.own.shape
-        each, both, head, scores = self._forward(layout, inputs)
+        each, ours, head, scores = self._forward(layout, inputs)
+        both = np.concatenate([ours, ours.sum(axis=1, keepdims=True) - ours]).reshape(
+            2 * len(each), -1
+        )
         d_lead = (scores - targets) / size
         d_head = last[:, :-1].T * d_lead.reshape(1, -1) * (head > 0)
         d_ours, d_theirs = (second[:, :-1].T @ d_head).reshape(2, len(each), -1, size)

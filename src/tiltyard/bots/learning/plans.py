@@ -12,14 +12,16 @@ from tiltyard.bots.learning.stepper import NO_ANSWER
 Scorer = Callable[[Ints, Ints], Floats]
 """Given some rounds by number, and everybody's plans in each, it gives the scores by side."""
 
-_LARGEST_MATRIX = 1024
-_MATRIX_SWEEPS = 48
-_TOO_CLOSE_TO_CALL = 0.05
-"""A loss of score that a guess cannot be trusted to see, as a share of what is still in doubt."""
-_FORCE_OF_HABIT = 100
-"""How much more a seat will risk to follow a habit of its own. It breaks stand-offs."""
-_TIE_WEIGHT = 0.3
-"""The weight of a plan that ties with the best, beside 1 for the whole of the best strategy."""
+_LARGEST_MATRIX = 4096
+_MATRIX_SWEEPS, _CROWD_SWEEPS = 60, 4
+_RAREST = 0.01
+"""A plan that would be made less often than this, beside the commonest, is dropped."""
+_VARIETY, _TOO_CLOSE_TO_CALL = 0.3, 0.06
+"""A planner with one best plan gives up to this much weight to those that lose less than this
+share of what is still in doubt. Otherwise it could face an idle foe for ever."""
+_ANY_PLAN = 0.3
+"""How often a planner who explores looks beyond its shortlist."""
+_WORK_OF_A_MENU, _WORK_OF_A_SWEEP, _WORK_OF_A_TURN, _WORK_FOR_A_PLAN = 40, 40, 200, 0.03
 
 
 class Rounds:
@@ -28,26 +30,30 @@ class Rounds:
     def __init__(self, rounds: Sequence[Sequence[Menu]]) -> None:
         planners = max(2, *map(len, rounds))
         shape = len(rounds), planners, max(len(menu.places) for one in rounds for menu in one)
-        self.places = np.full(shape, NO_ANSWER)
-        self.mixes, self._habits = np.zeros(shape), np.zeros(shape)
+        self.places, self.mixes = np.full(shape, NO_ANSWER), np.zeros(shape)
         self.mixes[..., 0] = 1
         self.sides, self.free = np.zeros(shape[:2], int), np.zeros(shape[:2], bool)
+        self._legal = np.zeros(shape[:2], int)
         for number, menus in enumerate(rounds):
-            for planner, (side, places, chances, habits) in enumerate(menus):
+            for planner, (side, places, chances, legal) in enumerate(menus):
                 at = number, planner
-                self.sides[at], self.free[at] = side, not chances
+                self.sides[at], self.free[at], self._legal[at] = side, not chances, legal
                 self.places[at][: len(places)] = places
-                self.mixes[at][: len(chances)] = chances
-                self._habits[at][: len(habits)] = habits
+                if chances:
+                    self.mixes[at][: len(chances)] = chances
         self._offered = self.places != NO_ANSWER
         self._offered[..., 0] = True
+        self.work: float = _WORK_OF_A_MENU * sum(map(len, rounds))
+        """What has been done here, besides scoring."""
 
     def solve(
-        self, score: Scorer, sweeps: int, rng: Generator, replying: int | None = None
+        self, score: Scorer, samples: int, rng: Generator, replying: int | None = None
     ) -> None:
-        """Settle the free planners' mixes. A side that is `replying` answers the rest as they are."""
+        """Settle the free planners' mixes. A side that is `replying` answers the rest as they are.
+
+        Two planners solve their whole matrix. In a crowd, each meets `samples` of the rest's.
+        """
         free = self.free if replying is None else self.free & (self.sides == replying)
-        habits = self._habits * (free[..., None] & (replying is None))
         tried = np.where(free[..., None], self._offered, self.mixes > 0)
         counts = tried.sum(axis=2)
         pair = np.argsort(-counts, axis=1, kind="stable")[:, :2]
@@ -57,10 +63,15 @@ class Rounds:
         if len(duels := np.flatnonzero(is_duel & free.any(axis=1))):
             at = duels[:, None], pair[duels]
             payoffs = self._matrices(score, duels, pair[duels], tried)
-            solved = _equilibria(payoffs, self.mixes[at], habits[at], tried[at], free[at])
-            self.mixes[at] = solved
+            mixes, is_open = self.mixes[at], np.asarray((free[at] & (sizes[duels] > 1)).all(axis=1))
+            if is_open.any():
+                mixes[is_open] = _equilibria(payoffs[is_open], tried[at][is_open])
+                plans = mixes[is_open].size
+                self.work += _MATRIX_SWEEPS * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * plans)
+            replies = _best_replies(payoffs, mixes, tried[at])
+            self.mixes[at] = np.where((free[at] & ~is_open[:, None])[..., None], replies, mixes)
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
-            self._match_regrets(score, crowds, free[crowds], habits[crowds], sweeps, rng)
+            self._match_regrets(score, crowds, free[crowds], samples, rng)
 
     def _matrices(self, score: Scorer, duels: Ints, pair: Ints, tried: Ints) -> Floats:
         """Each of a pair's scores, by round, planner, its own plan and the other's."""
@@ -71,42 +82,54 @@ class Rounds:
         for planner, plan in zip(pair[duel].T, (row, column), strict=True):
             plans[cases, planner] = self.places[rounds, planner, plan]
         scores, sides = score(rounds, plans), self.sides[rounds[:, None], pair[duel]]
-        payoffs = np.zeros((len(duels), 2, *[self.places.shape[2]] * 2))
+        payoffs = np.zeros((len(duels), 2, *[self.places.shape[2]] * 2), np.float32)
         payoffs[duel, 0, row, column] = scores[sides[:, 0], cases]
         payoffs[duel, 1, column, row] = scores[sides[:, 1], cases]
         return payoffs
 
     def _match_regrets(
-        self, score: Scorer, rounds: Ints, free: Ints, habits: Floats, sweeps: int, rng: Generator
+        self, score: Scorer, rounds: Ints, free: Ints, samples: int, rng: Generator
     ) -> None:
         """Match regrets on sampled rounds, at a cost that grows only with the sum of the plans.
 
-        Planners take turns to adjust, so that allies settle on plans that fit together.
+        Allies take turns to adjust, so that they settle on plans that fit together.
         """
         mixes, places, sides = self.mixes[rounds], self.places[rounds], self.sides[rounds]
         regrets, totals = np.zeros_like(mixes), np.zeros_like(mixes)
-        for sweep in range(1, sweeps + 1):
-            for planner in np.flatnonzero(free.any(axis=0)):
-                own = np.flatnonzero(free[:, planner])
-                is_rival = sides[own] != sides[own, planner, None]
-                below = _expected(mixes[own], habits[own] * is_rival[..., None]).cumsum(axis=2)
-                drawn = (below > below[..., -1:] * rng.random((*below.shape[:2], 1))).argmax(2)
+        allies = np.tril((sides[:, :, None] == sides[:, None]) & free[:, None], -1)
+        turns = np.where(free, allies.sum(axis=2), -1)
+        for sweep in range(1, _CROWD_SWEEPS + 1):
+            for turn in range(turns.max() + 1):
+                own, planner = at = np.nonzero(turns == turn)
+                drawn = _drawn(places[own], mixes[own], samples, rng)
                 case, plan = np.nonzero(offered := self._offered[rounds[own], planner])
-                plans = np.take_along_axis(places[own], drawn[..., None], 2)[case, :, 0]
-                plans[:, planner] = places[own[case], planner, plan]
-                scores, at = np.zeros(offered.shape), (own, planner)
-                by_side = score(rounds[own[case]], plans)
-                scores[case, plan] = by_side[sides[own[case], planner], np.arange(len(case))]
-                regrets[at], mixes[at] = _matched(regrets[at], mixes[at], scores, offered)
+                plans, cases = drawn[:, case], np.arange(len(case))
+                plans[:, cases, planner[case]] = places[at][case, plan]
+                by_side = score(np.tile(rounds[own[case]], samples), np.concatenate(plans))
+                means = by_side.reshape(len(by_side), samples, -1).mean(axis=1)
+                scores = np.zeros(offered.shape)
+                scores[case, plan] = means[sides[at][case], cases]
+                gains = scores - (mixes[at] * scores).sum(axis=1, keepdims=True)
+                regrets[at] = np.maximum(regrets[at] + gains, 0) * offered
+                mixes[at] = _shares(regrets[at] ** 2, mixes[at])
                 totals[at] += sweep**2 * mixes[at] ** 2
-        self.mixes[rounds] = _shares(totals, mixes)
+                self.work += _WORK_OF_A_TURN
+        self.mixes[rounds] = _pruned(_shares(totals, mixes))
+
+    def astray(self, rng: Generator) -> Ints:
+        """Draw everybody's plans for each round, with each free planner as likely as not to err."""
+        errs = self.free & (rng.random(self.free.shape) < 0.6)
+        (plans,) = _drawn(self.places, np.where(errs[..., None], self._offered, self.mixes), 1, rng)
+        is_wild = errs & (self._legal > 0) & (rng.random(errs.shape) < _ANY_PLAN)
+        return np.where(is_wild, rng.integers(np.maximum(self._legal, 1)), plans)
 
     def outcomes(
         self, throws: int, rng: Generator, without: int | None = None
     ) -> tuple[Ints, Ints, Floats]:
         """List or sample everybody's plans. Give each case's round, its plans and its chance."""
         size, planners, _ = self.mixes.shape
-        rounds, weights, plans = np.arange(size), np.ones(size), np.zeros((size, planners), int)
+        weights: Floats = np.ones(size)
+        rounds, plans = np.arange(size), np.zeros((size, planners), int)
         for planner in (one for one in range(planners) if one != without):
             mixes, places = self.mixes[:, planner], self.places[:, planner]
             used, luck = mixes > 0, staggered(rng.random(size)[rounds], rounds)
@@ -117,48 +140,51 @@ class Rounds:
         return rounds, plans, weights
 
 
-def _equilibria(payoffs: Floats, mixes: Floats, habits: Floats, tried: Ints, free: Ints) -> Floats:
-    """Solve matrix games by regret matching, with each planner expecting the other's habits."""
+def _drawn(places: Ints, mixes: Floats, samples: int, rng: Generator) -> Ints:
+    """Draw plans, by sample, round and planner. A planner's samples are spread over its mix."""
+    below = mixes.cumsum(axis=2)
+    strata = rng.random((samples, *mixes.shape[:2], 1)).argsort(axis=0)
+    luck = (strata + rng.random(strata.shape[1:])) / samples
+    drawn = (below > below[..., -1:] * luck).argmax(axis=3)
+    return np.take_along_axis(places[None], drawn[..., None], 3)[..., 0]
 
-    def scores(planner: int, mixes: Floats) -> Floats:
-        other = _expected(mixes[:, 1 - planner], habits[:, 1 - planner])
-        return (payoffs[:, planner] @ other[..., None])[..., 0]
 
-    given, mixes, regrets, totals = mixes, mixes.copy(), np.zeros_like(mixes), np.zeros_like(mixes)
-    for sweep in range(1, 1 + (_MATRIX_SWEEPS if free.all(axis=1).any() else 0)):
+def _equilibria(payoffs: Floats, tried: Ints) -> Floats:
+    """Solve matrix games by predictive regret matching, which counts the latest gains twice."""
+    allowed = np.ascontiguousarray(tried.swapaxes(0, 1)[..., None], np.float32)
+    payoffs = np.ascontiguousarray(payoffs.swapaxes(0, 1))
+    ones, floor = np.ones((1, tried.shape[2]), np.float32), 1e-12 * allowed
+    mixes = allowed / (ones @ allowed)
+    regrets, totals = np.zeros_like(mixes), np.zeros_like(mixes)
+    for sweep in range(1, _MATRIX_SWEEPS + 1):
         for one in (0, 1):
-            matched = _matched(regrets[:, one], mixes[:, one], scores(one, mixes), tried[:, one])
-            regrets[:, one], mixes[:, one] = (
-                matched[0],
-                np.where(free[:, [one]], matched[1], given[:, one]),
-            )
-        totals += sweep**2 * mixes
-    mixes = _shares(totals, mixes)
-    final = np.where(tried, np.stack([scores(0, mixes), scores(1, mixes)], axis=1), -1)
-    best = final.max(axis=2, keepdims=True)
-    alone = ~free.all(axis=1)[:, None, None]
-    mixes = np.where(alone, np.arange(final.shape[2]) == final.argmax(axis=2)[..., None], mixes)
-    # Without a little variety two bots would fight the same few rounds for ever.
-    allowed = _TOO_CLOSE_TO_CALL * np.minimum(best, 1 - best) * (1 + _FORCE_OF_HABIT * habits**2)
-    ties = _TIE_WEIGHT * (1 - (best - final) / np.maximum(allowed, 1e-9)).clip(0)
-    varied = np.where(mixes > 0.02, mixes, ties * ~alone)
-    return np.where(free[..., None], _shares(varied, mixes), given)
+            gains = payoffs[one] @ mixes[1 - one]
+            gains -= mixes[one].swapaxes(1, 2) @ gains
+            gains *= allowed[one]
+            np.maximum(regrets[one] + gains, 0, out=regrets[one])
+            weights = np.maximum(regrets[one] + gains, floor[one])
+            mixes[one] = weights / (ones @ weights)
+        totals += sweep**3 * mixes
+    mixes = totals / (ones @ totals)
+    scores = (payoffs @ mixes[::-1]) * allowed
+    best = scores.max(axis=2, keepdims=True)
+    close = np.maximum(_TOO_CLOSE_TO_CALL * np.minimum(best, 1 - best), 1e-9)
+    ties = (1 - (best - scores) / close).clip(0) * allowed * (mixes < 0.5)
+    mixes += _VARIETY * mixes.max(axis=2, keepdims=True) ** 4 * ties / np.maximum(ones @ ties, 1)
+    return _pruned(mixes[..., 0].swapaxes(0, 1))
 
 
-def _expected(mixes: Floats, habits: Floats) -> Floats:
-    """What rivals expect of planners whose best strategies are these."""
-    return mixes * (1 - habits.sum(axis=-1, keepdims=True)) + habits
+def _best_replies(payoffs: Floats, mixes: Floats, tried: Ints) -> Ints:
+    scores = np.where(tried, (payoffs @ mixes[:, ::-1, :, None].astype(np.float32))[..., 0], -1)
+    return np.eye(tried.shape[2], dtype=int)[np.asarray(scores.argmax(axis=2))]
 
 
-def _matched(
-    regrets: Floats, mixes: Floats, scores: Floats, offered: Ints
-) -> tuple[Floats, Floats]:
-    regrets = (
-        np.maximum(regrets + scores - (mixes * scores).sum(axis=1, keepdims=True), 0) * offered
-    )
-    return regrets, _shares(regrets, mixes)
+def _pruned(mixes: Floats) -> Floats:
+    kept = mixes >= _RAREST * mixes.max(axis=-1, keepdims=True)
+    return _shares(mixes.astype(float) * kept, mixes)
 
 
 def _shares(weights: Floats, otherwise: Floats) -> Floats:
     total = weights.sum(axis=-1, keepdims=True)
-    return np.divide(weights, total, out=otherwise.astype(float), where=total > 0)
+    np.divide(weights, total, out=(shares := otherwise.astype(float)), where=total > 0)
+    return shares

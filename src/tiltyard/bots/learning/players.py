@@ -1,6 +1,6 @@
 """Playing a batch of fights on by one decision each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -8,19 +8,24 @@ import numpy as np
 
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, members, sums
 from tiltyard.bots.learning.lookahead import Lookahead
-from tiltyard.bots.learning.menus import Menu, Strategy, menu_of, settled
+from tiltyard.bots.learning.menus import Menu, Strategy, compiled_menus, menu_of, settled
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.plans import Rounds
-from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind, first_chooser
-from tiltyard.engine.game import Game
+from tiltyard.bots.learning.stepper import (
+    ASKED,
+    NO_ANSWER,
+    CompiledStepper,
+    Kind,
+    first_chooser,
+    has_candidates,
+)
 from tiltyard.engine.prompts import choices_in
 from tiltyard.solver.patterns import Pattern, Picks, Preference
 
-SWEEPS = 3
-_PLANS_WEIGHED = 12
+_CROWD_SAMPLES, _PLANS_WEIGHED = 2, 32
 _CLOSER = 3
 """The answer that is taken is followed through this many times as many throws as the others."""
-_WORK_OF_A_MENU, _WORK_OF_PLANS, _WORK_OF_A_STEP = 250, 3000, 400
+_WORK_OF_A_MENU, _WORK_OF_A_STEP = 250, 400
 
 
 class Branches(NamedTuple):
@@ -65,7 +70,7 @@ class Mover:
             bool(players.blind) and side != replying and policy.picks != "evenly"
             for side, policy in enumerate(stepper.policies)
         ]
-        lists = type(stepper.game).candidates is not Game.candidates
+        lists = has_candidates(stepper.game)
         self._asks_python = np.array(
             [
                 blind or (lists and policy.picks != "evenly") or bool(policy.narrow and not styled)
@@ -75,20 +80,28 @@ class Mover:
             ]
         )
         self._at_random = np.array([policy.picks == "evenly" for policy in stepper.policies])
-        self._explores = np.array([replying in (None, side) for side in range(len(self._blind))])
+        explores = [replying in (None, side) for side in range(len(self._blind))]
+        self._explores = np.array([*explores, True])
+        """By side. The last is for sealed plans."""
+        self._lists_natively = not (
+            lists
+            or players.blind
+            or any(one.picks == "evenly" or one.narrow for one in stepper.policies)
+        )
 
     def move(self, rows: Ints, exploring: float = 0.0) -> Moved:
         """Answer every row, and roll on to its next decision. A share of them explore at random."""
         look, stepper, size = self._look, self._stepper, len(rows)
         stepper.spent += _WORK_OF_A_STEP
-        roots, answers, chances, scores = self._branches(rows)
+        roots, answers, chances, scores = self._branches(rows, bool(exploring))
         counts = np.bincount(roots, minlength=size)
         taken = Distributions(chances, counts).draw(np.arange(size), look.rng.random(size))
         if exploring:
-            astray = (
-                look.rng.random(size) < exploring * self._explores[stepper.sides[rows[:, ASKED]]]
-            )
-            taken[astray] = (counts.cumsum() - 1 - look.rng.integers(counts))[astray]
+            sides = stepper.sides[rows[:, ASKED]]
+            astray = look.rng.random(size) < exploring * self._explores[sides]
+            # Sealed plans have one branch to explore, which is their last.
+            back = look.rng.integers(np.where(sides < 0, 1, counts))
+            taken[astray] = (counts.cumsum() - 1 - back)[astray]
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
         owners, ends, weights = look.ends(
             rows, np.arange(size), answers[taken], _CLOSER * look.throws
@@ -102,9 +115,14 @@ class Mover:
             ends[met], expected, guesses[:, met], answers[taken], chances[taken] * weights[met]
         )
 
-    def _branches(self, rows: Ints) -> Branches:
+    def _branches(self, rows: Ints, explores: bool) -> Branches:
         kinds, parts = self._stepper.kinds[rows[:, ASKED]], []
-        ways = {Kind.CHOICE: self._choices, Kind.SCENE: self._scenes, Kind.PLANS: self._plans}
+        plans = partial(self._plans, explores=explores)
+        ways: dict[Kind, Callable[[Ints], Branches]] = {
+            Kind.CHOICE: self._choices,
+            Kind.SCENE: self._scenes,
+            Kind.PLANS: plans,
+        }
         for kind in np.unique(kinds).tolist():
             alike = np.flatnonzero(kinds == kind)
             found = ways.get(kind, self._rolls)(rows[alike])
@@ -165,16 +183,21 @@ class Mover:
                 scores[:, own] = self._look.scores(network, rows, roots[own], places[own, None])
         return scores
 
-    def _plans(self, rows: Ints) -> Branches:
-        look, players = self._look, self._players
-        rounds = Rounds([self._menus(row) for row in rows])
-        self._stepper.spent += _WORK_OF_PLANS
-        rounds.solve(partial(look.scores, players.network, rows), SWEEPS, look.rng)
+    def _plans(self, rows: Ints, explores: bool) -> Branches:
+        look, players, stepper = self._look, self._players, self._stepper
+        if self._lists_natively and isinstance(stepper, CompiledStepper):
+            rounds = Rounds(compiled_menus(stepper, rows))
+        else:
+            rounds = Rounds([self._menus(row) for row in rows])
+        rounds.solve(partial(look.scores, players.network, rows), _CROWD_SAMPLES, look.rng)
         if players.reply:
-            rounds.solve(
-                partial(look.scores, players.judge, rows), SWEEPS, look.rng, players.reply[0]
-            )
+            score = partial(look.scores, players.judge, rows)
+            rounds.solve(score, _CROWD_SAMPLES, look.rng, players.reply[0])
         roots, plans, chances = rounds.outcomes(_PLANS_WEIGHED, look.rng)
+        if explores:
+            roots, plans = np.append(roots, range(len(rows))), np.r_[plans, rounds.astray(look.rng)]
+            chances = np.append(chances, np.zeros(len(rows)))
+        stepper.spent += rounds.work
         return Branches(roots, plans, chances, look.scores(players.judge, rows, roots, plans))
 
     def _menus(self, row: Ints) -> Sequence[Menu]:

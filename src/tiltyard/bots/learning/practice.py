@@ -22,6 +22,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.stepping import begin
 from tiltyard.files import cache
 from tiltyard.files.fingerprint import key_for
+from tiltyard.rules import Rules
 from tiltyard.solver.budget import UnsolvableError
 from tiltyard.solver.policy import BEST, Policy
 
@@ -70,6 +71,8 @@ class Practice:
             lambda one: Network.untrained(one.layout, one.inputs(one.openings(self._worlds)[:1]))
         )
         shipped = _shipped(type(self.game))
+        if shipped and isinstance(self.game, Rules) and self.game.summed_up:
+            shipped = self.run(lambda one: _widened(type(self.game), one.layout.features, fresh))
         return (shipped, True) if shipped and shipped.fits(fresh) else (fresh, False)
 
     def learn(
@@ -169,3 +172,13 @@ def _shipped(system: type[AnyGame]) -> Network | None:
         return None
     with np.load(file, allow_pickle=False) as arrays:
         return Network.from_arrays(arrays)
+
+
+def _widened(system: type[AnyGame], features: int, fresh: Network) -> Network | None:
+    """The shipped network, with room for the features and figures that a variant adds."""
+    with np.load(system.folder() / SHIPPED, allow_pickle=False) as arrays:
+        shipped, known = Network.from_arrays(arrays), int(arrays["features"].item())
+    if not shipped or features < known:
+        return None
+    figures = fresh.inputs - shipped.inputs - (features - known)
+    return shipped.widened([known] * (features - known) + [shipped.inputs - 1] * figures)

@@ -29,7 +29,7 @@ _SAMPLES_IN_A_STEP, _PASSES = 256, 4
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
 
 
-class _Move(NamedTuple):
+class Move(NamedTuple):
     """One move in each of some fights."""
 
     inputs: Inputs
@@ -53,7 +53,7 @@ def learn(
         list(map(Optimiser, network.layers)),
         stepper.work,
     )
-    moves = deque[_Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
+    moves = deque[Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
     rows, ages, ended, lengths = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS), 0, 0.0
     while (done := (stepper.work - began) / work) < 1:
         check()
@@ -65,11 +65,11 @@ def learn(
             ended, lengths = ended + int(over.sum()), lengths + ages[over].sum()
             # A fight that stalls would otherwise crowd out all the others.
             over |= ages > (50 + 4 * lengths / ended if ended else 300)
-            moves.append(_Move(inputs, expected, guesses, ~over))
+            moves.append(Move(inputs, expected, guesses, ~over))
             rows[over], ages[over] = starts(int(over.sum())), 0
         parts = zip(*(move.inputs for move in moves), strict=True)
         inputs = Inputs(*(np.concatenate(part, axis=-1) for part in parts))
-        targets = _targets(moves, look.endless)
+        targets = targets_of(moves, look.endless)
         for _ in range(max(_PASSES * len(rows) * _MOVES_IN_A_LESSON // _SAMPLES_IN_A_STEP, 4)):
             picks = rng.integers(targets.shape[1], size=_SAMPLES_IN_A_STEP)
             slopes = network.slopes(stepper.layout, inputs.picked(picks), targets[:, picks])
@@ -85,12 +85,12 @@ def learn(
         ages = np.concatenate([ages, np.zeros(size)])[:size]
 
 
-def _targets(moves: Sequence[_Move], endless: Floats) -> Floats:
+def targets_of(moves: Sequence[Move], endless: Floats, trace: float = _TRACE) -> Floats:
     """What each score should have been: its look ahead, and later surprises less their luck."""
     targets = [moves[-1].guesses]
     for _, expected, guesses, going in reversed(moves):
         target, both = expected.copy(), slice(min(len(going), targets[-1].shape[1]))
-        target[:, both] += _TRACE * going[both] * (targets[-1][:, both] - guesses[:, both])
+        target[:, both] += trace * going[both] * (targets[-1][:, both] - guesses[:, both])
         targets.append(endless + _PATIENCE * (target - endless))
     return np.hstack(targets[:0:-1]).astype(np.float32)
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from enum import IntEnum
 from functools import partial
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,7 +55,7 @@ class Kind(IntEnum):
 class Asked(NamedTuple):
     kind: Kind
     side: int = 0
-    """The side that chooses."""
+    """The side that chooses, or -1 where several plan at once."""
     count: int = 1
     """How many answers there are."""
     chances: tuple[float, ...] = (1.0,)
@@ -223,7 +224,7 @@ class PythonStepper(Stepper):
         if isinstance(question, Choice):
             side = self.game.side_of[question.seat]
             return self._number(Asked(Kind.CHOICE, side, len(question.actions)))
-        return self._number(Asked(Kind.PLANS))
+        return self._number(Asked(Kind.PLANS, -1))
 
 
 def _answer(question: Any, places: Sequence[int]) -> Hashable:
@@ -249,7 +250,7 @@ class CompiledStepper(Stepper):
         # Each side's style is compiled if it can be, whatever the other sides play.
         styles = [compiled_styles(game, [one] * len(policies)) for one in policies]
         self._styles = [its and its[0] for its in styles]
-        if type(game).candidates is not Game.candidates:
+        if has_candidates(game):
             # Python then makes the menus, and counts its places among all the legal actions.
             self._styles = [None if callable(one) else one for one in self._styles]
         self.styled = [bool(one) for one in self._styles]
@@ -302,13 +303,16 @@ class CompiledStepper(Stepper):
     def inputs(self, rows: Ints) -> Inputs:
         each = self.layout.features
         words = self._run("observe", rows, each)[:, :-3]
-        if each:
-            features = self._instance.span(self._extra, len(rows) * len(self.game.names) * each)
-            words = np.hstack([words, features.reshape(len(rows), -1)])
-        shown = len(self._words.shown)
-        inputs = self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words)
+        shape, shown = (each, len(self.game.names), len(rows)), len(self._words.shown)
+        features = self._instance.span(self._extra, prod(shape)).reshape(shape)
+        inputs = self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words, features)
         self.spent += _WORK_OF_A_QUESTION / 2 * (len(self._words.shown) - shown)
         return inputs
+
+    def shortlists(self, rows: Ints) -> list[tuple[tuple[int, int, tuple[int, ...]], ...]]:
+        """For rows at sealed plans, each planner's seat, number of plans and shortlist."""
+        self._run("list_plans", rows, len(self.game.names))
+        return list(map(self._instance.value, self._instance.span(self._extra, len(rows)).tolist()))
 
     def tidied(self, rows: Ints) -> Ints:
         if self._instance.has_room:
@@ -332,9 +336,14 @@ class CompiledStepper(Stepper):
             if dice or scene:
                 asked = self._scene(scene, scene.start) if scene else _roll(dice)
             else:
-                asked = Asked(Kind.CHOICE, side, actions) if actions else Asked(Kind.PLANS)
+                asked = Asked(Kind.CHOICE, side, actions) if actions else Asked(Kind.PLANS, -1)
             self._asked_by[word] = self._number(asked)
         return self._asked_by[word]
+
+
+def has_candidates(game: AnyGame) -> bool:
+    """Whether a game has a list of its own, of the actions worth weighing, that needs Python."""
+    return type(game).candidates not in (Game.candidates, Rules.candidates)
 
 
 def first_chooser(pattern: Pattern) -> int:

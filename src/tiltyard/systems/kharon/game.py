@@ -10,14 +10,15 @@ from tiltyard.engine.studies import Study
 from tiltyard.files.content import Library
 from tiltyard.systems.kharon import words
 from tiltyard.systems.kharon.battle_map import FACINGS
+from tiltyard.systems.kharon.bots.features import Features
+from tiltyard.systems.kharon.bots.shortlist import Shortlist
 from tiltyard.systems.kharon.bots.styles import STYLES, plan_round
-from tiltyard.systems.kharon.bots.tactics import Tactics, clashes
 from tiltyard.systems.kharon.corrections import KharonCorrections
 from tiltyard.systems.kharon.forms import FORM_HINTS
 from tiltyard.systems.kharon.gear import STATS
 from tiltyard.systems.kharon.marks import added_figures, when_due
 from tiltyard.systems.kharon.plans import FOOTWORK, UNSEEN, verb_of
-from tiltyard.systems.kharon.rules import REMEMBERED_LAYOUTS
+from tiltyard.systems.kharon.previews import clashes
 from tiltyard.systems.kharon.setup import KharonSetup
 from tiltyard.systems.kharon.sheet import HANDS
 from tiltyard.systems.kharon.studies import studies
@@ -31,13 +32,8 @@ if TYPE_CHECKING:
 _SIMULATED_ROUNDS = 100
 _REMEMBERED_ROUNDS = 256
 
-# How often a fighter is expected to do the obvious thing, and to stand still. Two who each
-# expected perfect footwork of the other would never think an attack worth its SP.
-_OBVIOUS = 0.35
-_STILL = 0.1
 
-
-class Kharon(KharonCorrections):
+class Kharon(KharonCorrections, Features, Shortlist):
     title = "Kharon"
     summary = "Sealed plans, facing and commitment on a battle map, with no dice."
     credit = "thecrunchcorner.blogspot.com, 2025"
@@ -56,10 +52,6 @@ class Kharon(KharonCorrections):
     def __init__(self, setup: KharonSetup) -> None:
         super().__init__(setup)
         self.has_secrets = self.has_secrets or not setup.rules.public_windups
-        self._tactics_with = lru_cache(REMEMBERED_LAYOUTS)(lambda shut: Tactics(self))
-        self._shortlist = lru_cache(_REMEMBERED_ROUNDS)(
-            lambda state, choice: self._tactics(state).shortlist(choice)
-        )
 
     @classmethod
     def import_map(
@@ -216,24 +208,6 @@ class Kharon(KharonCorrections):
             lambda state: plan_round(self.prompt(state), self.at(state), name)
         )
         return lambda state, choice: planned(state).get(choice.seat, choice.actions[0])
-
-    def _tactics(self, state: Any) -> Tactics:
-        fight = self.at(state)
-        return fight._tactics_with(fight.shut)
-
-    def evaluate(self, state: Any, side: int) -> float | None:
-        return None if state.answers else self._tactics(state).evaluation.score(side)
-
-    def candidates(self, state: Any, choice: Choice) -> Sequence[Action]:
-        return self._shortlist(state, choice) or choice.actions
-
-    def habits(self, state: Any, choice: Choice) -> Mapping[Action, float]:
-        habits: dict[Action, float] = {}
-        if shortlist := self._shortlist(state, choice):
-            habits[shortlist[0]] = _OBVIOUS
-            if "wait" in choice.actions:
-                habits["wait"] = habits.get("wait", 0) + _STILL
-        return habits
 
     def clashes(self, state: Any, choice: Choice, sealed: Mapping[int, Action]) -> set[Action]:
         return clashes(self.at(state), choice, sealed)

@@ -1,8 +1,9 @@
 """What plans would do if everybody else stood still. Menus, pictures and bots all ask this."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from tiltyard.engine import Action, Choice
 from tiltyard.systems.kharon.battle_map import BattleMap, Squares
 from tiltyard.systems.kharon.fighter import Fighter
 from tiltyard.systems.kharon.plans import verb_of
@@ -50,3 +51,15 @@ def blows_due(fight: KharonCombat, target: Fighter) -> list[BlowDue]:
         if one.due == 1 and fight.can_hurt(one, target)
         if (lit := covered(fight, one, one.plan, taken))
     ]
+
+
+def clashes(fight: KharonCombat, choice: Choice, sealed: Mapping[int, Action]) -> set[Action]:
+    """Two who go for the same square both stay where they are."""
+
+    def squares(seat: int, plan: Action) -> Squares:
+        me = fight.combatants[seat]
+        return fight.map.footprint(ends_at(fight, me, str(plan)), me.size)
+
+    friends = (seat for seat in sealed if fight.side_of[seat] == fight.side_of[choice.seat])
+    spoken_for = {square for seat in friends for square in squares(seat, sealed[seat])}
+    return {plan for plan in choice.actions if squares(choice.seat, plan) & spoken_for}

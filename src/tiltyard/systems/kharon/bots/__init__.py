@@ -1,1 +1,1 @@
-"""The simple styles, and what the search bot needs to know of Kharon."""
+"""The simple styles, and what the self-taught bot is told of Kharon."""

@@ -1,13 +1,23 @@
-"""The search bot on the shipped systems, and Kharon's tactics on positions with one right idea."""
+"""The bot that ships with Kharon, with no practice, and mostly where one idea is right."""
 
+from random import Random
+
+import numpy as np
 import pytest
-from tiltyard.bots.search import FAST, STEADY, SearchBudget, Searcher
 
+from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.menus import compiled_menus, menu_of
+from tiltyard.bots.learning.players import Players
+from tiltyard.bots.learning.practice import Practice
+from tiltyard.bots.learning.stepper import CompiledStepper, PythonStepper
 from tiltyard.bots.policies import policy
 from tiltyard.engine import Roll
 from tiltyard.fight.fight import Fight
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter, load
+from tiltyard.solver.policy import BEST
+from tiltyard.systems.kharon import Kharon
+from tiltyard.systems.kharon.bots import sparring
 
 YARD = "\n".join(["......."] * 7)
 SWEEP = ["front", "left", "right"]
@@ -43,14 +53,14 @@ def kharon(ash=(), rival=(), others=(), ground=YARD, **rules):
     return Fight(Encounter.from_dict(written), seed=1)
 
 
-def mix_of(fight, seat=0, budget=STEADY):
-    return Searcher(fight.encounter.game, budget).strategy(fight.view([seat]).position, seat)
+def mix_of(fight, seat=0):
+    return Bot(fight.encounter.game, None).strategy(fight.view([seat]).position, seat)
 
 
 @pytest.mark.parametrize("system", registry.system_names())
-def test_what_it_met_before_does_not_change_a_search(system):
+def test_what_it_met_before_does_not_change_its_scores(system):
     encounter = load(system)
-    veteran = Searcher(encounter.game, FAST)
+    veteran = Bot(encounter.game, None)
     play(Fight(encounter, seed=1), veteran, rounds=4)
     fight = play(Fight(encounter, seed=2), veteran, rounds=1)
     while isinstance(fight.question, Roll):
@@ -58,41 +68,97 @@ def test_what_it_met_before_does_not_change_a_search(system):
     seat, actions = fight.pending[0]
     position = fight.view([seat]).position
     scores = veteran.scores(position, seat)
-    assert scores == Searcher(load(system).game, FAST).scores(position, seat)
+    assert scores == Bot(load(system).game, None).scores(position, seat)
     assert list(scores) == list(actions)
     assert all(0 <= score <= 1 for score in scores.values())
 
 
-def test_a_limit_in_seconds_stops_a_search_that_could_go_on():
-    fight = Fight(load("serket"), seed=1)
-    searcher = Searcher(fight.encounter.game, SearchBudget(nodes=10**12, seconds=1e-9))
-    one_look = Searcher(fight.encounter.game, SearchBudget(nodes=1))
-    position = fight.view([0]).position
-    assert searcher.scores(position, 0) == one_look.scores(position, 0)
+@pytest.mark.parametrize("example", ["ashen-duel", "crypt-ambush", "last-ferry"])
+def test_machine_code_and_python_show_it_the_same(example):
+    fight, rng, positions = Fight(load(example), seed=0), Random(0), []
+    game = fight.encounter.game
+    while not fight.over and len(positions) < 8:
+        positions.append(position := fight.now.position)
+        for choice in fight.pending:
+            fight.act(choice.seat, rng.choice(game.candidates(position.state, choice)))
+    quick, plain = CompiledStepper(game, [BEST] * 2), PythonStepper(game, [BEST] * 2, True)
+    rows = quick.enter(positions)
+    assert np.array_equal(quick.inputs(rows).own, plain.inputs(plain.enter(positions)).own)
+    for position, menus in zip(positions, compiled_menus(quick, rows), strict=True):
+        listed = [menu_of(game, position, one, BEST) for one in position.question.choices]
+        assert [list(one.places) for one in menus] == [one.places for one in listed]
+
+
+def test_the_shipped_network_foresees_the_result_of_its_fights():
+    """This fails if the inputs have been changed, and the network has not been made again."""
+    for changes in ({"Maren.weapon": "halberd"}, {"Oswin.hp": 24}):
+        game = load("kharon", changes).game
+        practice = Practice(game, [BEST] * 2)
+        network, is_shipped = practice.first_network()
+        fights = practice.play(Players(network), 12, 0, seed=0)
+        scores = (fights.endings == 0) + (fights.endings < 0) / 2 + (fights.endings == 2) / 2
+        guess = Bot(game, None).value(Fight(load("kharon", changes)).now.position, 0)
+        assert is_shipped
+        assert (scores - fights.luck[0]).mean() == pytest.approx(guess, abs=0.12)
+
+
+def test_names_and_the_place_on_the_map_change_nothing():
+    ground = "\n".join(["." * 20] * 20)
+    here = kharon({"at": "h10"}, {"at": "j10"}, ground=ground)
+    there = kharon(
+        {"at": "k8", "facing": "south", "name": "Yew"},
+        {"at": "k10", "facing": "north"},
+        ground=ground,
+    )
+    guesses = []
+    for fight in (here, there):
+        stepper = CompiledStepper(fight.encounter.game, [BEST] * 2)
+        inputs = stepper.inputs(stepper.enter([fight.now.position]))
+        network, _ = Practice(fight.encounter.game, [BEST] * 2).first_network()
+        guesses.append(network.scores(stepper.layout, inputs))
+    assert np.array_equal(*guesses)
+
+
+def test_a_variant_with_more_features_begins_with_all_that_was_shipped():
+    class Watchful(Kharon):
+        def features(self, me):
+            return [*super().features(me), me.due]
+
+    fight = kharon()
+    games = fight.encounter.game, Watchful(fight.encounter.game.setup)
+    usual, watchful = (Bot(game, None).value(fight.now.position, 0) for game in games)
+    assert watchful == pytest.approx(usual, abs=1e-3)
+
+
+def test_the_encounters_that_it_learned_from_are_legal_and_leave_out_what_tests_it():
+    unseen = [registry.library("kharon").entries("maps")[name] for name in sparring.UNSEEN_MAPS]
+    for seed in range(25):
+        setup = Encounter.from_dict(sparring.encounter(seed)).game.setup
+        assert setup.map not in [one["rows"] for one in unseen]
+        assert not {one.weapon.name for one in setup.combatants} & {*sparring.UNSEEN_WEAPONS}
 
 
 @pytest.mark.parametrize("example", registry.examples("kharon"))
 def test_kharon_bots_come_to_blows_in_every_example(example):
     encounter = load(example)
-    fight = play(Fight(encounter, seed=0), Searcher(encounter.game, FAST), rounds=15)
+    fight = play(Fight(encounter, seed=0), Bot(encounter.game, None), rounds=15)
     assert any(line.kind == "Hit" for line in fight.log)
 
 
-@pytest.mark.parametrize("rival", ["random", "aggressive"])
+@pytest.mark.parametrize("rival", ["random", "aggressive", "cautious"])
 def test_it_scores_well_in_kharon_duels(rival):
     encounter = kharon({"at": "b4"}, {"at": "f4"}).encounter
-    bot, rivals = Searcher(encounter.game, STEADY), policy(encounter.game, rival)
+    bot, rivals = Bot(encounter.game, None), policy(encounter.game, rival)
     winners = [play(Fight(encounter, seed), bot, 100, rivals).winner for seed in range(8)]
     assert winners.count("a") + winners.count(None) / 2 >= 0.7 * len(winners)
 
 
-@pytest.mark.parametrize("budget", [FAST, STEADY])
 @pytest.mark.parametrize("public", [True, False])
-def test_it_gets_out_of_the_way_of_a_killing_blow(budget, public):
+def test_it_gets_out_of_the_way_of_a_killing_blow(public):
     fight = kharon(public_windups=public)
     fight.act("Ash", "wait")
     fight.act("Rival", "heavy")
-    for plan in mix_of(fight, budget=budget):
+    for plan in mix_of(fight):
         fight.act("Ash", plan)
         assert fight.combatants()["Ash"]["hp"] == 15
         fight.undo()
@@ -115,13 +181,12 @@ def test_it_does_not_kill_a_friend_to_scratch_a_foe():
 def test_it_walks_round_a_wall_to_reach_a_foe():
     ground = "\n".join(["...#..."] * 6 + ["......."])
     fight = kharon({"at": "c1"}, {"at": "e1"}, ground=ground)
-    bot = Searcher(fight.encounter.game, FAST)
+    bot = Bot(fight.encounter.game, None)
     while not fight.over and fight.now.rounds < 40:
         for seat, _ in fight.pending:
             rng = fight.bot_random(seat)
             fight.act(seat, "wait" if seat else bot.choose(fight.view([0]).position, 0, rng))
     assert fight.winner == "a"
-    assert [bot.game.evaluate(fight.now.position.state, side) for side in (0, 1)] == [1, 0]
 
 
 def test_it_turns_to_the_near_side_of_a_large_foe():
@@ -159,5 +224,5 @@ def test_a_sealed_plan_or_an_unseen_windup_does_not_change_its_mix():
 )
 def test_it_plays_on_under_odd_kharon_rules(changes):
     fight = kharon(**changes)
-    play(fight, Searcher(fight.encounter.game, FAST), rounds=12)
+    play(fight, Bot(fight.encounter.game, None), rounds=12)
     assert fight.over or fight.now.rounds > 12
