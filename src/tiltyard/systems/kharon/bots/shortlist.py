@@ -49,7 +49,11 @@ class Shortlist(Aiming):
         # The end of the list may be cut off, so its head holds one plan of each kind.
         longest = max(len(kind) for kind in kinds)
         mixed = [kind[rank] for rank in range(longest) for kind in kinds if rank < len(kind)]
-        return mixed[: _MOST_IN_A_DUEL if len(self.tokens()) == 2 else _MOST_IN_A_CROWD]
+        openings = [one.verb for one in shots if self._aimed(me, one, foe, STILL)[0]]
+        obvious = [plan for plan in mixed if plan in openings][:1] or [
+            step[0] for step in pressing[:1]
+        ]
+        return obvious + mixed[: _MOST_IN_A_DUEL if len(self.tokens()) == 2 else _MOST_IN_A_CROWD]
 
     def _stays(self, me: Fighter, step: Step) -> bool:
         """Whether a move neither steps nor turns, so that waiting does as well."""
