@@ -147,6 +147,9 @@ class PlayerView:
 
     def undos(self) -> tuple[str, str]:
         """Say what the viewer's undo would take back, if anything, and their undo of a round."""
+        chooser = self.cache.get("unseen", self.public.version, self._table.last_unseen_chooser)
+        if self.person != HOST and chooser not in self.seats:
+            return "", ""
         step = self._table.undoable(self.person)
         whole = self._table.undoable(self.person, whole_round=True)
         return step.words if step else "", whole.words if whole else ""

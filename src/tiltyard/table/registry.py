@@ -91,11 +91,12 @@ class TableRegistry:
         tables = self.store.tables()
         return [(one, vacancy) for one, vacancy in tables if vacancy and one.table not in in_use]
 
-    def runner(self, table_id: str) -> TableRunner:
-        """Find or load a shared table, and bring it up to date with the disk."""
+    def runner(self, table_id: str, *, catch_up: bool = True) -> TableRunner:
+        """Find or load a shared table, and as a rule bring it up to date with the disk."""
         if (runner := self._runners.get(table_id)) is None:
             return self._keep(self.store.open_table(table_id))
-        runner.catch_up()
+        if catch_up:
+            runner.catch_up()
         return runner
 
     def create(

@@ -4,7 +4,7 @@ A `Table` decides who may do what and what is due next. It reads and writes noth
 method checks before it changes anything, so a refusal leaves the table as it was.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -207,11 +207,24 @@ class Table:
             raise InputError(f"{self.game.names[seat]} has no sealed plan to withdraw.")
         self._unseal(seat)
 
+    def last_unseen_chooser(self) -> int | None:
+        """Find the seat of a person's last choice, unless dice or revealed plans have followed."""
+        for step in self.fight.steps_back():
+            if isinstance(step.entry, Noted):
+                continue
+            if step.reveals_plans or not isinstance(step.entry, Acted):
+                return None
+            if step.entry.seat not in self.bots:
+                return step.entry.seat
+            if step.entry.ordered and not step.still_sealed:
+                return None
+        return None
+
     def undoable(self, person: int | None, *, whole_round: bool = False) -> Undo | None:
         """Find what this person's undo would take back."""
         fight, own_seats = self.fight, self.people.seats_of(person)
         if person != HOST:
-            harmless = not whole_round and self._last_choice_is_unseen(own_seats)
+            harmless = not whole_round and self.last_unseen_chooser() in own_seats
             return last_step(fight.steps_back(), self.game.names, own_seats) if harmless else None
         seats = set(playable(self.game))
         if not self._bots_are_paused:  # A bot would only make its choice again.
@@ -433,19 +446,6 @@ class Table:
     @property
     def _bots_are_paused(self) -> bool:
         return self.shared and self.options.bots_paused
-
-    def _last_choice_is_unseen(self, seats: Collection[int]) -> bool:
-        """Say whether no dice, plans or other people have followed these seats' last choice."""
-        for step in self.fight.steps_back() if seats else ():
-            if isinstance(step.entry, Noted):
-                continue
-            if step.reveals_plans or not isinstance(step.entry, Acted):
-                return False
-            if step.entry.seat not in self.bots:
-                return step.entry.seat in seats
-            if step.entry.ordered and not step.still_sealed:
-                return False
-        return False
 
     def _act(self, entry: Acted) -> None:
         turn = self.fight.now.turn

@@ -139,9 +139,13 @@ async def _host_only(connection: HTTPConnection) -> None:
         raise ForbiddenError("that is for the host. Open the link that 'tiltyard serve' printed.")
 
 
-async def visitor(connection: HTTPConnection, table_id: str) -> Visitor:
+async def _visit(connection: HTTPConnection, table_id: str) -> Visitor:
+    return visitor(connection, table_id)
+
+
+def visitor(connection: HTTPConnection, table_id: str, *, catch_up: bool = True) -> Visitor:
     tables: TableRegistry = connection.app.state.tables
-    runner = tables.runner(table_id)
+    runner = tables.runner(table_id, catch_up=catch_up)
     if comes_from_host(connection):
         return Visitor(tables, runner, HOST)
     token = _bearer_token(connection) or connection.cookies.get(guest_cookie(table_id), "")
@@ -151,4 +155,4 @@ async def visitor(connection: HTTPConnection, table_id: str) -> Visitor:
 Tables = Annotated[TableRegistry, Depends(_tables)]
 IsHost = Annotated[bool, Depends(_is_host)]
 HostOnly = Depends(_host_only)
-Visit = Annotated[Visitor, Depends(visitor)]
+Visit = Annotated[Visitor, Depends(_visit)]

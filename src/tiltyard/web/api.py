@@ -14,9 +14,10 @@ from tiltyard.engine.errors import InputError
 from tiltyard.fight.options import TableOptions
 from tiltyard.fight.saves import LogLine
 from tiltyard.fight.script import parse_faces, write_encounter, write_script
+from tiltyard.table.errors import ForbiddenError, StaleError
 from tiltyard.table.people import HOST
 from tiltyard.table.player_view import log_of
-from tiltyard.table.registry import ListedFight
+from tiltyard.table.registry import ListedFight, Visitor
 from tiltyard.table.snapshot import ChoicePrompt, SeatAdvice, Snapshot
 from tiltyard.table.table import Table
 from tiltyard.web import bodies
@@ -30,6 +31,7 @@ from tiltyard.web.access import (
     links_for,
     qr_code,
     set_cookie,
+    visitor,
 )
 from tiltyard.web.pages.home import ExampleFight, installed_systems
 from tiltyard.web.routing import Router
@@ -62,13 +64,23 @@ class Svg(Response):
 
 
 @router.post("/answers", response_model=Snapshot)
-async def answer(body: bodies.PromptAnswer, visit: Visit, request: Request) -> Snapshot | Response:
+async def answer(body: bodies.PromptAnswer, table_id: str, request: Request) -> Snapshot | Response:
     """Make a choice or seal a plan. The host may also answer a bot's prompt.
 
     With `Prefer: return=minimal`, for a caller who has the socket, the reply is 204 and empty.
     """
-    with visit.runner.change() as table:
-        table.answer(visit.person, body.prompt, body.action)
+
+    def answered(*, catch_up: bool) -> Visitor:
+        visit = visitor(request, table_id, catch_up=catch_up)
+        with visit.runner.change() as table:
+            table.answer(visit.person, body.prompt, body.action)
+        return visit
+
+    # A save is refused if the fight has been played elsewhere, so only then need the disk be read.
+    try:
+        visit = answered(catch_up=False)
+    except (StaleError, ForbiddenError):
+        visit = answered(catch_up=True)
     if request.headers.get("prefer") == "return=minimal":
         return Response(status_code=204)
     return visit.view().snapshot

@@ -25,7 +25,7 @@ async def socket(connection: WebSocket, table_id: str, send: str = "table") -> N
     await connection.accept()
     with suppress(WebSocketDisconnect):
         try:
-            await _serve(connection, await visitor(connection, table_id), send.split(","))
+            await _serve(connection, visitor(connection, table_id), send.split(","))
         except InputError as error:
             await connection.close(GONE if isinstance(error, MissingError) else TRY_AGAIN_LATER)
 

@@ -6,6 +6,8 @@ from tiltyard.engine import View
 from tiltyard.systems.kharon import events
 from tiltyard.systems.kharon.battle_map import Squares
 
+_SWINGS = events.Hit, events.Dodged, events.Whiffed
+
 
 class Aftermath(NamedTuple):
     """Each `int` that comes first is a line's place in the log."""
@@ -30,7 +32,7 @@ def aftermath(view: View) -> Aftermath:
         event = line.detail
         if line.kind == "round":
             swings = []
-        elif isinstance(event, events.Hit | events.Dodged | events.Whiffed):
+        elif isinstance(event, _SWINGS):
             if not swings:
                 rounds[place] = swings
             swings.append(event.lit)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.markup import side_class
 from tiltyard.systems.kharon.battle_map import AHEAD, FLOOR, BattleMap, Squares
 from tiltyard.systems.kharon.cards import diagram
-from tiltyard.systems.kharon.marks import Threat, countdown
+from tiltyard.systems.kharon.marks import Threat, countdown, initials
 from tiltyard.systems.kharon.sheet import Ability
 from tiltyard.systems.kharon.terrain import MARGIN, SQUARE, corner, outline
 from tiltyard.systems.kharon.words import shape
@@ -41,7 +43,16 @@ class Crest(NamedTuple):
     boss: Markup
 
 
-def boss(side: int, letter: str) -> Markup:
+@lru_cache(maxsize=128)
+def crests(game: AnyGame) -> list[Crest]:
+    """By seat."""
+    return [
+        Crest(Markup(side_class(game, side)), _boss(side, mark))
+        for side, mark in zip(game.side_of, initials(game.names), strict=True)
+    ]
+
+
+def _boss(side: int, letter: str) -> Markup:
     drawn = Markup('<path class="boss" d="{}"/><text y="4.3">{}</text>')
     return drawn.format(_BOSSES[side % len(_BOSSES)], letter)
 

@@ -40,7 +40,7 @@ def fragments(player: PlayerView) -> dict[str, Sequence[str]]:
     Each is a list of the pieces between its seams.
     """
     game, view, sight = player.game, player.view, player.sight
-    logged, planned = len(view.log), (player.asked, view.plans)
+    logged = len(view.log)
 
     def own(name: str, inputs: object, draw: Callable[[PlayerView], str]) -> list[str]:
         return player.cache.get((name, player.person), inputs, lambda: cut(draw(player)))
@@ -49,7 +49,7 @@ def fragments(player: PlayerView) -> dict[str, Sequence[str]]:
     return {
         "goal": own("goal", (game, player.seats, opening), _goal),
         "board": _board(player),
-        "standing": own("standing", (sight, planned), standing_html),
+        "standing": cut(standing_html(player)),
         "turn": cut(turn_html(player)),
         "news": own("news", (sight, logged), lambda _: news_html(game, view)),
         "log": player.cache.get(

@@ -12,7 +12,7 @@ from tiltyard.engine.markup import side_class
 from tiltyard.engine.names import fold
 from tiltyard.engine.view import View
 from tiltyard.table.player_view import PlayerView, standing_seats
-from tiltyard.web.pages.rendering import fragment, kept_fragment
+from tiltyard.web.pages.rendering import fragment
 
 _MOST_IN_FULL = 2
 """With more combatants than this, only the one being played shows all its figures."""
@@ -45,8 +45,18 @@ class OwnCombatant(NamedTuple):
 
 
 def standing_html(player: PlayerView) -> str:
+    """Draw it afresh only if the figures differ, since most turns leave a viewer's as they were."""
+    view, figures, commitments = player.view, _figures(player), _commitments(player)
+    # With one combatant there is no saying which is being played.
+    asked = player.asked if len(view.seats) > 1 else []
+    sealed, over = view.seats & player.public.sealed, player.public.over
+    inputs = player.game, figures, commitments, asked, [*view.plans], sealed, over
+    draw = partial(_drawn, player, *figures, commitments)
+    return player.cache.get(("standing", player.person), inputs, draw)
+
+
+def _drawn(player: PlayerView, now: _Figures, was: _Figures, commitments: dict[int, str]) -> str:
     game, view, asked = player.game, player.view, player.asked
-    commitments, figures = _commitments(player), _shown_figures(player)
     seats = sorted(view.seats)
     friends = {game.side_of[seat] for seat in seats}
     threats: dict[str, list[int]] = {}
@@ -60,15 +70,12 @@ def standing_html(player: PlayerView) -> str:
         progress = "sealed-plan" if seat in player.public.sealed else commitment and "committed"
         classes = side_class(game, game.side_of[seat]), "out" * (commitment is None), progress
         words = " ".join(filter(None, classes))
-        return OwnCombatant(
-            seat, game.names[seat], words, figures[seat], commitment, seat in plannable
-        )
+        figures = _compared(now[seat], was.get(seat, {}))
+        return OwnCombatant(seat, game.names[seat], words, figures, commitment, seat in plannable)
 
     party = list(map(own, seats))
     foremost = [*asked, *(seat for seat in seats if seat in commitments), *seats][:1]
-    return kept_fragment(
-        player.cache,
-        player.person,
+    return fragment(
         "fight/standing.html",
         game=game,
         table=player.public.id,
@@ -97,7 +104,8 @@ def _commitments(player: PlayerView) -> dict[int, str]:
     return player.cache.get(("commitments", player.person), player.sight, described)
 
 
-def _shown_figures(player: PlayerView) -> dict[int, list[ShownFigure]]:
+def _figures(player: PlayerView) -> tuple[_Figures, _Figures]:
+    """Give the viewer's figures as they are, and as they were at their last choice."""
     kept, person, then = player.cache.get, player.person, player.sight_before
     latest = partial(kept, ("figures", person))
 
@@ -106,8 +114,7 @@ def _shown_figures(player: PlayerView) -> dict[int, list[ShownFigure]]:
         return latest(then, lambda: _known_figures(*player.before())) if then else {}
 
     was = kept(("earlier figures", person), then, earlier)
-    now = latest(player.sight, lambda: _known_figures(player.game, player.view))
-    return {seat: _compared(figures, was.get(seat, {})) for seat, figures in now.items()}
+    return latest(player.sight, lambda: _known_figures(player.game, player.view)), was
 
 
 def _known_figures(game: AnyGame, view: View) -> _Figures:
