@@ -1,12 +1,13 @@
 """A system's own drawing of a fight, or one made from its description of the board."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from hashlib import sha256
+from typing import Any
 
 from markupsafe import Markup, escape
 
 from tiltyard.bots.worlds import known_board
-from tiltyard.engine.board import Piece
+from tiltyard.engine.board import Board, Piece
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.markup import SEAM, cut, side_class
 from tiltyard.engine.view import View, own_choice
@@ -32,29 +33,53 @@ def board_pieces(game: AnyGame, view: View, backdrop: str, cache: ViewCache) -> 
     return pieces
 
 
-def _described(game: AnyGame, view: View, cache: ViewCache) -> str:
+def _described(game: AnyGame, view: View, cache: ViewCache) -> list[str]:
     described, choice = known_board(game, view), own_choice(view)
     offered = set(map(str, choice.actions if choice else ()))
-    colours = [side_class(game, side) for side in game.side_of]
+    draw = partial(kept_fragment, cache, "", game=game, colours=_colours(game))
+    has_order = described.order and len(game.names) > 2
+    parts = {
+        f"<!-- piece {one.seat} -->": _piece(game, one, offered, cache)
+        for one in described.pieces()
+    }
+    parts["<!-- trays -->"] = draw("fight/trays.html", trays=described.trays)
+    parts["<!-- order -->"] = draw("fight/order.html", order=described.order) if has_order else ""
+    layout = {
+        "meters": described.meters,
+        "places": described.places,
+        "offered": [place.action for place in described.places if place.action in offered],
+        "acting": described.order[:1] if described.places else (),
+        "companies": [
+            (side, label, [(row.label, [one.seat for one in row.pieces]) for row in rows])
+            for side, rows, label in described.companies
+        ],
+    }
+    frame = cache.get("frame", (game, layout), partial(_frame, game, described, layout))
+    return [parts.get(piece, piece) for piece in frame]
 
-    def piece_html(one: Piece) -> Markup:
-        its = [action for action in one.actions() if action in offered] if offered else []
-        # A piece goes back and forth between these looks, so each of them is kept.
-        look = one.seat, one.active, bool(its)
-        return kept_fragment(cache, look, "fight/piece.html", game=game, one=one, offered=its)
 
-    pieces = {one.seat: piece_html(one) for one in described.pieces()}
-    return fragment(
-        "fight/board.html",
-        game=game,
-        board=described,
-        facing=described.has_rows,
-        colours=colours,
-        offered=offered,
-        pieces=pieces,
-        gone=[seat for seat in range(len(game.names)) if seat not in pieces],
-        trays=kept_fragment(cache, "", "fight/trays.html", trays=described.trays, colours=colours),
-    )
+def _frame(game: AnyGame, described: Board, layout: dict[str, Any]) -> list[str]:
+    shown = {one.seat for one in described.pieces()}
+    gone = [seat for seat in range(len(game.names)) if seat not in shown]
+    context = {"colours": _colours(game), "facing": described.has_rows, "gone": gone}
+    return cut(fragment("fight/board.html", game=game, **context, **layout))
+
+
+def _piece(game: AnyGame, one: Piece, offered: set[str], cache: ViewCache) -> str:
+    its = [action for action in one.actions() if action in offered] if offered else []
+
+    def drawn() -> str:
+        meters = kept_fragment(cache, one.seat, "fight/meters.html", meters=one.meters, out=one.out)
+        return fragment("fight/piece.html", game=game, one=one, offered=its, meters=meters)
+
+    # A piece goes back and forth between these looks, so each of them is kept.
+    return cache.get(("piece", one.seat, one.active, bool(its)), (game, one, its), drawn)
+
+
+@lru_cache(maxsize=256)
+def _colours(game: AnyGame) -> list[str]:
+    """Give each seat's CSS class."""
+    return [side_class(game, side) for side in game.side_of]
 
 
 @lru_cache(maxsize=256)

@@ -1,6 +1,7 @@
 """The fight page: the parts that every push redraws, and the dialogs that it fetches."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from fastapi import Request, Response
@@ -9,7 +10,7 @@ from markupsafe import Markup
 
 from tiltyard.bots.policies import policy_names
 from tiltyard.bots.worlds import sees_public_board
-from tiltyard.engine.game import Game
+from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.markup import SEAM, cut
 from tiltyard.fight.news import news_start
 from tiltyard.table.errors import MissingError
@@ -18,7 +19,7 @@ from tiltyard.table.player_view import PlayerView
 from tiltyard.web.access import Visit, links_for
 from tiltyard.web.pages.boards import board_pieces
 from tiltyard.web.pages.cards import sheet_cards
-from tiltyard.web.pages.news import log_html, log_items, news_html
+from tiltyard.web.pages.news import log_html, log_items, news_pieces
 from tiltyard.web.pages.rendering import page
 from tiltyard.web.pages.rules import rulebook
 from tiltyard.web.pages.standing import standing_html
@@ -39,20 +40,17 @@ def fragments(player: PlayerView) -> dict[str, Sequence[str]]:
 
     Each is a list of the pieces between its seams.
     """
-    game, view, sight = player.game, player.view, player.sight
-    logged = len(view.log)
-
-    def own(name: str, inputs: object, draw: Callable[[PlayerView], str]) -> list[str]:
-        return player.cache.get((name, player.person), inputs, lambda: cut(draw(player)))
-
-    opening = view.rounds <= _ROUNDS_OF_OPENING
+    game, view, kept = player.game, player.view, player.cache.get
+    logged, opening = len(view.log), view.rounds <= _ROUNDS_OF_OPENING
     return {
-        "goal": own("goal", (game, player.seats, opening), _goal),
+        "goal": [_goal(game, player.side, opening)],
         "board": _board(player),
         "standing": cut(standing_html(player)),
         "turn": cut(turn_html(player)),
-        "news": own("news", (sight, logged), lambda _: news_html(game, view)),
-        "log": player.cache.get(
+        "news": kept(
+            ("news", player.person), (player.sight, logged), lambda: news_pieces(game, view)
+        ),
+        "log": kept(
             ("log", _EVERYBODY if player.log_readers is None else player.person),
             (player.public.moment, logged, player.log_readers),
             lambda: log_items(game, view.log[player.log_start :], player.log_start),
@@ -75,8 +73,9 @@ def _board(player: PlayerView) -> list[str]:
     )
 
 
-def _goal(player: PlayerView) -> str:
-    game, side, opening = player.game, player.side, player.view.rounds <= _ROUNDS_OF_OPENING
+@lru_cache(maxsize=1024)
+def _goal(game: AnyGame, side: int | None, opening: bool) -> str:
+    """Write the goal of the viewer's side, or the game's summary if they play none or several."""
     words = game.summary if side is None else game.describe_goal(side)
     return words and Markup('<p class="goal{}">{}</p>').format(" opening" * opening, words)
 

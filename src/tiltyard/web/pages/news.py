@@ -1,6 +1,6 @@
 """The news and the log as the fight page writes them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
@@ -12,40 +12,40 @@ from tiltyard.engine.events import Line
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.view import View
 from tiltyard.fight.news import PLAIN_KINDS, NewsLine, Rank, name_pattern, news_start, rank_news
-from tiltyard.web.pages.rendering import fragment
 
 _MOST_LINES = 80
 """Before this many recent lines, only the results that concern the viewer are sent."""
 
 
-def news_html(game: AnyGame, view: View) -> str:
+def news_pieces(game: AnyGame, view: View) -> list[str]:
+    """Write the news with each line as a piece, so that a push carries only the new ones.
+
+    fitting.js hides the lines of the lowest `data-rank` that there is no room for, and counts them.
+    """
     start, title = news_start(game, view)
     lines = rank_news(game, view, start)
     recent = len(view.log) - _MOST_LINES
     sent = [one for one in lines if one.place >= recent or one.rank >= Rank.OWN_RESULT]
-
-    rounds = [
-        (heading, [_turn_html(game, turn) for _, turn in groupby(its, attrgetter("turn"))])
-        for heading, its in groupby(sent[-2 * _MOST_LINES :], attrgetter("heading"))
+    sent = sent[-2 * _MOST_LINES :]
+    pieces = [
+        f'<div class="row spread" data-start="{start}" data-unsent="{len(lines) - len(sent)}" '
+        f'data-essential="{int(Rank.REASON)}"><h2 id="news-title" class="eyebrow">{title}</h2>',
+        '<button class="quiet" data-open="log"><span id="more" data-scripted>Whole log</span>'
+        '</button></div><div id="news-lines">',
     ]
-    return fragment(
-        "fight/news.html",
-        title=title,
-        start=start,
-        unsent=len(lines) - min(len(sent), 2 * _MOST_LINES),
-        rounds=rounds,
-        essential=Rank.REASON,
+    for heading, its in groupby(sent, attrgetter("heading")):
+        pieces.append(f'<div><b class="heading">{escape(heading)}</b>\n' if heading else "<div>")
+        for _, turn in groupby(its, attrgetter("turn")):
+            pieces += "<p>", *(_news_line(game, one) for one in turn), "</p>\n"
+        pieces.append("</div>\n")
+    return [*pieces, "" if sent else '<p class="hint">Nothing has happened yet.</p>', "</div>"]
+
+
+def _news_line(game: AnyGame, one: NewsLine) -> str:
+    return (
+        f'<span id="news-{one.place}" class="{_css_class(one.line)}" data-rank="{int(one.rank)}" '
+        f'data-fresh="{one.place}">{_with_names_coloured(game, one.line, one.own_names)} </span>'
     )
-
-
-def _turn_html(game: AnyGame, lines: Iterable[NewsLine]) -> Markup:
-    spans = [
-        f'{markup.SEAM!s}<span id="news-{one.place}" class="{_css_class(one.line)}" '
-        f'data-rank="{int(one.rank)}" data-fresh="{one.place}">'
-        f"{_with_names_coloured(game, one.line, one.own_names)} </span>"
-        for one in lines
-    ]
-    return Markup("".join(spans))
 
 
 def log_html(game: AnyGame, lines: Sequence[Line], start: int) -> Markup:
