@@ -70,11 +70,16 @@ def answer(fight, rng):
 
 
 def played(encounter, answers):
-    """So many answers, after the rolls that open it."""
+    """So many answers, after the rolls that open it, and then any that complete a round's plans.
+
+    Undoing a sealed plan costs far less than undoing a round, so all fights must end alike.
+    """
     fight, rng = Fight(encounter, seed=1), random.Random(1)
     while not fight.pending:
         fight.roll()
     for _ in range(answers):
+        answer(fight, rng)
+    while fight.now.sealed:
         answer(fight, rng)
     return fight
 

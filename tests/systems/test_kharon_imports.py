@@ -113,7 +113,9 @@ def test_a_picture_may_be_a_data_address_or_be_wrapped_or_lack_its_padding():
     ("data", "fault"),
     [
         (b"", "is not a Universal VTT map"),
-        (uvtt()[:40], "line 1 column 40"),
+        (uvtt()[:40], "line 1 column 32"),
+        pytest.param(b"[" * 100_000, "is not a Universal VTT map", id="deep"),
+        (b"\xe9{}", "is not a Universal VTT map"),
         (b"[1]", "not one JSON object"),
         (b"{}", "resolution: this is required"),
         (uvtt(size=(101, 4)), "101 by 4 squares"),
@@ -262,3 +264,9 @@ def test_the_terminal_draws_walls_and_doors_between_squares():
     fight.correct("gm shut door 1")
     assert "A→║ B←" in drawn(fight)
     assert "door 1, at d2: shut" in drawn(fight)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_map_may_be_in_any_of_unicodes_encodings(encoding):
+    text = uvtt().decode().replace("{", '{"name": "Crypte hantée", ', 1)
+    assert imported(text.encode(encoding)) == imported(uvtt())

@@ -7,7 +7,7 @@ from systems.kharon_maps import armed
 from systems.test_kharon_imports import imported
 from systems.uvtt_files import uvtt
 
-from tiltyard.engine.forms import Token
+from tiltyard.engine.forms import Entrant
 from tiltyard.files import maps
 from tiltyard.files.encounter import Encounter
 from tiltyard.systems.kharon.forms import FORM_HINTS
@@ -40,7 +40,7 @@ def on_import(data, tokens=COMPANY):
 
 
 def place(made, *tokens):
-    return FORM_HINTS.place(made["map"], made.get("imported"), [Token(*t) for t in tokens])
+    return FORM_HINTS.place(made["map"], made.get("imported"), [Entrant(*t) for t in tokens])
 
 
 def within(left, top, right, bottom):

@@ -9,7 +9,7 @@ tiltyard serve --system-file FILE
 from tiltyard.rules import Combatant, Condition, Field, HouseRules, Resource, Rules, action, style
 
 
-class Fighter(Combatant):
+class Skirmisher(Combatant):
     # A Field is fixed for a fight. A Resource, a Condition or a Figure can change.
     hp: int = Resource(2, "The damage that puts them down.", most=50, vital=True)
     armour: int = Field(default=10, ge=1, le=20, description="The least d20 that hits them.")
@@ -23,7 +23,7 @@ class Options(HouseRules):
     healing: int = Field(default=2, ge=1, le=50, description="The HP that a potion gives back.")
 
 
-class Skirmish(Rules[Fighter]):
+class Skirmish(Rules[Skirmisher]):
     """Everybody takes a turn in order, to **attack**, **guard** or **heal**.
 
     An attack hits if a d20 reaches the foe's armour. The last side standing wins.
@@ -44,7 +44,7 @@ class Skirmish(Rules[Fighter]):
     # `me` is whoever acts. A player types the method's name, and then a `foe` or an `ally`.
 
     @action
-    def attack(self, me: Fighter, foe: Fighter) -> None:
+    def attack(self, me: Skirmisher, foe: Skirmisher) -> None:
         """Roll to hit, then roll damage."""
         needed = foe.armour + (self.rules.guard_bonus if foe.guarding else 0)
         if self.roll_against(me, "1d20", needed, "to hit"):
@@ -55,18 +55,18 @@ class Skirmish(Rules[Fighter]):
             self.say(f"{me} needed {needed}, and misses.")
 
     @action
-    def guard(self, me: Fighter) -> None:
+    def guard(self, me: Skirmisher) -> None:
         """Be harder to hit until your next turn."""
         me.guarding = True
 
     @action(when=lambda me, ally: me.potions and ally.hp < ally.sheet.hp)
-    def heal(self, me: Fighter, ally: Fighter) -> None:
+    def heal(self, me: Skirmisher, ally: Skirmisher) -> None:
         """Spend a potion on yourself or an ally."""
         me.potions -= 1
         ally.hp += self.rules.healing
         self.say(f"{ally} is healed to {ally.hp} HP.")
 
     @style
-    def bully(self, me: Fighter) -> list[object]:
+    def bully(self, me: Skirmisher) -> list[object]:
         """Attack the foe with the least HP."""
         return [("attack", min(self.foes(me), key=lambda foe: foe.hp))]

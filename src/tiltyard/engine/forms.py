@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-__all__ = ["Card", "FormHints", "Grid", "Remedy", "Token"]
+__all__ = ["Card", "Entrant", "FormHints", "Grid", "Remedy"]
 
 
 class Card(NamedTuple):
@@ -24,7 +24,7 @@ class Remedy(NamedTuple):
     rules: Mapping[str, Any]
 
 
-class Token(NamedTuple):
+class Entrant(NamedTuple):
     """A combatant, as far as finding it a square goes."""
 
     side: int
@@ -82,7 +82,7 @@ class FormHints:
     """For each kind of content, makes the cards of an entry. By default they list its fields."""
     menu: tuple[str, ...] = ()
     """Actions that keep their places in a fight's menu, legal or not. `move *` is every move."""
-    place: Callable[[str, Any, Sequence[Token]], list[dict[str, str]]] | None = None
+    place: Callable[[str, Any, Sequence[Entrant]], list[dict[str, str]]] | None = None
     """Gives each token's `at` and `facing`, from a `grid`'s rows, any imported map and the tokens.
 
     By default a token that needs a square takes the open one that is nearest to its side.

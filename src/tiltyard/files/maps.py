@@ -42,20 +42,17 @@ def import_data(
 
 
 def read_json(model: type[Checked], data: bytes, kind: str) -> Checked:
-    """Read a map that is JSON, within the limits. Only its ASCII is kept."""
+    """Read a map that is JSON, within the limits."""
     # A picture, which is nearly all of such a file, has none of these marks.
     if sum(map(data.count, (b",", b"[", b"{"))) > MAX_MARKS:
         raise ValueError(f"it has too many keys and values: the limit is {MAX_MARKS:,}")
-    # One wider character would make the whole text four times as big.
-    encoding = json.detect_encoding(data)
-    text = data.decode("ascii" if encoding.startswith("utf-8") else encoding, "ignore")
     try:
-        return model.model_validate_json(text)
-    except ValidationError as error:
-        if (fault := error.errors()[0])["loc"]:
-            raise
-        cause = fault.get("ctx", {}).get("error", "it is not one JSON object")
-        raise ValueError(f"is not {kind}, which is JSON: {cause}") from None
+        document = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"is not {kind}, which is JSON: {error}") from None
+    if not isinstance(document, dict):
+        raise ValueError(f"is not {kind}, which is JSON: it is not one JSON object")
+    return model.model_validate(document)
 
 
 def note_on(encounter: Mapping[str, Any]) -> str:

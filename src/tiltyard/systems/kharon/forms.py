@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tiltyard.engine.forms import Card, FormHints, Grid, Token
+from tiltyard.engine.forms import Card, Entrant, FormHints, Grid
 from tiltyard.systems.kharon.battle_map import FLOOR, OBSTACLE, WALL, BattleMap, tidy_map
 from tiltyard.systems.kharon.cards import ATTACK_TITLES, unscaled_card, weapon_cards, wielded_cards
 from tiltyard.systems.kharon.gear import STATS, Gear, Spell, Weapon
@@ -52,7 +52,7 @@ def _gear_card(gear: Gear, figures: dict[str, object]) -> Card:
     return Card(gear.name, {**figures, **scaling, **needs}, gear.about)
 
 
-def _place(rows: str, imported: Any, tokens: Sequence[Token]) -> list[dict[str, str]]:
+def _place(rows: str, imported: Any, tokens: Sequence[Entrant]) -> list[dict[str, str]]:
     ground = Imported.model_validate(imported).battle_map(rows) if imported else BattleMap(rows)
     return place_tokens(ground, tokens)
 

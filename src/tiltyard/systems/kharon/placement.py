@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, compress, islice, product, tee
 
-from tiltyard.engine.forms import Token
+from tiltyard.engine.forms import Entrant
 from tiltyard.systems.kharon.battle_map import AHEAD, FACINGS, BattleMap
 from tiltyard.systems.kharon.lines import A_WALL
 from tiltyard.systems.kharon.routes import Body, can_reach, striking_squares
@@ -15,7 +15,7 @@ _ROOMS_TRIED = 4
 _EVERY_DOOR = ~A_WALL
 
 
-def place_tokens(ground: BattleMap, tokens: Sequence[Token]) -> list[dict[str, str]]:
+def place_tokens(ground: BattleMap, tokens: Sequence[Entrant]) -> list[dict[str, str]]:
     """A square and a facing for each token. One that has a square on which it fits keeps it.
 
     One for which there is no room is put on top of its side, where it is seen and can be moved.
@@ -37,7 +37,7 @@ def place_tokens(ground: BattleMap, tokens: Sequence[Token]) -> list[dict[str, s
 class _Attempt:
     """One attempt to place everybody. `rooms` is the same map with every door shut."""
 
-    def __init__(self, ground: BattleMap, rooms: BattleMap, tokens: Sequence[Token]) -> None:
+    def __init__(self, ground: BattleMap, rooms: BattleMap, tokens: Sequence[Entrant]) -> None:
         self._ground, self._rooms, self._tokens = ground, rooms, tokens
         self._taken = set[int]()
         self._camps: dict[int, int] = {}
@@ -90,7 +90,7 @@ class _Attempt:
                 return _nearest(ground, farthest, middle)[0]
         return middle
 
-    def _square_for(self, token: Token) -> int | None:
+    def _square_for(self, token: Entrant) -> int | None:
         """Find the free square nearest to its camp. A large token needs a way from it to a foe."""
         camp, size = self._camps[token.side], token.size
         rings = chain(self._rooms.spread([camp], 1), self._ground.spread([camp], 1))
@@ -102,7 +102,7 @@ class _Attempt:
         squares, starts = tee(chain([first], free))
         return next(compress(squares, can_reach(self._ground, starts, size, goals)), first)
 
-    def _foes_of(self, token: Token) -> Iterator[Body]:
+    def _foes_of(self, token: Entrant) -> Iterator[Body]:
         yield from ((camp, 1) for side, camp in self._camps.items() if side != token.side)
         for index, at in self.placed.items():
             if self._tokens[index].side != token.side:

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field
 
-from tiltyard.engine.forms import Token
+from tiltyard.engine.forms import Entrant
 from tiltyard.files.maps import read_json
 from tiltyard.systems.kharon.battle_map import FLOOR
 from tiltyard.systems.kharon.imported import FARTHEST, Imported
@@ -57,7 +57,7 @@ def encounter_from(data: bytes, source: str, tokens: Sequence[tuple[int, int]]) 
     file = read_json(_File, data, "a Universal VTT map")
     rows = _rows(file.resolution.map_size)
     imported = _with_doorways(_imported(file))
-    wanted = [Token(*token) for token in tokens or ((0, 1), (1, 1))]
+    wanted = [Entrant(*token) for token in tokens or ((0, 1), (1, 1))]
     places = place_tokens(imported.battle_map(rows), wanted)
     if not tokens:
         places = [one | place for one, place in zip(_DUELLISTS, places, strict=True)]

@@ -9,7 +9,7 @@ from fastapi import Query, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.forms import Grid, Token
+from tiltyard.engine.forms import Entrant, Grid
 from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.files import maps
 from tiltyard.files.cautions import cautions
@@ -132,7 +132,7 @@ def place_tokens(system: str, layout: TokenLayout) -> list[dict[str, str]]:
     editor = EditorContext(system)
     if not (grid := editor.hints.grid):
         raise InputError(f"{editor.system.title} is not played on a map.")
-    tokens = [Token(one.side, one.size, one.at) for one in layout.tokens]
+    tokens = [Entrant(one.side, one.size, one.at) for one in layout.tokens]
     try:
         rows = grid.tidy(layout.rows)
         if editor.hints.place:
@@ -144,7 +144,7 @@ def place_tokens(system: str, layout: TokenLayout) -> list[dict[str, str]]:
     return [{grid.at: at} for at in _first_open_squares(grid, rows.split(), tokens)]
 
 
-def _first_open_squares(grid: Grid, rows: list[str], tokens: Sequence[Token]) -> Iterator[str]:
+def _first_open_squares(grid: Grid, rows: list[str], tokens: Sequence[Entrant]) -> Iterator[str]:
     """Put tokens on the first free floor, for a system that has no placing of its own."""
     floor = next(iter(grid.terrain))
     places = {
