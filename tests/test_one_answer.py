@@ -71,11 +71,11 @@ def test_every_way_of_asking_agrees(text, method, policy, tmp_path, monkeypatch)
 
 
 def test_a_report_on_long_fights_gives_only_its_variations_to_a_style(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.study.survey._LONGEST_FIGHT", 0)
+    monkeypatch.setattr("tiltyard.analysis.study.contrasts._LEAST_PLANNED", 1)
     report = tiltyard.report(tiltyard.Encounter.from_toml(brawl("abc")), effort=0.01)
-    assert set(report.survey.odds.policies.values()) == {"fast"}
+    assert set(report.survey.odds.policies.values()) == {"best"}
     assert report.survey.variations_policy == "aggressive"
-    assert "its variations use the aggressive style" in report.survey.notes[0]
+    assert "turn order are played in the aggressive style" in report.survey.notes[0]
 
 
 def test_comparing_rules_in_a_crowd_uses_the_policy_of_its_odds():

@@ -6,7 +6,7 @@ import pytest
 
 import tiltyard
 from tiltyard import InputError, engine
-from tiltyard.engine import NEW_ROUND, Dice, Over, Roll
+from tiltyard.engine import NEW_ROUND, Choice, Dice, Over, Roll
 
 SAMPLED = {"max_states": 0, "jobs": 1, "fights": 100, "resume": False}
 D10 = Dice(1, 10)
@@ -36,7 +36,9 @@ class LongMarch(engine.Game[March, State]):
         return State()
 
     def prompt(self, state):
-        return Over("a", "Ann arrives.") if state.left == 0 else Roll(0, D10, "to march")
+        if state.left is None:
+            return Roll(0, D10, "to set out")
+        return Choice(0, ("march",)) if state.left else Over("a", "Ann arrives.")
 
     def step(self, state, answer, tell):
         tell(NEW_ROUND)

@@ -55,7 +55,7 @@ def test_errors_cancel_in_a_mean_unless_they_lean_one_way():
     assert Change.averaged([free] * 4) == Change(0, 1, 1, 0.5, 1.5)
     assert Change.averaged([leaning] * 4) == leaning
     even, lopsided = (butts({"Ann.eye": eye}) for eye in (10, 19))
-    found = compare({"rules.wind": 4}, [even, lopsided], **SAMPLED).matchups
+    found = compare({"rules.wind": 4}, [even, lopsided], fights=50, **SAMPLED).matchups
     assert [one.changes["fairness"].may_lean for one in found] == [True, False]
 
 

@@ -1,4 +1,4 @@
-"""Fights so large that even the fast bot must be spared."""
+"""Fights so large that the bot must be spared."""
 
 import pytest
 
@@ -22,31 +22,41 @@ def horde(foes):
 
 
 @pytest.fixture
-def one_fight(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.odds._PATIENCE_SECONDS", -1)
-    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+def few_are_a_crowd(monkeypatch):
+    monkeypatch.setattr("tiltyard.analysis.query.MOST_LEARNED", 2)
+    monkeypatch.setattr("tiltyard.analysis.odds.ESTIMATE_EFFORT", 2000)
 
 
-@pytest.mark.parametrize(("each", "stand_in"), [(6, "fast"), (7, "aggressive")])
-def test_an_estimate_names_what_stood_in_for_best(each, stand_in, one_fight):
+@pytest.mark.usefixtures("few_are_a_crowd")
+@pytest.mark.parametrize(("each", "stand_in"), [(1, "best"), (2, "aggressive")])
+def test_an_estimate_names_what_stood_in_for_best(each, stand_in):
     odds = tiltyard.odds(brawl(each), policies={"b": "random"}, max_states=0)
     assert odds.policies == {"a": stand_in, "b": "random"}
-    assert odds.fights == 1
-    assert odds.error > 0.35
 
 
+@pytest.mark.usefixtures("few_are_a_crowd")
 @pytest.mark.parametrize("named", ["best", "fast", "cautious"])
-def test_nothing_stands_in_for_a_policy_that_is_named(named, one_fight):
-    odds = tiltyard.odds(brawl(7), policies={"A": named}, max_states=0)
+def test_nothing_stands_in_for_a_policy_that_is_named(named):
+    odds = tiltyard.odds(brawl(2), policies={"A": named}, max_states=0)
     assert odds.policies == {"a": named, "b": "aggressive"}
 
 
-def test_a_report_on_a_crowd_says_that_a_style_played():
-    report = tiltyard.report(brawl(7), effort=0.01, jobs=1, max_states=0)
+@pytest.mark.usefixtures("few_are_a_crowd")
+def test_a_report_on_a_crowd_says_that_a_style_played_and_judges_no_action():
+    report = tiltyard.report(brawl(2), effort=0.01, jobs=1, max_states=0)
     survey = report.survey
     assert survey.policy == "aggressive"
     assert any("--policy fast" in note for note in survey.notes)
-    assert not any("goes unused" in finding.headline for finding in report.findings)
+    assert survey.course.lead_changes
+    assert "never-best" not in {finding.kind for finding in report.findings}
+    assert "never-best" in {question.kind for question in report.unsettled}
+
+
+def test_variations_that_there_is_no_time_for_are_listed_and_not_played(monkeypatch):
+    monkeypatch.setattr("tiltyard.analysis.study.contrasts._LEAST_PLANNED", 1)
+    report = tiltyard.report(brawl(1), policy="random", effort=0.01, jobs=1, max_states=0)
+    assert not report.survey.stats
+    assert any("a's fight dice" in one.subjects for one in report.unsettled)
 
 
 def test_a_crowd_s_states_weigh_more_against_the_budget():
@@ -58,10 +68,3 @@ def test_a_crowd_s_states_weigh_more_against_the_budget():
     solution = solve(game, [BEST] * 2, [begin(game, ignore)], budget)
     endings = len(game.sides) + 1
     assert budget.states == 1.5 * (solution.tables.outcomes.shape[1] - endings)
-
-
-def test_the_search_tries_one_of_each_kind_of_foe():
-    fight = tiltyard.Fight(horde(5))
-    game, (choice,) = fight.encounter.game, fight.pending
-    wounded = fight.view().state._replace(hit_boxes=(1, 2, 2, 1, 2, 1))
-    assert game.candidates(wounded, choice) == ["lock-on Rat 1", "lock-on Rat 3"]

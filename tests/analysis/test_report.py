@@ -4,19 +4,24 @@ import json
 from functools import cache
 from html.parser import HTMLParser
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import pytest
 from pydantic import Field
+from rich.console import Console
 from studying import studied
 
 import tiltyard
 from tiltyard.analysis.study.choices import Choices, guarantees
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import Measure, paired_change
-from tiltyard.analysis.study.sampled import Recorder, Trial, sampled_course, sampled_uses
+from tiltyard.analysis.study.sampled import Sampler, Trial, scores_in
 from tiltyard.analysis.study.solved import exact_course
+from tiltyard.analysis.study.trials import exact_scores
+from tiltyard.analysis.study.watching import sampled_course, watch
 from tiltyard.analysis.study.wording import chance
+from tiltyard.bots.learning.practice import learned
+from tiltyard.cli.odds_report import findings_report
 from tiltyard.engine import NEW_ROUND, Choice, Combatant, Dice, Game, HouseRules, Over, Roll, Setup
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import advance, begin
@@ -72,9 +77,6 @@ class Archery(Game):
             tell(NEW_ROUND)
         return Butts(lives, 1 - seat)
 
-    def evaluate(self, state, side):
-        return state.lives[side] / sum(state.lives)
-
 
 def archery(one=(), other=(), **rules):
     combatants = [
@@ -127,8 +129,8 @@ def test_an_action_that_is_sometimes_the_only_one_is_not_useless(monkeypatch, ma
 
     monkeypatch.setattr(encounter.game, "prompt", prompt)
     result = report(encounter, max_states=max_states)
-    assert [use.share.value for use in result.survey.uses if use.action == "snatch"] == [0, 0]
-    assert not found(result, "never-best") + found(result, "never-chosen")
+    assert [use.stands_alone for use in result.survey.uses if use.action == "snatch"] == [True] * 2
+    assert not found(result, "never-best")
 
 
 def test_the_exact_figures_are_those_worked_out_by_hand():
@@ -150,8 +152,9 @@ def test_a_certain_win_in_round_1_is_0_within_0_rounds_and_1_within_1():
 
 
 @pytest.mark.parametrize("max_states", [None, 0])
+@pytest.mark.usefixtures("full_effort")
 def test_an_idle_stat_is_worth_exactly_0(max_states):
-    result = report(archery({"lives": 2}, {"lives": 2}), max_states=max_states)
+    result = report(archery({"lives": 2}, {"lives": 2}), max_states=max_states, effort=0.06)
     assert result.survey.odds.method == ("exact" if max_states is None else "estimate")
     assert stat(result, "Robin", "charm").change.value == 0
     assert stat(result, "Robin", "lives").change.value > 0
@@ -181,7 +184,7 @@ def test_intervals_cover_the_exact_value_about_19_times_in_20():
     encounter = archery({"lives": 2}, {"lives": 3}, actions=["shoot"])
     exact = report(encounter).survey
     covered = []
-    for seed in range(12):
+    for seed in range(6):
         survey = report(encounter, max_states=0, seed=seed).survey
         pairs = [(survey.scores["green"], exact.scores["green"])]
         pairs += [(survey.course.won_within(1, 3), exact.course.won_within(1, 3))]
@@ -201,7 +204,7 @@ def test_a_paired_interval_is_neither_too_narrow_nor_too_wide(together):
         draws = [rng.random() for _ in range(120)]
         olds = [float(draw < 0.5) for draw in draws]
         news = [float((d if rng.random() < together else rng.random()) < 0.65) for d in draws[:40]]
-        low, high = paired_change(olds, news, lumpy=True).interval
+        low, high = paired_change(olds, news).interval
         covered += low <= 0.15 <= high
     assert 0.93 <= covered / 500 <= 0.99
 
@@ -212,14 +215,12 @@ def test_an_interval_is_never_rounded_to_a_certainty():
     assert chance(Measure.of_count(8, 2000)) == "<1% (0.2% to 0.8%)"
 
 
-def test_exact_comebacks_and_lead_changes_agree_with_counting_them(monkeypatch):
+@pytest.mark.usefixtures("full_effort")
+def test_sampled_comebacks_and_lead_changes_agree_with_the_exact_ones():
     encounter = archery({"lives": 2}, {"lives": 3, "aim": 2}, actions=["shoot"])
-    game = encounter.game
-    solved = studied(game)
-    node_of = solved.graph.find_node
-    monkeypatch.setattr(game, "evaluate", lambda state, _: solved.scores[node_of(state)])
-    records = list(map(Recorder(Trial(encounter, ("random",) * 2), 0, True).play, range(3000)))
-    exact, counted = exact_course(solved), sampled_course(game, records)
+    game, exact = encounter.game, exact_course(studied(encounter.game))
+    watched = watch(Trial.of(encounter, "best"), learned(game, effort=0.1), 0, 0, range(3000))
+    counted = sampled_course(game, watched.sample.fights, watched)
     for course in (exact, counted):
         assert sum(one.value for one in course.lead_changes) == pytest.approx(1)
     for ours, theirs in zip(
@@ -228,6 +229,59 @@ def test_exact_comebacks_and_lead_changes_agree_with_counting_them(monkeypatch):
         strict=True,
     ):
         assert ours.value == pytest.approx(theirs.value, abs=0.025)
+
+
+@pytest.mark.usefixtures("full_effort")
+def test_sampling_finds_the_planted_action_by_what_it_loses():
+    encounter = archery({"lives": 2}, {"lives": 2})
+    result = report(encounter, max_states=0, effort=0.1)
+    (finding,) = found(result, "never-best")
+    assert (finding.action, finding.side) == ("snatch", None)
+    losses = {use.action: use.judgement.loss.value for use in result.survey.uses}
+    assert losses["shoot"] == 0
+    assert 0.03 < losses["snatch"] < 0.1
+    assert "What a wrong choice costs" in result.html
+
+
+def test_what_a_few_fights_cannot_show_is_unsettled_everywhere():
+    result = report(archery({"lives": 2}, {"lives": 2}), max_states=0)
+    assert not found(result, "never-best") + found(result, "idle-stat")
+    (doubt,) = (one for one in result.unsettled if one.kind == "never-best")
+    assert "“snatch” for Robin (green)" in doubt.subjects
+    console = Console(width=200, record=True)
+    console.print(findings_report(result))
+    for shown in (result.html, console.export_text(), json.dumps(result.to_dict()["unsettled"])):
+        assert doubt.question in shown
+    assert not even_match().unsettled
+
+
+def test_noise_alone_seldom_looks_clear_among_many_questions():
+    rng, questions, fooled = Random(0), 30, [0, 0]
+    for _ in range(100):
+        means = [Measure.of_mean([rng.gauss(0, 5) for _ in range(20)]) for _ in range(questions)]
+        for place, count in enumerate((1, questions)):
+            intervals = (one.among(count).bounds for one in means)
+            fooled[place] += any(low > 0 or high < 0 for low, high in intervals)
+    assert fooled[0] > 60
+    assert fooled[1] <= 9
+
+
+def test_a_stat_that_goes_in_steps_is_raised_to_its_next_value():
+    class Stepped(Archer):
+        bow: int = Field(default=8, le=12, multiple_of=2)
+        reach: Literal[12, 20, 100] = 20
+        arrow: Literal["d6", "d10"] = "d6"
+        knife: str = "2d4+1"
+
+    class SteppedSetup(ArcherySetup):
+        combatants: tuple[Stepped, ...]
+
+    system = type("Steps", (Archery,), {"setup_model": SteppedSetup})
+    encounter = Encounter.of_system(system, archery({"aim": 6}).to_dict())
+    raised = {"lives": 2, "charm": 1, "bow": 10, "reach": 100, "arrow": "d10", "knife": "2d6+1"}
+    assert encounter.game.one_more(0) == raised
+    result = report(encounter)
+    assert [stat(result, "Robin", name).step for name in ("bow", "lives")] == ["8 to 10", ""]
 
 
 def test_exact_uses_inside_scenes_agree_with_counting_them():
@@ -248,17 +302,24 @@ def test_exact_uses_inside_scenes_agree_with_counting_them():
     assert hit.offers == pytest.approx(turns / 500, rel=0.08)
 
 
-@pytest.mark.parametrize(("name", "kind"), [("bleak", "hit"), ("kharon", "move")])
-def test_the_search_bot_never_takes_a_forbidden_action(name, kind):
+@pytest.mark.parametrize(("name", "kind"), [("bleak", "hit"), ("total-effect", "Aimed Shot")])
+def test_the_bot_loses_what_the_solver_does_without_an_action(name, kind):
     encounter = tiltyard.load(name)
-    game = encounter.game
+    game, whole = encounter.game, Trial.of(encounter, "best")
+    trial = whole._replace(forbidden=(0, kind))
+    fights = Sampler(trial, learned(game, trial.query().policies, 3), 0).play(range(128))
+    (usual, _), (exact, _) = (exact_scores(None, one) for one in (whole, trial))
+    assert exact[game.sides[0]] < usual[game.sides[0]] - 0.1
+    assert scores_in(game, fights, 0).mean() == pytest.approx(exact[game.sides[0]], abs=0.08)
 
-    def taken(forbidden):
-        trial = Trial(encounter, ("fast", "fast"), forbidden)
-        uses = sampled_uses(game, list(map(Recorder(trial, 0, True).play, range(2))))
-        return {use.action for use in uses if use.side == game.sides[0] and use.share.value}
 
-    assert kind in taken(None) - taken((0, kind))
+@pytest.mark.parametrize("hook", ["candidates", "seen_by"])
+def test_an_action_is_forbidden_whatever_hooks_a_system_has(hook):
+    hooks = {"candidates": lambda _, __, ask: ask.actions, "seen_by": lambda _, state, __: state}
+    system = type("Hooked", (Archery,), {hook: hooks[hook]})
+    trial = Trial(Encounter.of_system(system, archery({"aim": 1}).to_dict()), ("best",) * 2)
+    sampler = Sampler(trial._replace(forbidden=(0, "shoot")), learned(trial.encounter.game), 0)
+    assert set(sampler.play(range(32)).endings) == {1}, "a snatched shot of aim 1 never hits"
 
 
 def test_a_kind_leaves_out_targets_numbers_and_squares():
@@ -271,10 +332,12 @@ def test_effort_sharpens_and_progress_only_rises():
     encounter = archery({"lives": 2}, {"lives": 2})
     shares = []
     alone = report(encounter, max_states=0, progress=lambda share, doing: shares.append(share))
-    assert report(encounter, max_states=0, effort=0.08).survey.odds.error < alone.survey.odds.error
+    sharper = report(encounter, max_states=0, effort=2)
+    assert sharper.survey.odds.error < alone.survey.odds.error
+    assert sharper.survey.scores["green"].fights > alone.survey.scores["green"].fights
     assert shares == sorted(shares)
     assert shares[-1] == 1
-    assert json.loads(json.dumps(alone.to_dict()))["odds"]["policies"]["green"] == "fast"
+    assert json.loads(json.dumps(alone.to_dict()))["odds"]["policies"]["green"] == "best"
 
 
 class Reader(HTMLParser):

@@ -34,7 +34,12 @@ def findings_report(report: "tiltyard.Report") -> RenderableType:
         parts.append(Padding(Text(finding.text), (0, 0, 0, 2), expand=False))
         if remedy := report.remedies.get(finding.text):
             parts.append(Text(f"  {remedy.label}: {as_flags(settings_of(remedy))}", "dim"))
-    return Group(*parts) if report.findings else Group(*parts, "\nNothing stands out.")
+    parts += [] if report.findings else ["\nNothing stands out."]
+    parts += [Text("\nNot settled", "bold")] if report.unsettled else []
+    for one in report.unsettled:
+        line = Text.assemble(one.question, (f" {one.text}", "dim"))
+        parts.append(Padding(line, (0, 0, 0, 2), expand=False))
+    return Group(*parts)
 
 
 def score_meaning(game: AnyGame, seat: int) -> str:

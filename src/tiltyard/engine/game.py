@@ -13,6 +13,7 @@ from tiltyard.engine.forms import FormHints
 from tiltyard.engine.names import fold, match
 from tiltyard.engine.prompts import Action, Choice, Machine, State
 from tiltyard.engine.setup import Combatant, Setup
+from tiltyard.engine.steps_up import one_step_up
 from tiltyard.engine.wording import side_label
 
 if TYPE_CHECKING:
@@ -288,9 +289,8 @@ class Game(Machine[State], Generic[SetupModel, State]):
         return {}
 
     def one_more(self, seat: int) -> dict[str, Any]:
-        """Each of a combatant's stats, one point higher. By default, every whole-number field."""
-        fields = self.setup.combatants[seat].model_dump(mode="json")
-        return {field: value + 1 for field, value in fields.items() if type(value) is int}
+        """Each of a combatant's stats, one step higher. By default, every whole number and die."""
+        return one_step_up(self.setup.combatants[seat])
 
     def studies(self) -> Sequence["Study"]:
         """The tables and maps that only this system's report has."""

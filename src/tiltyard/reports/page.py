@@ -12,8 +12,8 @@ from matplotlib.colors import to_hex, to_rgb
 
 from tiltyard.analysis.study.findings import EXAMPLE
 from tiltyard.analysis.study.kinds import kinds_in
-from tiltyard.analysis.study.measures import Finding, Measure, StudyTable, Survey
-from tiltyard.analysis.study.wording import chance, figure
+from tiltyard.analysis.study.measures import Finding, Measure, StudyTable, Survey, Unsettled
+from tiltyard.analysis.study.wording import chance, figure, player
 from tiltyard.engine.forms import Remedy
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import side_label
@@ -32,11 +32,12 @@ def page(
     encounter: Encounter,
     survey: Survey,
     findings: Sequence[Finding],
+    unsettled: Sequence[Unsettled],
     remedies: Mapping[str, Remedy],
 ) -> str:
     game, folder = encounter.game, files(__package__)
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    templates.filters.update(chance=chance)
+    templates.filters.update(chance=chance, player=player)
     outcomes = _outcomes(game, survey)
     return templates.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
         css=folder.joinpath("report.css").read_text("utf-8"),
@@ -47,6 +48,7 @@ def page(
         basis=basis(survey.policy, [measure for _, _, measure, _ in outcomes]),
         outcomes=outcomes,
         findings=findings,
+        unsettled=unsettled,
         remedies=remedies,
         in_words=lambda remedy: settings_in_words(game, settings_of(remedy)),
         sections=list(ChartSections(game, survey)),
@@ -116,7 +118,7 @@ def _studies(game: AnyGame, grids: Sequence[StudyTable]) -> Iterator[StudySectio
         first, *others = group
         based = basis(first.policy, _measures(first))
         if first.kind == "crib" and first.policy:
-            based = f"Estimate: the {first.policy} policy's choices"
+            based = f"Estimate: {player(first.policy)}'s choices"
         chart = charts.heat_of_squares(first) if first.kind == "map" else ""
         shown = [grid for grid in (first, *others) if not _is_blank(grid)]
         if shown:

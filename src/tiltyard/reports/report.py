@@ -5,8 +5,8 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
-from tiltyard.analysis.study.findings import findings
-from tiltyard.analysis.study.measures import Finding, Survey
+from tiltyard.analysis.study.findings import findings, unsettled
+from tiltyard.analysis.study.measures import Finding, Survey, Unsettled
 from tiltyard.analysis.study.survey import survey
 from tiltyard.analysis.study.trials import ShareProgress
 from tiltyard.engine.forms import Remedy
@@ -18,6 +18,8 @@ from tiltyard.files.encounter import Encounter
 class Report:
     encounter: Encounter
     findings: list[Finding]
+    unsettled: list[Unsettled]
+    """The questions that sampling left open."""
     survey: Survey
     """Every figure behind the page."""
 
@@ -31,13 +33,15 @@ class Report:
         """The report as one page, which needs no other file."""
         from tiltyard.reports.page import page
 
-        return page(self.encounter, self.survey, self.findings, self.remedies)
+        return page(self.encounter, self.survey, self.findings, self.unsettled, self.remedies)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON values."""
         return {
             "title": self.encounter.title,
             "findings": [asdict(finding) | self._remedy_for(finding) for finding in self.findings],
+            "unsettled": list(map(asdict, self.unsettled)),
+            "questions": self.survey.questions,
             **asdict(self.survey),
             "odds": self.survey.odds.to_dict(),
         }
@@ -67,10 +71,11 @@ def report(
 ) -> Report:
     """Measure an encounter: exactly where it can be solved, and otherwise by sampling.
 
-    Sampled fights are played by `policy` (`fast` by default), and `effort` multiplies their number.
+    Sampled fights are played by `policy`, or else as in `odds`, and `effort` multiplies the work.
     `jobs` never changes the result. `progress` is told the share done and what is being done.
     """
     progress = progress or (lambda share, doing: None)
     measured = survey(encounter, policy, effort, seed, jobs, max_states, progress)
     progress(1.0, "Drawing the charts")
-    return Report(encounter, findings(encounter.game, measured), measured)
+    game = encounter.game
+    return Report(encounter, findings(game, measured), unsettled(game, measured), measured)

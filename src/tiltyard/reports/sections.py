@@ -5,15 +5,17 @@ from dataclasses import replace
 from math import ceil, isqrt
 from typing import NamedTuple
 
-from tiltyard.analysis.study.measures import MOST_LEAD_CHANGES, Contrast, Measure, Survey
+from tiltyard.analysis.study.measures import LEVEL, MOST_LEAD_CHANGES, Contrast, Measure, Survey
 from tiltyard.analysis.study.wording import (
     chance,
     change,
     figure,
     mean_length,
+    player,
     points,
     quoted,
     signed,
+    subject_of,
     who,
 )
 from tiltyard.engine.game import AnyGame
@@ -25,7 +27,8 @@ from tiltyard.reports.colours import GILT, NEUTRAL, side_colours
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 40
 _READING_ESTIMATES = (
-    " A pale bar could be chance alone. A 0 with no line means that no sampled fight changed."
+    " A pale bar could be chance alone, when so many are measured. A 0 with no line means that no "
+    "sampled fight changed."
 )
 _UNCLEAR = "No difference here is clear of chance yet. More fights would narrow the intervals."
 
@@ -51,7 +54,7 @@ def basis(policy: str | None, measures: Iterable[Measure]) -> str:
     fewest, most = sampled[0], sampled[-1]
     fights = ("" if fewest == most else f"{fewest:,} to ") + counted(most, "fight")
     extent = "Estimate" if all(counts) else "Partly an estimate"
-    return f"{extent}: {policy} policy, {fights}"
+    return f"{extent}: {player(policy).removeprefix('the ')}, {fights}"
 
 
 class ChartSections:
@@ -59,7 +62,7 @@ class ChartSections:
         self._game, self._survey, self._course = game, survey, survey.course
         self._colours = side_colours(game)
         self._exact = not survey.course.fights
-        self._best = "best play" if self._exact else f"the {survey.policy} policy"
+        self._best = "best play" if self._exact else player(survey.policy)
 
     def __iter__(self) -> Iterator[ChartSection]:
         survey, course = self._survey, self._course
@@ -71,6 +74,7 @@ class ChartSections:
             (ends and course.comebacks, self._comebacks),
             (ends and course.lead_changes, self._lead_changes),
             (survey.uses, self._uses),
+            (any(use.judgement for use in survey.uses), self._losses),
             (survey.forbidden, self._worth),
             (survey.styles, self._skill),
             (survey.stats, self._stats),
@@ -153,8 +157,9 @@ class ChartSections:
         rows = [_share(u.action, u.share, self._colours[u.side], u.side) for u in uses]
         rarest = min(uses, key=lambda use: use.share.value)
         verb = "best" if self._exact else "chosen"
+        least = "The least used is" if self._exact else "Among the least used is"
         lead = (
-            f"The least used is {quoted(rarest.action)}: for {who(self._game, rarest.side)} it is "
+            f"{least} {quoted(rarest.action)}: for {who(self._game, rarest.side)} it is "
             f"{verb} in {chance(rarest.share)} of the choices that offer it."
         )
         about = (
@@ -164,37 +169,57 @@ class ChartSections:
         )
         return self._bars(f"How often each action is {verb}", lead, about, rows, "Share of offers")
 
+    def _losses(self) -> ChartSection:
+        losses = [
+            Contrast(use.side, use.action, use.share, use.judgement.loss)
+            for use in self._survey.uses
+            if use.judgement
+        ]
+        lead = _UNCLEAR
+        if top := self._largest(losses):
+            lead = (
+                f"Taking {quoted(top.subject)} whenever it is offered would cost "
+                f"{who(self._game, top.side)} {points(top.change)} each time."
+            )
+        about = (
+            "The bot scores every action at a sample of its choices. The bar is how far an action "
+            "falls below the best one on average, so one that is always best has none."
+        )
+        rows = self._changes(losses, lambda one: one.side, signs=False)
+        axis = "Points of score lost by taking it"
+        return self._bars("What a wrong choice costs", lead, about, rows, axis, in_points=True)
+
     def _worth(self) -> ChartSection:
         losses = [replace(one, change=one.change.taken_from(0)) for one in self._survey.forbidden]
         lead = _UNCLEAR if not self._exact else "No one action matters: another does as well."
-        if top := _largest(losses):
+        if top := self._largest(losses):
+            called, most = quoted(top.subject), self._is_ahead(top, losses)
             lead = (
-                f"{quoted(top.subject)} matters most: without it, {who(self._game, top.side)} "
-                f"loses {points(top.change)}."
+                f"{f'{called} matters most: without it' if most else f'Without {called}'}, "
+                f"{who(self._game, top.side)} loses {points(top.change)}."
             )
+            lead += "" if most else " Another may matter as much."
         about = (
             "One side is forbidden an action, unless it has nothing else, and the fight is "
             f"{'solved' if self._exact else 'played'} again. The bar is the score that it loses."
         )
-        rows = self._changes(losses, lambda one: one.side)
-        rows = [row._replace(figure=row.figure.removeprefix("+")) for row in rows]
+        rows = self._changes(losses, lambda one: one.side, signs=False)
         axis = "Points of score lost without it"
-        return self._bars(
-            "What each action is worth", lead, about, rows, axis, in_points=True, varied=True
-        )
+        return self._bars("What each action is worth", lead, about, rows, axis, in_points=True)
 
     def _skill(self) -> ChartSection:
         survey, rows = self._survey, []
-        best = "best play" if self._exact else f"the {survey.variations_policy} policy"
+        best = "best play" if self._exact else player(survey.variations_policy)
         for side in dict.fromkeys(one.side for one in survey.styles):
             rows.append(_share(best, survey.scores[side], self._colours[side], side))
             styles = sorted(survey.styles, key=lambda one: -one.score.value)
             rows += [_share(s.subject, s.score, NEUTRAL, side) for s in styles if s.side == side]
-        aimless = next(one for one in survey.styles if one.subject == "random")
+        aimless = next((one for one in survey.styles if one.subject == "random"), survey.styles[0])
+        how = "when choosing at random" if aimless.subject == "random" else f"as {aimless.subject}"
         lead = (
             f"{who(self._game, aimless.side, opening=True)} scores "
             f"{chance(survey.scores[aimless.side])} with {best}, "
-            f"and {chance(aimless.score)} when choosing at random."
+            f"and {chance(aimless.score)} {how}."
         )
         reply = "makes the best reply to it" if self._exact else f"keeps to {best}"
         about = f"One side plays a simple style, and any side that opposes it {reply}."
@@ -204,12 +229,18 @@ class ChartSections:
     def _stats(self) -> ChartSection:
         stats = self._survey.stats
         lead = _UNCLEAR if not self._exact else "No single point changes anybody's score."
-        if top := _largest(stats):
+        if top := self._largest(stats):
+            stat = subject_of(self._game, top.side, top.subject, top.owner)
+            gain = f"{f'going from {top.step}' if top.step else 'one more'} is worth"
             lead = (
-                f"The best buy is {field_in_words(self._game, top.subject)} for {top.owner}: "
-                f"one more is worth {points(top.change)}."
+                f"The best buy is {stat}: {gain} {points(top.change)}."
+                if self._is_ahead(top, stats)
+                else f"For {stat}, {gain} {points(top.change)}. Another may be as good a buy."
             )
-        about = "One stat is raised by 1. The bar is the score that its owner's side gains."
+        about = (
+            "One stat is raised by 1, or to the next value that it may have. The bar is the score "
+            "that its owner's side gains."
+        )
         rows = self._changes(stats, lambda one: one.owner)
         axis = "Points of score gained"
         return self._bars(
@@ -236,22 +267,38 @@ class ChartSections:
         return ChartSection(title, lead, about, based, chart, [["Case", axis], *table])
 
     def _changes(
-        self, contrasts: Sequence[Contrast], group: Callable[[Contrast], str]
+        self, contrasts: Sequence[Contrast], group: Callable[[Contrast], str], signs: bool = True
     ) -> list[Bar]:
         """Make bars by group, the largest first. One that chance could explain is drawn pale."""
         sides = self._game.sides
         groups = [group(one) for one in sorted(contrasts, key=lambda c: sides.index(c.side))]
         return [
             Bar(
-                field_in_words(self._game, one.subject) if one.owner else one.subject,
+                self._label(one),
                 one.change,
-                signed(one.change.value),
-                self._colours[one.side] if one.change.is_clear else NEUTRAL,
+                signed(one.change.value).removeprefix("" if signs else "+"),
+                self._colours[one.side] if self._survey.is_clear(one.change) else NEUTRAL,
                 group(one),
                 one.inert,
             )
             for one in sorted(contrasts, key=lambda c: (groups.index(group(c)), -c.change.value))
         ]
+
+    def _label(self, one: Contrast) -> str:
+        name = field_in_words(self._game, one.subject) if one.owner else one.subject
+        return f"{name}, {one.step}" if one.step else name
+
+    def _largest(self, contrasts: Sequence[Contrast]) -> Contrast | None:
+        gains = [one for one in contrasts if one.change.value > 0]
+        clear = [one for one in gains if self._survey.is_clear(one.change)]
+        return max(clear, key=lambda one: round(one.change.value, 9), default=None)
+
+    def _is_ahead(self, top: Contrast, contrasts: Sequence[Contrast]) -> bool:
+        """Whether no other change could be larger, for all that chance may have done."""
+        questions = self._survey.questions
+        low, _ = top.change.among(questions).bounds
+        rivals = (one.change.among(questions) for one in contrasts if one is not top)
+        return all(rival.bounds[1] <= low + LEVEL for rival in rivals)
 
     def _rounds(self, first: int) -> range:
         last = max(self._course.over_by(0.995) or len(self._course.endings) - 1, 1)
@@ -263,16 +310,11 @@ class ChartSections:
     def _judge(self) -> str:
         if self._exact:
             return "Who is ahead, and by how much, is the exact score with best play from there on."
-        return "Who is ahead, and by how much, is the system's own quick guess."
+        return "Who is ahead, and by how much, is the bot's score at the round's first decision."
 
 
 def _share(label: str, measure: Measure, colour: str, group: str = "") -> Bar:
     return Bar(label, measure, figure(measure), colour, group)
-
-
-def _largest(contrasts: Sequence[Contrast]) -> Contrast | None:
-    clear = [one for one in contrasts if one.change.bounds[0] > 0]
-    return max(clear, key=lambda one: round(one.change.value, 9), default=None)
 
 
 def _by_rounds(

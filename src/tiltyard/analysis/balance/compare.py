@@ -10,13 +10,10 @@ from tiltyard.analysis.balance import qualities
 from tiltyard.analysis.balance.changes import SCALES, Change
 from tiltyard.analysis.balance.effects import why_no_effect
 from tiltyard.analysis.balance.grid import ParameterGrid, Vary, without_flag
-from tiltyard.analysis.balance.resumable import (
-    FIGHTS_IN_A_JOB,
-    CachedJob,
-    Conditions,
-    ResumableJobs,
-)
+from tiltyard.analysis.balance.resumable import CachedJob, Conditions, ResumableJobs
 from tiltyard.analysis.query import stand_in
+from tiltyard.analysis.study.wording import player
+from tiltyard.bots.learning.practice import scaled
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.errors import InputError, listing
@@ -25,11 +22,12 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import settings_in_words
 from tiltyard.jobs import Progress, open_executor, split
-from tiltyard.solver.policy import FAST
+from tiltyard.solver.policy import BEST
 from tiltyard.solver.results import MOST_CUT_OFF
 
 DEFAULT_FIGHTS = 200
 MAX_MATCHUPS = 1000
+_FIGHTS_IN_A_JOB = 100
 
 
 @dataclass(frozen=True)
@@ -79,8 +77,8 @@ class Comparison:
             told.append(f"Solved exactly, with best play: {counted(exact, 'matchup')}.")
         if sampled:
             told.append(
-                f"Estimated with the {self.policy} policy, from {counted(sampled[0], 'pair')} of "
-                f"fights with the same dice: {counted(len(sampled), 'matchup')}."
+                f"Estimated with {player(self.policy)}, from {counted(sampled[0], 'pair')} of "
+                f"fights: {counted(len(sampled), 'matchup')}."
             )
         if cut_off := max(one.cut_off for one in self.matchups):
             told.append(
@@ -162,7 +160,7 @@ def compare(
         raise InputError(f"no matchup could be measured. {results[0].title}: {results[0].failure}")
     old, new = (settings_in_words(encounters[0].game, one) for one in (before, after))
     heading = f"With {new or 'the rules as written'}, against {old or 'the rules as written'}"
-    played = listing(dict.fromkeys(policies.values())) if policies else policy or FAST.name
+    played = listing(dict.fromkeys(policies.values())) if policies else policy or BEST.name
     return Comparison(before, after, tuple(results), played, runner.resumed, heading)
 
 
@@ -234,20 +232,26 @@ def _sampled(
     conditions: Conditions,
     runner: ResumableJobs,
 ) -> Iterator[tuple[int, Matchup]]:
-    def playing(number: int, encounter: Encounter) -> Iterator[CachedJob]:
-        for some in split(conditions.fights, FIGHTS_IN_A_JOB):
-            # Each matchup has dice of its own, so that their errors tend to cancel in the mean.
-            how = policies[number], seeded_number(conditions.seed, "matchup", number), some
-            key = key_for(encounter.game, "played", how)
-            yield CachedJob(key, partial(qualities.play, encounter, *how))
+    # One bot learns under the old rules and another under the new, and each plays under both.
+    batches = list(split(conditions.fights, min(_FIGHTS_IN_A_JOB, -(-conditions.fights // 2))))
+    # The jobs in which a bot learns come first, so that the others may find its work in the cache.
+    plan = [((turn + adjusts) % 2, turn) for adjusts in (0, 1) for turn in range(len(batches))]
 
-    jobs = {n: [*playing(n, pair.before), *playing(n, pair.after)] for n, pair in pairs.items()}
+    def job(number: int, rules: int, turn: int) -> CachedJob:
+        both = pairs[number].before, pairs[number].after
+        encounter, learned_on = both[rules], both[turn % 2]
+        # Each matchup has dice of its own, so that their errors tend to cancel in the mean.
+        how = policies[number], seeded_number(conditions.seed, "matchup", number), batches[turn]
+        key = key_for(encounter.game, "played", how, key_for(learned_on.game), scaled(1))
+        return CachedJob(key, partial(qualities.play, encounter, learned_on, *how))
+
+    jobs = {number: [job(number, *one) for one in plan] for number in pairs}
     for number, found in runner.run("Playing", list[qualities.Played], jobs).items():
         title, side = pairs[number].title, pairs[number].before.game.sides[0]
         if isinstance(found, str):
             yield number, Matchup(title, failure=found)
             continue
-        fights = list(chain(*found))
+        fights = list(chain(*(its for _, its in sorted(zip(plan, found, strict=True)))))
         before, after = fights[: conditions.fights], fights[conditions.fights :]
         cut_off = max(map(qualities.cut_off_share, (before, after)))
         if cut_off > MOST_CUT_OFF:

@@ -1,22 +1,29 @@
-"""Fairness, length, skill and variety: exactly, or from fights that are paired by their dice."""
+"""Fairness, length, skill and variety: exactly, or from sampled fights."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import copysign, exp, fsum, log
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.balance.changes import Change
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.study.choices import Choices
 from tiltyard.analysis.study.measures import LEVEL, Measure, paired_change
-from tiltyard.analysis.study.sampled import Recorder, Trial, scores_in
+from tiltyard.analysis.study.sampled import Sampler, Trial, scores_in, step_of
 from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.analysis.study.variations import choosing_sides
+from tiltyard.analysis.study.watching import Watched, watch
+from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.files.encounter import Encounter
+from tiltyard.solver.budget import CROWD
 from tiltyard.solver.policy import RANDOM
+
+_WORK_OF_WATCHING = 1_500_000
 
 SideAndKind = tuple[str, str]
 
@@ -24,15 +31,20 @@ SideAndKind = tuple[str, str]
 class Played(NamedTuple):
     """What a comparison needs to know of one fight."""
 
-    wins: list[bool]
-    """Whether each side won."""
+    wins: list[float]
+    """Whether each side won, less its luck."""
     rounds: int | None
     """Its length, or None if it did not end."""
-    taken: list[tuple[str, str, int]]
+    cut_off: bool
+    taken: list[tuple[str, str, float]]
     lost_at_random: float | None
     """The mean over the sides of what each loses when it plays this fight again at random."""
     cut_off_at_random: bool
     """Whether any of those plays was cut off."""
+    step: float
+    """How far from the rest a rare fight's wins might lie."""
+    adjusted: bool
+    """Whether the bot learned under the other rules, and then adjusted to these."""
 
 
 class _Estimate(NamedTuple):
@@ -69,27 +81,53 @@ def solved_qualities(encounter: Encounter, max_states: int | None) -> dict[str, 
     return {measure: value for measure, value in found.items() if value is not None}
 
 
-def play(encounter: Encounter, policy_name: str, seed: int, numbers: range) -> list[Played]:
-    game = encounter.game
-    trial = Trial.of(encounter, policy_name)
-    recorder = Recorder(trial, seed, detailed=True)
-    careless = {s: Recorder(trial.with_style(s, RANDOM.name), seed) for s in choosing_sides(game)}
-    fights = []
-    for number in numbers:
-        record = recorder.play(number)
-        assert record.details
-        replays = {side: its.play(number) for side, its in careless.items()}
-        scores = [scores_in(game, [record, replay], side) for side, replay in replays.items()]
-        fights.append(
-            Played(
-                [record.winner == side for side in game.sides],
-                record.rounds if record.ended else None,
-                [(game.sides[side], kind, n) for (side, kind), n in record.details.taken.items()],
-                fmean(careful - random for careful, random in scores) if scores else None,
-                not all(replay.ended for replay in replays.values()),
-            )
+def play(
+    encounter: Encounter, learned_on: Encounter, policy: str, seed: int, numbers: range
+) -> list[Played]:
+    """Play some fights. A bot that `learned_on` another encounter first adjusts to this one."""
+    game, trial = encounter.game, Trial.of(encounter, policy)
+    query, network = trial.query(), None
+    policies, adjusted = query.sampled_policies, learned_on is not encounter
+    if query.learners:
+        like = learned(learned_on.game, Trial.of(learned_on, policy).query().sampled_policies)
+        network = learned(game, policies, like=like) if adjusted else like
+        watched = watch(trial, network, seed, _WORK_OF_WATCHING, numbers)
+        fights = watched.sample.fights
+    else:
+        fights, untaught = Sampler(trial, None, seed).play(numbers), Practice(game, policies)
+        # These fights only show what is chosen, and a crowd's are too slow to watch them all.
+        some = numbers if len(game.names) <= CROWD else None
+        own_dice = trial._replace(dice=numbers.start)
+        watched = watch(own_dice, untaught.first_network()[0], seed, _WORK_OF_WATCHING, some)
+    replays = {
+        game.sides.index(side): Sampler(careless, network, seed).play(numbers)
+        for side in choosing_sides(game)
+        for careless in [trial.with_style(side, RANDOM.name)]
+    }
+    losses = [scores_in(game, fights, n) - scores_in(game, its, n) for n, its in replays.items()]
+    wins = (fights.endings == np.arange(len(game.sides))[:, None]) - fights.luck
+    taken = _taken(watched, game.sides, len(numbers))
+    return [
+        Played(
+            wins[:, n].tolist(),
+            int(fights.rounds[n]) if fights.endings[n] >= 0 else None,
+            bool(fights.endings[n] == -1),
+            [(*use, count) for use, count in taken[n].items()],
+            fmean(lost[n] for lost in losses) if losses else None,
+            any(replay.endings[n] == -1 for replay in replays.values()),
+            step_of(fights),
+            bool(network) and adjusted,
         )
-    return fights
+        for n in range(len(numbers))
+    ]
+
+
+def _taken(watched: Watched, sides: Sequence[str], fights: int) -> list[dict[SideAndKind, float]]:
+    taken: list[dict[SideAndKind, float]] = [defaultdict(float) for _ in range(fights)]
+    for (side, kind), offers in watched.offers.items():
+        for offer in (one for one in offers if one.taken):
+            taken[offer.fight % fights][sides[side], kind] += 1 / watched.share_read
+    return taken
 
 
 def exact_changes(before: Mapping[str, float], after: Mapping[str, float]) -> dict[str, Change]:
@@ -102,16 +140,26 @@ def exact_changes(before: Mapping[str, float], after: Mapping[str, float]) -> di
 
 
 def cut_off_share(fights: Sequence[Played]) -> float:
-    return fmean(fight.rounds is None for fight in fights)
+    return fmean(fight.cut_off for fight in fights)
 
 
 def sampled_changes(before: Sequence[Played], after: Sequence[Played]) -> dict[str, Change]:
     """Estimate each change from the same numbered fights under both sets of rules."""
-    olds, news = _estimates(before), _estimates(after)
-    changes = {"fairness": _fairness(olds.pop("lead"), news["lead"])}
-    for measure in (measure for measure in olds if measure in news):
-        old, new = olds[measure], news[measure]
-        changes[measure] = Change(old.value, new.value, new.value - old.value, *_reach(old, new))
+    changes, pairs = _changes(before, after), list(zip(before, after, strict=True))
+    # Where two bots played, an interval reaches at least as far as their answers lie apart.
+    by_bot = [[pair for pair in pairs if pair[1].adjusted == one] for one in (False, True)]
+    if all(by_bot):
+        first, second = (_changes(*zip(*its, strict=True)) for its in by_bot)
+        for measure in first.keys() & second.keys():
+            change, gap = (
+                changes[measure],
+                abs(first[measure].difference - second[measure].difference),
+            )
+            low, high = (
+                min(change.low, change.difference - gap),
+                max(change.high, change.difference + gap),
+            )
+            changes[measure] = replace(change, low=low, high=high)
     # A fight that was cut off might have gone to anybody, and the intervals must allow for that.
     early, late = cut_off_share(before), cut_off_share(after)
     unsure = 2 * fmean(one.cut_off_at_random for one in (*before, *after)) + early + late
@@ -119,6 +167,16 @@ def sampled_changes(before: Sequence[Played], after: Sequence[Played]) -> dict[s
     for measure in doubts.keys() & changes.keys():
         change, (below, above) = changes[measure], doubts[measure]
         changes[measure] = replace(change, low=change.low - below, high=change.high + above)
+    return changes
+
+
+def _changes(before: Sequence[Played], after: Sequence[Played]) -> dict[str, Change]:
+    olds, news, step = _estimates(before), _estimates(after), after[0].step
+    changes = {"fairness": _fairness(olds.pop("lead"), news["lead"], step)}
+    for measure in (measure for measure in olds if measure in news):
+        old, new = olds[measure], news[measure]
+        reach = _reach(old, new, step=step if measure in ("chance", "skill") else 1)
+        changes[measure] = Change(old.value, new.value, new.value - old.value, *reach)
     return changes
 
 
@@ -140,8 +198,8 @@ def _mean_surprise(
 
 def _estimates(fights: Sequence[Played]) -> dict[str, _Estimate]:
     found = {
-        "lead": _mean([_lead(fight.wins) for fight in fights]),
-        "chance": _mean([fight.wins[0] for fight in fights]),
+        "lead": _within(_mean([_lead(fight.wins) for fight in fights]), -1),
+        "chance": _within(_mean([fight.wins[0] for fight in fights]), 0),
         "length": _mean([fight.rounds for fight in fights]),
         "skill": _mean([fight.lost_at_random for fight in fights]),
         "variety": _variety(fights),
@@ -157,15 +215,20 @@ def _mean(samples: Sequence[float | None]) -> _Estimate | None:
     return _Estimate(mean, [0.0 if one is None else weight * (one - mean) for one in samples])
 
 
+def _within(estimate: _Estimate | None, least: float) -> _Estimate | None:
+    """Taking luck off can carry a mean a little past the ends of its scale."""
+    return estimate and estimate._replace(value=min(max(estimate.value, least), 1))
+
+
 def _variety(fights: Sequence[Played]) -> _Estimate | None:
-    taken: Counter[SideAndKind] = Counter()
+    taken: dict[SideAndKind, float] = defaultdict(float)
     for side, kind, count in (entry for fight in fights for entry in fight.taken):
         taken[side, kind] += count
     if not taken:
         return None
     surprises = _surprises(taken)
     entropy = _mean_surprise(taken, surprises)
-    weight = exp(entropy) * len(fights) / taken.total()
+    weight = exp(entropy) * len(fights) / fsum(taken.values())
     pulls = [
         weight * fsum(count * (surprises[side, kind] - entropy) for side, kind, count in one.taken)
         for one in fights
@@ -173,24 +236,24 @@ def _variety(fights: Sequence[Played]) -> _Estimate | None:
     return _Estimate(exp(entropy), pulls)
 
 
-def _reach(old: _Estimate, new: _Estimate, sign: int = -1, step: int = 1) -> tuple[float, float]:
+def _reach(old: _Estimate, new: _Estimate, sign: int = -1, step: float = 1) -> tuple[float, float]:
     """The 95% interval of `new + sign * old`. One fight can move either by `step`."""
     olds = [-sign * (old.value + pull) / step for pull in old.pulls]
     news = [(new.value + pull) / step for pull in new.pulls]
-    low, high = paired_change(olds, news, lumpy=True).bounds
+    low, high = paired_change(olds, news).bounds
     return step * low, step * high
 
 
-def _fairness(old: _Estimate, new: _Estimate) -> Change:
+def _fairness(old: _Estimate, new: _Estimate, step: float) -> Change:
     """Estimate the change in fairness, which the delta method cannot do for an even match.
 
     The growth of the gap is the smaller in size of the leads' difference and their sum, with the
     sign of their product. Each of those two has an ordinary interval.
     """
-    differences, sums = (_reach(old, new, sign, step=2) for sign in (-1, 1))
+    differences, sums = (_reach(old, new, sign, 2 * step) for sign in (-1, 1))
     growths = [copysign(min(abs(d), abs(s)), d * s) for d in differences for s in sums]
     before, after = 1 - abs(old.value), 1 - abs(new.value)
     may_be_even = any(
-        abs(one.value) <= Measure.of_mean(one.pulls, lumpy=True).bounds[1] for one in (old, new)
+        abs(one.value) <= Measure.of_mean(one.pulls, step).bounds[1] for one in (old, new)
     )
     return Change(before, after, after - before, -max(growths), -min(growths), may_be_even)

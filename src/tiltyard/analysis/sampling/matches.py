@@ -30,7 +30,7 @@ _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
 _CLOSE_ENOUGH = 0.001
 _RARE_SURPRISE = 0.3
 """The margin allows for one more fight that ends this far from what the network expects."""
-_BLIND_SPOT = 0.125
+BLIND_SPOT = 0.125
 """The bot and its replies may share mistakes, and make the more the worse their guesses are.
 
 So the margin also has this share of the spread that is left once luck is taken off. On solved
@@ -188,7 +188,7 @@ def best_play(
             name: max(reply.scores[name] - main.scores[name], 0)
             for name, reply in zip(names, replies, strict=True)
         }
-    total, doubt = sum(gains.values()), _BLIND_SPOT * main.spread
+    total, doubt = sum(gains.values()), BLIND_SPOT * main.spread
     intervals = {
         side: (low - doubt - (total - gains.get(side, 0)), high + doubt + gains.get(side, 0))
         for side, (low, high) in main.odds.intervals.items()

@@ -1,39 +1,87 @@
-"""What a designer should know first, as sentences computed from a survey."""
+"""What a designer should know first, as sentences computed from a survey.
 
-from collections.abc import Iterable, Iterator
+A sampled figure makes a finding only if its interval, widened for the number of questions that the
+survey asks, leaves no other answer. Where it leaves both, the question is listed as unsettled.
+"""
 
-from tiltyard.analysis.study.measures import LEVEL, Finding, Guarantee, Measure, Survey
-from tiltyard.analysis.study.wording import chance, mean_length, points, quoted, who
+from collections.abc import Iterable, Iterator, Sequence
+from math import log
+
+from tiltyard.analysis.study.measures import (
+    LEAST_SEEN,
+    LEVEL,
+    RISK,
+    ActionUse,
+    Contrast,
+    Finding,
+    Guarantee,
+    Measure,
+    Survey,
+    Unsettled,
+)
+from tiltyard.analysis.study.wording import (
+    chance,
+    change,
+    mean_length,
+    player,
+    points,
+    quoted,
+    subject_of,
+    who,
+)
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import counted, percent
 from tiltyard.files.labels import field_in_words
 from tiltyard.solver.policy import BEST, FAST
 
+Answers = Iterator[Finding | Unsettled]
+
 EXAMPLE = "One such round:"
 VERY_LONG = 20
 """The mean number of rounds from which a fight counts as very long."""
 ONE_SIDED = 0.9
 FIRST_MOVER_EDGE = 0.03
-_FEWEST_OFFERS = 30
-"""A bot must pass an action over this often before that means anything."""
+_RARELY_BEST, _RARELY_MATTERS = 0.03, 0.08
+"""Never is said only if an action that is best, or a stat that matters, so often would be seen."""
+_SLIPS = 0.002
+"""In this share of choices the bot's scores may rank a worse action a little ahead."""
+_WORTHS = {
+    "forbidden": "Are these actions worth anything?",
+    "stats": "Does more of these stats help?",
+}
+_UNMEASURED = {
+    "moving_last": "Does moving first matter?",
+    "forbidden": "What are these actions worth?",
+    "styles": "How do these styles score?",
+    "stats": "What are these stats worth?",
+}
 
 
 def findings(game: AnyGame, survey: Survey) -> list[Finding]:
     """List the findings, the gravest first."""
+    cautions = [Finding("warning", "Check the encounter", text) for text in game.warnings()]
+    return [*(one for one in _answers(game, survey) if isinstance(one, Finding)), *cautions]
+
+
+def unsettled(game: AnyGame, survey: Survey) -> list[Unsettled]:
+    return [one for one in _answers(game, survey) if isinstance(one, Unsettled)]
+
+
+def _answers(game: AnyGame, survey: Survey) -> Answers:
     checks = [_cannot_lose, _endless, _very_long, _one_sided, _first_mover, _unused]
     # Where the result is certain little can change a score, so it is no news that something cannot.
-    if all(LEVEL < score.value < 1 - LEVEL for score in survey.scores.values()):
+    if all(LEVEL < end < 1 - LEVEL for score in survey.scores.values() for end in score.bounds):
         checks += [_needless, _idle_stats]
-    cautions = [Finding("warning", "Check the encounter", text) for text in game.warnings()]
-    return [*(finding for check in checks for finding in check(game, survey)), *cautions]
+    for check in (*checks, _worths, _unmeasured):
+        yield from check(game, survey)
 
 
 def _under(policy: str, exact: bool) -> str:
-    return "With best play" if exact else f"With the {policy} policy playing"
+    return "With best play" if exact else f"With {player(policy)} playing"
 
 
-def _cannot_lose(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+def _cannot_lose(game: AnyGame, survey: Survey) -> Answers:
     for guarantee in survey.guarantees:
         side = guarantee.side
         name, wins = who(game, side, opening=True), percent(survey.odds.win[side])
@@ -42,6 +90,16 @@ def _cannot_lose(game: AnyGame, survey: Survey) -> Iterator[Finding]:
         )
         text = " ".join([text, *_how(survey, guarantee)])
         yield Finding("cannot-lose", f"{name} cannot lose", text, side)
+    course = survey.course
+    for index, side in enumerate(game.sides):
+        wins_by_round = (ending[: len(game.sides)] for ending in course.endings)
+        lost = any(one for its in wins_by_round for n, one in enumerate(its) if n != index)
+        if course.fights and not lost and any(ending[index] for ending in course.endings):
+            text = (
+                f"It lost none of {counted(course.fights, 'sampled fight')}, but only a solved "
+                "fight can show that it never does."
+            )
+            yield Unsettled("cannot-lose", f"Can {who(game, side)} lose at all?", text)
 
 
 def _how(survey: Survey, guarantee: Guarantee) -> Iterator[str]:
@@ -51,96 +109,158 @@ def _how(survey: Survey, guarantee: Guarantee) -> Iterator[str]:
     steps = ", then ".join(map(quoted, guarantee.actions))
     yield f"When it is in most danger, the one safe way is {steps}."
     for one in survey.forbidden:
-        if one.side == guarantee.side and one.subject in guarantee.actions and one.change.is_clear:
+        is_its = one.side == guarantee.side and one.subject in guarantee.actions
+        if is_its and survey.is_clear(one.change):
             yield f"Without {quoted(one.subject)} its score falls to {chance(one.score)}."
     yield f"{EXAMPLE} {' '.join(guarantee.example)}"
 
 
-def _endless(game: AnyGame, survey: Survey) -> Iterator[Finding]:
-    endless = survey.course.endless
-    if not endless.value:
-        return
-    if endless.interval is None:
+def _endless(game: AnyGame, survey: Survey) -> Answers:
+    endless, odds = survey.course.endless, survey.odds
+    if endless.interval is None and endless.value:
         text = (
             f"With best play {chance(endless)} of fights never end: they reach a position that "
             "neither side can leave, or can leave only by doing worse."
         )
         yield Finding("endless", "The fight can go on for ever", text)
-    else:
-        limit = survey.odds.round_limit
-        after = counted(limit, "round") if limit else "very many moves"
+    if not (odds.cut_off and odds.fights):
+        if endless.interval and endless.value:
+            text = f"{_under(survey.policy, False)}, {chance(endless)} of fights did not end."
+            yield Unsettled("endless", "Can best play go on for ever?", text)
+        return
+    cut_off = chance(Measure.of_count(round(odds.cut_off * odds.fights), odds.fights))
+    if odds.round_limit or survey.policy not in (BEST.name, FAST.name):
+        after = counted(odds.round_limit, "round") if odds.round_limit else "very many moves"
         text = (
-            f"{_under(survey.policy, False)}, {chance(endless)} of fights were still going after "
+            f"{_under(survey.policy, False)}, {cut_off} of fights were still going after "
             f"{after}, and were cut off. Whether they would have ended, and who would have won, "
             "is unknown, so the intervals allow for any result."
         )
         yield Finding("cut-off", "Some fights were cut off", text)
+    else:
+        text = f"The bot ran out of moves or of work in {cut_off} of its fights."
+        yield Unsettled("cut-off", "Does every fight end?", text)
 
 
-def _very_long(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+def _very_long(game: AnyGame, survey: Survey) -> Answers:
     odds = survey.odds
-    if odds.unknown or odds.rounds is None or odds.rounds < VERY_LONG:
+    if odds.unknown or odds.rounds is None:
         return
+    reach = 0.0 if odds.method == "exact" else odds.rounds_error
+    reach = odds.rounds if reach is None else reach
+    length = Measure(odds.rounds, (odds.rounds - reach, odds.rounds + reach), odds.fights or 0)
+    low, high = length.among(survey.questions).bounds
     text = (
         f"{_under(survey.policy, odds.method == 'exact')}, a fight that ends {mean_length(odds)}."
     )
-    # The odds may be exact where the course is only sampled.
-    if bool(odds.fights) == bool(survey.course.fights) and (most := survey.course.over_by(0.9)):
-        text += f" One in ten takes {most:,} or more."
-    yield Finding("very-long", "The fight is very long", text)
+    if low >= VERY_LONG:
+        # The odds may be exact where the course is only sampled.
+        if bool(odds.fights) == bool(survey.course.fights) and (most := survey.course.over_by(0.9)):
+            text += f" One in ten takes {most:,} or more."
+        yield Finding("very-long", "The fight is very long", text)
+    elif high >= VERY_LONG:
+        question = f"Does the fight take {VERY_LONG} rounds or more?"
+        yield Unsettled("very-long", question, text)
 
 
-def _one_sided(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+def _one_sided(game: AnyGame, survey: Survey) -> Answers:
     odds = survey.odds
-    for side, wins in odds.win.items():
-        measure = Measure(wins, odds.intervals.get(side))
-        if measure.bounds[0] >= ONE_SIDED and not survey.guarantees:
-            under = _under(survey.policy, odds.method == "exact")
-            text = f"{under}, {who(game, side)} wins {chance(measure)} of fights."
-            yield Finding("one-sided", "The fight is one-sided", text, side)
-
-
-def _first_mover(game: AnyGame, survey: Survey) -> Iterator[Finding]:
-    last = survey.moving_last
-    if last is None or not last.change.is_clear or abs(last.change.value) < FIRST_MOVER_EDGE:
+    if odds.unknown:
+        yield Unsettled("one-sided", "Who wins?", "The sampled fights do not show it.")
         return
-    helps = last.change.value < 0
-    text = (
-        f"{_under(survey.variations_policy, last.change.interval is None)}, moving first "
-        f"{'gains' if helps else 'costs'} {who(game, last.side)} {points(last.change)} of score, "
-        "against the same fight with that side listed last."
-    )
-    if last.change.interval is None:
-        text += (
-            f" It scores {chance(survey.scores[last.side])}, and would score {chance(last.score)}."
+    for side, wins in odds.win.items():
+        measure = Measure(wins, odds.intervals.get(side), odds.fights or 0)
+        low, high = measure.among(survey.questions).bounds
+        under = _under(survey.policy, odds.method == "exact")
+        text = f"{under}, {who(game, side)} wins {chance(measure)} of fights."
+        if low >= ONE_SIDED and not survey.guarantees:
+            yield Finding("one-sided", "The fight is one-sided", text, side)
+        elif low < ONE_SIDED <= high:
+            question = f"Does {who(game, side)} win {ONE_SIDED:.0%} of fights or more?"
+            yield Unsettled("one-sided", question, text)
+
+
+def _first_mover(game: AnyGame, survey: Survey) -> Answers:
+    if (last := survey.moving_last) is None:
+        return
+    is_exact, helps = last.change.interval is None, last.change.value < 0
+    under, name = _under(survey.variations_policy, is_exact), who(game, last.side)
+    # The bot may play one order worse than the other, by as much as a reply has gained on it.
+    doubt = 0.0 if is_exact else survey.odds.reply_gain
+    low, high = last.change.among(survey.questions).widened(doubt, doubt).bounds
+    if low >= FIRST_MOVER_EDGE or high <= -FIRST_MOVER_EDGE:
+        text = (
+            f"{under}, moving first {'gains' if helps else 'costs'} {name} {points(last.change)} "
+            "of score, against the same fight with that side listed last."
         )
-    headline = f"Moving first is {'an edge' if helps else 'a handicap'}"
-    yield Finding("first-mover", headline, text, last.side)
+        if is_exact:
+            first = chance(survey.scores[last.side])
+            text += f" It scores {first}, and would score {chance(last.score)}."
+        headline = f"Moving first is {'an edge' if helps else 'a handicap'}"
+        yield Finding("first-mover", headline, text, last.side)
+    elif max(-low, high) >= FIRST_MOVER_EDGE:
+        question = f"Is moving first worth {100 * FIRST_MOVER_EDGE:.0f} points or more?"
+        text = f"{under}, it gains {name} {change(last.change.taken_from(0))} points."
+        yield Unsettled("first-mover", question, text)
 
 
-def _unused(game: AnyGame, survey: Survey) -> Iterator[Finding]:
-    fights = survey.course.fights
-    unused = [use for use in survey.uses if not (use.share.value or use.stands_alone)]
+def _unused(game: AnyGame, survey: Survey) -> Answers:
+    uses, is_exact = [use for use in survey.uses if not use.stands_alone], not survey.course.fights
+    unused = [use for use in uses if (not use.share.value if is_exact else _loses(survey, use))]
     for action, name, side in _by_action(game, [(use.side, use.action) for use in unused]):
-        offers, called = sum(use.offers for use in unused if use.action == action), quoted(action)
-        if not fights:
+        its, called = [use for use in unused if use.action == action], quoted(action)
+        if is_exact:
+            offers = sum(use.offers for use in its)
             often = f" ({offers:,.1f} times in an average fight)" if offers >= 0.05 else ""
-            text = (
-                f"{called} is never best for {name}. Wherever it comes up in best play{often}, "
-                "another action scores more, or scores as much and ends the fight sooner."
+            why = (
+                f"Wherever it comes up in best play{often}, another action scores more, or scores "
+                "as much and ends the fight sooner."
             )
-            yield Finding("never-best", f"{called} is never best", text, side, action)
-        elif offers * fights >= _FEWEST_OFFERS and survey.policy in (FAST.name, BEST.name):
-            # That a style never takes an action says nothing of the action.
-            text = (
-                f"Playing for {name}, the {survey.policy} policy was offered {called} "
-                f"{offers * fights:,.0f} times in {counted(fights, 'fight')} and never took it. "
-                "A better player might."
+        else:
+            judged = [use.judgement for use in its if use.judgement]
+            least = min((one.loss for one in judged), key=lambda loss: loss.value)
+            slips, choices = sum(j.best_in for j in judged), sum(j.choices for j in judged)
+            nearly_all = f"all but {slips}" if slips else "every one"
+            why = (
+                f"In {nearly_all} of {choices:,} sampled choices that "
+                "offered it, the self-taught bot scored another action higher. Taking it loses "
+                f"{'at least ' * (len(judged) > 1)}{points(least)} on average. It might yet be "
+                "best somewhere rare."
             )
-            yield Finding("never-chosen", f"{called} goes unused", text, side, action)
+        text = f"{called} is never best for {name}. {why}"
+        yield Finding("never-best", f"{called} is never best", text, side, action)
+    doubtful = [use for use in uses if not (is_exact or use in unused or _is_ever_best(use))]
+    if subjects := [subject_of(game, use.side, use.action) for use in doubtful]:
+        why = (
+            "Each was met too seldom, or scored too near to the best action, to tell"
+            if survey.policy in (BEST.name, FAST.name)
+            else f"What {player(survey.policy)} takes says nothing of that"
+        )
+        yield _open("never-best", "Are these actions ever best?", why, subjects)
 
 
-def _needless(game: AnyGame, survey: Survey) -> Iterator[Finding]:
+def _loses(survey: Survey, use: ActionUse) -> bool:
+    judged = use.judgement
+    if not (judged and _would_be_seen(survey, _RARELY_BEST, judged.choices)):
+        return False
+    if judged.best_in > _SLIPS * judged.choices or judged.lead > judged.loss.value:
+        return False
+    return survey.is_clear(judged.loss)
+
+
+def _is_ever_best(use: ActionUse) -> bool:
+    judged = use.judgement
+    if not judged or judged.best_in <= _SLIPS * judged.choices:
+        return bool(judged and judged.lead > judged.loss.value + LEAST_SEEN)
+    return judged.lead > 2 * LEAST_SEEN or judged.best_in > judged.choices / 4 + 2
+
+
+def _would_be_seen(survey: Survey, rate: float, cases: int) -> bool:
+    """Whether something that happens at this rate would surely have come up in so many cases."""
+    return cases * rate >= log(survey.questions / RISK)
+
+
+def _needless(game: AnyGame, survey: Survey) -> Answers:
     used = {
         (use.side, use.action) for use in survey.uses if use.share.value and not use.stands_alone
     }
@@ -164,17 +284,56 @@ def _by_action(
         yield action, listing(who(game, side) for side in sides), None if sides[1:] else sides[0]
 
 
-def _idle_stats(game: AnyGame, survey: Survey) -> Iterator[Finding]:
-    matter = {one.subject for one in survey.stats if not one.inert}
-    idle = [one for one in survey.stats if one.subject not in matter]
-    if not idle:
+def _idle(survey: Survey) -> list[Contrast]:
+    """The stats that change nothing for anybody. One that only a style ignores may yet matter."""
+    trusted = survey.variations_policy in (BEST.name, FAST.name) and not survey.unmeasured
+
+    def is_idle(one: Contrast) -> bool:
+        fights = one.change.fights
+        enough = trusted and _would_be_seen(survey, _RARELY_MATTERS, fights)
+        return one.inert and (enough or not fights)
+
+    matter = {one.subject for one in survey.stats if not is_idle(one)}
+    return [one for one in survey.stats if one.subject not in matter]
+
+
+def _idle_stats(game: AnyGame, survey: Survey) -> Answers:
+    if not (idle := _idle(survey)):
         return
     names = listing(dict.fromkeys(field_in_words(game, one.subject) for one in idle), "or")
     fights = max(one.change.fights for one in idle)
     proof = (
-        f"changed nothing in {counted(fights, 'fight')} under the {survey.variations_policy} policy"
+        f"changed nothing in {counted(fights, 'fight')} played by the self-taught bot"
         if fights
         else "changes nobody's score at all"
     )
     text = f"One more point of {names} {proof}. A larger step still might."
     yield Finding("idle-stat", "Some points buy nothing", text)
+
+
+def _worths(game: AnyGame, survey: Survey) -> Answers:
+    unused = {(use.side, use.action) for use in survey.uses if _loses(survey, use)}
+    forbidden = [one for one in survey.forbidden if (one.side, one.subject) not in unused]
+    idle = _idle(survey)
+    stats = [one for one in survey.stats if one not in idle]
+    for kind, contrasts in (("forbidden", forbidden), ("stats", stats)):
+        unclear = [one for one in contrasts if one.change.interval]
+        unclear = [one for one in unclear if not survey.is_clear(one.change)]
+        if subjects := [subject_of(game, one.side, one.subject, one.owner) for one in unclear]:
+            why = "Chance alone could explain the change that each made"
+            yield _open("worth", _WORTHS[kind], why, subjects)
+
+
+def _unmeasured(game: AnyGame, survey: Survey) -> Answers:
+    why = "The fights are too long for them to be tried at this effort"
+    for kind, subjects in survey.unmeasured.items():
+        yield _open("unmeasured", _UNMEASURED[kind], why, subjects * (kind != "moving_last"))
+    if survey.course.fights and not survey.course.lead_changes:
+        question = "How often does the lead change, and the winner come back?"
+        why = "Too few rounds could be followed from one decision to the next"
+        yield _open("unmeasured", question, why, [])
+
+
+def _open(kind: str, question: str, why: str, subjects: Sequence[str]) -> Unsettled:
+    text = f"{why}: {listing(subjects, 'and')}." if subjects else f"{why}."
+    return Unsettled(kind, question, text, tuple(subjects))

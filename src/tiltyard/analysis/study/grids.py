@@ -1,6 +1,6 @@
 """Filling in a system's own studies."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import hypot
@@ -9,10 +9,12 @@ from random import Random
 from tiltyard.analysis.answer import Solved
 from tiltyard.analysis.sampling.tally import margin
 from tiltyard.analysis.study.measures import Measure, StudyTable
-from tiltyard.analysis.study.sampled import Details, Trial
-from tiltyard.analysis.study.trials import Trials
+from tiltyard.analysis.study.sampled import Trial
+from tiltyard.analysis.study.trials import Order, Trials
+from tiltyard.analysis.study.watching import Watched
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -43,7 +45,7 @@ def filled(
     game: AnyGame,
     study: Crib | Figures | EventMap,
     solution: "Solved | None",
-    details: Sequence[Details],
+    watched: Watched | None,
     policy: str,
 ) -> StudyTable:
     """Fill in a study that has no fights of its own, from those that `policy` has played."""
@@ -52,11 +54,8 @@ def filled(
     if isinstance(study, Figures):
         amounts = {cell: Measure(amount) for cell, amount in study.amounts.items()}
         return _grid("figures", study, amounts, amounts, None)
-    counts = {
-        square: Measure.of_mean([one.marks[study.title, square] for one in details], lumpy=True)
-        for square, blocked in study.blocked.items()
-        if not blocked
-    }
+    squares = [square for square, blocked in study.blocked.items() if not blocked]
+    counts = {square: watched.rate(study.title, square) for square in squares} if watched else {}
     rates = {square: rate.clipped(0, rate.bounds[1]) for square, rate in counts.items()}
     return _grid("map", study, study.blocked, rates, policy)
 
@@ -64,8 +63,11 @@ def filled(
 class Tournament:
     """The bouts of some `Matchups`. One that does not load leaves a blank and a note."""
 
-    def __init__(self, system: type[AnyGame], study: Matchups, policy: str | None) -> None:
-        self.study, self._policy = study, policy or study.style or FAST.name
+    def __init__(
+        self, system: type[AnyGame], study: Matchups, policy: str | None, trials: Trials
+    ) -> None:
+        """Begin on whatever needs nothing from the report's own fight."""
+        self._study, self._policy, self._trials = study, policy or study.style or FAST.name, trials
         self._best: dict[Cell, Trial] = {}
         for cell, bout in study.bouts.items():
             with suppress(InputError):
@@ -74,30 +76,48 @@ class Tournament:
         missing = len(study.bouts) - len(self._best)
         note = f"{study.title}: {missing} of its fights could not be set up, and are left blank."
         self.notes = [note] if missing else []
+        self._has_begun = False
+        if study.small:
+            trials.solve(self._best.values())
+        elif not self._must_learn():
+            self.play(None)
 
-    def to_solve(self) -> list[Trial]:
-        return list(self._best.values()) if self.study.small else []
+    def play(self, network: Callable[[], Network] | None) -> None:
+        """Begin on the unsolved bouts. Unless one is shipped, the bot adjusts this `network`."""
+        if self._has_begun or not (bouts := self._unsolved()):
+            return
+        self._has_begun, trials = True, self._trials
+        order = Order(self._study.work * trials.unit / len(bouts))
+        if network and self._must_learn():
+            order = Order(order.work, network(), self._study.work * trials.effort / len(bouts))
+        for trial in bouts:
+            trials.sample(trial, order)
 
-    def to_sample(self, trials: Trials) -> list[Trial]:
-        return [trial for trial in self._played(trials) if trial not in trials.exact]
-
-    def grid(self, trials: Trials) -> StudyTable:
-        study, played = self.study, zip(self._best, self._played(trials), strict=True)
-        scores = {cell: trials.score(trial, study.bouts[cell].side) for cell, trial in played}
+    def grid(self) -> StudyTable:
+        study, played = self._study, zip(self._best, self._played(), strict=True)
+        scores = {cell: self._trials.score(one, study.bouts[cell].side) for cell, one in played}
         cells: Iterable[Cell] = study.bouts
         if study.round_robin:
             scores |= {(b, a): score.taken_from(1) for (a, b), score in scores.items()}
             cells = [(rival, rival) for pair in study.bouts for rival in pair]
-        policy = self._policy if self.to_sample(trials) else None
-        grid = _grid("matchups", study, cells, scores, policy)
+        grid = _grid("matchups", study, cells, scores, self._policy if self._unsolved() else None)
         if not study.with_means:
             return grid
         rows = [[*row, _mean(row)] for row in grid.cells]
         return replace(grid, columns=[*grid.columns, "Mean"], cells=rows)
 
-    def _played(self, trials: Trials) -> Iterator[Trial]:
+    def _must_learn(self) -> bool:
+        queries = (trial.query() for trial in self._unsolved())
+        query = next((one for one in queries if one.learners), None)
+        return bool(query and not Practice(query.game, query.sampled_policies).first_network()[1])
+
+    def _unsolved(self) -> list[Trial]:
+        return [trial for trial in self._played() if trial not in self._trials.exact]
+
+    def _played(self) -> Iterator[Trial]:
         for cell, best in self._best.items():
-            yield best if best in trials.exact else Trial.of(best.encounter, self._policy, cell)
+            is_solved = best in self._trials.exact
+            yield best if is_solved else Trial.of(best.encounter, self._policy, cell)
 
 
 def _mean(row: Sequence[str | Measure | None]) -> Measure | None:

@@ -1,24 +1,13 @@
-"""Kinds of action ("press", whatever the number of dice), and games that lack one."""
+"""Kinds of action ("press", whatever the number of dice), and doing without one."""
 
-from collections.abc import Callable, Hashable, Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
-from typing import Any, cast
 
-from tiltyard.engine.events import Tell
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.prompts import (
-    Action,
-    Choice,
-    Machine,
-    Plans,
-    Prompt,
-    Question,
-    Scene,
-    choices_in,
-)
+from tiltyard.engine.prompts import Action
 from tiltyard.rules.replay import Move
+from tiltyard.solver.policy import Policy
 
 Narrow = Callable[[Sequence[Action]], Sequence[Action]]
 
@@ -59,56 +48,7 @@ def all_but(game: AnyGame, kind: str) -> Narrow:
     return lambda actions: narrow(tuple(actions))
 
 
-def forbidding(game: AnyGame, side: int, kind: str) -> AnyGame:
-    """The game with a kind of action struck from one side's menus, as a search must see it."""
+def without(game: AnyGame, kind: str) -> Policy:
+    """Best play for a side that must do without one kind of action."""
     narrow = all_but(game, kind)
-    bound = tuple(its == side for its in game.side_of)
-    scene_rules = cache(lambda rules, seats: _NarrowScene(rules, seats, narrow))
-
-    def prompt(state: Hashable) -> Prompt:
-        asked = game.prompt(state)
-        if type(asked) is Scene:
-            seats = tuple(bound[seat] for seat in asked.cast)
-            return asked._replace(rules=scene_rules(asked.rules, seats))
-        return _narrowed(asked, bound, narrow)
-
-    def whole(state: Hashable, choice: Choice) -> Choice:
-        # A system's hooks may count on an action that its rules always offer.
-        asked = choices_in(cast(Question, game.prompt(state)))
-        return next(one for one in asked if one.seat == choice.seat)
-
-    def candidates(state: Hashable, choice: Choice) -> Sequence[Action]:
-        legal, shortlist = set(choice.actions), game.candidates(state, whole(state, choice))
-        return [action for action in shortlist if action in legal] or choice.actions
-
-    def habits(state: Hashable, choice: Choice) -> dict[Action, float]:
-        chances = game.habits(state, whole(state, choice))
-        return {action: chance for action, chance in chances.items() if action in choice.actions}
-
-    narrower = copy(game)
-    vars(narrower).update(prompt=prompt, candidates=candidates, habits=habits)
-    return narrower
-
-
-class _NarrowScene(Machine[Any]):
-    def __init__(self, rules: Machine[Any], bound: Sequence[bool], narrow: Narrow) -> None:
-        self._rules, self._bound, self._narrow = rules, bound, narrow
-        vars(self).update(seen_by=rules.seen_by)
-
-    def prompt(self, state: Hashable) -> Prompt:
-        return _narrowed(self._rules.prompt(state), self._bound, self._narrow)
-
-    def step(self, state: Hashable, answer: Any, tell: Tell) -> Any:
-        return self._rules.step(state, answer, tell)
-
-    def canonical(self, state: Hashable) -> Any:
-        return self._rules.canonical(state)
-
-
-def _narrowed(prompt: Prompt, bound: Sequence[bool], narrow: Narrow) -> Prompt:
-    def menu(choice: Choice) -> Choice:
-        return Choice(choice.seat, narrow(choice.actions)) if bound[choice.seat] else choice
-
-    if type(prompt) is Plans:
-        return Plans(tuple(map(menu, prompt.choices)))
-    return menu(prompt) if type(prompt) is Choice else prompt
+    return Policy(f"best without {kind}", "best", lambda _, ask: narrow(ask.actions), keeps=narrow)

@@ -13,6 +13,10 @@ MOST_LEAD_CHANGES = 6
 """This many or more are counted together."""
 LEVEL = 1e-9
 """Scores this close to each other are taken to be equal."""
+LEAST_SEEN = 0.005
+"""A bot cannot be trusted with a smaller difference in score, however many fights it plays."""
+RISK = 0.05
+"""The chance that an interval misses, and that a report gives any finding by chance alone."""
 
 
 @dataclass(frozen=True)
@@ -27,27 +31,27 @@ class Measure:
         return cls(count / fights, wilson_interval(count, fights, unknown), fights)
 
     @classmethod
-    def of_mean(cls, samples: Sequence[float], *, lumpy: bool) -> "Measure":
-        """Estimate a mean. `lumpy` samples take few values, so a rare one may have been missed."""
-        from scipy.special import stdtrit
-
+    def of_mean(cls, samples: Sequence[float], step: float = 1.0) -> "Measure":
+        """Estimate a mean. A fight that is too rare to have been met might lie a `step` away."""
         count = len(samples)
         mean = fsum(samples) / count
         squares = fsum((sample - mean) ** 2 for sample in samples)
         # An imagined fight that went the other way, or two if none did, keeps the interval honest.
-        squares += lumpy if squares else 2
-        reach = float(stdtrit(count - 1, 0.975)) * sqrt(squares / (count - 1) / count)
+        squares += step**2 * (1 if squares else 2)
+        reach = _quantile(count, RISK) * sqrt(squares / max(count - 1, 1) / count)
         return cls(mean, (mean - reach, mean + reach), count)
 
     @property
     def bounds(self) -> tuple[float, float]:
         return self.interval or (self.value, self.value)
 
-    @property
-    def is_clear(self) -> bool:
-        """Whether it differs from 0 by more than chance explains."""
-        low, high = self.bounds
-        return low > 0 or high < 0
+    def among(self, questions: int) -> "Measure":
+        """Widen the interval, so that those of so many questions are all likely to hold at once."""
+        if self.interval is None:
+            return self
+        (low, high), fights = self.interval, self.fights
+        more = _quantile(fights, RISK / questions) / _quantile(fights, RISK) - 1
+        return self.widened(more * (self.value - low), more * (high - self.value))
 
     def widened(self, down: float, up: float) -> "Measure":
         low, high = self.bounds
@@ -63,19 +67,26 @@ class Measure:
         return Measure(whole - self.value, interval, self.fights)
 
 
-def paired_change(olds: Sequence[float], news: Sequence[float], *, lumpy: bool) -> Measure:
+def _quantile(fights: int, risk: float) -> float:
+    """How many standard errors a mean strays with this chance, by Student's distribution."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(max(fights - 1, 1), 1 - risk / 2))
+
+
+def paired_change(olds: Sequence[float], news: Sequence[float], step: float = 1.0) -> Measure:
     """Estimate the change in a mean between two sets of fights that had the same dice.
 
     There may be more `olds` than `news`. Pairs are compared as far as they move together, and for
-    the rest the whole of `olds` counts. One fight can move a sample by at most 1.
+    the rest the whole of `olds` counts. `step` is as for `Measure.of_mean`.
     """
     paired, slope = list(olds[: len(news)]), 1.0
     if paired == list(news):
-        return Measure.of_mean([0.0] * len(news), lumpy=True)
+        return Measure.of_mean([0.0] * len(news), step)
     if len(olds) > len(news):
         slope = min(max(linear_regression(paired, news).slope, 0), 1) if len(set(paired)) > 1 else 0
     residuals = [new - slope * old for old, new in zip(paired, news, strict=True)]
-    rest, before = Measure.of_mean(residuals, lumpy=lumpy), Measure.of_mean(olds, lumpy=lumpy)
+    rest, before = Measure.of_mean(residuals, step), Measure.of_mean(olds, step)
     change, arm = rest.value - (1 - slope) * before.value, rest.bounds[1] - rest.value
     reach = hypot(arm, (1 - slope) * (before.bounds[1] - before.value))
     stretch = _skew(residuals) * arm
@@ -127,6 +138,20 @@ class Progression:
 
 
 @dataclass(frozen=True)
+class Judgement:
+    """What the self-taught bot's scores say of a kind of action."""
+
+    choices: int
+    """How many choices that offered it were scored, other than those where all kinds tied."""
+    best_in: int
+    """In how many of those no other kind scored more."""
+    lead: float
+    """The most by which it beat every other kind. It is negative if it never did."""
+    loss: Measure
+    """The mean score that is lost by taking it, and not the best action."""
+
+
+@dataclass(frozen=True)
 class ActionUse:
     """How often a kind of action is taken, out of the choices that offer it and another kind."""
 
@@ -137,6 +162,7 @@ class ActionUse:
     """How often it is offered in an average fight."""
     stands_alone: bool
     """Whether it is ever the only kind on offer, and so has a use whatever its share."""
+    judgement: Judgement | None = None
 
 
 @dataclass(frozen=True)
@@ -152,6 +178,8 @@ class Contrast:
     """The combatant whose stat it is."""
     inert: bool = False
     """The exact score is the same, or else every sampled fight went just as it did before."""
+    step: str = ""
+    """For a stat that cannot rise by just 1, its old and new values, as in "8 to 10"."""
 
 
 @dataclass(frozen=True)
@@ -191,13 +219,24 @@ class Finding:
     action: str | None = None
 
 
+@dataclass(frozen=True)
+class Unsettled:
+    """A question that the sampled fights could not answer."""
+
+    kind: str
+    question: str
+    text: str
+    subjects: tuple[str, ...] = ()
+    """The actions, styles or stats that it is open for."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Survey:
     odds: Odds
     policy: str
-    """The policy that estimates of the fight itself assume."""
+    """The policy that estimates of the fight itself, and of `forbidden`, assume."""
     variations_policy: str
-    """The policy that estimates of `scores` and the contrasts assume. It may be a quicker one."""
+    """The policy that estimates of `scores` and other contrasts assume. It may be quicker."""
     scores: dict[str, Measure]
     """Each side's score."""
     course: Progression
@@ -208,5 +247,20 @@ class Survey:
     moving_last: Contrast | None
     guarantees: list[Guarantee]
     grids: list[StudyTable]
+    unmeasured: dict[str, list[str]] = field(default_factory=dict)
+    """The contrasts that would have taken too long, in words, under the name of their list."""
     notes: list[str] = field(default_factory=list)
-    """What could not be measured."""
+
+    @property
+    def questions(self) -> int:
+        """How many chances there are for noise to look like a finding."""
+        contrasts = [*self.forbidden, *self.stats, *filter(None, [self.moving_last])]
+        sampled = sum(bool(one.change.interval) for one in contrasts)
+        # Length is one more, and so is each side's being far ahead.
+        return sampled + sum(bool(use.judgement) for use in self.uses) + 1 + len(self.scores)
+
+    def is_clear(self, measure: Measure) -> bool:
+        """Whether a measure differs from 0 by more than chance explains in so many questions."""
+        doubt = LEAST_SEEN if measure.interval else 0.0
+        low, high = measure.among(self.questions).bounds
+        return low > doubt or high < -doubt

@@ -1,26 +1,22 @@
 """Everything that a report says about an encounter, measured."""
 
+from dataclasses import replace
+from functools import cache, partial
 from itertools import islice
+from math import inf
 
 from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.query import Query, checked_effort, stand_in
 from tiltyard.analysis.study import grids, variations
 from tiltyard.analysis.study.choices import Choices, guarantees
-from tiltyard.analysis.study.measures import (
-    Contrast,
-    Survey,
-)
-from tiltyard.analysis.study.sampled import (
-    Trial,
-    details_of,
-    is_lumpy,
-    sampled_course,
-    sampled_uses,
-)
+from tiltyard.analysis.study.contrasts import Contrasts
+from tiltyard.analysis.study.measures import Survey
+from tiltyard.analysis.study.sampled import Trial, joined
 from tiltyard.analysis.study.solved import BestPlayChain, exact_course
 from tiltyard.analysis.study.trials import ShareProgress, Trials, scores_at
-from tiltyard.analysis.study.variations import Variation
-from tiltyard.bots.policies import plain_style
+from tiltyard.analysis.study.watching import sampled_course, sampled_uses, watch
+from tiltyard.bots.learning.practice import learned
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.studies import EventMap, Matchups
 from tiltyard.files.encounter import Encounter
@@ -29,11 +25,7 @@ from tiltyard.solver.budget import TOO_SLOW
 from tiltyard.solver.policy import BEST, FAST
 
 MOST_STATS = 40
-_LONGEST_FIGHT = 5000
-"""A fight that takes more work would leave each variation only a handful of fights."""
-_WORK_ON_THE_FIGHT, _WORK_ON_VARIATIONS = 1.0, 2.5
-_WITHOUT_LUCK = 2.5
-"""How much more work a fight gets if its luck cannot be taken out of its scores."""
+_UNITS_OF_WATCHING = 1.2
 
 
 def survey(
@@ -49,95 +41,106 @@ def survey(
     named = None if policy is None else policy_called(encounter.game, policy).name
     with open_executor(jobs) as executor:
         trials = Trials(executor, max_states, effort, seed, progress)
-        progress(0.0, "Solving the fight")
         return _survey(encounter, named, Query.opening(encounter.game, None, max_states), trials)
 
 
 def _survey(encounter: Encounter, named: str | None, query: Query, trials: Trials) -> Survey:
     game, studies = encounter.game, encounter.game.studies()
+    policy, effort, seed = named or stand_in(game).name, trials.effort, trials.seed
+    best, played = Trial.of(encounter, BEST.name), Trial.of(encounter, policy)
+    sampled = replace(query, named=played.query().named) if named else query
+    network = cache(lambda: learned(game, sampled.sampled_policies, effort, check=trials.tell))
+
+    # The system's tournaments keep the other cores busy, while this one works on the fight itself.
+    trials.tell("Solving the fight")
+    tournaments = {
+        index: grids.Tournament(type(game), study, named, trials)
+        for index, study in enumerate(studies)
+        if isinstance(study, Matchups)
+    }
     found = answer(query, with_graph=True)
     solution = None if isinstance(found, Unsolved) or found.tables.slow else found
-    policy = named or stand_in(game).name
-    best, played = Trial.of(encounter, BEST.name), Trial.of(encounter, policy)
-    too_long = not (named or solution) and trials.cost(played) > _LONGEST_FIGHT
-    variations_policy = plain_style(game).name if too_long else policy
-    plain = Trial.of(encounter, variations_policy)
-
-    # The fight itself.
-    scale = 1.0
+    watching = None
     if not solution or any(isinstance(study, EventMap) for study in studies):
-        trials.sample(trials.batches([played], _WORK_ON_THE_FIGHT), (0.05, 0.1), detailed=True)
-        scale = _WITHOUT_LUCK if is_lumpy(trials.records[played]) else 1.0
-        more = trials.batches([played], _WORK_ON_THE_FIGHT * scale)
-        trials.sample(more, (0.1, 0.2), detailed=True)
-    records = list(trials.records[played])
+        trials.tell("Learning the fight", 0.05)
+        work, own_dice = _UNITS_OF_WATCHING * trials.unit, played._replace(dice="watched")
+        watching = trials.begin(partial(watch, own_dice, network(), seed, work))
+        trials.tell("Playing fights", 0.25)
+    if isinstance(found, Unsolved):
+        odds = estimate(
+            encounter, sampled, found, effort=effort, seed=seed, jobs=1, cancelled=trials.tell
+        )
+    else:
+        odds = found.odds(query.position, query.rounds)
+    watched = watching() if watching else None
     if solution:
         trials.exact[best] = scores_at(solution, query.position)
         choices = Choices(chain := BestPlayChain(query, solution))
         course, uses, safe = exact_course(chain), choices.uses(), guarantees(chain, choices)
     else:
-        course, uses, safe = sampled_course(game, records), sampled_uses(game, records), []
-    if isinstance(found, Unsolved):
-        odds = trials.odds(played, query, found, 0.2)
-    else:
-        odds = found.odds(query.position, query.rounds)
+        assert watched
+        uses, safe = list(sampled_uses(game, watched)), []
 
-    # Its variations, along with the system's tournaments to keep the cores full.
-    forbidden = variations.without_each_action(encounter, uses)
-    styles, last = variations.in_each_style(encounter), variations.moving_last(encounter)
+    # Its variations. To forbid what the bot never takes, or what a style does, would show nothing.
     stats = list(islice(variations.with_each_stat_raised(encounter), MOST_STATS + 1))
-    every = [*forbidden, *styles, *stats[:MOST_STATS], *last]
-    tournaments = {
-        index: grids.Tournament(type(game), study, named)
-        for index, study in enumerate(studies)
-        if isinstance(study, Matchups)
+    taken = [use for use in uses if solution or (sampled.learners and use.share.value)]
+    groups = {
+        "moving_last": variations.moving_last(encounter),
+        "forbidden": variations.without_each_action(encounter, taken),
+        "stats": stats[:MOST_STATS],
+        "styles": variations.in_each_style(encounter),
     }
-    bouts = [trial for one in tournaments.values() for trial in one.to_solve()]
-    midway = 0.8 if solution else 0.22
-    trials.solve([one.trial(BEST.name) for one in every if solution] + bouts, (0.2, midway))
-    unsolved = (one for one in every if one.trial(BEST.name) not in trials.exact)
-    left = [one.trial(variations_policy) for one in unsolved]
-    work = _WORK_ON_VARIATIONS * (scale if plain == played else _WITHOUT_LUCK)
-    batches = list(trials.batches([plain, *left] if left or plain != played else [], work))
-    for one in tournaments.values():
-        batches += trials.batches(one.to_sample(trials), one.study.work)
-    trials.sample(batches, (midway, 0.95))
+    contrasts, quick = Contrasts(encounter, groups, trials), policy
+    if solution:
+        contrasts.solve()
+    trials.finish("Solving variations" if solution else "Playing fights", 0.8 if solution else 0.5)
+    if contrasts.unsolved or not solution:
+        price = watched.sample.price if watched and sampled.learners else None
+        quick = contrasts.sample(policy, bool(named), price, network)
+    for tournament in tournaments.values():
+        tournament.play(network)
+    trials.finish("Playing variations", 0.9)
+    contrasts.try_idle_stats_again()
+    trials.finish("Playing variations", 0.95)
+    if watched and not solution:
+        fights = [trials.fights(played)] if played in trials.samples else []
+        fights += [watched.sample.fights] * (watched.sample.price < inf or not fights)
+        course = sampled_course(game, joined(fights), watched)
 
-    def contrast(variation: Variation) -> Contrast:
-        before = best if variation.trial(BEST.name) in trials.exact else plain
-        after, side = variation.trial(before.policies[0]), variation.side
-        score, (change, inert) = trials.score(after, side), trials.change(before, after, side)
-        return Contrast(side, variation.subject, score, change, variation.owner, inert)
-
-    tables = [
-        tournaments[index].grid(trials)
-        if isinstance(study, Matchups)
-        else grids.filled(game, study, solution, details_of(records), policy)
-        for index, study in enumerate(studies)
-    ]
     notes = [note for one in tournaments.values() for note in one.notes]
-    if not named and variations_policy != FAST.name:
-        which = "sampled fights" if policy != FAST.name else "its variations"
-        notes.append(
-            f"The search bot is slow in this fight, so {which} use the {variations_policy} style, "
-            "which may never try some actions. --policy fast uses the bot all the same."
-        )
-    if not solution and odds.method == "exact":
+    notes += [] if named else _stand_ins(policy, quick)
+    if not (solution or isinstance(found, Unsolved)):
         notes.append(f"Only the odds are exact, because {TOO_SLOW}.")
-    if len(stats) > MOST_STATS:
-        notes.append(f"Only the first {MOST_STATS} stats are measured.")
+    notes += [f"Only the first {MOST_STATS} stats are measured."] * (len(stats) > MOST_STATS)
+    scored = best if solution else Trial.of(encounter, quick)
     return Survey(
         odds=odds,
         policy=policy,
-        variations_policy=variations_policy,
-        scores={side: trials.score(best if solution else plain, side) for side in game.sides},
+        variations_policy=quick,
+        scores={side: trials.score(scored, side) for side in game.sides},
         course=course,
         uses=uses,
-        forbidden=list(map(contrast, forbidden)),
-        styles=list(map(contrast, styles)),
-        stats=list(map(contrast, stats[:MOST_STATS])),
-        moving_last=contrast(last[0]) if last else None,
+        forbidden=contrasts.measured("forbidden"),
+        styles=contrasts.measured("styles"),
+        stats=contrasts.measured("stats"),
+        moving_last=next(iter(contrasts.measured("moving_last")), None),
         guarantees=safe,
-        grids=tables,
+        grids=[
+            tournaments[index].grid()
+            if isinstance(study, Matchups)
+            else grids.filled(game, study, solution, watched, policy)
+            for index, study in enumerate(studies)
+        ],
+        unmeasured=contrasts.unmeasured(),
         notes=notes,
     )
+
+
+def _stand_ins(policy: str, quick: str) -> list[str]:
+    if quick in (BEST.name, FAST.name):
+        return []
+    which = "all the sampled fights" if policy == quick else "stats, styles and turn order"
+    return [
+        f"The self-taught bot is slow in this fight, so {which} are played in the {quick} style, "
+        "which may never try some actions. --policy fast uses the bot all the same."
+    ]

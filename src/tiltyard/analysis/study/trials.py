@@ -1,46 +1,54 @@
-"""Running trials on every core: solved where that is possible, and otherwise sampled.
+"""Running trials on every core: solved where that is possible, and otherwise sampled."""
 
-Work is counted in moves and never timed, so every machine gives the same figures.
-"""
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from functools import cache, partial
-from typing import Any
+import numpy as np
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
-from tiltyard.analysis.odds import estimate
-from tiltyard.analysis.query import Query
-from tiltyard.analysis.study.kinds import all_but
+from tiltyard.analysis.sampling.matches import BLIND_SPOT
 from tiltyard.analysis.study.measures import Measure, paired_change
-from tiltyard.analysis.study.sampled import Record, Recorder, Trial, is_lumpy, scores_in
-from tiltyard.bots.policies import policy
+from tiltyard.analysis.study.sampled import (
+    Sample,
+    Sampler,
+    Trial,
+    cut_off_share,
+    joined,
+    scores_in,
+    step_of,
+)
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, learned, scaled
+from tiltyard.bots.learning.self_play import Fights
 from tiltyard.engine.position import Position
 from tiltyard.jobs import Executor
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
-from tiltyard.solver.policy import Policy
-from tiltyard.solver.results import Odds
 
+Outcome = TypeVar("Outcome")
 ShareProgress = Callable[[float, str], None]
 """A callback that is given the share of the work that is done, and what is being done now."""
-Span = tuple[float, float]
-"""The shares of the work that are done before and after some stage."""
 ExactScores = tuple[dict[str, float], float]
 """Every side's score, and a bound on its error."""
 
-UNIT_OF_WORK = 160_000
-"""The steps of the rules that take one core a few seconds."""
-_FEWEST_FIGHTS, _MOST_FIGHTS = 8, 2000
-"""The limits on the fights of one trial, at an effort of 1."""
-_PILOT_FIGHTS, _PILOT_WORK = 12, 12_000
-_WORK_IN_A_BATCH = 25_000
+UNIT_OF_WORK = WORK_OF_LEARNING
+"""This takes one core a few seconds."""
 _ROOM_TO_GROW = 3
 """A variation on a fight that fits the solver's budget may take this many times the states."""
 
 
+class Order(NamedTuple):
+    """How a trial is to be sampled."""
+
+    work: float
+    network: Network | None = None
+    """What the bot knows of a fight like this one."""
+    practice: float = 0.0
+    """The effort with which it first adjusts that to this fight."""
+
+
 class Trials:
-    """The exact scores, or else the records, of every trial that has been run."""
+    """The exact scores, or else the fights, of every trial that has been run."""
 
     def __init__(
         self,
@@ -50,54 +58,54 @@ class Trials:
         seed: int,
         progress: ShareProgress,
     ) -> None:
-        self._executor, self._effort, self._seed, self._progress = executor, effort, seed, progress
+        self._executor, self.effort, self.seed, self._progress = executor, effort, seed, progress
         budget = SolverBudget(DEFAULT_IN_PYTHON if max_states is None else max_states)
         self._max_states = budget.max_states * _ROOM_TO_GROW
-        self.cost = cache(partial(_pilot, seed))
+        self.unit = UNIT_OF_WORK * scaled(effort)
+        self._done, self._doing = 0.0, ""
+        self._begun: list[tuple[dict[Trial, Any], Trial, Callable[[], Any]]] = []
         self.exact: dict[Trial, ExactScores] = {}
-        self.records: dict[Trial, list[Record]] = defaultdict(list)
+        self.samples: dict[Trial, Sample] = {}
 
-    def solve(self, trials: Iterable[Trial], span: Span) -> None:
-        solve = partial(exact_scores, self._max_states)
-        found = self._run(solve, list(dict.fromkeys(trials)), span, "Solving variations")
-        self.exact |= {trial: scores for trial, scores in found if scores}
+    def tell(self, doing: str = "", done: float = 0.0) -> bool:
+        """Report progress, which may raise to stop the survey. So nothing is ever `cancelled`."""
+        self._done, self._doing = max(done, self._done), doing or self._doing
+        self._progress(self._done, self._doing)
+        return False
 
-    def batches(self, trials: Sequence[Trial], work: float) -> Iterator[tuple[Trial, range]]:
-        """Share some units of work among trials, supposing that all cost what the first does."""
+    def begin(self, work: Callable[[], Outcome]) -> Callable[[], Outcome]:
+        """Set another core to some work, if there is one. Call the result to wait for it."""
+        return self._executor.submit(work).result if self._executor.width > 1 else work
+
+    def solve(self, trials: Iterable[Trial]) -> None:
         for trial in dict.fromkeys(trials):
-            cost = self.cost(trials[0])
-            fights = min(work * UNIT_OF_WORK / len(trials) / cost, _MOST_FIGHTS) * self._effort
-            numbers = range(len(self.records[trial]), max(round(fights), _FEWEST_FIGHTS))
-            size = 1 + int(_WORK_IN_A_BATCH / cost)
-            yield from ((trial, numbers[n : n + size]) for n in range(0, len(numbers), size))
+            job = self.begin(partial(exact_scores, self._max_states, trial))
+            self._begun.append((self.exact, trial, job))
 
-    def sample(
-        self, batches: Iterable[tuple[Trial, range]], span: Span, detailed: bool = False
-    ) -> None:
-        play = partial(_play, self._seed, detailed)
-        for (trial, _), records in self._run(play, list(batches), span, "Playing fights"):
-            self.records[trial] += records
+    def sample(self, trial: Trial, order: Order) -> None:
+        job = self.begin(partial(_sample, trial, order, self.seed))
+        self._begun.append((self.samples, trial, job))
 
-    def odds(self, trial: Trial, query: Query, unsolved: Unsolved, done: float) -> Odds:
-        """Estimate a sampled trial's odds from the same fights as `tiltyard.odds` plays."""
-        encounter, game = trial.encounter, query.game
-        query = replace(query, named=tuple(policy(game, name) for name in trial.policies))
+    def finish(self, doing: str, done: float) -> None:
+        """Wait for all that is being solved or sampled, which takes the survey to `done`."""
+        begun, before, self._begun = self._begun, self._done, []
+        for number, (results, trial, job) in enumerate(begun):
+            self.tell(doing, before + (done - before) * number / len(begun))
+            if result := job():
+                results[trial] = result
 
-        def stopped() -> bool:
-            self._progress(done, "Playing fights")
-            return False
-
-        return estimate(
-            encounter, query, unsolved, effort=self._effort, seed=self._seed, cancelled=stopped
-        )
+    def fights(self, trial: Trial) -> Fights:
+        """A trial's fights, followed by any that it was given with numbered dice of their own."""
+        fights = [self.samples[trial].fights]
+        while more := self.samples.get(trial._replace(dice=len(fights))):
+            fights.append(more.fights)
+        return joined(fights)
 
     def score(self, trial: Trial, side: str) -> Measure:
         if trial in self.exact:
             return Measure(self.exact[trial][0][side])
-        records = self.records[trial]
-        scores = scores_in(trial.encounter.game, records, side)
-        mean = Measure.of_mean(scores, lumpy=is_lumpy(records))
-        return mean.widened(*self._doubt(trial, side)).clipped(0, 1)
+        scores, down, up = self._scores(trial, side)
+        return Measure.of_mean(scores, step_of(self.fights(trial))).widened(down, up).clipped(0, 1)
 
     def change(self, before: Trial, after: Trial, side: str) -> tuple[Measure, bool]:
         """The change in a score between two solved or two sampled trials, and if it is inert."""
@@ -105,39 +113,28 @@ class Trials:
             (old, old_error), (new, new_error) = self.exact[before], self.exact[after]
             inert = abs(new[side] - old[side]) <= old_error + new_error
             return Measure(0.0 if inert else new[side] - old[side]), inert
-        olds, news = (scores_in(t.encounter.game, self.records[t], side) for t in (before, after))
-        seen = paired_change(olds, news, lumpy=is_lumpy(self.records[after]))
-        (old_down, old_up), (down, up) = self._doubt(before, side), self._doubt(after, side)
-        pairs = zip(self.records[before], self.records[after], strict=False)
-        inert = not (down or up) and all(old.summary == new.summary for old, new in pairs)
-        return seen.widened(down + old_up, up + old_down).clipped(-1, 1), inert
+        (olds, old_down, old_up), (news, down, up) = (
+            self._scores(t, side) for t in (before, after)
+        )
+        seen = paired_change(olds, news[: len(olds)], step_of(later := self.fights(after)))
+        pairs = zip(self.fights(before), later, strict=True)
+        same = all(np.array_equal(old[..., : len(news)], new) for old, new in pairs)
+        # The luck that the network misses only in the variation shows how much less it knows of it.
+        unexplained = max(float(np.var(news) - np.var(olds)), 0) if later.luck.any() else 0
+        doubt = BLIND_SPOT * unexplained**0.5
+        seen = seen.widened(doubt + down + old_up, doubt + up + old_down)
+        return seen.clipped(-1, 1), same and not (down or up)
 
-    def _doubt(self, trial: Trial, side: str) -> tuple[float, float]:
-        """How far down and up a side's mean score could go, if the cut-off fights had ended."""
-        game, records = trial.encounter.game, self.records[trial]
-        cut_off = sum(not record.ended for record in records) / len(records)
-        worth = game.no_winner_worth(game.sides.index(side))
-        return cut_off * worth, cut_off * (1 - worth)
-
-    def _run(
-        self, work: Callable[[Any], Any], tasks: Sequence[Any], span: Span, doing: str
-    ) -> Iterator[tuple[Any, Any]]:
-        for done, result in enumerate(self._executor.map(work, tasks), 1):
-            self._progress(span[0] + (span[1] - span[0]) * done / len(tasks), doing)
-            yield tasks[done - 1], result
+    def _scores(self, trial: Trial, side: str) -> tuple[list[float], float, float]:
+        """A side's scores, and how far down and up their mean could go if every fight had ended."""
+        game, fights = trial.encounter.game, self.fights(trial)
+        index, cut_off = game.sides.index(side), cut_off_share(fights)
+        worth = game.no_winner_worth(index)
+        return scores_in(game, fights, index).tolist(), cut_off * worth, cut_off * (1 - worth)
 
 
 def exact_scores(max_states: int | None, trial: Trial) -> ExactScores | None:
-    game = trial.encounter.game
-    policies = [policy(game, name) for name in trial.policies]
-    if trial.forbidden:
-        side, kind = trial.forbidden
-        narrow = all_but(game, kind)
-        policies[side] = Policy(
-            f"best without {kind}", "best", lambda _, ask: narrow(ask.actions), keeps=narrow
-        )
-    query = replace(Query.opening(game, None, max_states), named=tuple(policies))
-    found = answer(query)
+    found = answer(query := trial.query(max_states))
     return None if isinstance(found, Unsolved) else scores_at(found, query.position)
 
 
@@ -146,14 +143,14 @@ def scores_at(solution: Solved, position: Position) -> ExactScores:
     return scores, float(solution.tables.error)
 
 
-def _pilot(seed: int, trial: Trial) -> float:
-    """The mean work of a trial's fight. These fights are thrown away, so they bias nothing."""
-    recorder, works = Recorder(trial, seed), list[int]()
-    while len(works) < _PILOT_FIGHTS and sum(works) < _PILOT_WORK:
-        works.append(1 + recorder.play(-1 - len(works)).work)
-    return sum(works) / len(works)
-
-
-def _play(seed: int, detailed: bool, task: tuple[Trial, range]) -> list[Record]:
-    trial, numbers = task
-    return list(map(Recorder(trial, seed, detailed).play, numbers))
+def _sample(trial: Trial, order: Order, seed: int) -> Sample:
+    query, (work, network, practice) = trial.query(), order
+    game, policies = query.game, query.sampled_policies
+    if not query.learners:
+        return Sampler(trial, None, seed).sample(work)
+    first, is_shipped = Practice(game, policies).first_network()
+    if not (network and network.fits(first)):
+        network = first if is_shipped else learned(game, policies)
+    elif practice:
+        network = learned(game, policies, practice, network)
+    return Sampler(trial, network, seed).sample(work)

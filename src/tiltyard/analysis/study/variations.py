@@ -25,6 +25,9 @@ class Variation(NamedTuple):
     style: str | None = None
     forbidden: str | None = None
     owner: str = ""
+    step: str = ""
+    practice: int = 0
+    """How much it changes the way to play, and so its share of the bot's time to adjust."""
 
     def trial(self, policy: str) -> Trial:
         """The trial in which `policy` plays for every side that has no style."""
@@ -35,7 +38,11 @@ class Variation(NamedTuple):
 
 
 def without_each_action(encounter: Encounter, uses: Sequence[ActionUse]) -> list[Variation]:
-    return [Variation(use.side, use.action, encounter, forbidden=use.action) for use in uses]
+    """Forbid each kind of action, beginning with those that are taken most."""
+    uses = sorted(uses, key=lambda use: -use.share.value * use.offers)
+    return [
+        Variation(use.side, use.action, encounter, forbidden=use.action, practice=1) for use in uses
+    ]
 
 
 def in_each_style(encounter: Encounter) -> list[Variation]:
@@ -60,10 +67,12 @@ def with_each_stat_raised(encounter: Encounter) -> Iterator[Variation]:
         seen.append(fields)
         for stat, value in game.one_more(seat).items():
             written = encounter.to_dict()
-            written["combatants"][seat][stat] = value
+            old, written["combatants"][seat][stat] = fields.get(stat), value
+            by_one = not isinstance(old, int | str) or (type(old) is int and value == old + 1)
+            step = "" if by_one else f"{old} to {value}"
             with suppress(InputError):
                 raised = Encounter.of_system(type(game), written)
-                yield Variation(combatant.side, stat, raised, owner=combatant.name)
+                yield Variation(combatant.side, stat, raised, owner=combatant.name, step=step)
 
 
 def moving_last(encounter: Encounter) -> list[Variation]:
@@ -75,7 +84,7 @@ def moving_last(encounter: Encounter) -> list[Variation]:
     with suppress(InputError):
         reordered = Encounter.of_system(type(encounter.game), written)
         if _opener(reordered.game) != side:
-            return [Variation(side, "moving last", reordered)]
+            return [Variation(side, "moving last", reordered, practice=4)]
     return []
 
 

@@ -3,6 +3,8 @@
 from tiltyard.analysis.study.measures import Measure
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import percent, sampled_percent, side_label
+from tiltyard.files.labels import field_in_words
+from tiltyard.solver.policy import BEST, FAST
 from tiltyard.solver.results import Odds
 
 
@@ -56,6 +58,18 @@ def who(game: AnyGame, side: str, *, opening: bool = False) -> str:
     if len(members) == 1:
         return members[0] if members[0] == side else f"{members[0]} ({side})"
     return f"{'The' if opening else 'the'} {side_label(side)}"
+
+
+def player(policy: str | None) -> str:
+    """Who plays sampled fights under a policy."""
+    return "the self-taught bot" if policy in (BEST.name, FAST.name) else f"the {policy} policy"
+
+
+def subject_of(game: AnyGame, side: str, subject: str, owner: str = "") -> str:
+    """Name an action, a style or, with an `owner`, a stat, and say whose it is."""
+    if owner:
+        return f"{owner}'s {field_in_words(game, subject)}"
+    return f"{quoted(subject)} for {who(game, side)}"
 
 
 def quoted(action: str) -> str:
