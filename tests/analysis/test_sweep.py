@@ -10,7 +10,7 @@ import tiltyard
 from tiltyard import InputError
 from tiltyard.analysis.balance import sweep as sweeping
 from tiltyard.analysis.balance.grid import ParameterGrid
-from tiltyard.analysis.sampling.playouts import RulesSampler
+from tiltyard.bots.learning.practice import FRESH_RATE, Practice
 from tiltyard.files import fingerprint
 from tiltyard.files.folders import cache_folder
 from tiltyard.reports.heat_map import heat_map
@@ -38,7 +38,7 @@ def work(monkeypatch):
         monkeypatch.setattr(owner, name, lambda *given: (done.append(name), real(*given))[1])
 
     spy(sweeping, "_solved")
-    spy(RulesSampler, "tally")
+    spy(sweeping, "_estimated")
     return done
 
 
@@ -50,12 +50,12 @@ def test_each_cell_has_the_odds_of_its_own_encounter():
     assert swept.cells[0].odds.win["green"] == pytest.approx(0.4 / (1 - 0.6 * 0.4))
 
 
-def test_an_estimate_is_what_simulate_gives_with_the_fast_policy():
-    (cell,) = sweep({"Ann.eye": [9]}, max_states=0, fights=30, seed=4).cells
-    fast = dict.fromkeys(SENSIBLE, "fast")
-    simulated = tiltyard.simulate(butts(cell.set), 30, seed=4, policies=fast, jobs=1)
-    assert (cell.odds.method, cell.odds.policies) == ("estimate", fast)
-    assert (cell.odds.win, cell.odds.intervals) == (simulated.win, simulated.intervals)
+def test_what_the_bot_learns_is_carried_across_the_cells(monkeypatch):
+    rates, learn = [], Practice.learn
+    monkeypatch.setattr(Practice, "learn", lambda *given: rates.append(given[3]) or learn(*given))
+    cell, *_ = sweep({"Ann.eye": [7, 8, 9]}, max_states=0, fights=30, jobs=1).cells
+    assert (cell.odds.method, cell.odds.fights, rates.count(FRESH_RATE)) == ("estimate", 30, 1)
+    assert len(rates) > 3
     assert cell.chance_text("green").startswith("~")
 
 
@@ -132,10 +132,9 @@ def test_an_interrupted_sweep_goes_on_from_where_it_stopped(work):
     assert len(work) == 6
 
 
-def test_more_fights_sharpen_an_estimate_and_play_only_the_new_ones(work):
+def test_more_fights_sharpen_an_estimate():
     rough, sharp = (sweep({"Ann.eye": [9]}, fights=n, **SAMPLED).cells[0] for n in (50, 200))
     assert sharp.odds.error < 0.6 * rough.odds.error
-    assert work.count("tally") == 200 // 25
     assert sharp == sweep({"Ann.eye": [9]}, fights=200, resume=False, **SAMPLED).cells[0]
 
 
@@ -155,7 +154,7 @@ def test_nothing_is_reused_from_other_rules_settings_or_code(change, work, monke
     if code := options.pop("code", None):
         monkeypatch.setattr(fingerprint, "source_digest", lambda system: code)
     sweep(**options)
-    assert work.count("tally") == 6
+    assert work.count("_estimated") == 6
 
 
 def test_a_damaged_cache_is_replaced_and_an_unwritable_one_is_done_without(work, monkeypatch):

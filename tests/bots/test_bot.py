@@ -45,11 +45,11 @@ class Table(Machine):
 class Toy(Table, Game):
     """Starts at "start". The states "a", "b" and "c" are wins for those sides."""
 
-    def __init__(self, table, sides="ab", guesses=None, worth=0.5, habits=None):
+    def __init__(self, table, sides="ab", guesses=None, worth=0.5):
         seats = [{"name": f"seat {seat}", "side": side} for seat, side in enumerate(sides)]
         Game.__init__(self, Setup(system="toy", combatants=seats))
         self.table = {side: (Over(side, ""), {}) for side in sides} | table
-        self.guesses, self.worth, self._habits = guesses or {}, worth, habits or {}
+        self.guesses, self.worth = guesses or {}, worth
 
     def start(self, tell):
         return "start"
@@ -60,9 +60,6 @@ class Toy(Table, Game):
 
     def no_winner_worth(self, side):
         return 1 - self.worth if side else self.worth
-
-    def habits(self, state, choice):
-        return self._habits.get(choice.seat, {})
 
 
 def pick(seat, **ways):
@@ -116,12 +113,6 @@ def test_moves_are_drawn_from_the_mix():
     assert [drawn[hand] for hand in HANDS] == pytest.approx([200, 2000, 1000], abs=130)
 
 
-def test_a_habit_is_punished():
-    game = Toy(biased_hands(), habits={1: {"rock": 0.9}})
-    assert strategy(game) == {"paper": 1}
-    assert max(scores(game).items(), key=lambda item: item[1])[0] == "paper"
-
-
 def test_a_plan_that_is_no_candidate_is_scored_but_not_played():
     game = Toy(biased_hands())
     game.candidates = lambda state, choice: ("rock", "scissors")
@@ -129,19 +120,11 @@ def test_a_plan_that_is_no_candidate_is_scored_but_not_played():
     assert scores(game) == pytest.approx({"rock": 0.5, "paper": 0.75, "scissors": 0}, abs=0.02)
 
 
-def test_a_plan_that_is_very_nearly_the_best_is_sometimes_played():
-    table = {"start": plans([("good", "close", "poor"), ("wait",)], lambda plan, _: plan)}
-    table |= {"good": chance(50, 100), "close": chance(49, 100), "poor": chance(40, 100)}
-    mix = strategy(Toy(table))
-    assert set(mix) == {"good", "close"}
-    assert mix["good"] > 3 * mix["close"]
-
-
 def test_plans_are_judged_beyond_the_round():
     table = biased_hands()
     table["hands"], table["fair"] = table["start"], chance(4)
     table["start"] = plans([("hands", "fair"), ("wait",)], lambda plan, _: plan)
-    game = Toy(table, guesses={"hands": 0.9})
+    game = Toy(table, guesses={"start": 0.5, "hands": 0.9})
     assert strategy(game, bot=Bot(game, None)) == {"hands": 1}
     assert strategy(game) == {"fair": 1}
 
@@ -175,7 +158,7 @@ def test_scores_weigh_the_dice_and_the_best_reply():
 def test_learning_sees_past_a_false_guess():
     table = {n: pick(0, on=n + 1) for n in range(9)}
     table |= {"start": pick(0, trap=0, fair="fair"), 9: pick(0, on="b"), "fair": chance(3)}
-    game = Toy(table, guesses=dict.fromkeys(range(10), 0.9))
+    game = Toy(table, guesses=dict.fromkeys(["start", *range(10)], 0.9))
     assert strategy(game, bot=Bot(game, None)) == {"trap": 1}
     assert strategy(game) == {"fair": 1}
 
@@ -189,7 +172,7 @@ def test_the_sooner_win_is_taken(seat):
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_it_flips_the_coin_and_does_not_wait_for_ever(seat):
-    table = {"start": pick(seat, wait="start", flip="coin"), "coin": chance(3)}
+    table = {"start": pick(seat, wait="start", flip="coin"), "coin": chance(2 if seat else 4)}
     game = Toy(table, guesses={"start": 0.1 if seat else 0.9})
     assert strategy(game, seat) == {"flip": 1}
 

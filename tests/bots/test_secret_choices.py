@@ -1,4 +1,4 @@
-"""A bot's secret choice cannot be foreseen."""
+"""Where a fight with secrets is not solved, the estimate says how little it knows."""
 
 from analysis.secret_games import Pennies
 from engine.toys import toy
@@ -6,9 +6,9 @@ from engine.toys import toy
 import tiltyard
 
 
-def test_matching_pennies_is_even_and_its_margin_is_qualified(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.odds.ESTIMATE_EFFORT", 6000)
-    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+def test_matching_pennies_lies_anywhere_between_seeing_and_being_seen():
     odds = tiltyard.odds(toy(Pennies), max_states=0)
-    assert abs(odds.win["team 0"] - 0.5) < 2 * odds.error < 0.2
-    assert "do not bluff" in odds.note
+    low, high = odds.intervals["team 0"]
+    assert abs(odds.win["team 0"] - 0.5) < 0.2
+    assert low < 0.1 < 0.5 < high
+    assert odds.figure(odds.win["team 0"]) == f"{low:.0%} to {high:.0%}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import chain, repeat
 from math import inf
 from typing import NamedTuple
@@ -13,13 +12,13 @@ from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.players import Players
+from tiltyard.bots.learning.players import Players, hides
 from tiltyard.bots.learning.practice import LATER_RATE, Practice, scaled
 from tiltyard.bots.learning.self_play import Fights, Watch
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
-from tiltyard.engine.stepping import may_hide, seen_from
+from tiltyard.engine.stepping import seen_from
 from tiltyard.solver.results import Odds
 
 _WORK_OF_THE_MATCH, _WORK_OF_A_REPLY, _WORK_OF_ITS_MATCH = 1_200_000, 600_000, 500_000
@@ -30,12 +29,6 @@ _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
 _CLOSE_ENOUGH = 0.001
 _RARE_SURPRISE = 0.3
 """The margin allows for one more fight that ends this far from what the network expects."""
-BLIND_SPOT = 0.125
-"""The bot and its replies may share mistakes, and make the more the worse their guesses are.
-
-So the margin also has this share of the spread that is left once luck is taken off. On solved
-fights, their errors are seldom larger.
-"""
 
 
 class Match:
@@ -45,8 +38,11 @@ class Match:
         game, self._query, self._seed = query.game, query, seed
         self.practice = Practice(game, query.sampled_policies, query.worlds)
         self._bot = Bot(game, network)
-        hides = may_hide(game) or getattr(game, "has_secrets", False)
-        self.players = Players(network, blind=self._blind if hides else None)
+        self.players = Players(network, blind=self._blind)
+
+    @property
+    def has_secrets(self) -> bool:
+        return self.practice.run(hides)
 
     def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
         game = self._query.game
@@ -64,7 +60,7 @@ class Match:
 
     @property
     def work(self) -> float:
-        return self.practice.work + (self._bot.judge.practice.work if self.players.blind else 0)
+        return self.practice.work + (self._bot.judge.practice.work if self.has_secrets else 0)
 
     def play(self, numbers: range, work: float = inf, watch: Watch = bool) -> Fights:
         seed, rounds = seeded_number(self._seed, numbers.start), self._query.rounds
@@ -75,7 +71,7 @@ class Match:
         network = self.players.network
         self.players = self.players._replace(reply=(side, Network(network.layers)))
         # Seeing the other side's secrets gains far more than any training could.
-        if not self.players.blind:
+        if not self.has_secrets:
             self.practice.learn(self.players, work, LATER_RATE, 1 + side, check)
 
     def result(self, work: float, fights: int | None, check: Callable[[], object]) -> "Result":
@@ -123,7 +119,6 @@ class Result(NamedTuple):
             spread = earned.std(ddof=1) if count > 1 else inf
             reach = Z_95 * spread / count**0.5 + _RARE_SURPRISE / count
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
-                # With draws, the chance of a win is less sure than the score, by as much as theirs.
                 win[side] = min(
                     max(earned.mean() - worth * undecided.mean(), 0), 1 - undecided.mean()
                 )
@@ -149,6 +144,15 @@ def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) ->
     )
 
 
+def blind_spot(spread: float) -> float:
+    """How much a bot and its replies may all be missing, given a `Result.spread`.
+
+    The worse their guesses, the more luck they fail to take off, and the more mistakes they share.
+    On fights that can be solved, their error is seldom larger than this.
+    """
+    return spread / 8 + spread**2
+
+
 def best_play(
     query: Query,
     network: Network,
@@ -161,34 +165,27 @@ def best_play(
     game, effort = query.game, scaled(effort)
     replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
 
-    def played(work: float, side: int | None = None) -> Result:
-        """Play the main match if the work is at least its share, and else one of half the size."""
+    def replied(side: int, work: float, fights: int | None) -> Result:
         match = Match(query, network, seeded_number(seed, side))
-        if side is not None:
-            match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
-        is_main = work >= _WORK_OF_THE_MATCH
-        return match.result(
-            effort * work, fights and (fights if is_main else -(-fights // 2)), check
-        )
+        match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
+        return match.result(effort * work, fights, check)
 
+    first, fewer, gains = Match(query, network, seed), fights and -(-fights // 2), {}
+    main = first.result(effort * _WORK_OF_THE_MATCH, fights, check)
     if len(game.sides) > 2 or not replying:
-        return played(_WORK_OF_THE_MATCH).odds
-    if len(query.learners) == 1 and not may_hide(game):
+        return main.odds
+    if len(query.learners) == 1 and not first.has_secrets:
         # Nobody adapts to the reply, so it is simply the better bot, which may gain as much again.
-        main, first = played(2 * _WORK_OF_THE_MATCH, *replying), played(_WORK_OF_ITS_MATCH)
-        name = game.sides[replying[0]]
-        gains = {name: max(main.scores[name] - first.scores[name], 0)}
-    else:
-        main, replies = (
-            played(_WORK_OF_THE_MATCH),
-            map(partial(played, _WORK_OF_ITS_MATCH), replying),
+        better, name = (
+            replied(replying[0], 1.5 * _WORK_OF_THE_MATCH, fights),
+            game.sides[replying[0]],
         )
-        names = [game.sides[side] for side in replying]
-        gains = {
-            name: max(reply.scores[name] - main.scores[name], 0)
-            for name, reply in zip(names, replies, strict=True)
-        }
-    total, doubt = sum(gains.values()), BLIND_SPOT * main.spread
+        main, gains[name] = better, max(better.scores[name] - main.scores[name], 0)
+    else:
+        for side in replying:
+            reply, name = replied(side, _WORK_OF_ITS_MATCH, fewer), game.sides[side]
+            gains[name] = max(reply.scores[name] - main.scores[name], 0)
+    total, doubt = sum(gains.values()), blind_spot(main.spread)
     intervals = {
         side: (low - doubt - (total - gains.get(side, 0)), high + doubt + gains.get(side, 0))
         for side, (low, high) in main.odds.intervals.items()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
-from tiltyard.analysis.sampling.matches import BLIND_SPOT
+from tiltyard.analysis.sampling.matches import blind_spot
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import (
     Sample,
@@ -121,7 +121,7 @@ class Trials:
         same = all(np.array_equal(old[..., : len(news)], new) for old, new in pairs)
         # The luck that the network misses only in the variation shows how much less it knows of it.
         unexplained = max(float(np.var(news) - np.var(olds)), 0) if later.luck.any() else 0
-        doubt = BLIND_SPOT * unexplained**0.5
+        doubt = blind_spot(unexplained**0.5)
         seen = seen.widened(doubt + down + old_up, doubt + up + old_down)
         return seen.clipped(-1, 1), same and not (down or up)
 

@@ -96,14 +96,15 @@ class Judge:
                 return np.column_stack([self._within(stepper, position, one) for one in afters])
             look, rows = self._look(stepper, [position])
             places = np.arange(len(choice.actions))
-            return look.scores(self._network, rows, 0 * places, places[:, None])
+            return look.action_scores(self._network, rows, 0 * places, places)
 
         return self.practice.run(job)
 
     def _within(self, stepper: Stepper, position: Position, inner: Hashable) -> Floats:
         """The scores at a later point of the position's scene, which is worked out to its end."""
         scene, scenes = position.scene, stepper.scenes
-        assert scene and scenes
+        assert scene
+        assert scenes
         reached = scenes.distribution(scene, inner)
         # A correction, or a secret's stand-in, may lie where the scene could never have gone.
         start = (
@@ -118,7 +119,8 @@ class Judge:
         self, stepper: Stepper, state: Hashable, start: Hashable
     ) -> tuple[dict[int, int], Floats]:
         game, scene = self.game, position_at(self.game, state, ignore).scene
-        assert scene and stepper.scenes
+        assert scene
+        assert stepper.scenes
         pattern, results, slot_of = stepper.scenes.pattern_of(scene, start)
         ends = [position_at(game, game.step(state, result, ignore), ignore) for result in results]
         look, rows = self._look(stepper, ends)

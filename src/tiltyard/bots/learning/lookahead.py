@@ -4,11 +4,12 @@ import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, staggered, sums
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind, PythonStepper, Stepper
+from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, PythonStepper, Stepper
 
 _CELLS_AT_ONCE = 600_000
 """That is inputs times combatants, and keeps a layer within the processor's cache."""
 _MOST_ROLLS_IN_A_ROW = 400
+_IMPATIENCE = 0.005
 _WORK_OF_A_CALL, _WORK_FOR_A_COMBATANT = 250, 0.2
 
 
@@ -42,6 +43,17 @@ class Lookahead:
         owners, ends, weights = self.ends(rows, roots, answers, self.throws)
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
+    def action_scores(self, network: Network, rows: Ints, roots: Ints, places: Ints) -> Floats:
+        """Score some actions, and lean a little towards an endless fight for those without dice.
+
+        To a side that is ahead, marking time looks as good as attacking, and might last for ever.
+        """
+        owners, ends, weights = self.ends(rows, roots, places[:, None], self.throws)
+        guesses = self.guesses(network, ends)
+        is_idle = (weights == 1) & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
+        guesses += _IMPATIENCE * is_idle * (self.endless - guesses)
+        return sums(owners, guesses * weights, len(roots))
+
     def ends(
         self, rows: Ints, roots: Ints, answers: Ints, throws: int
     ) -> tuple[Ints, Ints, Floats]:
@@ -51,9 +63,11 @@ class Lookahead:
         """
         stepper, found = self.stepper, []
         owners, weights = np.arange(len(roots)), np.ones(len(roots))
-        size, rows = len(rows), stepper.after(rows[roots], answers)
+        size, rounds, rows = len(rows), rows[roots, ROUNDS], stepper.after(rows[roots], answers)
         for _ in range(_MOST_ROLLS_IN_A_ROW):
             rolling = stepper.kinds[rows[:, ASKED]] == Kind.ROLL
+            # Where whole rounds go by with nothing to decide, the network guesses between them.
+            rolling &= rows[:, ROUNDS] < rounds[owners] + 2
             if not rolling.any():
                 break
             found.append((owners[~rolling], rows[~rolling], weights[~rolling]))
