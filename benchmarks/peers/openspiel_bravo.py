@@ -1,5 +1,6 @@
 """A warmed-up Bravo duel as an OpenSpiel game. `solve`: 5 against 5. `play`: random, 3 against 3.
 
+`choose SECONDS` reads positions as JSON, and gives what MCTS does in each with so much time.
 Each roll is one chance node over what the rule reads, as in Tiltyard.
 """
 
@@ -154,5 +155,23 @@ def play(game, fights=4000):
     return {"value": wins / fights, "rate": fights / (time.process_time() - began)}
 
 
+def choose(game):
+    import numpy as np
+    from open_spiel.python.algorithms import mcts
+
+    rng, duels = np.random.RandomState(1), []
+    for position in json.load(sys.stdin):
+        duels.append(game.new_initial_state())
+        vars(duels[-1]).update(position)
+    bot = mcts.MCTSBot(game, 2**0.5, 50, mcts.RandomRolloutEvaluator(1, rng), random_state=rng)
+    began = time.process_time()
+    list(map(bot.step, duels[:20]))
+    bot.max_simulations = round(50 * 20 * float(sys.argv[2]) / (time.process_time() - began))
+    names = {STRIKE: "strike", RETREAT: "retreat", DECLINE: "decline"}
+    actions = [names.get(one, f"press {one - DECLINE}") for one in map(bot.step, duels)]
+    return {"actions": actions, "simulations": bot.max_simulations}
+
+
 pyspiel.register_game(GAME_TYPE, Bravo)
-print(json.dumps({"solve": solve, "play": play}[sys.argv[1]](pyspiel.load_game("bravo"))))
+jobs = {"solve": solve, "play": play, "choose": choose}
+print(json.dumps(jobs[sys.argv[1]](pyspiel.load_game("bravo"))))

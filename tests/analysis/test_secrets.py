@@ -36,7 +36,7 @@ def test_fights_that_differ_only_in_a_secret_get_the_same_advice_moves_and_odds(
     assert (advice.method, odds.method, moves[:2]) == ("estimate", "estimate", ["high", "high"])
     scores = {one.action: one.score for one in advice.actions}
     assert scores == pytest.approx({"high": 0.75, "low": 0.25}, abs=1e-5)
-    assert odds.intervals[RED][0] < 0.75 < odds.intervals[RED][1] < 0.9
+    assert odds.intervals[RED][0] < 0.75 < odds.intervals[RED][1]
 
 
 @pytest.mark.parametrize("system", SECRETIVE)

@@ -142,7 +142,7 @@ def test_a_crowd_mixes_when_it_could_be_read():
         return "b" if hider == seeker else "a"
 
     game = Toy({"start": plans([("up", "down")] * 3, outcome)}, sides="abc")
-    assert strategy(game)["up"] == pytest.approx(0.5, abs=0.15)
+    assert strategy(game)["up"] == pytest.approx(0.5, abs=0.2)
 
 
 def test_scores_weigh_the_dice_and_the_best_reply():

@@ -12,7 +12,7 @@ from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.players import Players, hides
+from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import LATER_RATE, Practice, scaled
 from tiltyard.bots.learning.self_play import Fights, Watch
 from tiltyard.engine.dice import seeded_number
@@ -42,7 +42,7 @@ class Match:
 
     @property
     def has_secrets(self) -> bool:
-        return self.practice.run(hides)
+        return self.practice.run(lambda stepper: stepper.hides)
 
     def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
         game = self._query.game

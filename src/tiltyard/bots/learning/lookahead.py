@@ -76,7 +76,8 @@ class Lookahead:
             case, outcome, weights = stepper.dice.spread(asked, weights, throws, luck)
             places = outcome - stepper.dice.firsts[asked[case]]
             owners, rows = owners[case], stepper.after(rows[case], places[:, None])
-            if isinstance(stepper, PythonStepper):
+            # The answer that is taken keeps its outcomes apart, so that none seems a certainty.
+            if isinstance(stepper, PythonStepper) and throws == self.throws:
                 owners, rows, weights = _merged(owners, rows, weights)
         found.append((owners, rows, weights))
         owners, rows, weights = map(np.concatenate, zip(*found, strict=True))

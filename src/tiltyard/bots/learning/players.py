@@ -16,13 +16,10 @@ from tiltyard.bots.learning.stepper import (
     NO_ANSWER,
     CompiledStepper,
     Kind,
-    Stepper,
     first_chooser,
     has_candidates,
 )
 from tiltyard.engine.prompts import choices_in
-from tiltyard.engine.stepping import may_hide
-from tiltyard.rules import Rules
 from tiltyard.solver.patterns import Pattern, Picks, Preference
 from tiltyard.solver.policy import RANDOM
 
@@ -71,7 +68,7 @@ class Mover:
         self._look, self._stepper, self._players = lookahead, lookahead.stepper, players
         stepper, replying = self._stepper, players.reply[0] if players.reply else None
         self._blind = [
-            bool(players.blind) and hides(stepper) and side != replying and policy != RANDOM
+            bool(players.blind) and stepper.hides and side != replying and policy != RANDOM
             for side, policy in enumerate(stepper.policies)
         ]
         lists = has_candidates(stepper.game)
@@ -215,12 +212,6 @@ class Mover:
                 menus.append(menu_of(game, position, choice, stepper.policies[side]))
             stepper.spent += _WORK_OF_A_MENU * min(len(choice.actions) / 50, 1)
         return menus
-
-
-def hides(stepper: Stepper) -> bool:
-    """Whether a fight may have secrets. A scene that has any is never taken whole."""
-    game = stepper.game
-    return not stepper.scenes or (game.has_secrets if isinstance(game, Rules) else may_hide(game))
 
 
 def best_picks(pattern: Pattern, scores: Floats) -> Picks:

@@ -1,7 +1,7 @@
 """Learning a fight by playing it, and playing it to measure it. Work is counted, never timed."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +38,55 @@ class Move(NamedTuple):
     going: Ints
 
 
+class _Marks:
+    """Sees when a fight comes back to where it was by no chance at all, and so will for ever."""
+
+    def __init__(self, rows: Ints) -> None:
+        self._marks, self._is_sure = rows[:, :ROUNDS].copy(), np.ones(len(rows), bool)
+
+    def circling(self, moved: Moved) -> Ints:
+        self._is_sure &= moved.chances > 1 - 1e-9
+        return self._is_sure & (self._marks == moved.rows[:, :ROUNDS]).all(axis=1)
+
+    def forget(self, fights: Ints) -> None:
+        self._is_sure &= ~fights
+
+    def keep(self, fights: Ints) -> None:
+        self._marks, self._is_sure = self._marks[fights], self._is_sure[fights]
+
+
+class _Fights:
+    """The fights that are learned from. As each ends, another begins."""
+
+    def __init__(self, look: Lookahead, players: Players, starts: Starts) -> None:
+        self._look, self._mover, self._starts = look, Mover(look, players), starts
+        self.rows, self._ages = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS)
+        self._ended, self._total_length = 0, 0.0
+
+    def lesson(self) -> Iterator[Move]:
+        look, marks = self._look, _Marks(self.rows)
+        for _ in range(_MOVES_IN_A_LESSON):
+            inputs, moved = look.stepper.inputs(self.rows), self._mover.move(self.rows, _EXPLORING)
+            self.rows, self._ages = moved.rows, self._ages + 1
+            over, circling = self.rows[:, ASKED] <= len(look.endless), marks.circling(moved)
+            self._ended += int(over.sum())
+            self._total_length += self._ages[over].sum()
+            # A fight that stalls would otherwise crowd out all the others.
+            longest = 50 + 4 * self._total_length / self._ended if self._ended else 300
+            over |= circling | (self._ages > longest)
+            yield Move(
+                inputs, np.where(circling, look.endless, moved.expected), moved.guesses, ~over
+            )
+            self.rows[over], self._ages[over] = self._starts(int(over.sum())), 0
+            marks.forget(over)
+
+    def resize(self, share: float) -> None:
+        size = int(np.clip(len(self.rows) * share, _FEWEST_FIGHTS, _MOST_FIGHTS))
+        kept = self._look.stepper.tidied(self.rows[:size])
+        self.rows = np.concatenate([kept, self._starts(size - len(kept))])
+        self._ages = np.concatenate([self._ages, np.zeros(size)])[:size]
+
+
 def learn(
     look: Lookahead,
     players: Players,
@@ -47,42 +96,29 @@ def learn(
     check: Callable[[], object],
 ) -> None:
     """Train the players' judge in place."""
-    stepper, network, rng = look.stepper, players.judge, look.rng
-    mover, optimisers, began = (
-        Mover(look, players),
-        list(map(Optimiser, network.layers)),
-        stepper.work,
-    )
+    stepper, network, began = look.stepper, players.judge, look.stepper.work
+    fights, optimisers = _Fights(look, players, starts), list(map(Optimiser, network.layers))
     moves = deque[Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
-    rows, ages, ended, lengths = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS), 0, 0.0
+    cost = (
+        _WORK_OF_A_STEP + _WORK_FOR_A_COMBATANT * (len(stepper.game.names) + 2) * _SAMPLES_IN_A_STEP
+    )
     while (done := (stepper.work - began) / work) < 1:
         check()
         before = stepper.work
-        for _ in range(_MOVES_IN_A_LESSON):
-            inputs = stepper.inputs(rows)
-            rows, expected, guesses, *_ = mover.move(rows, _EXPLORING)
-            ages, over = ages + 1, rows[:, ASKED] <= len(look.endless)
-            ended, lengths = ended + int(over.sum()), lengths + ages[over].sum()
-            # A fight that stalls would otherwise crowd out all the others.
-            over |= ages > (50 + 4 * lengths / ended if ended else 300)
-            moves.append(Move(inputs, expected, guesses, ~over))
-            rows[over], ages[over] = starts(int(over.sum())), 0
+        moves += fights.lesson()
         parts = zip(*(move.inputs for move in moves), strict=True)
         inputs = Inputs(*(np.concatenate(part, axis=-1) for part in parts))
         targets = targets_of(moves, look.endless)
-        for _ in range(max(_PASSES * len(rows) * _MOVES_IN_A_LESSON // _SAMPLES_IN_A_STEP, 4)):
-            picks = rng.integers(targets.shape[1], size=_SAMPLES_IN_A_STEP)
+        for _ in range(
+            max(_PASSES * len(fights.rows) * _MOVES_IN_A_LESSON // _SAMPLES_IN_A_STEP, 4)
+        ):
+            picks = look.rng.integers(targets.shape[1], size=_SAMPLES_IN_A_STEP)
             slopes = network.slopes(stepper.layout, inputs.picked(picks), targets[:, picks])
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * (1.02 - done))
-            seats = len(stepper.game.names) + 2
-            stepper.spent += _WORK_OF_A_STEP + _WORK_FOR_A_COMBATANT * seats * len(picks)
+            stepper.spent += cost
         # As many fights go side by side as leaves time for all the lessons.
-        room = min(work / _LESSONS / (stepper.work - before), 2)
-        size = int(np.clip(len(rows) * room, _FEWEST_FIGHTS, _MOST_FIGHTS))
-        rows = stepper.tidied(rows[:size])
-        rows = np.concatenate([rows, starts(size - len(rows))])
-        ages = np.concatenate([ages, np.zeros(size)])[:size]
+        fights.resize(min(work / _LESSONS / (stepper.work - before), 2))
 
 
 def targets_of(moves: Sequence[Move], endless: Floats, trace: float = _TRACE) -> Floats:
@@ -127,23 +163,20 @@ def play(
     last_round, most_steps = limits(stepper.game, rounds)
     fights = Fights(np.full(size, -1), np.zeros(size, int), np.zeros((len(look.endless), size)))
     going, work = np.arange(size), stepper.work + work
-    marks, is_sure = rows[:, :ROUNDS].copy(), np.zeros(size, bool)
+    marks, circling = _Marks(rows), np.zeros(size, bool)
     for number in range(most_steps):
         fights.rounds[going] = rounds + rows[:, ROUNDS]
         over = rows[:, ASKED] <= len(look.endless)
-        fights.endings[going[over]] = rows[over, ASKED]
-        # A fight that has come back to a mark by no chance at all will go round for ever.
-        circling = is_sure[going] & (marks[going] == rows[:, :ROUNDS]).all(axis=1) & ~over
-        fights.endings[going[circling]] = ENDLESS
+        fights.endings[going[over]], fights.endings[going[circling]] = rows[over, ASKED], ENDLESS
         on = ~over & ~circling & (fights.rounds[going] <= last_round)
         if not on.any() or stepper.work > work:
             break
         rows, going = stepper.tidied(kept := rows[on]), going[on]
-        if number % _MOVES_BETWEEN_MARKS == _MOVES_BETWEEN_MARKS - 1 or rows is not kept:
-            marks[going], is_sure[going] = rows[:, :ROUNDS], True
+        marks.keep(on)
+        if rows is not kept or not number % _MOVES_BETWEEN_MARKS:
+            marks = _Marks(rows)
         moved = mover.move(rows)
         watch(Step(number, going, rows, moved, stepper))
         fights.luck[:, going] += moved.guesses - moved.expected
-        is_sure[going] &= moved.chances > 1 - 1e-9
-        rows = moved.rows
+        rows, circling = moved.rows, marks.circling(moved)
     return fights

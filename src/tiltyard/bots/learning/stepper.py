@@ -23,10 +23,10 @@ from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Plans, Roll, Scene
-from tiltyard.engine.stepping import advance, position_at
+from tiltyard.engine.stepping import advance, may_hide, position_at
 from tiltyard.rules import Rules
 from tiltyard.rules.state import frozen, unflattened
-from tiltyard.solver.budget import SolverBudget
+from tiltyard.solver.budget import SECRETS, SolverBudget, UnsolvableError
 from tiltyard.solver.patterns import Pattern
 from tiltyard.solver.policy import RANDOM, Policy, compiled_styles
 from tiltyard.solver.scenes import SceneLibrary, ScenePattern
@@ -71,6 +71,9 @@ class Stepper(ABC):
         self._budget = SolverBudget(None)
         self._budget.lift()
         self.scenes = SceneLibrary(game, policies, self._budget) if whole_scenes else None
+        keeps_secrets = game.has_secrets if isinstance(game, Rules) else may_hide(game)
+        self.hides = keeps_secrets or not whole_scenes
+        """Whether a fight may have secrets. Where it does, no scene can be taken whole."""
         self.questions = [Asked(Kind.OVER)] * (len(game.sides) + 1)
         self._numbers: dict[Hashable, int] = {}
         self.styled = [False] * len(game.sides)
@@ -119,6 +122,8 @@ class Stepper(ABC):
 
     def _scene(self, scene: Scene, inner: Hashable) -> Asked:
         assert self.scenes
+        if self.hides:
+            raise UnsolvableError(SECRETS)
         reduced = self.scenes.pattern_of(scene, inner)
         return Asked(
             Kind.SCENE, first_chooser(reduced.pattern), len(reduced.results), scene=reduced
