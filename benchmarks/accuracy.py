@@ -1,20 +1,23 @@
-"""The search bot against the exact solver, and what a move of `fast` costs."""
+"""The self-taught bot against the exact solver, and beside OpenSpiel's tree search."""
 
+import json
+import subprocess
+import time
 from collections.abc import Iterator
 from statistics import fmean
 
 from figures import Figure
-from opponents import ROUND_LIMIT, Player, Record, percent, play, search_bot, simple_bot
-from tiltyard.bots.search import FAST, STEADY
-from tiltyard.bots.search.matrix import solve_matrix
+from jobs import MODELS, bravo, has_peer
+from opponents import ROUND_LIMIT, Player, Record, percent, play, simple_bot, taught_bot
 
 import tiltyard
+from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.practice import learned
 from tiltyard.engine import Action, Choice
 from tiltyard.fight.fight import Fight
-from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 
-FIGHTS = 200
+FIGHTS, DUELS_BESIDE_MCTS = 200, 6
 SOLVED_BATTLES = ("tall-grass", "toll-gate", "high-stakes")
 OTHER_SOLVED_FIGHTS = {
     "two-at-the-gate": 100,
@@ -50,42 +53,70 @@ def score_lost(
 def accuracy(example: str, fights: int, target: float | None) -> Iterator[Figure]:
     """Each bot plays both sides, and is judged on the one that it plays worse."""
     encounter = tiltyard.load(example)
-    advisor = tiltyard.Advisor(encounter)
+    advisor, game, record = tiltyard.Advisor(encounter), encounter.game, Record()
 
     def losses(bot: Player) -> list[float]:
         seeds = range(fights // 2)
         by_side = ([score_lost(encounter, advisor, bot, side, s) for s in seeds] for side in (0, 1))
         return max(by_side, key=fmean)
 
-    lost = losses(search_bot(encounter, STEADY, Record()))
+    lost = losses(taught_bot(Bot(game, learned(game)), record))
     figure = Figure(f"{encounter.system}: score lost in {example}", percent(lost))
     yield figure._replace(target=f"≤ {target:.0%}", met=fmean(lost) <= target) if target else figure
-    yield Figure("  fast", percent(losses(search_bot(encounter, FAST, Record()))))
+    yield Figure.at_most("  its slowest move", max(record.seconds), 0.2, "s")
+    yield Figure("  before it has learned", percent(losses(taught_bot(Bot(game, None), Record()))))
     yield Figure("  random", percent(losses(simple_bot(encounter, "random"))))
     advisor.close()
 
 
-def biased_hands() -> Iterator[Figure]:
-    mix = [round(16 * p, 9) for p in solve_matrix([(0, -25, 50), (25, 0, -5), (-50, 5, 0)]).rows]
-    measured = ", ".join(f"{p:g}" for p in mix)
-    yield Figure("Biased rock-paper-scissors, in 16ths", measured, "1, 10, 5", mix == [1, 10, 5])
+def beside_mcts(peers: str | None) -> Iterator[Figure]:
+    """Both choose at every turn of some duels between best players, and the solver judges them."""
+    encounter, began = Encounter.from_dict(bravo(3)), time.process_time()
+    game, record, positions, scores, ours = encounter.game, Record(), [], [], []
+    bot, learning = taught_bot(Bot(game, learned(game)), record), time.process_time() - began
+    advisor = tiltyard.Advisor(encounter)
+
+    def best(fight: Fight, choice: Choice) -> Action:
+        view, seat = fight.view([choice.seat]), choice.seat
+        if "kill" not in choice.actions:
+            state = view.state
+            stage = "free press" if "decline" in choice.actions else "act"
+            position = {
+                "dice": state.fight_dice,
+                "poise": state.poise,
+                "stage": stage,
+                "seat": seat,
+            }
+            positions.append(position | {"closes_round": not state.waiting})
+            scores.append({one.action: one.score for one in advisor.advise(view, seat).actions})
+            ours.append(bot(fight, choice))
+        return advisor.choose(view, seat, "best", fight.bot_random(seat))
+
+    def lost(actions: list[str]) -> float:
+        gaps = (max(its.values()) - its[one] for its, one in zip(scores, actions, strict=True))
+        return 100 * sum(gaps) / DUELS_BESIDE_MCTS / 2
+
+    for seed in range(DUELS_BESIDE_MCTS):
+        play(encounter, [best, best], seed, ROUND_LIMIT)
+    # The peer gets all the time that we took to learn, in every duel afresh.
+    seconds = fmean(record.seconds) + learning * DUELS_BESIDE_MCTS / len(positions)
+    figure = Figure.of(
+        f"Bravo: lost in a duel, at {1000 * seconds:.0f} ms a move", lost(ours), "points"
+    )
+    if not has_peer(peers, "OpenSpiel"):
+        yield figure.beside("OpenSpiel: not run")
+        return
+    command = [peers, MODELS / "openspiel_bravo.py", "choose", str(seconds)]
+    said = subprocess.check_output(command, input=json.dumps(positions), text=True)
+    theirs = json.loads(said.splitlines()[-1])
+    loss = lost(theirs["actions"])
+    peer = f"OpenSpiel's MCTS, {theirs['simulations']} playouts a move: {loss:.3g} points"
+    yield figure.beside(peer, loss / lost(ours))
 
 
-def fast_moves() -> Iterator[Figure]:
-    for system in registry.system_names():
-        encounter, record = tiltyard.load(system), Record()
-        players = [search_bot(encounter, FAST, record)] * len(encounter.game.sides)
-        for seed in range(FIGHTS):
-            play(encounter, players, seed, ROUND_LIMIT)
-        yield Figure(
-            f"fast: mean move over many fights, {system}", f"{1000 * fmean(record.seconds):.2f} ms"
-        )
-
-
-def figures() -> Iterator[Figure]:
+def figures(peers: str | None) -> Iterator[Figure]:
     for battle in SOLVED_BATTLES:
         yield from accuracy(battle, FIGHTS, target=0.02)
     for example, fights in OTHER_SOLVED_FIGHTS.items():
         yield from accuracy(example, fights, target=None)
-    yield from biased_hands()
-    yield from fast_moves()
+    yield from beside_mcts(peers)

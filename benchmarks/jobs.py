@@ -34,10 +34,15 @@ def as_file(encounter):
         yield path
 
 
-def peer_run(python, peer, model, *arguments, timer=run):
-    """None without the peer, which may have no build for this platform."""
+def has_peer(python, peer):
+    """A peer may have no build for this platform."""
     look = f"from importlib.util import find_spec; print(bool(find_spec({LIBRARIES[peer]!r})))"
-    if python is None or run(python, "-c", look).output.strip() != "True":
+    return python is not None and run(python, "-c", look).output.strip() == "True"
+
+
+def peer_run(python, peer, model, *arguments, timer=run):
+    """None without the peer."""
+    if not has_peer(python, peer):
         return None
     theirs = timer(python, MODELS / model, *arguments, weigh=True)
     # The answer is the last line: some peers chatter first.

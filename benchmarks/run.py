@@ -22,7 +22,11 @@ import tiltyard
 PEERS = Path(__file__).parent / "peers"
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 
-BESIDE_PEERS = {"solving": "solving:figures", "simulating": "simulating:figures"}
+BESIDE_PEERS = {
+    "solving": "solving:figures",
+    "simulating": "simulating:figures",
+    "accuracy": "accuracy:figures",
+}
 BESIDE_RELEASE = {"compiled": "compiled:figures", "pig": "pig:figures"}
 PARTS = {
     **BESIDE_PEERS,
@@ -37,11 +41,12 @@ PARTS = {
     "strength": "kharon_duels:strength",
     "liveliness": "kharon_duels:liveliness",
     "crowd": "kharon_duels:crowd",
-    "accuracy": "accuracy:figures",
+    "truth": "truth:figures",
+    "margins": "truth:made_to_estimate",
     "tables": "tables:all_figures",
     "growth": "growth:figures",
 }
-TWO_AT_A_TIME = ("strength", "liveliness", "accuracy", "intervals")
+TWO_AT_A_TIME = ("strength", "liveliness", "margins", "accuracy", "intervals")
 """The longest first. Each keeps to one core, and none of its figures goes by the clock."""
 SUMMARISED = ("growth",)
 """These parts have too many figures to read, so the page gives a count and any misses."""

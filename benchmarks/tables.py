@@ -142,10 +142,13 @@ class Table:
 
     async def play(self, start, seconds):
         """Each update's due time and delay."""
+        self.advised = []
         updates, start = [], start + self.rng.random()
         for due in (start + second for second in range(seconds)):
             call = self._next_call()
             await asyncio.sleep(due - time.perf_counter())
+            if self._chooser and due >= start + WARM_UP_SECONDS:
+                self.advised.append("An action's figure" in self._chooser.turn)
             updates.append((due, await self._make(*call) - due))
             if time.perf_counter() > start + seconds + PATIENCE_SECONDS:
                 break
@@ -159,8 +162,10 @@ class Table:
     def _next_call(self):
         waiting = [seat for seat in self.seats if "data-prompt" in seat.turn]
         if not waiting:
+            self._chooser = None
             return self.host, "/fights", {}
         seat = self.rng.choice(waiting)
+        self._chooser = seat
         return seat.caller, "/answers", seat.answer(self.rng)
 
     async def _reaches_all(self):
@@ -196,10 +201,14 @@ async def measure(server, port, token, options):
     cuts = statistics.quantiles(delays, n=100, method="inclusive") if delays[1:] else []
     cuts = [cuts[percent - 1] if cuts else math.inf for percent in (50, 95, 99)]
     html = sum(seat.characters for table in tables for seat in table.seats) / count / 4
+    advised = [one for table in tables for one in table.advised]
     name = f"{len(tables)} tables of {options.system}{' in step' * options.in_step}"
     return [
         Figure.at_least(f"{name}: within {TARGET_MS} ms", 100 * within, TARGET_PERCENT, "%"),
         Figure("  median, 95th and 99th percentile", "{:.0f}, {:.0f}, {:.0f} ms".format(*cuts)),
+        Figure.at_least(
+            "  choices that had their advice", 100 * statistics.fmean(advised), 90, "%"
+        ),
         Figure.of("  the server's CPU an update", 1000 * cpu / count, "ms"),
         Figure.of("  sent to each seat an update", html / 1000, "kB"),
         Figure.at_most("  memory, with the workers", max(sizes) / 1e6, TARGET_MB, "MB"),
