@@ -4,7 +4,7 @@ import time
 from concurrent.futures import wait
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from random import Random
 
 from tiltyard.analysis.answer import Unsolved
@@ -33,10 +33,10 @@ _UNLEARNED = "It has too many combatants for a bot to learn, so the scores only 
 class Advisor:
     """Solves an encounter in the background. It works from views, so it can leak no secret.
 
-    If that fails, the bot learns the fight, also in the background. A seed replays the same fight
-    however fast the machine is. A `timed` advisor goes by the clock instead: its bots wait only a
-    few seconds for the solver, and never for learning. A journey gives it another `objective` than
-    winning this fight.
+    If that fails, the bot learns the fight, also in the background. Its bots wait for both, so that
+    a seed replays the same fight on any machine. A `timed` advisor goes by the clock instead: its
+    bots wait only a few seconds for the solver, and never for learning. A journey gives it another
+    `objective` than winning this fight.
     """
 
     def __init__(
@@ -54,6 +54,8 @@ class Advisor:
         self._timed, self._executor, self._novice = timed, executor or Threads(1), Bot(game, None)
         self._bots_wait_until = time.monotonic() + _TIMED_BOTS_WAIT_SECONDS
         self._solving = self._executor.submit(self._keeper.solution, game, begin(game, ignore))
+        if timed:
+            self._solving.add_done_callback(lambda _: self._keeper.why_unsolved and self._learning)
 
     @property
     def ready(self) -> bool:
@@ -97,17 +99,16 @@ class Advisor:
         """The move that a bot with this policy makes."""
         chosen = policy(self._game, policy_name)
         choice = choice_of(self._game, view.position, seat)
-        bots = Bots(partial(self._bot, view), self._solved_soon if self._timed else self._solved)
+        bots = Bots(self._bot, self._solved_soon if self._timed else self._solved)
         return bots.choose(view.position, choice, chosen, rng, view.knowledge)
 
-    def _bot(self, view: View) -> Bot:
+    def _bot(self) -> Bot:
         learning = self._learning
-        is_taught = plays_as_taught(not self._timed, view.rounds, learning.done())
-        return learning.result() if is_taught else self._novice
+        return self._novice if self._timed and not learning.done() else learning.result()
 
     @cached_property
     def _learning(self) -> Job[Bot]:
-        """It begins when the bot is first needed."""
+        """It begins when the bot is first needed, or for people, as soon as the solver gives up."""
 
         def learn() -> Bot:
             from tiltyard.bots.learning.practice import StoppedError
@@ -133,14 +134,6 @@ class Advisor:
     def _solved(self, position: Position) -> SolvedFight | None:
         self._solving.result()
         return self._keeper.solution(self._game, position)
-
-
-def plays_as_taught(seeded: bool, rounds: int, has_learned: bool) -> bool:
-    """Whether a bot plays by what it learns of the fight, and not by what it knew before.
-
-    A seeded fight cannot go by the clock, so there the first round is left for learning.
-    """
-    return rounds > 1 if seeded else has_learned
 
 
 def advice_note(game: AnyGame, why_unsolved: str) -> str:

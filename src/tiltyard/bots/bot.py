@@ -43,6 +43,10 @@ class Bot:
 
         return Judge(self.game, self._network, self._care)
 
+    @property
+    def is_untaught(self) -> bool:
+        return self._network is None and not self.judge.is_shipped
+
     def choose(self, position: Position, seat: int, rng: Random) -> Action:
         """Pick the seat's move. `rng` only draws it from a mixed strategy."""
         return drawn(self.strategy(position, seat), rng)

@@ -5,6 +5,7 @@ from random import Random
 
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.playout import any_of
+from tiltyard.bots.policies import plain_style
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice
 from tiltyard.engine.view import Knowledge
@@ -16,7 +17,10 @@ class Bots:
     def __init__(
         self, bot: Callable[[], Bot], solved: Callable[[Position], SolvedFight | None]
     ) -> None:
-        """`best` plays from the solution that `solved` gives, or else as `fast` does, by `bot`."""
+        """`best` plays from the solution that `solved` gives, or else as `fast` does, by `bot`.
+
+        A designer's rule of thumb plays better than a bot that has learned nothing yet.
+        """
         self._bot, self._solved = bot, solved
 
     def choose(
@@ -35,4 +39,7 @@ class Bots:
             return any_of(actions, rng)
         if policy.picks == "best" and (solution := self._solved(position)):
             return drawn(solution.strategy(position, choice.seat, known), rng)
-        return self._bot().choose(position, choice.seat, rng)
+        bot = self._bot()
+        if bot.is_untaught and (style := plain_style(bot.game)).picks == "evenly":
+            return self.choose(position, choice, style, rng)
+        return bot.choose(position, choice.seat, rng)

@@ -10,7 +10,6 @@ from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
-from tiltyard.analysis.advisor import plays_as_taught
 from tiltyard.jobs import Executor, Threads
 from tiltyard.jobs.processes import Processes
 from tiltyard.solver.policy import BEST, FAST
@@ -52,7 +51,8 @@ class Workers:
         learned = b""
         if policy in (BEST.name, FAST.name):
             learning = self._shared(worker_tasks.learn, request.encounter, request.encounter)
-            if plays_as_taught(request.seeded, request.rounds, learning.done()):
+            # A seed must replay the same fight, so then the bot cannot go by the clock.
+            if request.seeded or learning.done():
                 learned = await asyncio.shield(learning)
         return await self._moves.run(worker_tasks.bots_move, request, learned, policy, rng)
 
