@@ -5,18 +5,22 @@ which that file solves, stalls and all. So a mix may be found by any means, and 
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from tiltyard.solver.budget import UnsolvableError
 from tiltyard.solver.chain import Chain
-from tiltyard.solver.layers import Layer, Mixes, Strategy
+from tiltyard.solver.layers import Layer, Mixes
 from tiltyard.solver.matrix import safest_mixes
 from tiltyard.solver.patterns import Floats
-from tiltyard.solver.strategy import NOISE, SIGNS, best_reply, count_rounds_left
+from tiltyard.solver.strategy import NOISE, SIGNS, best_reply, count_rounds_left, hidden_gain
 
 CLOSE_ENOUGH = 1e-9
 _SETTLED = 1e-12
-_MOST_STEPS = 12
+_MOST_STEPS = 20
+_SHORTEST_STRIDE = 0.25
+_RAREST = 3e-7
 _DISCOUNTS = [10 ** (-power / 2) for power in range(1, 23)]
 _MOST_POLISHES = 30
 
@@ -30,24 +34,35 @@ def balanced(
 ) -> tuple[list[Mixes], Chain]:
     """Look for mixes that are best given their own values, by Newton's method.
 
-    It is quick, but it may go round in circles, or settle on mixes that a stall would beat.
+    It is quick, but it may fail to settle, or settle on mixes that a stall would beat.
     """
     if layer.has_loops:
         mixes = list(start or map(layer.even_mixes, (0, 1)))
     else:
         mixes = [_best_mixes(layer, side, values, rounds_left) for side in (0, 1)]
     strategy, lengths = layer.first_strategy(), np.zeros(len(layer.nodes))
+    guess, stride, least = values[layer.nodes], 1.0, np.inf
     for steps_left in reversed(range(_MOST_STEPS)):
-        chain = _solved(layer.mixed(mixes, discount), strategy, values)
+        chain = best_reply(Chain(layer.mixed(mixes, discount), strategy), values, (1, 0)).chain
         strategy = chain.strategy
         count_rounds_left(chain, rounds_left)
         if not (layer.has_loops and steps_left):
             break
-        better = [_best_mixes(layer, side, values, rounds_left) for side in (0, 1)]
         # Equal mixes are told apart by the rounds left, so those have to settle too.
         steady = np.allclose(lengths, lengths := rounds_left[layer.nodes], rtol=1e-3)
-        if _largest_change(mixes, better) <= _SETTLED or (
-            steady and _largest_regret(layer, mixes, values) <= _SETTLED
+        if (regret := _largest_regret(layer, mixes, values)) <= _SETTLED and steady:
+            break
+        # Whole steps can go round in circles, so they are shortened until they gain again.
+        stride = 1.0 if regret < 0.9 * least + _SETTLED else max(stride / 2, _SHORTEST_STRIDE)
+        found, least = values[layer.nodes], min(least, regret)
+        values[layer.nodes] = guess = guess + stride * (found - guess)
+        better = [_best_mixes(layer, side, values, rounds_left) for side in (0, 1)]
+        values[layer.nodes] = found
+        if stride == 1 and _largest_change(mixes, better) <= _SETTLED:
+            break
+        # Where no mix is best, each step makes some plan rarer, until rounding hides what it does.
+        if not discount and any(
+            ((mix > 0) & (mix < _RAREST)).any() for mix in (*better[0], *better[1])
         ):
             break
         mixes = better
@@ -59,8 +74,8 @@ def safest(
 ) -> list[Mixes]:
     """Improve mixes until the `bounds` that they guarantee are within `gap`, or cannot be closer.
 
-    A discount makes the side that is ahead press on, and the other hold out. The best mixes under
-    a small one are nearly best without it, even in a game where no mix is quite the best.
+    A discount makes the side that is ahead press on. Its best mixes under a small one are nearly
+    best without it, even in a game where no mix is quite the best.
     """
     sides = [_Guarantee(layer, side, mixes[side], bounds[side]) for side in (0, 1)]
     values, trying = (bounds[0] + bounds[1]) / 2, None
@@ -69,15 +84,31 @@ def safest(
         return bool((sides[0].worth + sides[1].worth).min() >= -gap)
 
     for discount in _DISCOUNTS:
-        if not is_close():
+        if is_close():
+            break
+        with suppress(UnsolvableError):
             trying, _ = balanced(layer, values, rounds_left, trying, discount)
-            for one, its in zip(sides, trying, strict=True):
-                one.offer(its)
+            for side, one in enumerate(sides):
+                one.offer(trying[side])
+                one.offer(_without_risks(layer, trying[side], SIGNS[side] * values, discount))
     # Hoffman and Karp's steps never lose anything, but alone they can be slow, or miss a stall.
     for _ in range(_MOST_POLISHES):
         if is_close() or not sum(one.polish(rounds_left) for one in sides):
             break
     return [one.mixes for one in sides]
+
+
+def _without_risks(layer: Layer, mixes: Mixes, worth: Floats, discount: float) -> Mixes:
+    """Drop a side's rare plans wherever it is behind.
+
+    Under a discount it takes small risks to put off its loss, and a patient rival waits for them.
+    """
+    kept = []
+    for contest, mix in zip(layer.contests, mixes, strict=True):
+        is_behind = worth[contest.group.nodes, None] <= discount
+        mix = mix * ~(is_behind & (mix < discount**0.4 * mix.max(axis=1, keepdims=True)))
+        kept.append(mix / mix.sum(axis=1, keepdims=True))
+    return kept
 
 
 class _Guarantee:
@@ -90,13 +121,15 @@ class _Guarantee:
     def offer(self, mixes: Mixes) -> bool:
         """Take these mixes wherever they guarantee more, and say whether that was anywhere."""
         better = self._worth_of(mixes) > self.worth + 10 * NOISE
-        if better.any():
-            self.mixes = [
-                np.where(better[contest.places, None], new, old)
-                for contest, new, old in zip(self._layer.contests, mixes, self.mixes, strict=True)
-            ]
-            self.worth = self._worth_of(self.mixes)
-        return bool(better.any())
+        if not better.any():
+            return False
+        merged = [
+            np.where(better[contest.places, None], new, old)
+            for contest, new, old in zip(self._layer.contests, mixes, self.mixes, strict=True)
+        ]
+        if improves := (worth := self._worth_of(merged)).sum() > self.worth.sum():
+            self.mixes, self.worth = merged, worth
+        return bool(improves)
 
     def polish(self, rounds_left: Floats) -> bool:
         layer, side = self._layer, self._side
@@ -112,13 +145,16 @@ class _Guarantee:
         return self.offer([np.where(gain[:, None] > NOISE, new, old) for gain, new, old in changes])
 
     def _worth_of(self, mixes: Mixes) -> Floats:
-        facing = self._layer.facing(self._side, mixes)
-        _solved(facing, facing.first_strategy(), self._bound)
-        return np.asarray(SIGNS[self._side] * self._bound[facing.nodes])
-
-
-def _solved(layer: Layer, strategy: Strategy, values: Floats) -> Chain:
-    return best_reply(Chain(layer, strategy), values, sides=(1, 0)).chain
+        """What mixes guarantee, less a margin for rounding in a long fight."""
+        facing, steps = self._layer.facing(self._side, mixes), np.zeros(len(self._bound))
+        try:
+            reply = best_reply(Chain(facing, facing.first_strategy()), self._bound, sides=(1, 0))
+            unseen = hidden_gain(reply, self._bound)
+        except UnsolvableError:
+            return np.full(len(facing.nodes), -1.0)
+        reply.chain.solve(steps, np.ones(len(facing.edges)))
+        worth = SIGNS[self._side] * self._bound[facing.nodes] - NOISE * abs(steps[facing.nodes])
+        return np.asarray(np.maximum(worth - unseen, -1))
 
 
 def _best_mixes(layer: Layer, side: int, values: Floats, rounds_left: Floats) -> Mixes:

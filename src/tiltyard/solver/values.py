@@ -128,21 +128,26 @@ class _BestPlay:
         return chain
 
     def _settle_plans(self, layer: Layer) -> Chain:
-        mixes, chain = balanced(layer, self._values, self._rounds_left)
-        if layer.groups:
-            chain = quickest(best_reply(chain, self._values, (1, 0)), self._rounds_left)
-        gap, doubt = self._certify_plans(layer, mixes, chain.strategy)
-        if gap > (enough := self.gap + CLOSE_ENOUGH):
+        try:
+            mixes, chain = balanced(layer, self._values, self._rounds_left)
+            if layer.groups:
+                chain = quickest(best_reply(chain, self._values, (1, 0)), self._rounds_left)
+            gap, doubt = self._certify_plans(layer, mixes, chain.strategy)
+        except UnsolvableError:
+            # The quick way has strayed to mixes that all but never end the fight.
+            mixes, gap, doubt = list(map(layer.even_mixes, (0, 1))), 1.0, 1.0
+        if gap + doubt > (enough := self.gap + CLOSE_ENOUGH):
             mixes = safest(layer, mixes, (self._floor, self._ceiling), self._rounds_left, enough)
-            chain = Chain(layer.mixed(mixes), self._picks_to_suit(layer, mixes, chain.strategy))
+            chain = Chain(layer.mixed(mixes), self._picks_to_suit(layer, mixes))
             chain.solve(self._values)
             count_rounds_left(chain, self._rounds_left)
             gap, doubt = self._certify_plans(layer, mixes, chain.strategy)
         self.gap, self.doubt = max(self.gap, gap), self.doubt + doubt
         return chain
 
-    def _picks_to_suit(self, layer: Layer, mixes: Sequence[Mixes], start: Strategy) -> Strategy:
+    def _picks_to_suit(self, layer: Layer, mixes: Sequence[Mixes]) -> Strategy:
         """Give each side the picks that guarantee most along with its mixes."""
+        start = layer.first_strategy()
         first, second = (
             best_reply(_facing(layer, side, mixes, start), bound, (1 - side, side)).chain.strategy
             for side, bound in enumerate((self._floor, self._ceiling))
