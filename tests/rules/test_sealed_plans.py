@@ -45,7 +45,6 @@ def test_menus_are_of_their_own_state_however_late_they_are_listed():
     game = encounter(Auction).game
     start = game.start(ignore)
     first, second = (game.step(start, (bid, "1 Ann"), ignore) for bid in ("3 Ben", "2 Ben"))
-    assert game.awaits_plans(second)
     assert offered(game, first) == [["1 Ben", "2 Ben", "3 Ben"], ["1 Ann"]]
     assert offered(game, second)[1] == ["1 Ann", "2 Ann"]
 

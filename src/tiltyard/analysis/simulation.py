@@ -77,6 +77,6 @@ def simulate(
                 progress(batch.fights)
     if not isinstance(found, Unsolved):
         return replace(total.odds(query), round_limit=None)
-    searched = "best" in picks and "fast" not in picks
-    note = f"{found.explanation} The self-taught bot plays for best." if searched else ""
+    stands_in = "best" in picks and "fast" not in picks
+    note = f"{found.explanation} The self-taught bot plays for best." if stands_in else ""
     return total.odds(query, note)

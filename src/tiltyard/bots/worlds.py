@@ -1,6 +1,6 @@
 """The positions that a view may stand for, in a game with secrets.
 
-`seen_by` gives one stand-in for them all, and a search of that alone would be sure of a guess.
+`seen_by` gives one stand-in for them all, and a bot that saw only that would be sure of a guess.
 """
 
 from bisect import bisect

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiltyard.compiler import NotCompiledError, runtime
+from tiltyard.compiler import runtime
 from tiltyard.compiler.instance import Instance, Scenes, Styles, Words
 from tiltyard.compiler.questions import Narrowed, Sealed, combined_plans
 from tiltyard.engine.dice import Dice
@@ -16,7 +16,6 @@ from tiltyard.rules import Rules
 from tiltyard.rules.state import State, frozen, unflattened
 
 _EDGES_AT_ONCE = 1 << 14
-_EDGES_IN_A_SEARCH = 32
 _FIGHTS_AT_ONCE = 1 << 12
 
 
@@ -94,21 +93,6 @@ class Walk:
         if not self._first <= (node := self.add(state)) < runtime.ADDRESS:
             return self.result(node) or node, Fork(), instance[runtime.ROUNDS]
         return self.state_at(node), self.fork_at(node), instance[runtime.ROUNDS]
-
-    def exits(self, first: int) -> dict[int, list[int]]:
-        """Give the nodes that a node's answers lead to.
-
-        A call is dear, so those of the next few nodes come too. They are likely to be its siblings.
-        """
-        instance, exits, used = self.instance, {}, 0
-        last = instance.call("expand", first, self._edges, _EDGES_IN_A_SEARCH)
-        targets = instance.span(self._edges + 1, 2 * instance[self._edges])[::2].tolist()
-        if -1 in targets:
-            raise NotCompiledError("a step can ask questions without end.")
-        for node in range(first, last):
-            dice, _, actions, _ = self.fork_at(node)
-            exits[node] = targets[used : (used := used + (len(dice.chances) if dice else actions))]
-        return exits
 
     def state_at(self, node: int) -> State:
         return self._state(self._row(node))

@@ -260,19 +260,12 @@ class Game(Machine[State], Generic[SetupModel, State]):
         return 0.5
 
     def evaluate(self, state: State, side: int) -> float | None:
-        """A quick guess at a side's score, from 0 to 1, for searching. None: play it out."""
+        """A quick guess at a side's score, from 0 to 1, from which a plain game's bot learns."""
         return None
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
-        """The legal actions worth searching, best guess first: a short search drops the last."""
+        """The legal actions that the bot considers, best guess first."""
         return choice.actions
-
-    def habits(self, state: State, choice: Choice) -> Mapping[Action, float]:
-        """The chances that others should give to a seat's making each plan without thinking.
-
-        They sum to less than 1. For the rest, a search expects the seat to plan as well as it can.
-        """
-        return {}
 
     def clashes(self, state: State, choice: Choice, sealed: Mapping[int, Action]) -> set[Action]:
         """The plans that would foil one that a friend has sealed. Advice puts them last."""

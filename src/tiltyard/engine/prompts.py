@@ -92,10 +92,6 @@ class Machine(ABC, Generic[State]):
     def step(self, state: State, answer: Any, tell: Tell) -> State:
         """The state after a legal answer to `prompt(state)`."""
 
-    def awaits_plans(self, state: State) -> bool:
-        """True if a state is known to ask for `Plans`, which a search then need not list."""
-        return False
-
     def canonical(self, state: State) -> State:
         """One state to stand for all those with the same future, so that the solver walks fewer.
 

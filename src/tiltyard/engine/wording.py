@@ -27,7 +27,7 @@ def sampled_percent(share: float, digits: int = 1) -> str:
 
 
 def score_figure(score: float, method: str, digits: int = 1) -> str:
-    """An action's score. A search's opinion is only good to whole points, and gets a tilde."""
+    """An action's score. The bot's opinion is only good to whole points, and gets a tilde."""
     if method == "exact":
         return percent(score, digits)
     figure = percent(score, 0, exact=False)

@@ -111,9 +111,6 @@ class Replay:
         """The planners and the menus of sealed plans that are pending, until they are looked at."""
         self.at: State = None
         """The state at whose question the figures stand, if they have not been touched since."""
-        self.at_rest: State = None
-        self.loaded: State = None
-        """A state that need not be run to be read, and that state once its figures are in place."""
         self._members = [vars(one) for one in rules.combatants]
         declared = rules.combatant_figures
         self.own, self.shared = tuple(declared), tuple(rules.figures)
@@ -143,7 +140,7 @@ class Replay:
 
     def load(self, state: State) -> None:
         """Set every figure as it was at the state's last rest."""
-        values, own, self.at, self.loaded = list(state), self.own, None, None
+        values, own, self.at = list(state), self.own, None
         for place in self._rich:
             values[place] = self._thawed(values[place])
         for member, row in zip(self._members, zip(*values[: len(own)]), strict=True):  # noqa: B905

@@ -96,13 +96,8 @@ class Rules(Flow[C]):
 
     def at(self, state: State) -> Self:
         """These rules with every figure as it stands in a state, to be read and then let go."""
-        replay = self._replay
-        if state is not replay.at_rest or state.answers:
-            replay.look(state)
-        elif replay.loaded is not state:
-            replay.load(state)
-            replay.loaded = state
-        return replay.rules  # type: ignore[return-value]
+        self._replay.look(state)
+        return self._replay.rules  # type: ignore[return-value]
 
     def options(self, state: State, seat: int) -> dict[Action, Any]:
         """Each action on offer, with the option behind it. `seat` picks among planners."""
@@ -170,9 +165,6 @@ class Rules(Flow[C]):
             self._replay.look(state)
             question = self._remember(state, self._replay.pending.question)
         return question
-
-    def awaits_plans(self, state: State) -> bool:
-        return state is self._replay.at and self._replay.unlisted is not None
 
     def step(self, state: State, answer: Any, tell: Tell) -> State:
         replay, faces, plans = self._replay, None, list[Any]()

@@ -1,4 +1,4 @@
-"""Reducing a scene from its results back to its start, as the solver and the search both do."""
+"""Reducing a scene from its results back to its start."""
 
 import threading
 from abc import ABC, abstractmethod

@@ -16,7 +16,6 @@ from tiltyard.solver.budget import SolverBudget
 Label = TypeVar("Label")
 
 MAX_FIGHTS = 1_000_000
-FIGHTS_IN_A_JOB = 25
 """This is fixed, so that a run with more fights reuses the jobs of one with fewer."""
 _DIED = "its process died, perhaps for want of memory (--max-states)."
 

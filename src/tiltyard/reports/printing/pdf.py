@@ -141,7 +141,7 @@ def _filled_cribs(block: Cribs, game: AnyGame, max_states: int | None) -> dict[s
     """Fill in the cribs as the report does, group them by title, and say if they are exact."""
     found = answer(Query.opening(game, None, max_states))
     if isinstance(found, Unsolved):
-        solution, method = None, f"Estimate, from a short search. {found.explanation}"
+        solution, method = None, f"Estimate, from the self-taught bot. {found.explanation}"
     else:
         solution, method = found, "Exact: this is best play, from the solved fight."
     grids = [crib_grid(game, crib, solution) for crib in block.cribs]

@@ -69,7 +69,7 @@ def _card_worths(game: WithStunts) -> Matchups:
             bouts[row, "without it"] = Bout(without, bravo.side)
     about = "The score of the holder's side, as dealt and with that one card taken away."
     worths = Matchups("What each card is worth", about, ("Card", ""), bouts)
-    # A brawl is too long to search through so many times.
+    # A brawl is too long for the bot to play so many times.
     return worths._replace(style="aggressive") if game.is_brawl else worths._replace(small=True)
 
 

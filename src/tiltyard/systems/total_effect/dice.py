@@ -191,16 +191,3 @@ def dice_for(*blows: Blow) -> Dice:
         return tuple(damage[blow] for blow in blows)
 
     return Dice(blows[0].resolution.dice, blows[0].resolution.sides, read)
-
-
-@lru_cache(maxsize=1024)
-def blows_to_empty(blow: Blow, full: int) -> tuple[float, ...]:
-    """For each HP up to `full`, how many such blows it takes on average to reach 0."""
-    wounds = [(damage, throws / blow.throws) for damage, throws in blow.damages.items() if damage]
-    if not wounds:
-        return (inf,) * (full + 1)
-    hurts = sum(chance for _, chance in wounds)
-    needed = [0.0]
-    for hp in range(1, full + 1):
-        needed.append((1 + sum(p * needed[hp - n] for n, p in wounds if n < hp)) / hurts)
-    return tuple(needed)

@@ -30,7 +30,7 @@ def plan_round(question: Prompt, fight: KharonCombat, style: str) -> dict[int, A
     decide = {"aggressive": _Planner.aggressive, "cautious": _Planner.cautious}[style]
     taken, spoken_for, plans = set(fight.taken()), set[int](), {}
     for seat, actions in question.choices if isinstance(question, Plans) else ():
-        # A search may ask on behalf of an unseen wind-up, which is too late to have a style.
+        # The bot may ask on behalf of an unseen wind-up, which is too late to have a style.
         if (me := fight.combatants[seat]).plan == UNSEEN:
             continue
         if (plan := decide(_Planner(fight, me, actions, taken, spoken_for))) in actions:
