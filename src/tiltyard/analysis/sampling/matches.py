@@ -21,7 +21,7 @@ from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import seen_from
 from tiltyard.solver.results import Odds
 
-_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY, _WORK_OF_ITS_MATCH = 1_200_000, 600_000, 500_000
+_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_200_000, 600_000
 _WAVES = (64, 192, 256)
 """How many fights are played side by side, at first and from then on."""
 _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
@@ -165,25 +165,24 @@ def best_play(
     game, effort = query.game, scaled(effort)
     replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
 
-    def replied(side: int, work: float, fights: int | None) -> Result:
+    def replied(side: int, fights: int) -> Result:
         match = Match(query, network, seeded_number(seed, side))
         match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
-        return match.result(effort * work, fights, check)
+        return match.result(effort * _WORK_OF_THE_MATCH, fights, check)
 
-    first, fewer, gains = Match(query, network, seed), fights and -(-fights // 2), {}
-    main = first.result(effort * _WORK_OF_THE_MATCH, fights, check)
+    first, gains = Match(query, network, seed), {}
+    is_alone = len(query.learners) == len(replying) == 1
+    main = first.result(effort * _WORK_OF_THE_MATCH * (1.4 if is_alone else 1), fights, check)
     if len(game.sides) > 2 or not replying:
         return main.odds
-    if len(query.learners) == 1 and not first.has_secrets:
-        # Nobody adapts to the reply, so it is simply the better bot, which may gain as much again.
-        better, name = (
-            replied(replying[0], 1.5 * _WORK_OF_THE_MATCH, fights),
-            game.sides[replying[0]],
-        )
-        main, gains[name] = better, max(better.scores[name] - main.scores[name], 0)
-    else:
-        for side in replying:
-            reply, name = replied(side, _WORK_OF_ITS_MATCH, fewer), game.sides[side]
+    for side in replying:
+        name, played = game.sides[side], main.odds.fights or 1
+        if is_alone and not first.has_secrets:
+            # Nobody adapts to the reply, so it is the better bot, which may gain as much again.
+            weaker, main = main, replied(side, played)
+            gains[name] = max(main.scores[name] - weaker.scores[name], 0)
+        else:
+            reply = replied(side, min(played, max(played // 3, _WAVES[0])))
             gains[name] = max(reply.scores[name] - main.scores[name], 0)
     total, doubt = sum(gains.values()), blind_spot(main.spread)
     intervals = {
