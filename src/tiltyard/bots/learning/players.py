@@ -86,7 +86,7 @@ class Mover:
         """By side. The last is for sealed plans."""
         self._lists_natively = not (
             lists
-            or players.blind
+            or any(self._blind)
             or any(one.picks == "evenly" or one.narrow for one in stepper.policies)
         )
 
