@@ -236,9 +236,12 @@ def test_review_then_rematch(yard):
     assert_accessible(page)
     page.get_by_role("link", name="Back to the table").click()
     page.wait_for_selector("[data-connected]")
+    first = page.locator("#question").get_attribute("data-fight")
     with page.expect_navigation():
         page.get_by_role("button", name="Rematch").click()
-    expect(page.locator("#question")).to_contain_text("your move")
+    expect(page.locator("#question")).not_to_have_attribute("data-fight", first)
+    # A rematch has fresh dice, so the bot may move first and win at once.
+    expect(page.locator("#question")).to_contain_text(re.compile("your move|Victory"))
 
 
 def test_names_stay_text(yard):
