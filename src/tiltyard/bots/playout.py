@@ -1,8 +1,8 @@
-"""The loop that plays one fight through the rules in Python, where its events can be heard."""
+"""The loop that plays one fight through the rules in Python."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from tiltyard.engine.events import NEW_ROUND, Event
 from tiltyard.engine.game import AnyGame
@@ -34,12 +34,6 @@ class Playout(NamedTuple):
         return sum(of_a_move[picks] * count for picks, count in self.moves.items())
 
 
-class Observer(Protocol):
-    def answered(self, position: Position, answer: Hashable, rounds: int) -> None: ...
-
-    def tell(self, event: Event) -> None: ...
-
-
 def any_of(actions: Sequence[Action], rng: Random) -> Action:
     return actions[int(rng.random() * len(actions))]
 
@@ -57,7 +51,6 @@ def play_out(
     choose: Callable[[Position, Choice], Action],
     rounds: int = 0,
     most_steps: int | None = None,
-    observer: Observer | None = None,
 ) -> Playout:
     """Play to the end or to the round limit. `dice` go by seat, and `rounds` have begun."""
     last_round, usual_steps = limits(game, rounds)
@@ -67,8 +60,6 @@ def play_out(
         nonlocal rounds
         if event is NEW_ROUND:
             rounds += 1
-        if observer:
-            observer.tell(event)
 
     for steps in range(most_steps):
         question = position.question
@@ -83,7 +74,5 @@ def play_out(
             return Playout(position, rounds, steps)
         else:
             answer = tuple([choose(position, choice) for choice in choices_in(question)])
-        if observer:
-            observer.answered(position, answer, rounds)
         position = advance(game, position, answer, tell)
     return Playout(position, rounds, most_steps)

@@ -53,6 +53,8 @@ class Matchups(NamedTuple):
     """What to sample with unless the user names a policy, where `fast` would be too slow."""
     work: float = 1.0
     """How much sampling it deserves. 1 is a few seconds of one core."""
+    margin: float = 0.0
+    """Sampling stops sooner, once the mean of each row is known this closely."""
 
 
 class Figures(NamedTuple):

@@ -12,7 +12,7 @@ from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.tally import EFFORT_OF_A_MOVE, Tally
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.moves import Bots
-from tiltyard.bots.playout import Observer, Playout, limits, play_out
+from tiltyard.bots.playout import Playout, limits, play_out
 from tiltyard.bots.policies import policy
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
@@ -57,9 +57,7 @@ class SeededFights:
         self.bot = cache(lambda: Bot(game, network or _learned(game, policies)))
         self._bots, self._has_secrets = Bots(self.bot, solved), may_hide(game)
 
-    def play(
-        self, number: int, start: Position, rounds: int = 0, observer: Observer | None = None
-    ) -> Playout:
+    def play(self, number: int, start: Position, rounds: int = 0) -> Playout:
         game, policies, moves = self._game, self._policies, {"evenly": 0, "fast": 0, "best": 0}
         seed, names = self._seed, game.names
         draws = _Streams(lambda seat: seeded_number(seed, number, seat))
@@ -90,7 +88,7 @@ class SeededFights:
             # This is `any_of`, whose call would cost a random fight a twentieth of its time.
             return actions[int(draws[seat].random() * len(actions))]
 
-        stop, rounds, steps, _ = play_out(game, start, dice, choose, rounds, observer=observer)
+        stop, rounds, steps, _ = play_out(game, start, dice, choose, rounds)
         return Playout(stop, rounds, steps, moves)
 
     def pick(self, number: int, starts: Sequence[Position], chances: Sequence[float]) -> Position:

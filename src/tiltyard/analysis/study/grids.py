@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import hypot
+from math import hypot, sqrt
 from random import Random
 
 from tiltyard.analysis.answer import Solved
 from tiltyard.analysis.sampling.tally import margin
 from tiltyard.analysis.study.measures import Measure, StudyTable
-from tiltyard.analysis.study.sampled import Trial
+from tiltyard.analysis.study.sampled import FEWEST_FIGHTS, Trial
 from tiltyard.analysis.study.trials import Order, Trials
 from tiltyard.analysis.study.watching import Watched
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.practice import Practice, learned
+from tiltyard.bots.learning.practice import Practice, learned, scaled
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -23,6 +23,9 @@ from tiltyard.engine.stepping import position_at, seen_from
 from tiltyard.engine.studies import Cell, Crib, EventMap, Figures, Matchups, Study
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import BEST, FAST
+
+_TO_SPARE = 0.95
+"""Bouts aim a little within a table's margin, since any that is cut off or costly falls short."""
 
 
 def crib_grid(game: AnyGame, crib: Crib, solution: "Solved | None") -> StudyTable:
@@ -86,10 +89,17 @@ class Tournament:
         """Begin on the unsolved bouts. Unless one is shipped, the bot adjusts this `network`."""
         if self._has_begun or not (bouts := self._unsolved()):
             return
-        self._has_begun, trials = True, self._trials
-        order = Order(self._study.work * trials.unit / len(bouts))
+        self._has_begun, study, trials = True, self._study, self._trials
+        effort, rows = scaled(trials.effort), len({row for row, _ in study.bouts})
+        in_a_row = rows if study.round_robin else len(study.bouts) / rows
+        order = Order(
+            study.work * trials.unit / len(bouts),
+            first=min(max(round(FEWEST_FIGHTS * effort), 2), FEWEST_FIGHTS),
+            margin=_TO_SPARE * study.margin * sqrt(in_a_row / effort),
+        )
         if network and self._must_learn():
-            order = Order(order.work, network(), self._study.work * trials.effort / len(bouts))
+            practice = study.work * trials.effort / len(bouts)
+            order = order._replace(network=network(), practice=min(practice, trials.effort))
         for trial in bouts:
             trials.sample(trial, order)
 

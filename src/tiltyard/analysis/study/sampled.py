@@ -12,6 +12,7 @@ from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.matches import Match
 from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.analysis.study.kinds import without
+from tiltyard.analysis.study.measures import Measure
 from tiltyard.bots.learning.chances import Floats
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.self_play import Fights, Step
@@ -28,7 +29,7 @@ Watch = Callable[[range, Step], object]
 FEWEST_FIGHTS = 32
 _FIRST_WITHOUT_A_NETWORK = 4
 """Such fights cannot be stopped when the work runs out, so few are risked at first."""
-_LARGEST_WAVE, _LARGEST_WITHOUT_A_NETWORK = 512, 8192
+_SMALLEST_WAVE, _LARGEST_WAVE, _LARGEST_WITHOUT_A_NETWORK = 8, 512, 8192
 _MOST_GROWTH = 8
 """A wave is at most this many times the fights before it, by which its work is foretold."""
 _MOST_OVERRUN, _LEAST_WORK = 3, 1_000_000
@@ -97,8 +98,14 @@ class Sampler:
         self.work += each * max(len(game.names) / CROWD, 1) * float(moves + (rounds + 1).sum())
         return Fights(endings, rounds, np.zeros((len(game.sides), len(numbers))))
 
-    def sample(self, work: float, first: int = FEWEST_FIGHTS, watch: Watch | None = None) -> Sample:
-        """Play so many fights at `first`, and then waves of as many as the work pays for."""
+    def sample(
+        self,
+        work: float,
+        first: int = FEWEST_FIGHTS,
+        margin: float = 0.0,
+        watch: Watch | None = None,
+    ) -> Sample:
+        """Play so many fights at `first`, then more until the work or the `margin` is reached."""
         patience, waves = max(_MOST_OVERRUN * work, _LEAST_WORK), list[Fights]()
         has_network = isinstance(self._player, Match)
         largest = _LARGEST_WAVE if has_network else _LARGEST_WITHOUT_A_NETWORK
@@ -112,7 +119,16 @@ class Sampler:
             price = price if waves[1:] else spent * max(FEWEST_FIGHTS / size, 1)
             paid_for = int(size * (work - self.work) / max(spent, 1)) // first * first
             size = min(paid_for, _MOST_GROWTH * count, largest)
+            if margin and count > 1:
+                size = min(size, self._fights_wanted(joined(waves), margin))
         return Sample(joined(waves), price)
+
+    def _fights_wanted(self, fights: Fights, margin: float) -> int:
+        """About how many more would bring the first side's score within the margin."""
+        scores = scores_in(self.query.game, fights, 0).tolist()
+        score = Measure.of_mean(scores, step_of(fights))
+        more = len(scores) * (((score.bounds[1] - score.value) / margin) ** 2 - 1)
+        return max(round(more), _SMALLEST_WAVE) if more > 0 else 0
 
 
 def joined(waves: Iterable[Fights]) -> Fights:

@@ -10,6 +10,7 @@ from tiltyard.analysis.answer import Solved, Unsolved, answer
 from tiltyard.analysis.sampling.matches import blind_spot
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import (
+    FEWEST_FIGHTS,
     Sample,
     Sampler,
     Trial,
@@ -45,6 +46,8 @@ class Order(NamedTuple):
     """What the bot knows of a fight like this one."""
     practice: float = 0.0
     """The effort with which it first adjusts that to this fight."""
+    first: int = FEWEST_FIGHTS
+    margin: float = 0.0
 
 
 class Trials:
@@ -144,13 +147,13 @@ def scores_at(solution: Solved, position: Position) -> ExactScores:
 
 
 def _sample(trial: Trial, order: Order, seed: int) -> Sample:
-    query, (work, network, practice) = trial.query(), order
+    query, (work, network, practice, fewest, margin) = trial.query(), order
     game, policies = query.game, query.sampled_policies
     if not query.learners:
-        return Sampler(trial, None, seed).sample(work)
+        return Sampler(trial, None, seed).sample(work, fewest, margin)
     first, is_shipped = Practice(game, policies).first_network()
     if not (network and network.fits(first)):
         network = first if is_shipped else learned(game, policies)
     elif practice:
         network = learned(game, policies, practice, network)
-    return Sampler(trial, network, seed).sample(work)
+    return Sampler(trial, network, seed).sample(work, fewest, margin)

@@ -102,7 +102,7 @@ def watch(
     else:
         seats = len(trial.encounter.game.names)
         first = min(max(_SEATS_IN_A_WAVE // seats, _SMALLEST_WAVE), FEWEST_FIGHTS)
-        sample = sampler.sample(_SHARE_FOR_PLAY * work, first, log.add)
+        sample = sampler.sample(_SHARE_FOR_PLAY * work, first, watch=log.add)
     watched = Watched(sample, [[] for _ in sample.fights.endings])
     if sample.price < inf:
         reader, moves = _Reader(sampler.query, network, watched, seed), log.moves(watched.standings)

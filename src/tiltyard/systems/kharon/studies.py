@@ -65,7 +65,8 @@ def _weapon_table(setup: KharonSetup, library: Library) -> Matchups:
         {pair: Bout(duel(*pair), "row") for pair in combinations(sorted(weapons), 2)},
         round_robin=True,
         with_means=True,
-        work=8,
+        work=150,
+        margin=0.03,
     )
 
 
