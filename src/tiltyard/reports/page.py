@@ -24,6 +24,7 @@ from tiltyard.reports import charts
 from tiltyard.reports.colours import GILT, NEUTRAL, PAPER, SIDES, side_colours
 from tiltyard.reports.house_rules import house_rules
 from tiltyard.reports.sections import ChartSections, basis
+from tiltyard.solver.results import WIDEST_GAIN
 
 _ACTION_COLOURS = ("#d9a520", "#2f62a3", "#c8392b", "#37904b", "#8a4ab4", "#14909a", NEUTRAL)
 
@@ -47,6 +48,7 @@ def page(
         odds=survey.odds,
         basis=basis(survey.policy, [measure for _, _, measure, _ in outcomes]),
         outcomes=outcomes,
+        only_a_range=survey.odds.reply_gain > WIDEST_GAIN,
         findings=findings,
         unsettled=unsettled,
         remedies=remedies,

@@ -26,10 +26,8 @@ from tiltyard.reports.charts import Bar, ChartSeries
 from tiltyard.reports.colours import GILT, NEUTRAL, side_colours
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 40
-_READING_ESTIMATES = (
-    " A pale bar could be chance alone, when so many are measured. A 0 with no line means that no "
-    "sampled fight changed."
-)
+_PALE = " A pale bar could be chance alone, when so many are measured."
+_INERT = " A 0 with no line means that no sampled fight changed."
 _UNCLEAR = "No difference here is clear of chance yet. More fights would narrow the intervals."
 
 
@@ -77,7 +75,7 @@ class ChartSections:
             (any(use.judgement for use in survey.uses), self._losses),
             (survey.forbidden, self._worth),
             (survey.styles, self._skill),
-            (survey.stats, self._stats),
+            (not all(one.inert and one.change.fights for one in survey.stats), self._stats),
         ]
         return (section() for material, section in wanted if material)
 
@@ -260,7 +258,7 @@ class ChartSections:
         words = change if in_points else chance
         table = [[": ".join(filter(None, (r.group, r.label))), words(r.measure)] for r in rows]
         if any(row.measure.interval for row in rows) and in_points:
-            about += _READING_ESTIMATES
+            about += _PALE + _INERT * any(row.inert for row in rows)
         chart = charts.bars(title, rows, axis, in_points=in_points)
         policy = self._survey.variations_policy if varied else self._survey.policy
         based = basis(policy, [row.measure for row in rows])

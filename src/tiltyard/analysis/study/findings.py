@@ -321,6 +321,8 @@ def _worths(game: AnyGame, survey: Survey) -> Answers:
         unclear = [one for one in unclear if not survey.is_clear(one.change)]
         if subjects := [subject_of(game, one.side, one.subject, one.owner) for one in unclear]:
             why = "Chance alone could explain the change that each made"
+            if all(one.inert for one in unclear):
+                why = f"They changed no fight that {player(survey.variations_policy)} played"
             yield _open("worth", _WORTHS[kind], why, subjects)
 
 

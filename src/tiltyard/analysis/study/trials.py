@@ -126,7 +126,8 @@ class Trials:
         unexplained = max(float(np.var(news) - np.var(olds)), 0) if later.luck.any() else 0
         doubt = blind_spot(unexplained**0.5)
         seen = seen.widened(doubt + down + old_up, doubt + up + old_down)
-        return seen.clipped(-1, 1), same and not (down or up)
+        least, most = self.score(before, side).bounds
+        return seen.clipped(-most, 1 - least), same and not (down or up)
 
     def _scores(self, trial: Trial, side: str) -> tuple[list[float], float, float]:
         """A side's scores, and how far down and up their mean could go if every fight had ended."""
