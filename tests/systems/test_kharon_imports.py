@@ -266,7 +266,7 @@ def test_the_terminal_draws_walls_and_doors_between_squares():
     assert "door 1, at d2: shut" in drawn(fight)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
-def test_a_map_may_be_in_any_of_unicodes_encodings(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_a_map_may_be_in_any_usual_encoding(encoding):
     text = uvtt().decode().replace("{", '{"name": "Crypte hantée", ', 1)
     assert imported(text.encode(encoding)) == imported(uvtt())

@@ -47,7 +47,7 @@ def read_json(model: type[Checked], data: bytes, kind: str) -> Checked:
     if sum(map(data.count, (b",", b"[", b"{"))) > MAX_MARKS:
         raise ValueError(f"it has too many keys and values: the limit is {MAX_MARKS:,}")
     try:
-        document = json.loads(data)
+        document = json.loads(data.decode(json.detect_encoding(data), "replace"))
     except (ValueError, RecursionError) as error:
         raise ValueError(f"is not {kind}, which is JSON: {error}") from None
     if not isinstance(document, dict):
