@@ -47,7 +47,7 @@ class Walk:
         self._edges = instance.call("allocate", 2 * (_EDGES_AT_ONCE + runtime.MOST_EXITS))
         # A kept word never changes its meaning.
         self._like, self._row = rules.first_state, lru_cache(64)(partial(_row, instance))
-        self._value, self.fork = cache(instance.value), cache(partial(_fork, instance))
+        self._value, self.fork = cache(instance.value), cache(partial(fork_of, instance))
         self._figure = cache(lambda word: frozen(instance.value(word)))
         for root in roots:
             self.add(root)
@@ -164,7 +164,7 @@ def _words_of(instance: Instance, row: int) -> list[int]:
     return list(instance.span(row + runtime.HEADER, instance[row]).tolist())
 
 
-def _fork(instance: Instance, question: int) -> Fork:
+def fork_of(instance: Instance, question: int) -> Fork:
     if question >= runtime.SCRATCH:
         source = instance.value(question)[-1]
         if isinstance(source, Narrowed):

@@ -81,7 +81,7 @@ class Instance:
         """The words of the very objects in `_objects`, which spares hashing them again."""
         self._next = {runtime.OBJECTS: runtime.ATOMS, FALSE: runtime.OBJECTS}
         """Where the next atom and the next other object go, by the end of their region."""
-        self._questions = 0
+        self.questions = 0
         self._failure: BaseException | None = None
         """What went wrong with a question, for `call` to raise."""
         twin = rules.fresh_copy()
@@ -114,9 +114,7 @@ class Instance:
     def has_room(self) -> bool:
         """False once it has remembered so much that a new instance would serve better."""
         heap, objects = self[runtime.FREE] - runtime.HEAP, self._next[FALSE] - runtime.OBJECTS
-        is_half_full = (
-            2 * objects > FALSE - runtime.OBJECTS or 2 * self._questions > _MOST_QUESTIONS
-        )
+        is_half_full = 2 * objects > FALSE - runtime.OBJECTS or 2 * self.questions > _MOST_QUESTIONS
         return heap < _ROOMY_HEAP and not is_half_full
 
     def _see_growth(self) -> None:
@@ -205,7 +203,7 @@ class Instance:
     def _answer_to(self, call: int) -> int:
         """Answer one of machine code's questions, or give `MISSING` to stop it."""
         try:
-            self._questions += 1
+            self.questions += 1
             function, *arguments = self.value(call)
             if function is questions.scene_table:
                 with _refusing():
@@ -213,7 +211,7 @@ class Instance:
                 # The solver's own errors, such as a spent budget, are passed on as they are.
                 function, arguments = questions.chance_table, [self._scenes(scene), scene]
             with _refusing():
-                if self._questions > _MOST_QUESTIONS:
+                if self.questions > _MOST_QUESTIONS:
                     raise MemoryError("it needs Python too often")
                 return self.word(self._watched(questions.checked_answer, function, arguments))
         except BaseException as error:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
 
 _GOLDEN = 0.6180339887498949
 """Its multiples fall as evenly between 0 and 1 as any number's can."""
@@ -37,7 +38,7 @@ class Distributions:
         first, end = self.firsts[which], self.firsts[which] + self.counts[which]
         low, high = self._below[first], self._below[end]
         drawn: Ints = self._below.searchsorted(low + luck * (high - low), "right") - 1
-        return np.minimum(drawn, end - 1)
+        return drawn.clip(max=end - 1)
 
     def spread(self, which: Ints, weights: Floats, throws: int, luck: Floats) -> Spread:
         """Share each case's weight among its outcomes. A weight of 1 is worth so many `throws`."""

@@ -1,7 +1,7 @@
 """What a network is shown of a fight: its figures as numbers, combatant by combatant."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
 from math import log
@@ -106,7 +106,7 @@ class Layout:
             most = declared.most if isinstance(declared.most, int) else _USUAL_TOP
             knots = tuple(knot for knot in _KNOTS if knot <= most)
             health = _VITAL if declared.vital else _USEFUL * whole
-            return _Column(name, type(declared.start), np.float32(tops)[:, None], knots, health)
+            return _Column(name, type(declared.start), _by_seat(tops), knots, health)
 
         fresh = game.at(begin(game, ignore).state)
         self.features = len(fresh.features(fresh.combatants[0]))
@@ -222,7 +222,7 @@ class Layout:
         values = {one.name: its for one, its in zip(self._own, by_seat, strict=True)}
         if self._guesses:
             total = self.members @ values["guess"].astype(np.float32)
-            return total / self.members.sum(axis=1, keepdims=True) / _GUESS_STEPS
+            return np.asarray(total / self.members.sum(axis=1, keepdims=True) / _GUESS_STEPS)
         stands = values["out"] & 1 == 0
         health = np.full(by_seat.shape[1:], 1e-3, np.float32)
         for column, its in zip(self._own, by_seat, strict=True):
@@ -234,7 +234,7 @@ class Layout:
         # A root makes each point the dearer the fewer are left, so it pays to finish one foe first.
         strength = (0.2 + 0.8 * np.sqrt(health)) * stands
         mean = self.members @ strength / self.members.sum(axis=1, keepdims=True)
-        return 4 * np.log(mean + np.float32(0.01))
+        return np.asarray(4 * np.log(mean + np.float32(0.01)))
 
     def _symbols(
         self, name: str, values: Ints, words: Words, show: Callable[[str, Any], Floats]
@@ -264,13 +264,17 @@ class Layout:
         return shown
 
 
+def _by_seat(values: Sequence[float]) -> Floats:
+    return np.array(values, np.float32)[:, None]
+
+
 def _found(name: str, firsts: Any) -> _Column:
     """Judge a figure of a plain `Game` by its first values."""
     if all(type(one) is bool for one in firsts):
         return _Column(name, bool)
     if not all(isinstance(one, int | float) and abs(one) < LARGEST for one in firsts):
         return _Column(name, None)
-    tops = np.float32([one if one >= 1 else _USUAL_TOP for one in firsts])[:, None]
+    tops = _by_seat([one if one >= 1 else _USUAL_TOP for one in firsts])
     return _Column(name, int, tops, health=_VITAL * (min(firsts) >= 1))
 
 
@@ -301,7 +305,7 @@ def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:
 @lru_cache(maxsize=50_000)
 def _point(part: Hashable, dimensions: int) -> Floats:
     rng = np.random.default_rng(crc32(repr(part).encode()))
-    return (rng.standard_normal(dimensions) * 1.5 / dimensions**0.5).astype(np.float32)
+    return rng.normal(0, 1.5 / dimensions**0.5, dimensions).astype(np.float32)
 
 
 def _name(name: str) -> list[float]:

@@ -113,7 +113,7 @@ class Judge:
             else inner
         )
         slot_of, slots = self._slots(stepper, position.state, start)
-        return slots[:, [slot_of[part] for part in reached]] @ np.array(list(reached.values()))
+        return np.asarray(slots[:, [slot_of[part] for part in reached]] @ [*reached.values()])
 
     def _play_scene(
         self, stepper: Stepper, state: Hashable, start: Hashable

@@ -62,7 +62,8 @@ class Lookahead:
         The answers to one row meet the same luck, so that chance seldom decides between them.
         """
         stepper, found = self.stepper, []
-        owners, weights = np.arange(len(roots)), np.ones(len(roots))
+        owners: Ints = np.arange(len(roots))
+        weights: Floats = np.ones(len(roots))
         size, rounds, rows = len(rows), rows[roots, ROUNDS], stepper.after(rows[roots], answers)
         for _ in range(_MOST_ROLLS_IN_A_ROW):
             rolling = stepper.kinds[rows[:, ASKED]] == Kind.ROLL
@@ -98,4 +99,4 @@ def _merged(owners: Ints, rows: Ints, weights: Floats) -> tuple[Ints, Ints, Floa
     _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
     # Their order must not depend on how the states happen to be numbered.
     order = firsts.argsort()
-    return owners[firsts[order]], rows[firsts[order]], np.bincount(places, weights)[order]
+    return owners[firsts[order]], rows[firsts[order]], sums(places, weights[None], 0)[0, order]

@@ -32,7 +32,7 @@ class Network:
         rng = np.random.default_rng(0)
 
         def weights(outputs: int, inputs: int, size: float) -> Floats:
-            return rng.standard_normal((outputs, inputs)) * size / max(inputs, 1) ** 0.5
+            return rng.normal(0, size / max(inputs, 1) ** 0.5, (outputs, inputs))
 
         each = [weights(width, len(sample.own), 1.4), weights(width, len(sample.shared), 0.5)]
         each.append(np.zeros((width, len(layout.names))))

@@ -176,7 +176,7 @@ def _equilibria(payoffs: Floats, tried: Ints) -> Floats:
 
 def _best_replies(payoffs: Floats, mixes: Floats, tried: Ints) -> Ints:
     scores = np.where(tried, (payoffs @ mixes[:, ::-1, :, None].astype(np.float32))[..., 0], -1)
-    return np.eye(tried.shape[2], dtype=int)[np.asarray(scores.argmax(axis=2))]
+    return np.eye(tried.shape[2], dtype=int).take(np.asarray(scores.argmax(axis=2)), axis=0)
 
 
 def _pruned(mixes: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Distributions, Floats, Ints, members, sums
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, members, sums
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Menu, Strategy, compiled_menus, menu_of, settled
 from tiltyard.bots.learning.network import Network
@@ -175,7 +175,7 @@ class Mover:
             stepper.spent += len(scene.pattern.levels) * 25 + picks.size / 16
         return Branches(roots, places[:, None], chances, scores)
 
-    def _scores(self, rows: Ints, roots: Ints, places: Ints, wanted: Ints) -> Floats:
+    def _scores(self, rows: Ints, roots: Ints, places: Ints, wanted: Mask) -> Floats:
         """Score the answers that are wanted, each by the network of the side that chooses."""
         players, scores = self._players, np.zeros((len(self._blind), len(roots)))
         replying = self._stepper.sides[rows[roots, ASKED]] == (players.reply or [-1])[0]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Floats, Ints
+from tiltyard.bots.learning.chances import Floats, Ints, Mask
 from tiltyard.bots.learning.inputs import Inputs
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Optimiser
@@ -35,7 +35,7 @@ class Move(NamedTuple):
     inputs: Inputs
     expected: Floats
     guesses: Floats
-    going: Ints
+    going: Mask
 
 
 class _Marks:
@@ -44,14 +44,14 @@ class _Marks:
     def __init__(self, rows: Ints) -> None:
         self._marks, self._is_sure = rows[:, :ROUNDS].copy(), np.ones(len(rows), bool)
 
-    def circling(self, moved: Moved) -> Ints:
+    def circling(self, moved: Moved) -> Mask:
         self._is_sure &= moved.chances > 1 - 1e-9
-        return self._is_sure & (self._marks == moved.rows[:, :ROUNDS]).all(axis=1)
+        return self._is_sure & np.equal(self._marks, moved.rows[:, :ROUNDS]).all(axis=1)
 
-    def forget(self, fights: Ints) -> None:
+    def forget(self, fights: Mask) -> None:
         self._is_sure &= ~fights
 
-    def keep(self, fights: Ints) -> None:
+    def keep(self, fights: Mask) -> None:
         self._marks, self._is_sure = self._marks[fights], self._is_sure[fights]
 
 

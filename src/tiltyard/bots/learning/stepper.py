@@ -17,7 +17,7 @@ from tiltyard.bots.learning.chances import Distributions, Ints
 from tiltyard.bots.learning.inputs import Inputs, Layout, Words
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import runtime
-from tiltyard.compiler.batches import _fork
+from tiltyard.compiler.batches import fork_of
 from tiltyard.compiler.instance import Instance
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame, Game
@@ -56,7 +56,7 @@ class Asked(NamedTuple):
     kind: Kind
     side: int = 0
     """The side that chooses, or -1 where several plan at once."""
-    count: int = 1
+    answers: int = 1
     """How many answers there are."""
     chances: tuple[float, ...] = (1.0,)
     scene: ScenePattern | None = None
@@ -254,7 +254,7 @@ class CompiledStepper(Stepper):
         super().__init__(game, policies, whole_scenes=True)
         # Each side's style is compiled if it can be, whatever the other sides play.
         styles = [compiled_styles(game, [one] * len(policies)) for one in policies]
-        self._styles = [its and its[0] for its in styles]
+        self._styles = [its[0] if its else None for its in styles]
         if has_candidates(game):
             # Python then makes the menus, and counts its places among all the legal actions.
             self._styles = [None if callable(one) else one for one in self._styles]
@@ -327,17 +327,17 @@ class CompiledStepper(Stepper):
         return self._entered_again(positions, rows)
 
     def _run(self, loop: str, rows: Ints, each: int) -> Ints:
-        instance, asked = self._instance, self._instance._questions
+        instance, asked = self._instance, self._instance.questions
         instance.span(self._rows, rows.size)[:] = rows.ravel()
         instance.call(loop, self._rows, len(rows), self._extra, each)
         steps = len(rows) * (1 + self.layout.features / 8 if loop == "advance" else 0)
         self.spent += _WORK_OF_A_CALL + self._cost * steps
-        self.spent += _WORK_OF_A_QUESTION * (instance._questions - asked)
+        self.spent += _WORK_OF_A_QUESTION * (instance.questions - asked)
         return instance.span(self._rows, rows.size).reshape(rows.shape)
 
     def _question(self, word: int) -> int:
         if word not in self._asked_by:
-            dice, side, actions, scene = _fork(self._instance, word)
+            dice, side, actions, scene = fork_of(self._instance, word)
             if dice or scene:
                 asked = self._scene(scene, scene.start) if scene else _roll(dice)
             else:
