@@ -153,7 +153,8 @@ class Layout:
             features = (
                 [n for one in now.combatants for n in now.features(one)] if self.features else ()
             )
-            return [*row, position.inner or state.answers, *features]  # type: ignore[attr-defined]
+            is_within = position.scene and position.inner != position.scene.start
+            return [*row, position.inner if is_within else state.answers, *features]  # type: ignore[attr-defined]
         statuses, parts = [game.status(state, seat) for seat in seats], _fields(state)
         row = [status.get(key) for key in self._keys for status in statuses]
         row = [one if isinstance(one, int) else _plain(one) for one in row]

@@ -1,0 +1,76 @@
+"""The parts of the self-taught bot, each against a slower way of getting the same thing."""
+
+import numpy as np
+import pytest
+
+import tiltyard
+from tiltyard.bots.learning.chances import Distributions
+from tiltyard.bots.learning.lookahead import Lookahead
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.players import Mover, Players
+from tiltyard.bots.learning.practice import Practice, learned
+from tiltyard.bots.learning.stepper import ASKED, ROUNDS, steppers
+from tiltyard.engine.events import ignore
+from tiltyard.engine.stepping import begin
+from tiltyard.files import registry
+from tiltyard.solver.policy import BEST
+
+
+def opened(stepper, fights):
+    return stepper.enter([begin(stepper.game, ignore)]).repeat(fights, axis=0)
+
+
+@pytest.mark.parametrize("system", registry.system_names())
+def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
+    game = tiltyard.load(system).game
+    compiled, python, _ = (make() for make in steppers(game, [BEST, BEST], in_python=False))
+    network, rows = Practice(game, [BEST, BEST]).first_network()[0], opened(compiled, 4)
+    mover = Mover(Lookahead(compiled, 0, 6), Players(network))
+    for _ in range(8):
+        twins = python.enter([compiled.position(row) for row in rows])
+        for ours, theirs in zip(compiled.inputs(rows), python.inputs(twins), strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-6)
+        moved = mover.move(rows, exploring=0.5)
+        after, twins = compiled.after(rows, moved.answers), python.after(twins, moved.answers)
+        assert (after[:, ROUNDS] - rows[:, ROUNDS]).tolist() == twins[:, ROUNDS].tolist()
+        for row, twin in zip(after, twins, strict=True):
+            if row[ASKED] > 2:
+                assert compiled.position(row).state == python.position(twin).state
+        if not len(rows := moved.rows[moved.rows[:, ASKED] > 2]):
+            break
+
+
+@pytest.mark.parametrize("throws", [1, 3, 50])
+def test_a_spread_gives_each_outcome_its_chance(throws):
+    chances, cases = [0.5, 0.01, 0.09, 0.1, 0.1, 0.05, 0.15], 4000
+    dice, which = Distributions.of([[1.0], chances]), np.ones(cases, int)
+    _, outcome, weight = dice.spread(which, np.ones(cases), throws, np.arange(cases) / cases)
+    assert np.bincount(outcome, weight)[1:] / cases == pytest.approx(chances, abs=1e-3)
+
+
+def test_the_slopes_are_those_of_the_loss():
+    stepper = steppers(tiltyard.load("crossroads").game, [BEST] * 3, in_python=False)[0]()
+    layout, inputs, rng = (
+        stepper.layout,
+        stepper.inputs(opened(stepper, 1)),
+        np.random.default_rng(0),
+    )
+    network, targets = Network.untrained(layout, inputs), np.array([[0.2], [0.7], [0.1]])
+    network.layers = [layer + rng.normal(0, 0.1, layer.shape) for layer in network.layers]
+
+    def loss():
+        return -(targets * np.log(network.scores(layout, inputs))).sum()
+
+    for layer, slope in zip(network.layers, network.slopes(layout, inputs, targets), strict=True):
+        nudge, before = rng.normal(0, 1e-7, layer.shape), loss()
+        layer += nudge
+        assert loss() - before == pytest.approx((slope * nudge).sum(), rel=1e-3)
+
+
+def test_a_fight_is_learned_alike_every_time_and_only_once(monkeypatch, tmp_path):
+    game = tiltyard.load("tall-grass").game
+    first = learned(game).digest()
+    monkeypatch.setenv("TILTYARD_CACHE", str(tmp_path / "another"))
+    assert learned(game).digest() == first != learned(game, effort=2).digest()
+    monkeypatch.setattr(Practice, "learn", None)
+    assert learned(game).digest() == first
