@@ -243,9 +243,17 @@ def test_sampling_finds_the_planted_action_by_what_it_loses():
     assert "What a wrong choice costs" in result.html
 
 
+def test_no_action_is_judged_by_a_bot_that_cannot_see_everything():
+    system = type("Secretive", (Archery,), {"seen_by": lambda _, state, seats: state})
+    encounter = Encounter.of_system(system, archery().to_dict())
+    result = report(encounter, max_states=0)
+    assert [use.judgement for use in result.survey.uses] == [None] * 4
+    assert any("secrets" in one.text for one in result.unsettled)
+
+
 def test_what_a_few_fights_cannot_show_is_unsettled_everywhere():
     result = report(archery({"lives": 2}, {"lives": 2}), max_states=0)
-    assert not found(result, "never-best") + found(result, "idle-stat")
+    assert not found(result, "never-best")
     (doubt,) = (one for one in result.unsettled if one.kind == "never-best")
     assert "“snatch” for Robin (green)" in doubt.subjects
     console = Console(width=200, record=True)

@@ -22,7 +22,7 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import settings_in_words
 from tiltyard.jobs import Progress, open_executor, split
-from tiltyard.solver.policy import BEST
+from tiltyard.solver.policy import BEST, FAST
 from tiltyard.solver.results import MOST_CUT_OFF
 
 DEFAULT_FIGHTS = 200
@@ -233,7 +233,8 @@ def _sampled(
     runner: ResumableJobs,
 ) -> Iterator[tuple[int, Matchup]]:
     # One bot learns under the old rules and another under the new, and each plays under both.
-    batches = list(split(conditions.fights, min(_FIGHTS_IN_A_JOB, -(-conditions.fights // 2))))
+    bots = 2 if {BEST.name, FAST.name} & {*policies.values()} else 1
+    batches = list(split(conditions.fights, min(_FIGHTS_IN_A_JOB, -(-conditions.fights // bots))))
     # The jobs in which a bot learns come first, so that the others may find its work in the cache.
     plan = [((turn + adjusts) % 2, turn) for adjusts in (0, 1) for turn in range(len(batches))]
 

@@ -1,7 +1,8 @@
 """Estimating best play: the self-taught bot plays itself, and then a reply trained against it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, repeat
 from math import inf
 from typing import NamedTuple
@@ -16,9 +17,10 @@ from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import LATER_RATE, Practice, scaled
 from tiltyard.bots.learning.self_play import Fights, Watch
 from tiltyard.engine.dice import seeded_number
+from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
-from tiltyard.engine.stepping import seen_from
+from tiltyard.engine.stepping import position_at, seen_from
 from tiltyard.solver.results import Odds
 
 _WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_200_000, 600_000
@@ -26,6 +28,7 @@ _WAVES = (64, 192, 256)
 """How many fights are played side by side, at first and from then on."""
 _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
 """The first wave of a match may take this many times its work, or this much, to finish."""
+_REMEMBERED_VIEWS = 4096
 _CLOSE_ENOUGH = 0.001
 _RARE_SURPRISE = 0.3
 """The margin allows for one more fight that ends this far from what the network expects."""
@@ -39,17 +42,22 @@ class Match:
         self.practice = Practice(game, query.sampled_policies, query.worlds)
         self._bot = Bot(game, network)
         self.players = Players(network, blind=self._blind)
+        self._strategy = lru_cache(_REMEMBERED_VIEWS)(self._work_out_strategy)
 
     @property
     def has_secrets(self) -> bool:
         return self.practice.run(lambda stepper: stepper.hides)
 
     def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
+        seen = seen_from(self._query.game, position, [seat])
+        return self._strategy(seen.state, seen.inner, seat)
+
+    def _work_out_strategy(
+        self, state: Hashable, inner: Hashable, seat: int
+    ) -> Mapping[Action, float]:
         game = self._query.game
-        seen, policy = (
-            seen_from(game, position, [seat]),
-            self._query.sampled_policies[game.side_of[seat]],
-        )
+        seen = position_at(game, state, ignore, inner)
+        policy = self._query.sampled_policies[game.side_of[seat]]
         actions = policy.considers(seen.local_state, choice_of(game, seen, seat))
         if policy.picks == "evenly":
             return dict.fromkeys(actions, 1 / len(actions))

@@ -231,11 +231,11 @@ def _unused(game: AnyGame, survey: Survey) -> Answers:
         yield Finding("never-best", f"{called} is never best", text, side, action)
     doubtful = [use for use in uses if not (is_exact or use in unused or _is_ever_best(use))]
     if subjects := [subject_of(game, use.side, use.action) for use in doubtful]:
-        why = (
-            "Each was met too seldom, or scored too near to the best action, to tell"
-            if survey.policy in (BEST.name, FAST.name)
-            else f"What {player(survey.policy)} takes says nothing of that"
-        )
+        why = "Each was met too seldom, or scored too near to the best action, to tell"
+        if survey.policy not in (BEST.name, FAST.name):
+            why = f"What {player(survey.policy)} takes says nothing of that"
+        elif not any(use.judgement for use in survey.uses):
+            why = "The bot could not score them, which it never can where there are secrets"
         yield _open("never-best", "Are these actions ever best?", why, subjects)
 
 

@@ -106,15 +106,19 @@ def watch(
     watched = Watched(sample, [[] for _ in sample.fights.endings])
     if sample.price < inf:
         reader, moves = _Reader(sampler.query, network, watched, seed), log.moves(watched.standings)
-        reader.read(moves, _SHARE_FOR_READING * work, 0 if numbers else _SHARE_FOR_SCORING * work)
+        # The bot neither bluffs nor reads a bluff, so with secrets its scores would mislead.
+        scoring = 0 if numbers or log.has_secrets else _SHARE_FOR_SCORING * work
+        reader.read(moves, _SHARE_FOR_READING * work, scoring)
     return watched
 
 
 class _Log:
     def __init__(self) -> None:
         self._waves: dict[int, list[tuple[Step, Callable[[Ints], Position]]]] = defaultdict(list)
+        self.has_secrets = False
 
     def add(self, numbers: range, step: Step) -> None:
+        self.has_secrets = step.stepper.hides
         self._waves[numbers.start][step.number :] = [(step, step.stepper.reader())]
 
     def moves(self, standings: list[list[Floats]]) -> list[_Move]:

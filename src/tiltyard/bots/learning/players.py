@@ -208,6 +208,7 @@ class Mover:
             side = game.side_of[choice.seat]
             if blind and self._blind[side]:
                 menus.append(settled(game, choice, blind(position, choice.seat)))
+                stepper.spent += _WORK_OF_A_MENU
             else:
                 menus.append(menu_of(game, position, choice, stepper.policies[side]))
             stepper.spent += _WORK_OF_A_MENU * min(len(choice.actions) / 50, 1)
