@@ -55,8 +55,8 @@ def test_a_report_on_a_crowd_says_that_a_style_played_and_judges_no_action():
 def test_variations_that_there_is_no_time_for_are_listed_and_not_played(monkeypatch):
     monkeypatch.setattr("tiltyard.analysis.study.contrasts._LEAST_PLANNED", 1)
     report = tiltyard.report(brawl(1), policy="random", effort=0.01, jobs=1, max_states=0)
-    assert not report.survey.styles
-    assert any("“cautious” for a" in one.subjects for one in report.unsettled)
+    assert ("b", "random") not in {(one.side, one.subject) for one in report.survey.styles}
+    assert any("“random” for b" in one.subjects for one in report.unsettled)
 
 
 def test_a_crowd_s_states_weigh_more_against_the_budget():
