@@ -142,7 +142,7 @@ class Judge:
             for planner, choice in enumerate(choices):
                 if choice.seat in known:
                     menus[planner] = settled(game, choice, {known[choice.seat]: 1.0})
-            rounds = Rounds([menus])
+            rounds = Rounds([menus], is_live=True)
             samples = max(_SAMPLES_IN_ALL // len(menus), 2)
             rounds.solve(partial(look.scores, self._network, rows), samples, look.rng)
             stepper.spent += rounds.work

@@ -13,8 +13,8 @@ Scorer = Callable[[Ints, Ints], Floats]
 """Given some rounds by number, and everybody's plans in each, it gives the scores by side."""
 
 _LARGEST_MATRIX = 4096
-_MATRIX_SWEEPS, _CROWD_SWEEPS = 60, 4
-_RAREST = 0.01
+_MATRIX_SWEEPS, _LIVE_SWEEPS, _CROWD_SWEEPS = 128, 64, 4
+_RAREST = 0.005
 """A plan that would be made less often than this, beside the commonest, is dropped."""
 _VARIETY, _TOO_CLOSE_TO_CALL = 0.3, 0.06
 """A planner with one best plan gives up to this much weight to those that lose less than this
@@ -27,7 +27,9 @@ _WORK_OF_A_MENU, _WORK_OF_A_SWEEP, _WORK_OF_A_TURN, _WORK_FOR_A_PLAN = 40, 40, 2
 class Rounds:
     """Its arrays go by round, planner and plan. Every round is padded to the largest."""
 
-    def __init__(self, rounds: Sequence[Sequence[Menu]]) -> None:
+    def __init__(self, rounds: Sequence[Sequence[Menu]], is_live: bool = False) -> None:
+        """A live round is one that somebody waits for. It is solved sooner, and with variety."""
+        self._is_live = is_live
         planners = max(2, *map(len, rounds))
         shape = len(rounds), planners, max(len(menu.places) for one in rounds for menu in one)
         self.places, self.mixes = np.full(shape, NO_ANSWER), np.zeros(shape)
@@ -65,13 +67,18 @@ class Rounds:
             payoffs = self._matrices(score, duels, pair[duels], tried)
             mixes, is_open = self.mixes[at], np.asarray((free[at] & (sizes[duels] > 1)).all(axis=1))
             if is_open.any():
-                mixes[is_open] = _equilibria(payoffs[is_open], tried[at][is_open])
-                plans = mixes[is_open].size
-                self.work += _MATRIX_SWEEPS * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * plans)
-            replies = _best_replies(payoffs, mixes, tried[at])
+                mixes[is_open] = self._mixed(payoffs[is_open], tried[at][is_open])
+            best = np.asarray(_scores(payoffs, mixes, tried[at]).argmax(axis=2))
+            replies = np.eye(tried.shape[2])[best]
             self.mixes[at] = np.where((free[at] & ~is_open[:, None])[..., None], replies, mixes)
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
             self._match_regrets(score, crowds, free[crowds], samples, rng)
+
+    def _mixed(self, payoffs: Floats, tried: Ints) -> Floats:
+        sweeps = _LIVE_SWEEPS if self._is_live else _MATRIX_SWEEPS
+        self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * tried.size)
+        mixes = _equilibria(payoffs, tried, sweeps)
+        return _varied(payoffs, mixes, tried) if self._is_live else mixes
 
     def _matrices(self, score: Scorer, duels: Ints, pair: Ints, tried: Ints) -> Floats:
         """Each of a pair's scores, by round, planner, its own plan and the other's."""
@@ -149,14 +156,14 @@ def _drawn(places: Ints, mixes: Floats, samples: int, rng: Generator) -> Ints:
     return np.take_along_axis(places[None], drawn[..., None], 3)[..., 0]
 
 
-def _equilibria(payoffs: Floats, tried: Ints) -> Floats:
+def _equilibria(payoffs: Floats, tried: Ints, sweeps: int) -> Floats:
     """Solve matrix games by predictive regret matching, which counts the latest gains twice."""
     allowed = np.ascontiguousarray(tried.swapaxes(0, 1)[..., None], np.float32)
     payoffs = np.ascontiguousarray(payoffs.swapaxes(0, 1))
     ones, floor = np.ones((1, tried.shape[2]), np.float32), 1e-12 * allowed
     mixes = allowed / (ones @ allowed)
     regrets, totals = np.zeros_like(mixes), np.zeros_like(mixes)
-    for sweep in range(1, _MATRIX_SWEEPS + 1):
+    for sweep in range(1, sweeps + 1):
         for one in (0, 1):
             gains = payoffs[one] @ mixes[1 - one]
             gains -= mixes[one].swapaxes(1, 2) @ gains
@@ -165,18 +172,21 @@ def _equilibria(payoffs: Floats, tried: Ints) -> Floats:
             weights = np.maximum(regrets[one] + gains, floor[one])
             mixes[one] = weights / (ones @ weights)
         totals += sweep**3 * mixes
-    mixes = totals / (ones @ totals)
-    scores = (payoffs @ mixes[::-1]) * allowed
+    return _pruned((totals / (ones @ totals))[..., 0].swapaxes(0, 1))
+
+
+def _varied(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
+    scores = _scores(payoffs, mixes, tried)
     best = scores.max(axis=2, keepdims=True)
     close = np.maximum(_TOO_CLOSE_TO_CALL * np.minimum(best, 1 - best), 1e-9)
-    ties = (1 - (best - scores) / close).clip(0) * allowed * (mixes < 0.5)
-    mixes += _VARIETY * mixes.max(axis=2, keepdims=True) ** 4 * ties / np.maximum(ones @ ties, 1)
-    return _pruned(mixes[..., 0].swapaxes(0, 1))
+    ties = (1 - (best - scores) / close).clip(0) * (mixes < 0.5)
+    ties /= np.maximum(ties.sum(axis=2, keepdims=True), 1)
+    return _pruned(mixes + _VARIETY * mixes.max(axis=2, keepdims=True) ** 4 * ties)
 
 
-def _best_replies(payoffs: Floats, mixes: Floats, tried: Ints) -> Ints:
-    scores = np.where(tried, (payoffs @ mixes[:, ::-1, :, None].astype(np.float32))[..., 0], -1)
-    return np.eye(tried.shape[2], dtype=int).take(np.asarray(scores.argmax(axis=2)), axis=0)
+def _scores(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
+    """Each plan's score against the other's mix."""
+    return np.where(tried, (payoffs @ mixes[:, ::-1, :, None].astype(np.float32))[..., 0], -1)
 
 
 def _pruned(mixes: Floats) -> Floats:
