@@ -9,6 +9,7 @@ import random
 import subprocess
 import time
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from statistics import fmean
 
@@ -17,7 +18,10 @@ from figures import Figure
 from opponents import ROUND_LIMIT, Record, percent, play, simple_bot, slowest_round, taught_bot
 from processes import TILTYARD, run
 
+from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.matches import Match
 from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.practice import learned
 from tiltyard.fight.fight import Fight
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter, load
@@ -161,9 +165,13 @@ def liveliness() -> Iterator[Figure]:
         yield Figure(name, f"{came:.1f}%", f"{said:.1f} ± 5", bool(abs(came - said) <= 5))
 
 
-def estimates() -> Iterator[Figure]:
+def estimate() -> Iterator[Figure]:
     found = run(*TILTYARD, "odds", "kharon", "--json")
     yield Figure.at_most("tiltyard odds kharon", found.seconds, 15, "s")
+    query, odds = Query.of(Fight(load("kharon")), None, None), found.json
+    sampled = Match(query, learned(query.game), 0).result(inf, odds["fights"], bool).odds
+    yield Figure.at_most("  sampled to", 100 * sampled.error, 2, "points")
+    yield Figure.of("  error, with replies and blind spots", 100 * odds["error"], "points")
 
 
 def crowded_field() -> Encounter:
@@ -202,4 +210,4 @@ def crowd() -> Iterator[Figure]:
 
     for seed in range(10):
         play(encounter, [advised] * 2, seed, ROUND_LIMIT)
-    yield Figure.at_most("Kharon: mean advice among four", 1000 * fmean(seconds), 10, "ms")
+    yield Figure.at_most("Kharon: mean advice among four", 1000 * fmean(seconds), 5, "ms")

@@ -27,7 +27,11 @@ BESIDE_PEERS = {
     "simulating": "simulating:figures",
     "accuracy": "accuracy:figures",
 }
-BESIDE_RELEASE = {"compiled": "compiled:figures", "pig": "pig:figures"}
+BESIDE_RELEASE = {
+    "compiled": "compiled:figures",
+    "pig": "pig:figures",
+    "rival": "kharon_duels:against_release",
+}
 PARTS = {
     **BESIDE_PEERS,
     **BESIDE_RELEASE,
@@ -41,6 +45,7 @@ PARTS = {
     "strength": "kharon_duels:strength",
     "liveliness": "kharon_duels:liveliness",
     "crowd": "kharon_duels:crowd",
+    "kharon-odds": "kharon_duels:estimate",
     "truth": "truth:figures",
     "margins": "truth:made_to_estimate",
     "tables": "tables:all_figures",

@@ -26,7 +26,7 @@ Sealed = tuple[tuple[int, Action], ...]
 _THROWS = 48
 _SAMPLES_IN_ALL = 16
 """A crowd's planners share so many samples of the others' plans, each time that they adjust."""
-_PLANS_MET = 6
+_PLANS_MET = 8
 """Each legal plan is scored against about this many of the others' sets of plans."""
 _REMEMBERED = 2000
 
@@ -156,8 +156,21 @@ class Judge:
         rounds = self._round(position.state, position.inner, sealed)
         look, rows = self._look(stepper, [position])
         _, others, chances = rounds.outcomes(_PLANS_MET, look.rng, without=planner)
-        count = len(choices_in(position.question)[planner].actions)
-        own, plans = np.arange(count).repeat(len(others)), np.tile(others, (count, 1))
+        choices, listed = choices_in(position.question), rounds.places[0, planner]
+        is_close = np.full(len(choices[planner].actions), len(choices) <= 2)
+        is_close[listed[listed >= 0]] = True
+        # In a crowd, a plan that is off the shortlist meets only the others' likeliest plans.
+        is_likeliest = np.arange(len(others)) == chances.argmax()
+        own, case = np.nonzero(is_close[:, None] | is_likeliest)
+        plans = others[case]
         plans[:, planner] = own
         scores = look.scores(self._network, rows, 0 * own, plans)
-        return sums(own, scores * np.tile(chances, count), count)
+        means, rough = (
+            sums(own, scores * chances[case], len(is_close)),
+            scores[:, is_likeliest[case]],
+        )
+        rough += (means - rough)[:, is_close].mean(axis=1, keepdims=True)
+        # So rough a guess must not pass for the best.
+        return np.where(
+            is_close, means, rough.clip(max=means[:, is_close].max(axis=1)[:, None] - 0.01)
+        )

@@ -13,7 +13,7 @@ from tiltyard.bots.learning.chances import Floats
 from tiltyard.bots.learning.inputs import Inputs, Layout
 
 _WIDTH, _HEAD = 32, 48
-_LAYERS = ("each", "head", "lead")
+LAYERS = ("each", "head", "lead")
 _STEPS_BETWEEN_TURNS = 25
 _FRESHNESS = 0.02
 """The weight of the latest slope in a running mean of their squares."""
@@ -41,10 +41,10 @@ class Network:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Network | None":
-        return cls([arrays[name] for name in _LAYERS]) if {*arrays} >= {*_LAYERS} else None
+        return cls([arrays[name] for name in LAYERS]) if {*arrays} >= {*LAYERS} else None
 
     def arrays(self) -> dict[str, Floats]:
-        return dict(zip(_LAYERS, self.layers, strict=True))
+        return dict(zip(LAYERS, self.layers, strict=True))
 
     def digest(self) -> str:
         return blake2b(b"".join(layer.tobytes() for layer in self.layers)).hexdigest()

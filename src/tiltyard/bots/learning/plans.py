@@ -74,6 +74,12 @@ class Rounds:
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
             self._match_regrets(score, crowds, free[crowds], samples, rng)
 
+    def repeat(self, numbers: Ints) -> None:
+        """Keep the rounds of these numbers, each as often as it is listed."""
+        self.places, self.mixes = self.places[numbers], self.mixes[numbers]
+        self.sides, self.free = self.sides[numbers], self.free[numbers]
+        self._offered, self._legal = self._offered[numbers], self._legal[numbers]
+
     def _mixed(self, payoffs: Floats, tried: Ints) -> Floats:
         sweeps = _LIVE_SWEEPS if self._is_live else _MATRIX_SWEEPS
         self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * tried.size)

@@ -14,6 +14,7 @@ from tiltyard.bots.learning.plans import Rounds
 from tiltyard.bots.learning.stepper import (
     ASKED,
     NO_ANSWER,
+    ROUNDS,
     CompiledStepper,
     Kind,
     first_chooser,
@@ -24,6 +25,8 @@ from tiltyard.solver.patterns import Pattern, Picks, Preference
 from tiltyard.solver.policy import RANDOM
 
 _CROWD_SAMPLES, _PLANS_WEIGHED = 2, 32
+_SOLVES_OF_A_ROUND = 6
+"""Fights that stand alike share so many solutions of their plans, since each rests on a sample."""
 _CLOSER = 3
 """The answer that is taken is followed through this many times as many throws as the others."""
 _WORK_OF_A_MENU, _WORK_OF_A_STEP = 250, 400
@@ -186,14 +189,17 @@ class Mover:
 
     def _plans(self, rows: Ints, explores: bool) -> Branches:
         look, players, stepper = self._look, self._players, self._stepper
+        firsts, places = _alike(rows)
+        distinct = rows[firsts]
         if self._lists_natively and isinstance(stepper, CompiledStepper):
-            rounds = Rounds(compiled_menus(stepper, rows))
+            rounds = Rounds(compiled_menus(stepper, distinct))
         else:
-            rounds = Rounds([self._menus(row) for row in rows])
-        rounds.solve(partial(look.scores, players.network, rows), _CROWD_SAMPLES, look.rng)
+            rounds = Rounds([self._menus(row) for row in distinct])
+        rounds.solve(partial(look.scores, players.network, distinct), _CROWD_SAMPLES, look.rng)
         if players.reply:
-            score = partial(look.scores, players.judge, rows)
+            score = partial(look.scores, players.judge, distinct)
             rounds.solve(score, _CROWD_SAMPLES, look.rng, players.reply[0])
+        rounds.repeat(places)
         roots, plans, chances = rounds.outcomes(_PLANS_WEIGHED, look.rng)
         if explores:
             roots, plans = np.append(roots, range(len(rows))), np.r_[plans, rounds.astray(look.rng)]
@@ -213,6 +219,14 @@ class Mover:
                 menus.append(menu_of(game, position, choice, stepper.policies[side]))
             stepper.spent += _WORK_OF_A_MENU * min(len(choice.actions) / 50, 1)
         return menus
+
+
+def _alike(rows: Ints) -> tuple[Ints, Ints]:
+    """Pick rows to stand for their equals. Give their places, and each row's place among them."""
+    met: dict[tuple[int, bytes], int] = {}
+    keys = ((at % _SOLVES_OF_A_ROUND, row.tobytes()) for at, row in enumerate(rows[:, :ROUNDS]))
+    places = np.array([met.setdefault(key, len(met)) for key in keys])
+    return np.unique(places, return_index=True)[1], places
 
 
 def best_picks(pattern: Pattern, scores: Floats) -> Picks:

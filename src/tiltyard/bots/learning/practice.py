@@ -4,14 +4,14 @@ import os
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from tiltyard.bots.learning import self_play
 from tiltyard.bots.learning.chances import Ints
 from tiltyard.bots.learning.lookahead import Lookahead
-from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.network import LAYERS, Network
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.stepper import Stepper, steppers
 from tiltyard.bots.worlds import Worlds
@@ -72,7 +72,7 @@ class Practice:
         )
         shipped = _shipped(type(self.game))
         if shipped and isinstance(self.game, Rules) and self.game.summed_up:
-            shipped = self.run(lambda one: _widened(type(self.game), one.layout.features, fresh))
+            shipped = _widened(type(self.game), self.run(lambda one: one.layout.features), fresh)
         return (shipped, True) if shipped and shipped.fits(fresh) else (fresh, False)
 
     def learn(
@@ -167,17 +167,23 @@ def learned(
 
 
 @lru_cache(32)
-def _shipped(system: type[AnyGame]) -> Network | None:
+def _shipped_arrays(system: type[AnyGame]) -> dict[str, Any]:
     if not (file := system.folder() / SHIPPED).exists():
-        return None
-    with np.load(file, allow_pickle=False) as arrays:
-        return Network.from_arrays(arrays)
+        return {}
+    try:
+        with np.load(file, allow_pickle=False) as arrays:
+            return {name: arrays[name] for name in ("features", *LAYERS)}
+    except Exception:
+        raise InputError(f"{file}: it is not a network that 'tiltyard learn' wrote.") from None
+
+
+def _shipped(system: type[AnyGame]) -> Network | None:
+    return Network.from_arrays(_shipped_arrays(system))
 
 
 def _widened(system: type[AnyGame], features: int, fresh: Network) -> Network | None:
     """The shipped network, with room for the features and figures that a variant adds."""
-    with np.load(system.folder() / SHIPPED, allow_pickle=False) as arrays:
-        shipped, known = Network.from_arrays(arrays), int(arrays["features"].item())
+    shipped, known = _shipped(system), int(_shipped_arrays(system)["features"].item())
     if not shipped or features < known:
         return None
     figures = fresh.inputs - shipped.inputs - (features - known)

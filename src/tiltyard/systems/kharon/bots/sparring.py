@@ -15,7 +15,7 @@ from tiltyard.systems.kharon.battle_map import FACINGS, FLOOR, OBSTACLE, WALL, B
 
 UNSEEN_WEAPONS = ("halberd", "sabre", "whip", "lance")
 UNSEEN_MAPS = ("cloister", "crypt", "gatehouse")
-ENCOUNTERS = 1500
+ENCOUNTERS = 1300
 
 _ZONES = (
     *[["front"], ["front", "left", "right"]] * 3,
