@@ -15,7 +15,7 @@ from tiltyard.systems.kharon.battle_map import FACINGS, FLOOR, OBSTACLE, WALL, B
 
 UNSEEN_WEAPONS = ("halberd", "sabre", "whip", "lance")
 UNSEEN_MAPS = ("cloister", "crypt", "gatehouse")
-ENCOUNTERS = 1300
+ENCOUNTERS = 1100
 
 _ZONES = (
     *[["front"], ["front", "left", "right"]] * 3,
