@@ -155,6 +155,9 @@ def learned(
         return network
     practice = Practice(game, policies)
     first, adjusts = practice.first_network()
+    # So little practice adds nothing to a shipped network, unless it has something new to learn.
+    if (shipped := _shipped(type(game))) and shipped.fits(first) and {*policies} == {BEST}:
+        return shipped
     if like and like.fits(first):
         first, adjusts = like, True
     network, work = Network(first.layers), WORK_OF_LEARNING * scaled(effort)
