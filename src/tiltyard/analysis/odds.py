@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.narrowed import all_but_certain
 from tiltyard.analysis.query import Query, as_fight, checked_effort, choosers_view
-from tiltyard.bots.bot import Bot
-from tiltyard.engine.prompts import choices_in
+from tiltyard.bots.bot import Bot, choice_of
+from tiltyard.engine.prompts import Action, choices_in
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
@@ -103,6 +103,7 @@ def _counted(
     from tiltyard.jobs import open_executor, split
 
     sampler = RulesSampler(encounter, query, seed)
+    sampler.learn(effort, check)
     scale = _COMPILED_SPEED_UP if sampler.is_compiled else 1
     most_fights = fights or round(max(effort, 1) * scale * _MOST_FIGHTS)
     # The first fights go singly, in case each of them is very long.
@@ -139,10 +140,14 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
     bot = Bot(game, learned(game, query.sampled_policies, effort) if has_learned else None)
     seat = min(view.seats)
     side, scores = game.side_of[seat], bot.scores(view.position, seat)
-    if side in query.learners and not sampled.unknown:
+    if not sampled.unknown:
         undecided = sampled.no_winner + sampled.cut_off
         score = sampled.win[game.sides[side]] + game.no_winner_worth(side) * undecided
-        mix = bot.strategy(view.position, seat)
+        policy, choice = query.sampled_policies[side], choice_of(game, view.position, seat)
+        considered = policy.considers(view.position.local_state, choice)
+        mix: Mapping[Action, float] = dict.fromkeys(considered, 1 / len(considered))
+        if side in query.learners:
+            mix = bot.strategy(view.position, seat)
         scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
 
@@ -150,7 +155,7 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
 def _agreeing(
     scores: Mapping[object, float], guessed: float, measured: float
 ) -> dict[object, float]:
-    """Scale the odds of every score alike, so that the bot's guess becomes what was measured."""
+    """Scale the odds of all scores alike, so that the guess for a move becomes what was measured."""
     up, down = measured * (1 - guessed), (1 - measured) * guessed
     return {
         action: score * up / total if (total := score * up + (1 - score) * down) else score

@@ -14,8 +14,9 @@ from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import LATER_RATE, Practice, scaled
+from tiltyard.bots.learning.practice import FRESH_RATE, LATER_RATE, Practice, scaled
 from tiltyard.bots.learning.self_play import Fights, Watch
+from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
@@ -29,6 +30,7 @@ _WAVES = (64, 192, 256)
 _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
 """The first wave of a match may take this many times its work, or this much, to finish."""
 _REMEMBERED_VIEWS = 4096
+_STALLED_FIGHTS, _DRAGGING = 16, 4
 _CLOSE_ENOUGH = 0.001
 _RARE_SURPRISE = 0.3
 """The margin allows for one more fight that ends this far from what the network expects."""
@@ -50,7 +52,10 @@ class Match:
 
     def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
         seen = seen_from(self._query.game, position, [seat])
-        return self._strategy(seen.state, seen.inner, seat)
+        before = self._bot.judge.practice.work
+        strategy = self._strategy(seen.state, seen.inner, seat)
+        self.practice.charge(self._bot.judge.practice.work - before)
+        return strategy
 
     def _work_out_strategy(
         self, state: Hashable, inner: Hashable, seat: int
@@ -68,7 +73,7 @@ class Match:
 
     @property
     def work(self) -> float:
-        return self.practice.work + (self._bot.judge.practice.work if self.has_secrets else 0)
+        return self.practice.work
 
     def play(self, numbers: range, work: float = inf, watch: Watch = bool) -> Fights:
         seed, rounds = seeded_number(self._seed, numbers.start), self._query.rounds
@@ -78,9 +83,9 @@ class Match:
         """From now on a side plays by a network of its own, which has learned to beat the other."""
         network = self.players.network
         self.players = self.players._replace(reply=(side, Network(network.layers)))
-        # Seeing the other side's secrets gains far more than any training could.
-        if not self.has_secrets:
-            self.practice.learn(self.players, work, LATER_RATE, 1 + side, check)
+        # A reply that sees secrets must unlearn that the other side sees them too.
+        rate = FRESH_RATE if self.has_secrets else LATER_RATE
+        self.practice.learn(self.players, work, rate, 1 + side, check)
 
     def result(self, work: float, fights: int | None, check: Callable[[], object]) -> "Result":
         """Play so many `fights`, or else as many as the work pays for."""
@@ -113,6 +118,12 @@ class Result(NamedTuple):
     scores: dict[str, float]
     spread: float
     """The standard deviation of a fight's score, less its luck."""
+    fights: Fights
+
+    def drags(self, usual: "Result") -> bool:
+        """Whether many of these fights circled, or lasted several times as long as is usual."""
+        is_long = self.fights.rounds > _DRAGGING * usual.fights.rounds.mean()
+        return bool((is_long | (self.fights.endings == ENDLESS)).mean() > 0.25)
 
     @classmethod
     def of(cls, query: Query, fights: Fights) -> "Result":
@@ -137,9 +148,8 @@ class Result(NamedTuple):
             scores[side] = float(win[side] + worth * undecided.mean())
         share = (1 - undecided.mean()) / (sum(win.values()) or 1)
         win = {side: float(chance * share) for side, chance in win.items()}
-        return cls(
-            _with_intervals(replace(odds, win=win), intervals), scores, float(min(spread, 0.5))
-        )
+        odds = _with_intervals(replace(odds, win=win), intervals)
+        return cls(odds, scores, float(min(spread, 0.5)), fights)
 
 
 def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
@@ -181,7 +191,7 @@ def best_play(
     first, gains = Match(query, network, seed), {}
     is_alone = len(query.learners) == len(replying) == 1
     main = first.result(effort * _WORK_OF_THE_MATCH * (1.4 if is_alone else 1), fights, check)
-    if len(game.sides) > 2 or not replying:
+    if not replying or (len(game.sides) > 2 and not is_alone):
         return main.odds
     for side in replying:
         name, played = game.sides[side], main.odds.fights or 1
@@ -194,7 +204,30 @@ def best_play(
             gains[name] = max(reply.scores[name] - main.scores[name], 0)
     total, doubt = sum(gains.values()), blind_spot(main.spread)
     intervals = {
-        side: (low - doubt - (total - gains.get(side, 0)), high + doubt + gains.get(side, 0))
+        side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
         for side, (low, high) in main.odds.intervals.items()
     }
+    for side in replying:
+        name = game.sides[side]
+        if stalled := _stalled(query, network, side, main, check):
+            gains[name] = max(gains[name], stalled.scores[name] - main.scores[name])
+            for one, (low, high) in stalled.odds.intervals.items():
+                intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
+    intervals = {side: (low - doubt, high + doubt) for side, (low, high) in intervals.items()}
     return replace(_with_intervals(main.odds, intervals), reply_gain=max(gains.values()))
+
+
+def _stalled(
+    query: Query, network: Network, side: int, usual: Result, check: Callable[[], object]
+) -> Result | None:
+    """The result if a side that is behind marks time, where that saves it from defeat.
+
+    Learning seldom finds this, since it pays only if it is kept up for ever.
+    """
+    name = query.game.sides[side]
+    if usual.scores[name] >= query.game.no_winner_worth(side):
+        return None
+    match = Match(query, network, 0)
+    match.players = match.players._replace(reply=(side, network), stalls=True)
+    found = match.result(0, _STALLED_FIGHTS, check)
+    return found if found.scores[name] > usual.scores[name] and found.drags(usual) else None

@@ -98,10 +98,15 @@ class SeededFights:
         return Random(seeded_number(self._seed, number, "start")).choices(starts, chances)[0]
 
 
-def _learned(game: AnyGame, policies: Sequence[Policy]) -> "Network":
+def _learned(
+    game: AnyGame,
+    policies: Sequence[Policy],
+    effort: float = 1.0,
+    check: Callable[[], object] = bool,
+) -> "Network":
     from tiltyard.bots.learning.practice import learned
 
-    return learned(game, policies)
+    return learned(game, policies, effort, check=check)
 
 
 class _Streams(dict[int | None, Random]):
@@ -146,10 +151,10 @@ class RulesSampler:
         """Whether the bot plays many fights side by side, so that they depend on their batch."""
         self._network: Network | None = None
 
-    def learn(self) -> None:
+    def learn(self, effort: float = 1.0, check: Callable[[], object] = bool) -> None:
         """Have the bot learn the fight here, so that every worker plays by the same network."""
-        if self.is_batched:
-            self._network = _learned(self._encounter.game, self._policies())
+        if self.is_batched or self._solving:
+            self._network = _learned(self._encounter.game, self._policies(), effort, check)
 
     def _policies(self) -> list[Policy]:
         return [policy(self._encounter.game, name) for name in self.policy_names]
@@ -214,5 +219,5 @@ class RulesSampler:
                 return None
             return found if found.reaches(position) else None
 
-        fights = SeededFights(game, self._policies(), self._seed, solved=solved)
+        fights = SeededFights(game, self._policies(), self._seed, None, solved, self._network)
         return lambda n: fights.play(n, fights.pick(n, starts, self._chances), self._rounds)

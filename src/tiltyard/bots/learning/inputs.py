@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
-from math import log
+from math import isfinite, log
 from typing import Any, NamedTuple
 from zlib import crc32
 
@@ -29,6 +29,8 @@ _VITAL, _USEFUL = 1.0, 0.3
 _MOST_PARTS = 24
 _USUAL_TOP = 10
 _GUESS_STEPS = 1000
+_FRACTIONS = 100
+"""A figure that begins as a float is counted in so many parts, since a row holds whole numbers."""
 
 
 class Inputs(NamedTuple):
@@ -74,6 +76,8 @@ class _Column(NamedTuple):
     knots: tuple[int, ...] = _KNOTS
     health: float = 0
     """How much it counts towards the prior."""
+    parts: int = 1
+    """What 1 counts as in a row."""
 
 
 class Layout:
@@ -120,7 +124,7 @@ class Layout:
         state = begin(game, ignore).state
         statuses = [game.status(state, seat) for seat in seats]
         self._keys = list(dict.fromkeys(key for status in statuses for key in status))
-        parts = {key: one for key, one in _fields(state).items() if key not in self._keys}
+        parts = {key: one for key, one in self._opened(state).items() if key not in self._keys}
         self._by_seat = [key for key, one in parts.items() if self._is_by_seat(one)]
         self._others = [key for key in parts if key not in self._by_seat]
         self._guesses = game.evaluate(state, 0) is not None
@@ -137,11 +141,25 @@ class Layout:
             _Column("choosing", bool),
             _Column("guess", int, _GUESS_STEPS, ()),
         ]
-        shared = [_found(key, [parts[key]]) for key in self._others]
-        return own, [*shared, _Column("scene", None)]
+        shared = [*(_found(key, [parts[key]]) for key in self._others), _Column("scene", None)]
+        self._units = [one.parts for one in own for _ in seats] + [one.parts for one in shared]
+        return own, shared
 
     def _is_by_seat(self, value: Any) -> bool:
         return type(value) is tuple and len(value) == self._seats
+
+    def _opened(self, state: Hashable) -> dict[str, Any]:
+        """A state's fields, and those of the records within it, even if each seat has its own."""
+        found = {}
+        for key, one in _fields(state).items():
+            if _is_record(one):
+                found |= {f"{key}.{part}": its for part, its in self._opened(one).items()}
+            elif self._is_by_seat(one) and all(map(_is_record, one)):
+                each = list(map(self._opened, one))
+                found |= {f"{key}.{part}": tuple(its.get(part) for its in each) for part in each[0]}
+            else:
+                found[key] = one
+        return found
 
     def read(self, position: Position) -> list[Any]:
         """The values of a position's row, worked out in Python."""
@@ -155,9 +173,8 @@ class Layout:
             )
             is_within = position.scene and position.inner != position.scene.start
             return [*row, position.inner if is_within else state.answers, *features]  # type: ignore[attr-defined]
-        statuses, parts = [game.status(state, seat) for seat in seats], _fields(state)
+        statuses, parts = [game.status(state, seat) for seat in seats], self._opened(state)
         row = [status.get(key) for key in self._keys for status in statuses]
-        row = [one if isinstance(one, int) else _plain(one) for one in row]
         for key in self._by_seat:
             row += parts[key] if self._is_by_seat(parts.get(key)) else [None] * self._seats
         choosing = [choice.seat for choice in choices_in(position.question)]
@@ -165,7 +182,11 @@ class Layout:
         row += [seat in choosing for seat in seats]
         guesses = [self._guess(state, side) for side in range(len(game.sides))]
         row += [guesses[side] for side in game.side_of]
-        return [*row, *map(parts.get, self._others), position.inner]
+        row += [*map(parts.get, self._others), position.inner]
+        return [
+            one if type(one) is int and units == 1 else _plain(one, units)
+            for one, units in zip(row, self._units, strict=True)
+        ]
 
     def _guess(self, state: Hashable, side: int) -> int:
         guess = self._game.evaluate(state, side) if self._guesses else None
@@ -275,21 +296,40 @@ def _found(name: str, firsts: Any) -> _Column:
         return _Column(name, bool)
     if not all(isinstance(one, int | float) and abs(one) < LARGEST for one in firsts):
         return _Column(name, None)
+    health = _VITAL * (min(firsts) >= 1)
+    if any(type(one) is float for one in firsts):
+        tops = _FRACTIONS * _by_seat([max(one, 1) for one in firsts])
+        return _Column(name, int, tops, tuple(_FRACTIONS * n for n in _KNOTS), health, _FRACTIONS)
     tops = _by_seat([one if one >= 1 else _USUAL_TOP for one in firsts])
-    return _Column(name, int, tops, health=_VITAL * (min(firsts) >= 1))
+    return _Column(name, int, tops, health=health)
+
+
+def _is_record(value: Any) -> bool:
+    return hasattr(value, "_asdict") or hasattr(value, "__dataclass_fields__")
 
 
 def _fields(state: Any) -> dict[str, Any]:
     if is_dataclass(state):
         return {one.name: getattr(state, one.name) for one in fields(state)}
+    if type(state) is tuple:
+        return {f"state.{place}": one for place, one in enumerate(state)}
     return state._asdict() if hasattr(state, "_asdict") else {"state": state}
 
 
-def _plain(value: Any) -> Hashable:
-    """Make a JSON value hashable, and a number whole."""
-    if isinstance(value, list | dict):
+def _plain(value: Any, parts: int = 1) -> Hashable:
+    """Make a value hashable, and a number a whole count of `parts`."""
+    if isinstance(value, float) or type(value) is int:
+        return round(value * parts) if type(value) is int or isfinite(value) else str(value)
+    try:
+        hash(value)
+    except TypeError:
+        if isinstance(value, set):
+            return frozenset(value)
+        if is_dataclass(value):
+            value = _fields(value)
         return tuple(map(_plain, value.values() if isinstance(value, dict) else value))
-    return round(value) if isinstance(value, float) else value
+    hashable: Hashable = value
+    return hashable
 
 
 def _parts(path: str, value: Any) -> Iterator[tuple[str, Any]]:

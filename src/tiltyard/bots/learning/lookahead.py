@@ -9,13 +9,17 @@ from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, Pytho
 _CELLS_AT_ONCE = 600_000
 """That is inputs times combatants, and keeps a layer within the processor's cache."""
 _MOST_ROLLS_IN_A_ROW = 400
-_IMPATIENCE = 0.005
+_IMPATIENCE, _STALLING = 0.005, 0.9
 _WORK_OF_A_CALL, _WORK_FOR_A_COMBATANT = 250, 0.2
 
 
 class Lookahead:
-    def __init__(self, stepper: Stepper, seed: int, throws: int) -> None:
-        """An answer's dice are listed if they have about `throws` outcomes, and else sampled."""
+    def __init__(self, stepper: Stepper, seed: int, throws: int, in_all: int = 0) -> None:
+        """An answer's dice are listed if they have about `throws` outcomes, and else sampled.
+
+        The actions of a choice get more, if they are so few as to have less than `in_all`.
+        """
+        self._in_all = in_all
         self.stepper, self.rng, self.throws = stepper, np.random.default_rng(seed), throws
         game = stepper.game
         worths = np.array([game.no_winner_worth(side) for side in range(len(game.sides))])
@@ -43,23 +47,28 @@ class Lookahead:
         owners, ends, weights = self.ends(rows, roots, answers, self.throws)
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
-    def action_scores(self, network: Network, rows: Ints, roots: Ints, places: Ints) -> Floats:
+    def action_scores(
+        self, network: Network, rows: Ints, roots: Ints, places: Ints, stalls: bool = False
+    ) -> Floats:
         """Score some actions, and lean a little towards an endless fight for those without dice.
 
         To a side that is ahead, marking time looks as good as attacking, and might last for ever.
+        One that `stalls` takes it that marking time does last for ever.
         """
-        owners, ends, weights = self.ends(rows, roots, places[:, None], self.throws)
+        throws = max(self.throws, self._in_all * len(np.unique(roots)) // len(roots))
+        owners, ends, weights = self.ends(rows, roots, places[:, None], throws)
         guesses = self.guesses(network, ends)
         is_idle = (weights == 1) & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
-        guesses += _IMPATIENCE * is_idle * (self.endless - guesses)
+        guesses += (_STALLING if stalls else _IMPATIENCE) * is_idle * (self.endless - guesses)
         return sums(owners, guesses * weights, len(roots))
 
     def ends(
-        self, rows: Ints, roots: Ints, answers: Ints, throws: int
+        self, rows: Ints, roots: Ints, answers: Ints, throws: int, *, apart: bool = False
     ) -> tuple[Ints, Ints, Floats]:
         """Give the rows that answers lead to, each with its answer's place and its chance.
 
         The answers to one row meet the same luck, so that chance seldom decides between them.
+        The answer that is taken keeps its outcomes `apart`, so that none seems a certainty.
         """
         stepper, found = self.stepper, []
         owners: Ints = np.arange(len(roots))
@@ -77,8 +86,7 @@ class Lookahead:
             case, outcome, weights = stepper.dice.spread(asked, weights, throws, luck)
             places = outcome - stepper.dice.firsts[asked[case]]
             owners, rows = owners[case], stepper.after(rows[case], places[:, None])
-            # The answer that is taken keeps its outcomes apart, so that none seems a certainty.
-            if isinstance(stepper, PythonStepper) and throws == self.throws:
+            if isinstance(stepper, PythonStepper) and not apart:
                 owners, rows, weights = _merged(owners, rows, weights)
         found.append((owners, rows, weights))
         owners, rows, weights = map(np.concatenate, zip(*found, strict=True))

@@ -60,6 +60,8 @@ class Players(NamedTuple):
     """A side that plays by a network of its own, and knows how the others play."""
     blind: Strategy | None = None
     """In a game with secrets, how a seat that may not look at them plays. A reply may look."""
+    stalls: bool = False
+    """Whether the reply marks time whenever it is behind."""
 
     @property
     def judge(self) -> Network:
@@ -108,7 +110,7 @@ class Mover:
             taken[astray] = (counts.cumsum() - 1 - back)[astray]
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
         owners, ends, weights = look.ends(
-            rows, np.arange(size), answers[taken], _CLOSER * look.throws
+            rows, np.arange(size), answers[taken], _CLOSER * look.throws, apart=True
         )
         guesses, order = look.guesses(self._players.judge, ends), owners.argsort(kind="stable")
         dice = Distributions(weights[order], np.bincount(owners))
@@ -180,11 +182,14 @@ class Mover:
 
     def _scores(self, rows: Ints, roots: Ints, places: Ints, wanted: Mask) -> Floats:
         """Score the answers that are wanted, each by the network of the side that chooses."""
-        players, scores = self._players, np.zeros((len(self._blind), len(roots)))
+        look, players, scores = self._look, self._players, np.zeros((len(self._blind), len(roots)))
         replying = self._stepper.sides[rows[roots, ASKED]] == (players.reply or [-1])[0]
-        for network, its in ((players.network, ~replying), (players.judge, replying)):
+        for network, its, stalls in (
+            (players.network, ~replying, False),
+            (players.judge, replying, players.stalls),
+        ):
             if len(own := np.flatnonzero(wanted & its)):
-                scores[:, own] = self._look.action_scores(network, rows, roots[own], places[own])
+                scores[:, own] = look.action_scores(network, rows, roots[own], places[own], stalls)
         return scores
 
     def _plans(self, rows: Ints, explores: bool) -> Branches:

@@ -35,6 +35,8 @@ FRESH_RATE, LATER_RATE = 0.015, 0.004
 """How fast a network learns from nothing, and when it has only to adjust."""
 _SHARE_TO_ADJUST = 0.4
 _THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 10
+_THROWS_FOR_A_CHOICE = 80
+"""A few actions share so many. Slips that come of too few are ones that no reply would find."""
 
 
 class Practice:
@@ -54,6 +56,11 @@ class Practice:
     @property
     def work(self) -> float:
         return self._stepper.work if self._stepper else 0.0
+
+    def charge(self, work: float) -> None:
+        """Count work that a player has done elsewhere."""
+        if self._stepper:
+            self._stepper.spent += work
 
     def run(self, job: Callable[[Stepper], Result]) -> Result:
         while True:
@@ -98,7 +105,7 @@ class Practice:
         """Play fights that begin so many `rounds` old. Those that outlast the work are cut off."""
 
         def job(stepper: Stepper) -> self_play.Fights:
-            look = Lookahead(stepper, seed, _THROWS_IN_PLAY)
+            look = Lookahead(stepper, seed, _THROWS_IN_PLAY, _THROWS_FOR_A_CHOICE)
             return self_play.play(look, players, self._starts(look, fights), rounds, work, watch)
 
         return self.run(job)

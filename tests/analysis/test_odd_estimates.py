@@ -1,0 +1,159 @@
+"""Estimates of kinds of fight that the bot was not tuned on."""
+
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+
+import pytest
+
+import tiltyard
+from tiltyard.analysis.answer import Unsolved
+from tiltyard.analysis.odds import estimate
+from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.matches import Match
+from tiltyard.bots.learning.inputs import Layout
+from tiltyard.bots.learning.lookahead import Lookahead
+from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, scaled
+from tiltyard.engine import Choice, Game, Setup
+from tiltyard.engine.events import ignore
+from tiltyard.engine.stepping import begin
+from tiltyard.solver.policy import BEST
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+
+WALL = '''
+from tiltyard.rules import Combatant, Condition, Resource, Rules, action, style
+
+
+class Fighter(Combatant):
+    hp: int = Resource(1, "Health.", most=9, vital=True)
+    guarding: bool = Condition(wears_off="turn-start")
+
+
+class Wall(Rules[Fighter]):
+    """A guard stops every attack."""
+
+    title = summary = "Wall"
+
+    @action
+    def attack(self, me, foe):
+        if self.roll_against(me, "1d6", 4, "to hit") and not foe.guarding:
+            foe.hp -= 1
+
+    @action
+    def guard(self, me):
+        me.guarding = True
+
+    @style
+    def rash(self, me):
+        return [("attack", foe) for foe in self.foes(me)]
+'''
+
+
+@pytest.fixture
+def wall(tmp_path, forget_system_files):
+    (file := tmp_path / "wall.py").write_text(WALL, encoding="utf-8")
+    tiltyard.load_system(file)
+
+    def encounter(*hps):
+        seats = [
+            {"name": side, "side": side, "hp": hp} for side, hp in zip("abc", hps, strict=False)
+        ]
+        return tiltyard.Encounter.from_dict({"system": "wall", "combatants": seats})
+
+    return encounter
+
+
+def test_the_margin_allows_for_a_loser_who_stalls_for_a_draw(wall):
+    exact, sampled = (tiltyard.odds(wall(3, 2), max_states=most) for most in (None, 0))
+    assert exact.no_winner == pytest.approx(1)
+    assert [low for low, _ in sampled.intervals.values()] == [0, 0]
+
+
+def test_the_actions_of_a_style_agree_with_its_odds(wall):
+    odds = tiltyard.odds(wall(3, 2), policies={"a": "rash", "b": "rash"}, max_states=0, effort=0.05)
+    scores = {one.action: one.score for one in odds.actions}
+    assert scores["attack b"] == pytest.approx(odds.win["a"])
+
+
+def test_a_lone_thinker_among_three_sides_is_tested_by_a_reply(wall, monkeypatch):
+    replies = []
+    monkeypatch.setattr(Match, "train_reply", lambda _, side, *rest: replies.append(side))
+    tiltyard.odds(wall(2, 1, 1), policies={"b": "rash", "c": "rash"})
+    assert replies == [0]
+
+
+@pytest.mark.usefixtures("forget_system_files", "full_effort")
+def test_a_reply_that_sees_secrets_learns_to_use_them():
+    tiltyard.load_system(EXAMPLES / "hidden_card.py")
+    odds = tiltyard.odds(tiltyard.load("hidden_card"), max_states=0, effort=0.2)
+    assert odds.reply_gain > 0.02
+
+
+@pytest.mark.usefixtures("forget_system_files")
+def test_few_actions_share_more_throws():
+    tiltyard.load_system(EXAMPLES / "risk.py")
+    game = tiltyard.load("risk").game
+    practice = Practice(game, [BEST, BEST])
+    network, stepper = practice.first_network()[0], practice.run(lambda one: one)
+    rows = stepper.enter([begin(game, ignore)])
+    rows = stepper.after(rows, 0 * rows[:, :1] + 2).repeat(200, axis=0)
+    roots = rows[:, 0].argsort(kind="stable").repeat(2)
+    places = roots.argsort(kind="stable") % 2
+
+    def noise(in_all):
+        scores = Lookahead(stepper, 0, 10, in_all).action_scores(network, rows, roots, places)[0]
+        return (scores[::2] - scores[1::2]).std()
+
+    assert noise(80) < 0.7 * noise(0)
+
+
+@dataclass(frozen=True)
+class Runner:
+    lead: int
+    breath: float
+
+
+@dataclass(frozen=True)
+class Race:
+    runners: tuple[Runner, ...]
+
+
+class Plain(Game):
+    def __init__(self, state, status):
+        seats = [{"name": side, "side": side} for side in "ab"]
+        super().__init__(Setup(system="plain", combatants=seats))
+        self._state, self._status = state, status
+
+    def start(self, tell):
+        return self._state
+
+    def prompt(self, state):
+        return Choice(0, ("go", "stop"))
+
+    def step(self, state, answer, tell):
+        return state
+
+    def status(self, state, seat):
+        return self._status
+
+
+@pytest.mark.parametrize(
+    ("state", "status", "shown"),
+    [
+        ((7, 8, 9), {}, {7, 8, 9}),
+        (Race((Runner(7, 0.25), Runner(8, 0.5))), {}, {7, 8, 25, 50}),
+        ("start", {"ratio": inf, "parts": (1, [2]), "seen": {3}}, {"inf", (1, (2,))}),
+    ],
+)
+def test_the_figures_of_a_plain_game_are_read_whatever_holds_them(state, status, shown):
+    game = Plain(state, status)
+    assert set(Layout(game).read(begin(game, ignore))) >= shown
+
+
+def test_the_bot_that_plays_a_solution_learns_once_with_the_effort_asked(wall, monkeypatch):
+    works = []
+    monkeypatch.setattr(Practice, "learn", lambda _, players, work, *rest: works.append(work))
+    query = Query.opening((encounter := wall(1, 1)).game, {"a": "fast"}, None)
+    estimate(encounter, query, Unsolved(""), effort=0.5, fights=2, jobs=1)
+    assert works == [pytest.approx(WORK_OF_LEARNING * scaled(0.5))]
