@@ -155,7 +155,7 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
 def _agreeing(
     scores: Mapping[object, float], guessed: float, measured: float
 ) -> dict[object, float]:
-    """Scale the odds of all scores alike, so that the guess for a move becomes what was measured."""
+    """Scale the odds of all scores alike, so that the guess for a move is what was measured."""
     up, down = measured * (1 - guessed), (1 - measured) * guessed
     return {
         action: score * up / total if (total := score * up + (1 - score) * down) else score

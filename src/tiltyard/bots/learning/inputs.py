@@ -149,16 +149,17 @@ class Layout:
         return type(value) is tuple and len(value) == self._seats
 
     def _opened(self, state: Hashable) -> dict[str, Any]:
-        """A state's fields, and those of the records within it, even if each seat has its own."""
-        found = {}
-        for key, one in _fields(state).items():
+        """A state's fields, and those of the records within it, even if each seat has its own.
+
+        A record is also kept whole, since it may have another shape later in the fight.
+        """
+        found = _fields(state)
+        for key, one in list(found.items()):
             if _is_record(one):
                 found |= {f"{key}.{part}": its for part, its in self._opened(one).items()}
             elif self._is_by_seat(one) and all(map(_is_record, one)):
                 each = list(map(self._opened, one))
                 found |= {f"{key}.{part}": tuple(its.get(part) for its in each) for part in each[0]}
-            else:
-                found[key] = one
         return found
 
     def read(self, position: Position) -> list[Any]:
@@ -312,7 +313,7 @@ def _fields(state: Any) -> dict[str, Any]:
     if is_dataclass(state):
         return {one.name: getattr(state, one.name) for one in fields(state)}
     if type(state) is tuple:
-        return {f"state.{place}": one for place, one in enumerate(state)}
+        return {"state": state} | {f"state.{place}": one for place, one in enumerate(state)}
     return state._asdict() if hasattr(state, "_asdict") else {"state": state}
 
 
