@@ -144,7 +144,7 @@ def test_kharon_bots_come_to_blows_in_every_example(example):
     assert any(line.kind == "Hit" for line in fight.log)
 
 
-@pytest.mark.parametrize("rival", ["random", "aggressive"])
+@pytest.mark.parametrize("rival", ["random", "aggressive", "cautious"])
 def test_it_scores_well_in_kharon_duels(rival):
     encounter = kharon({"at": "b4"}, {"at": "f4"}).encounter
     bot, rivals = Bot(encounter.game, None), policy(encounter.game, rival)

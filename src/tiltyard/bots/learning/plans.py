@@ -19,6 +19,9 @@ _RAREST = 0.005
 _VARIETY, _TOO_CLOSE_TO_CALL = 0.3, 0.06
 """A planner with one best plan gives up to this much weight to those that lose less than this
 share of what is still in doubt. Otherwise it could face an idle foe for ever."""
+_OBVIOUS = 0.3
+"""How often a live rival is expected to make the first plan on its shortlist. Perfect play is
+hard to beat, but it never punishes a foe who always does the obvious."""
 _ANY_PLAN = 0.3
 """How often a planner who explores looks beyond its shortlist."""
 _WORK_OF_A_MENU, _WORK_OF_A_SWEEP, _WORK_OF_A_TURN, _WORK_FOR_A_PLAN = 40, 40, 200, 0.03
@@ -83,6 +86,8 @@ class Rounds:
     def _mixed(self, payoffs: Floats, tried: Ints) -> Floats:
         sweeps = _LIVE_SWEEPS if self._is_live else _MATRIX_SWEEPS
         self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * tried.size)
+        if self._is_live and (self._offered.sum(axis=2) < self._legal).any():
+            payoffs = payoffs + _OBVIOUS * (payoffs[..., :1] - payoffs)
         mixes = _equilibria(payoffs, tried, sweeps)
         return _varied(payoffs, mixes, tried) if self._is_live else mixes
 
