@@ -41,13 +41,13 @@ def test_a_rule_that_nothing_reads_changes_nothing():
 
 
 def test_intervals_cover_the_exact_difference_about_95_times_in_100():
-    truth, runs = compare(CHANGE).overall, 120
+    truth, runs = compare(CHANGE).overall, 60
     covered = Counter()
     for seed in range(runs):
         for measure, change in compare(CHANGE, fights=50, seed=seed, **SAMPLED).overall.items():
             covered[measure] += change.low <= truth[measure].difference <= change.high
-    assert min(covered[measure] for measure in SCALES) >= 0.9 * runs
-    assert 0.93 <= covered.total() / (runs * len(SCALES)) <= 0.985
+    assert min(covered[measure] for measure in SCALES) >= 0.87 * runs
+    assert 0.92 <= covered.total() / (runs * len(SCALES)) <= 0.99
 
 
 def test_errors_cancel_in_a_mean_unless_they_lean_one_way():

@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rich.console import Console
 from systems.kharon_maps import attack, each, log, played
-from tiltyard.bots.search.budget import FAST
 
 from tiltyard.analysis.advisor import Advisor
 from tiltyard.fight.script import write_script
@@ -20,12 +19,6 @@ GEAR = {
     },
 }
 HIDDEN = {"public_windups": False, "run_ap": 2}
-
-
-@pytest.fixture(autouse=True)
-def _shallow_advice(monkeypatch):
-    """What a search may know does not depend on how deep it goes."""
-    monkeypatch.setattr("tiltyard.analysis.advisor.STEADY", FAST)
 
 
 def received(fight, seats):

@@ -7,12 +7,11 @@ from tiltyard.systems.kharon.game import Kharon
 PLACES = "/api/systems/kharon/drafts/places"
 
 
-def test_fights_that_are_cut_off_are_not_shown_as_draws(host):
+def test_foes_who_can_never_meet_win_nothing(host):
     apart = [{"name": at, "side": at, "at": at, "weapon": "spear"} for at in ("a1", "c1")]
     draft = {"map": ".#.", "combatants": apart}
     odds = host.post("/api/systems/kharon/drafts/odds?effort=quick", json=draft).json()
-    assert {row["text"] for row in odds["shown"]} == {"unknown"}
-    assert odds["cut_off_note"].startswith("All the fights were cut off")
+    assert [row["text"] for row in odds["shown"]] == ["~0%", "~0%", "~100%"]
 
 
 def test_a_map_that_cannot_be_stood_on_is_refused_with_the_cause(host):

@@ -127,7 +127,7 @@ def test_live_odds_are_those_of_the_solver(host):
 
 def test_a_fight_too_large_to_solve_gets_a_labelled_estimate():
     odds = work_out(tiltyard.load("kharon"), "quick")
-    assert (odds.method, set(odds.policies.values())) == ("estimate", {"fast"})
+    assert (odds.method, set(odds.policies.values())) == ("estimate", {"best"})
     assert odds.fights > 0 < odds.error
 
 
