@@ -1,9 +1,12 @@
 """The parts of the self-taught bot, each against a slower way of getting the same thing."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
 import tiltyard
+from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Distributions
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network
@@ -74,3 +77,18 @@ def test_a_fight_is_learned_alike_every_time_and_only_once(monkeypatch, tmp_path
     assert learned(game).digest() == first != learned(game, effort=2).digest()
     monkeypatch.setattr(Practice, "learn", None)
     assert learned(game).digest() == first
+
+
+def test_threads_that_share_a_bot_get_what_each_would_alone():
+    encounter, positions = tiltyard.load("halberd-line"), []
+    fight = tiltyard.Fight(encounter, seed=1)
+    while not fight.over:
+        if fight.pending:
+            positions.append((fight.now.position, fight.question.seat))
+            fight.act(fight.question.seat, fight.question.actions[0])
+        else:
+            fight.roll()
+    shared, alone = Bot(encounter.game, None), Bot(encounter.game, None)
+    with ThreadPoolExecutor(8) as threads:
+        together = list(threads.map(lambda one: shared.scores(*one), positions))
+    assert together == [alone.scores(*one) for one in positions]

@@ -28,7 +28,7 @@ def test_sweep_draws_a_table_and_writes_files(run):
 def test_an_estimate_is_labelled(run):
     out = run("sweep", "duel.toml", *DICE, "--max-states", 0, "--fights", 4).out
     assert "95% interval" in out
-    assert "estimated from 4 fights with the fast policy" in out
+    assert "estimated from 4 fights with best play" in out
 
 
 def test_tune_writes_an_encounter_with_the_odds_that_it_promised(run):

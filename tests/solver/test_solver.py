@@ -198,7 +198,7 @@ class TestCache:
         self.fight = tiltyard.Fight(bleak("brutal", [2]))
         tiltyard.play_script(self.fight, "roll 3 4 2")
         self.first = tiltyard.odds(self.fight)
-        (entry,) = (tmp_path / "cache").rglob("*.npz")
+        (entry,) = (tmp_path / "cache/solutions").rglob("*.npz")
         return entry
 
     def test_a_stored_solution_gives_the_same_odds_without_a_walk(self, entry, monkeypatch):

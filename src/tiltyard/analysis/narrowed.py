@@ -4,6 +4,7 @@ That side takes the first action of each verb, so it fights its foes in order, a
 left. What it is sure of then, best play is sure of too.
 """
 
+import threading
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -54,8 +55,13 @@ class Narrowed:
         self._scenes_budget = SolverBudget(self._most_states, cancelled)
         self._scenes = SceneLibrary(self.game, self._policies, self._scenes_budget)
         self._solutions = deque["Solution"](maxlen=_SOLUTIONS_KEPT)
+        self._turn = threading.Lock()
 
     def _solution(self, position: Position) -> "Solution":
+        with self._turn:
+            return self._known_or_solved(position)
+
+    def _known_or_solved(self, position: Position) -> "Solution":
         from tiltyard.solver.solution import solve
 
         if known := next((one for one in self._solutions if one.reaches(position)), None):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import wasmtime
 from numpy.typing import NDArray
 
 from tiltyard.compiler import NotCompiledError, questions, runtime
-from tiltyard.compiler.machine_code import ENGINE, LeftAtExit, machine_code_of
+from tiltyard.compiler.machine_code import LeftAtExit, engine, machine_code_of
 from tiltyard.compiler.runtime import ADDRESS, FALSE, HEADER, LARGEST, MISSING, TRUE
 from tiltyard.compiler.sources import owners_of
 from tiltyard.engine.prompts import Scene
@@ -39,8 +39,13 @@ _SEQUENCES: dict[int, Any] = {runtime.LIST: list, runtime.ITERATOR: iter}
 # wasmtime keeps every callback in one table for good, and passes exceptions through one global.
 # So all machines share a single callback, which never raises.
 _running = ContextVar["Instance"]("running")
-_linker = wasmtime.Linker(ENGINE)
-_linker.define_func("", "host", wasmtime.FuncType([], []), lambda: _running.get().answer())
+
+
+@lru_cache(1)
+def _linker() -> wasmtime.Linker:
+    linker = wasmtime.Linker(engine())
+    linker.define_func("", "host", wasmtime.FuncType([], []), lambda: _running.get().answer())
+    return linker
 
 
 class _QuestionError(Exception):
@@ -66,9 +71,9 @@ class Instance:
         if isinstance(program := machine_code_of(type(rules)), NotCompiledError):
             raise NotCompiledError(*program.args)
         self._rules, self._program, self._scenes = rules, program, scenes
-        self._store = _Store(ENGINE)
+        self._store = _Store(engine())
         try:
-            instance = _linker.instantiate(self._store, program.module)
+            instance = _linker().instantiate(self._store, program.module)
         except wasmtime.WasmtimeError as error:
             raise NotCompiledError(f"there is no room for machine code ({error}).") from None
         self._exports: Any = instance.exports(self._store)

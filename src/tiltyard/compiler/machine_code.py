@@ -4,6 +4,7 @@ import json
 import re
 import struct
 import sys
+import threading
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -22,12 +23,26 @@ from tiltyard.rules import Rules
 _MARK = re.compile(rb"\x44(\0\0\0\0....)\x1a", re.DOTALL)
 """What `Program.mark` writes, once it is assembled."""
 
-_config = wasmtime.Config()
-_config.memory_may_move = False
-# `Config` has no setting for branch hints, and an older wasmtime does without them.
-if _use_hints := getattr(_ffi, "wasmtime_config_wasm_branch_hinting_set", None):
-    _use_hints(_config.ptr(), True)
-ENGINE = wasmtime.Engine(_config)
+_starting = threading.Lock()
+
+
+def engine() -> wasmtime.Engine:
+    """It starts as late as it can, since it must be the last to ask for the signals of its traps.
+
+    Python's fault handler, if that came after, would take a trap for a crash.
+    """
+    with _starting:
+        return _engine()
+
+
+@lru_cache(1)
+def _engine() -> wasmtime.Engine:
+    config = wasmtime.Config()
+    config.memory_may_move = False
+    # `Config` has no setting for branch hints, and an older wasmtime does without them.
+    if use_hints := getattr(_ffi, "wasmtime_config_wasm_branch_hinting_set", None):
+        use_hints(config.ptr(), True)
+    return wasmtime.Engine(config)
 
 
 class LeftAtExit:
@@ -71,7 +86,7 @@ def machine_code_of(system: type[Rules[Any]]) -> MachineCode | NotCompiledError:
         ingredients = Ingredients(system)
         if stored := cache.read("programs", ingredients.digest):
             recipes, slots, record_size, lines = json.loads(stored["tables"].tobytes())
-            module = _Module.deserialize(ENGINE, stored["module"].tobytes())
+            module = _Module.deserialize(engine(), stored["module"].tobytes())
             constants = ingredients.made(recipes)
             return MachineCode(module, constants, slots, record_size, [*map(tuple, lines)], {})
     try:
@@ -98,4 +113,4 @@ def _compiled(system: type[Rules[Any]]) -> MachineCode:
     for mark in _MARK.finditer(binary):
         lines.append((mark.start(), *program.lines[int(*struct.unpack("<d", mark[1]))]))
     tables = program.constants, program.slots, program.record_size
-    return MachineCode(_Module(ENGINE, binary), *tables, lines, program.slow_styles)
+    return MachineCode(_Module(engine(), binary), *tables, lines, program.slow_styles)

@@ -1,6 +1,7 @@
 """A fight to learn or to measure, and the networks that come of it."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from math import inf
@@ -52,6 +53,7 @@ class Practice:
         )
         self._ways = steppers(game, policies, in_python=mid_scene)
         self._stepper: Stepper | None = None
+        self._turn = threading.RLock()
 
     @property
     def work(self) -> float:
@@ -63,14 +65,16 @@ class Practice:
             self._stepper.spent += work
 
     def run(self, job: Callable[[Stepper], Result]) -> Result:
-        while True:
-            try:
-                self._stepper = self._stepper or self._ways[0]()
-                return job(self._stepper)
-            except (NotCompiledError, UnsolvableError):
-                if not self._ways[1:]:
-                    raise
-                self._stepper, self._ways = None, self._ways[1:]
+        """Threads take turns, since advice may be worked out while a bot moves."""
+        with self._turn:
+            while True:
+                try:
+                    self._stepper = self._stepper or self._ways[0]()
+                    return job(self._stepper)
+                except (NotCompiledError, UnsolvableError):
+                    if not self._ways[1:]:
+                        raise
+                    self._stepper, self._ways = None, self._ways[1:]
 
     def first_network(self) -> tuple[Network, bool]:
         """What the bot knows before it has played this fight, and whether it was shipped."""
