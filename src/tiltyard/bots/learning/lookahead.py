@@ -1,5 +1,7 @@
 """Scoring answers, by following their dice to the next decision, where a network guesses."""
 
+from math import ceil
+
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, staggered, sums
@@ -9,6 +11,7 @@ from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, Pytho
 _CELLS_AT_ONCE = 600_000
 """That is inputs times combatants, and keeps a layer within the processor's cache."""
 _MOST_ROLLS_IN_A_ROW = 400
+_ANSWERS_IN_FULL = 100
 _IMPATIENCE, _STALLING = 0.005, 0.9
 _WORK_OF_A_CALL, _WORK_FOR_A_COMBATANT = 250, 0.2
 
@@ -44,7 +47,9 @@ class Lookahead:
 
     def scores(self, network: Network, rows: Ints, roots: Ints, answers: Ints) -> Floats:
         """Score some answers, by side. `roots` gives the place in `rows` that each one answers."""
-        owners, ends, weights = self.ends(rows, roots, answers, self.throws)
+        # A large matrix of plans gets fewer throws for each, whose errors then average out.
+        share = min(_ANSWERS_IN_FULL * len(np.unique(roots)) / len(roots), 1)
+        owners, ends, weights = self.ends(rows, roots, answers, ceil(share * self.throws))
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
     def action_scores(
