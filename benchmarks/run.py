@@ -51,7 +51,7 @@ PARTS = {
     "tables": "tables:all_figures",
     "growth": "growth:figures",
 }
-TWO_AT_A_TIME = ("strength", "liveliness", "margins", "accuracy", "intervals")
+TWO_AT_A_TIME = ("rival", "liveliness", "strength", "margins", "accuracy", "intervals")
 """The longest first. Each keeps to one core, and none of its figures goes by the clock."""
 SUMMARISED = ("growth",)
 """These parts have too many figures to read, so the page gives a count and any misses."""
