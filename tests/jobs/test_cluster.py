@@ -28,19 +28,19 @@ def local_cluster(workers):
 
 
 def test_results_equal_the_local_ones_though_a_worker_dies():
-    vary, options = {"Ann.eye": "8..11"}, {"fights": 500, "resume": False, **SAMPLED}
+    vary, options = {"Ann.eye": "4..15"}, {"fights": 200, "resume": False, **SAMPLED}
     with local_cluster(2) as dask, distributed.Client(dask, set_as_default=False) as client:
         there = {"scheduler": dask.scheduler_address}
         victim = psutil.Process(min(client.run(os.getpid).values()))
 
         def kill_part_way(stage, done, total):
-            if (stage, done) == ("Playing", 10):
+            if (stage, done) == ("Playing", 2):
                 victim.kill()
 
         swept = tiltyard.sweep(butts(), vary, progress=kill_part_way, **there, **options)
         assert victim.pid not in client.run(os.getpid).values()
         assert swept.cells == tiltyard.sweep(butts(), vary, jobs=1, **options).cells
-        assert all(cell.odds.fights == 500 for cell in swept.cells)
+        assert all(cell.odds.fights == 200 for cell in swept.cells)
 
         for fights, how in ((200, SAMPLED), (250_000, {})):
             here = tiltyard.simulate(butts(), fights, seed=3, jobs=1, **how)
@@ -60,12 +60,12 @@ def cluster_in_this_process():
 
 def test_a_scheduler_that_goes_ends_the_run_and_loses_no_finished_work(monkeypatch):
     monkeypatch.setattr(cluster, "SECONDS_TO_ANSWER", 3)
-    asked, told = {"vary": {"Ann.eye": [9]}, "fights": 1000, **SAMPLED}, []
+    asked, told = {"vary": {"Ann.eye": "1..18"}, "fights": 200, **SAMPLED}, []
     with cluster_in_this_process() as dask, pytest.raises(ConnectionError, match="stopped"):
         tiltyard.sweep(
             butts(),
             scheduler=dask.scheduler_address,
-            progress=lambda stage, done, total: done == 5 and dask.close(),
+            progress=lambda stage, done, total: (stage, done) == ("Playing", 5) and dask.close(),
             **asked,
         )
     tiltyard.sweep(butts(), jobs=1, progress=lambda *now: told.append(now), **asked)

@@ -33,7 +33,7 @@ def test_the_scores_of_other_plans_allow_for_a_sealed_one():
         fight = played(
             "AZB", f"A: {plan}", A={"side": "pack", "facing": "east"}, B={"side": "pack"}
         )
-        return Advisor(fight.encounter).advise(fight.view([0, 1]), 1).actions[0].score
+        return Advisor(fight.encounter, 0).advise(fight.view([0, 1]), 1).actions[0].score
 
     assert scores("light") > scores("wait")
 
@@ -61,7 +61,7 @@ def test_a_style_plans_a_round_once_for_all_its_tokens(monkeypatch):
     table = Table(Fight(encounter(LINE, **PACK)), dict.fromkeys(range(7), "aggressive"))
     advisor = LazyAdvisor(table)
     for seat in range(7):
-        table.fight.act(seat, advisor.bot_action(seat))
+        table.fight.act(seat, advisor.bot_actions([seat])[seat])
     assert (table.fight.now.rounds, len(rounds)) == (2, 1)
 
 

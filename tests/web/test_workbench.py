@@ -88,7 +88,7 @@ def test_jobs_run_one_at_a_time_at_low_priority_and_can_be_cancelled(host):
     endless = {**DUEL, **DICE, "max_states": 0, "fights": 100_000}
     before = set(psutil.Process().children())
     first, second = (host.post(f"{API}/sweep", json=endless).json() for _ in range(2))
-    until(host, first, lambda job: job["stage"] == "Playing" and job["done"])
+    until(host, first, lambda job: job["stage"] == "Playing")
     new = set(psutil.Process().children()) - before
     (worker,) = (process for process in new if "jobs.processes" in " ".join(process.cmdline()))
     assert psutil.WINDOWS or worker.nice() >= 10

@@ -17,6 +17,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Machine, Over, Plans, Roll, Scene
 from tiltyard.engine.stepping import begin, may_hide, may_hide_at
 from tiltyard.fight.hidden import after_the_deal, unkept_secret
+from tiltyard.rules import Rules
 from tiltyard.solver.budget import (
     CROWD,
     SecretsError,
@@ -34,6 +35,8 @@ Ints = NDArray[np.integer[Any]]
 _OVER = object()
 """Stands for the state of a fight that is over, whose one answer is its ending."""
 _STEPS_BETWEEN_CHECKS = 512
+_STEPS_PER_PLANNER = 5
+"""`Rules` replay a whole round for each set of plans, which takes this many steps for each."""
 _DECISIONS_PER_STEP = 8
 """Solving this many of a scene's decisions takes about as long as one step through the rules."""
 
@@ -231,7 +234,10 @@ class _Expander:
         menus = [self._considered(state, choice) for choice in plans.choices]
         sides = [self._game.side_of[choice.seat] for choice in plans.choices]
         pattern = self.table.of_plans(list(zip(sides, map(len, menus), strict=True)))
-        return pattern, list(product(*menus))
+        combinations = list(product(*menus))
+        if isinstance(self._game, Rules):
+            self._budget.spend(_STEPS_PER_PLANNER * len(menus) * len(combinations))
+        return pattern, combinations
 
     def _considered(self, state: Hashable, choice: Choice) -> Sequence[Hashable]:
         if self._may_hide and len(choice.actions) > 1:
