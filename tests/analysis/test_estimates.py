@@ -6,6 +6,8 @@ from random import Random
 import pytest
 
 import tiltyard
+from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.query import Query
 from tiltyard.bots.learning.practice import Practice
 from tiltyard.engine import InputError
 
@@ -80,3 +82,11 @@ def test_an_effort_out_of_range_is_refused(monkeypatch):
     monkeypatch.setenv("TILTYARD_EFFORT", "lots")
     with pytest.raises(InputError, match=r"TILTYARD_EFFORT must be a number.*'lots'"):
         tiltyard.odds(encounter, max_states=0)
+
+
+def test_scenes_that_tie_everywhere_are_charged_for_their_passes(monkeypatch):
+    monkeypatch.setattr("tiltyard.solver.layers._FEW_NODES", 0)
+    query = Query.opening(bulwark(3).game, None, 90_000)
+    assert isinstance(answer(query), Unsolved)
+    monkeypatch.setattr("tiltyard.solver.values._USUAL_PASSES", 1000)
+    assert not isinstance(answer(query), Unsolved)

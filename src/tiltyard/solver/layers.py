@@ -67,6 +67,8 @@ class Layer:
         self.nodes = nodes = nodes.astype(np.intp)
         self.groups: list[NodeGroup] = []
         self.contests: list[Contest] = []
+        self.passes = 0
+        """How many times its decisions have been gone through."""
         self.sealing: Mask = np.zeros(len(nodes), bool)
         """The nodes at which plans are sealed."""
         edges, sources, chances, count = [], [], [], 0
@@ -149,6 +151,7 @@ class Layer:
         count_rounds: bool = False,
     ) -> Iterator[Backup]:
         """Carry `values` one step back, a group at a time."""
+        self.passes += 1
         for index, (group, picks) in enumerate(zip(self.groups, strategy, strict=True)):
             ahead = values.take(group.targets)
             if count_rounds:

@@ -21,6 +21,7 @@ from tiltyard.solver.strategy import (
     unexploitable,
 )
 
+_USUAL_PASSES, _DECISIONS_IN_A_STEP = 8, 40
 _EXPLOITABLE = 1e-10
 WIDEST_ERROR = 5e-4
 """Any more could show in a percentage with one decimal, which would not be exact."""
@@ -72,9 +73,11 @@ def solve_graph(graph: Graph, no_winner_worth: float, budget: SolverBudget) -> S
         deciders = {0, 1}
     play = _BestPlay(size, [1 - no_winner_worth, -no_winner_worth], deciders)
     steps, endless, stalls, slow = np.zeros(size), np.zeros(size), False, False
+    forecast = _Forecast(graph)
     for layer in layers(graph):
         budget.spend(0)
         chain = play.settle(layer) if deciders else Chain(layer, layer.first_strategy())
+        forecast.add(layer, budget)
         for row in outcomes[:-1]:
             chain.solve(row)
         chain.solve(outcomes[-1], layer.rounds * sum(row[layer.targets] for row in outcomes[:-1]))
@@ -98,6 +101,26 @@ def solve_graph(graph: Graph, no_winner_worth: float, budget: SolverBudget) -> S
     outcomes /= outcomes[:-1].sum(axis=0) + endless
     edges = graph.first_edge, graph.targets, graph.rounds, chances
     return SolutionTables(*edges, first_pick, picks, outcomes, error, np.array(slow))
+
+
+class _Forecast:
+    """Charges the budget early for scenes that are proving to take more passes than is usual.
+
+    They do where a side cannot lose, since all its options then tie.
+    """
+
+    def __init__(self, graph: Graph) -> None:
+        self._sizes = np.array([one.decisions * (one.decisions > 1) for one in graph.patterns])
+        self._sizes = self._sizes[graph.pattern_of]
+        self._total, self._done, self._work, self._charged = int(self._sizes.sum()), 0, 0, 0.0
+
+    def add(self, layer: Layer, budget: SolverBudget) -> None:
+        decisions = int(self._sizes[layer.nodes].sum())
+        self._done, self._work = self._done + decisions, self._work + decisions * layer.passes
+        if self._total / 50 < self._done < self._total / 2:
+            extra = (self._work / self._done - _USUAL_PASSES) * self._total / _DECISIONS_IN_A_STEP
+            budget.spend(max(extra - self._charged, 0))
+            self._charged = max(extra, self._charged)
 
 
 class _BestPlay:

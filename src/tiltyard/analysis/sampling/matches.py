@@ -24,7 +24,7 @@ from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import position_at, seen_from
 from tiltyard.solver.results import Odds
 
-_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_200_000, 600_000
+_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
 _WAVES = (64, 192, 256)
 """How many fights are played side by side, at first and from then on."""
 _MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000

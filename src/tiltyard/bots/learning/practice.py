@@ -31,7 +31,7 @@ Result = TypeVar("Result")
 
 SHIPPED = "learned.npz"
 """The file, beside a system's rulebook, that its bot begins from."""
-WORK_OF_LEARNING = 3_800_000
+WORK_OF_LEARNING = 3_400_000
 FRESH_RATE, LATER_RATE = 0.015, 0.004
 """How fast a network learns from nothing, and when it has only to adjust."""
 _SHARE_TO_ADJUST = 0.4
