@@ -86,7 +86,7 @@ def test_an_effort_out_of_range_is_refused(monkeypatch):
 
 def test_scenes_that_tie_everywhere_are_charged_for_their_passes(monkeypatch):
     monkeypatch.setattr("tiltyard.solver.layers._FEW_NODES", 0)
-    query = Query.opening(bulwark(3).game, None, 90_000)
+    query = Query.opening(bulwark(3).game, None, 30_000)
     assert isinstance(answer(query), Unsolved)
     monkeypatch.setattr("tiltyard.solver.values._USUAL_PASSES", 1000)
     assert not isinstance(answer(query), Unsolved)

@@ -24,7 +24,7 @@ from tiltyard.solver.results import Odds, ranked
 if TYPE_CHECKING:
     from tiltyard.solver.solution import Solution
 
-_MOST_STATES, _SOLUTIONS_KEPT = 150_000, 32
+_MOST_STATES, _SOLUTIONS_KEPT = 250_000, 32
 _ALL_BUT_CERTAIN = 0.99
 _NOTE = "These are the odds of taking the foes in order, and best play does at least as well."
 
