@@ -190,7 +190,10 @@ def best_play(
 
     first, gains = Match(query, network, seed), {}
     is_alone = len(query.learners) == len(replying) == 1
-    main = first.result(effort * _WORK_OF_THE_MATCH * (1.4 if is_alone else 1), fights, check)
+    # The match has the work that is not needed for a second reply, or for learning.
+    _, was_shipped = first.practice.first_network()
+    share = 1 + 0.4 * is_alone + 3 * was_shipped
+    main = first.result(effort * _WORK_OF_THE_MATCH * share, fights, check)
     if not replying or (len(game.sides) > 2 and not is_alone):
         return main.odds
     for side in replying:

@@ -37,7 +37,7 @@ NO_ANSWER = -1
 # Work is counted in about a microsecond each.
 _WORK_OF_A_CALL = 150
 _WORK_IN_PYTHON = 8
-_SHARE_COUNTED = 1 / 6
+_SHARE_COUNTED = 1 / 10
 """Rules in Python are charged this share of their time, or their bots would learn too little."""
 _WORK_OF_A_SCENE_STEP = 3
 _WORK_OF_A_QUESTION = 60
