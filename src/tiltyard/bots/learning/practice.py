@@ -8,6 +8,7 @@ from math import inf
 from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from tiltyard.bots.learning import self_play
 from tiltyard.bots.learning.chances import Ints
@@ -34,6 +35,8 @@ SHIPPED = "learned.npz"
 WORK_OF_LEARNING = 3_400_000
 FRESH_RATE, LATER_RATE = 0.015, 0.004
 """How fast a network learns from nothing, and when it has only to adjust."""
+_BLAS = ThreadpoolController()
+"""The matrices are so small that NumPy's own threads would only get in each other's way."""
 _SHARE_TO_ADJUST = 0.4
 _THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 10
 _THROWS_FOR_A_CHOICE = 80
@@ -66,7 +69,7 @@ class Practice:
 
     def run(self, job: Callable[[Stepper], Result]) -> Result:
         """Threads take turns, since advice may be worked out while a bot moves."""
-        with self._turn:
+        with self._turn, _BLAS.limit(limits=1):
             while True:
                 try:
                     self._stepper = self._stepper or self._ways[0]()
