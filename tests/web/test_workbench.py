@@ -1,4 +1,5 @@
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -129,3 +130,12 @@ def figures(encounter):
     game = encounter.game
     combatants = enumerate(encounter.to_dict()["combatants"])
     return game.setup.rules.model_dump(), [one | game.sheet(seat) for seat, one in combatants]
+
+
+def test_a_loaded_variant_can_be_compared_but_never_a_file(host, forget_system_files):
+    file = str(Path(__file__).parents[2] / "examples" / "bravo_feint.py")
+    assert host.post(f"{API}/compare", json=DUEL | {"after_system": file}).status_code == 400
+    tiltyard.load_system(file)
+    assert list(host.post(f"{API}/outline", json=DUEL).json()["versions"]) == ["bravo_feint"]
+    _, page = finished(host, "compare", **DUEL, after_system="bravo_feint")
+    assert "“feint” is new" in page

@@ -109,6 +109,8 @@ def comparison_report(comparison: Comparison) -> RenderableType:
         verdict, _, figures = sentence.partition(":")
         mark = ("▲" if change.difference > 0 else "▼") if change.is_clear else "·"
         sentences.add_row(mark, Text.assemble((verdict, "bold" * change.is_clear), ":", figures))
+    for sentence in comparison.on_new_actions()[:_MOST_MATCHUPS]:
+        sentences.add_row("+", Text(sentence))
     meanings = (Text(f"{SCALES[m].name}: {SCALES[m].meaning}.", "dim") for m in overall)
     return Group(
         Text(comparison.heading, "bold"),

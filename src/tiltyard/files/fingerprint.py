@@ -44,7 +44,7 @@ def _digest(homes: Iterable[Path], as_loaded: Iterable[SystemFile] = ()) -> str:
     """Digest these packages and lone modules."""
     files = {file for home in homes for file in (home.rglob("*.py") if home.is_dir() else [home])}
     # A designer's file may have been edited since it was loaded.
-    loaded = dict(as_loaded)
+    loaded = {file.path: file.code for file in as_loaded}
     codes = (loaded.get(file) or file.read_bytes() for file in files)
     # Neither the order of paths nor the ends of lines are the same on every platform.
     texts = sorted(code.replace(b"\r\n", b"\n") for code in codes)

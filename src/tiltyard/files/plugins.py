@@ -22,10 +22,12 @@ class SystemFile(NamedTuple):
 
     path: Path
     code: bytes
+    version: str = ""
+    """It tells the file from a system of the same name, beside which it is to be run."""
 
     @property
     def name(self) -> str:
-        return self.path.stem
+        return self.path.stem + self.version
 
     def run(self) -> type[AnyGame]:
         """Run the file, and return the one system that it defines."""

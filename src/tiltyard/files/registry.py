@@ -16,6 +16,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
+from zlib import crc32
 
 from tiltyard.engine.errors import InputError, nearest
 from tiltyard.engine.game import AnyGame
@@ -78,6 +79,14 @@ def _installed(entry: EntryPoint) -> type[AnyGame]:
 def load_system(file: str | PathLike[str]) -> type[AnyGame]:
     """Run a Python file, and know its system by the file's name. Do it again after an edit."""
     return system(register_file(Path(file)))
+
+
+def load_version(given: str | PathLike[str]) -> type[AnyGame]:
+    """Find a system by name, or run a file of one without replacing any that has its name."""
+    if (path := Path(given)).suffix != ".py":
+        return system(str(given))
+    code = read_bytes(path)
+    return _unpickled(SystemFile(path.absolute(), code, f"-{crc32(bytes(path) + code)}"))
 
 
 def register_file(path: Path) -> str:
@@ -157,7 +166,7 @@ class _PickledSystem:
 
 
 def _unpickled(file: SystemFile) -> type[AnyGame]:
-    if file.name in _files and file not in system_files():
+    if file.version or (file.name in _files and file not in system_files()):
         # An old encounter keeps its rules, and must not bring them back for everybody else.
         return next((game for game, its in _origins.items() if its == file), None) or _ran(file)
     register_all([file])

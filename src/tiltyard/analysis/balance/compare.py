@@ -1,15 +1,19 @@
 """Is my change better? Two sets of rules over a set of matchups."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from itertools import chain
+from os import PathLike
 from typing import Any, NamedTuple
+
+from pydantic_core import to_jsonable_python
 
 from tiltyard.analysis.balance import qualities
 from tiltyard.analysis.balance.changes import SCALES, Change
 from tiltyard.analysis.balance.effects import why_no_effect
 from tiltyard.analysis.balance.grid import ParameterGrid, Vary, without_flag
+from tiltyard.analysis.balance.new_actions import NewAction, new_actions
 from tiltyard.analysis.balance.resumable import CachedJob, Conditions, ResumableJobs
 from tiltyard.analysis.query import stand_in
 from tiltyard.analysis.study.wording import player
@@ -17,7 +21,9 @@ from tiltyard.bots.learning.practice import scaled
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import counted, percent, side_label
+from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import settings_in_words
@@ -42,6 +48,8 @@ class Matchup:
     failure: str = ""
     cut_off: float = 0.0
     """The share of sampled fights that were stopped, under whichever rules stopped more."""
+    new_actions: tuple[NewAction, ...] = ()
+    """What comes up only under the new version of the system, if there is one."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,14 @@ class Comparison:
         side, *others = {one.first_side for one in self.matchups if one.first_side}
         first = "first side" if others else side_label(side)
         return {m: one.told(m, first) + self._dissent(m, one) for m, one in self.overall.items()}
+
+    def on_new_actions(self) -> list[str]:
+        """A sentence for each new action of each side in each matchup."""
+        return [
+            f"{one.title}: " * (len(self.matchups) > 1) + action.text
+            for one in self.matchups
+            for action in one.new_actions
+        ]
 
     def small_print(self) -> list[str]:
         exact = sum(one.method == "exact" for one in self.matchups)
@@ -92,9 +108,10 @@ class Comparison:
         return {
             "before": self.before,
             "after": self.after,
+            "heading": self.heading,
             "policy": self.policy,
             "overall": {m: {**asdict(c), "text": sentences[m]} for m, c in self.overall.items()},
-            "matchups": [asdict(matchup) for matchup in self.matchups],
+            "matchups": to_jsonable_python(self.matchups),
         }
 
     def _dissent(self, measure: str, overall: Change) -> str:
@@ -122,9 +139,10 @@ class _Pair(NamedTuple):
 
 def compare(
     matchups: Encounter | Iterable[Encounter],
-    after: Mapping[str, Any],
+    after: Mapping[str, Any] | None = None,
     before: Mapping[str, Any] | None = None,
     *,
+    after_system: type[AnyGame] | str | PathLike[str] | None = None,
     vary: Vary | None = None,
     policy: str | None = None,
     fights: int = DEFAULT_FIGHTS,
@@ -137,17 +155,20 @@ def compare(
 ) -> Comparison:
     """Compare two sets of settings, such as `{"rules.miss_costs": 0}`, on each matchup.
 
+    The new rules may be another version of the system: its class, its name or its file.
     With `vary`, each cell of that grid on each encounter is a matchup. One that cannot be solved
     under both sets of rules is played `fights` times under each, by `policy`, or else by the
     policy that `odds` would use.
     """
     conditions = Conditions(None, fights, seed, max_states)
     encounters = [matchups] if isinstance(matchups, Encounter) else list(matchups)
-    before, after = dict(before or {}), dict(after)
-    listed = checked_pairs(encounters, before, after, vary)
-    for encounter in encounters:
-        policy = None if policy is None else policy_called(encounter.game, policy).name
+    before, after = dict(before or {}), dict(after or {})
+    if isinstance(after_system, str | PathLike):
+        after_system = registry.load_version(after_system)
+    listed = checked_pairs(encounters, before, after, vary, after_system)
     pairs = {number: one for number, one in enumerate(listed) if isinstance(one, _Pair)}
+    for encounter in (*encounters, *(pair.after for pair in pairs.values() if after_system)):
+        policy = None if policy is None else policy_called(encounter.game, policy).name
     found = {number: one for number, one in enumerate(listed) if isinstance(one, Matchup)}
     with open_executor(jobs, scheduler) as executor:
         runner = ResumableJobs(executor, resume, progress)
@@ -155,10 +176,18 @@ def compare(
         unsolved = {number: pair for number, pair in pairs.items() if number not in found}
         policies = {number: policy or pair.stand_in for number, pair in unsolved.items()}
         found |= _sampled(unsolved, policies, conditions, runner)
+        if after_system:
+            measured = {number: pair for number, pair in pairs.items() if found[number].method}
+            for number, its in _new_actions(measured, policies, conditions, runner):
+                found[number] = replace(found[number], new_actions=its)
     results = [found[number] for number in sorted(found)]
     if all(matchup.failure for matchup in results):
         raise InputError(f"no matchup could be measured. {results[0].title}: {results[0].failure}")
     old, new = (settings_in_words(encounters[0].game, one) for one in (before, after))
+    if after_system:
+        is_namesake = after_system.title == encounters[0].game.title
+        version = registry.source_path(after_system).name if is_namesake else after_system.title
+        new = f"{version} and {new}" if new else f"the rules of {version}"
     heading = f"With {new or 'the rules as written'}, against {old or 'the rules as written'}"
     played = listing(dict.fromkeys(policies.values())) if policies else policy or BEST.name
     return Comparison(before, after, tuple(results), played, runner.resumed, heading)
@@ -169,11 +198,12 @@ def checked_pairs(
     before: Mapping[str, Any],
     after: Mapping[str, Any],
     vary: Vary | None,
+    system: type[AnyGame] | None = None,
 ) -> list[_Pair | Matchup]:
     """Set up each matchup under both sets of rules, or else record its failure."""
     if not encounters:
         raise InputError("there is no matchup to compare the rules on.")
-    if before == after:
+    if before == after and not system:
         raise InputError("there is nothing to compare. Give a change, as in rules.RULE=VALUE.")
     grids = [ParameterGrid(encounter, vary or {}) for encounter in encounters]
     if (count := sum(len(grid.places) for grid in grids)) > MAX_MATCHUPS:
@@ -185,7 +215,7 @@ def checked_pairs(
             parts = [grid.encounter.title] * (len(grids) > 1 or not vary)
             parts.append(settings_in_words(grid.encounter.game, grid.settings(place)))
             title = ": ".join(filter(None, parts))
-            its.append(_paired(title, grid.at(place), before, after))
+            its.append(_paired(title, grid.at(place), before, after, system))
         if isinstance(its[-1], Matchup) and not any(isinstance(one, _Pair) for one in its):
             where = f"{grid.encounter.title}: " * (len(grids) > 1)
             raise InputError(where + its[-1].failure)
@@ -194,18 +224,30 @@ def checked_pairs(
     if all(reasons := [why_no_effect(pair.before.game, pair.after.game) for pair in pairs]):
         raise InputError(f"that change would have no effect: {reasons[0]}.")
     # Another matchup, or a change to a combatant, might give a key its effect.
-    if len(grids) == 1 and all(key.startswith("rules.") for key in (*before, *after)):
+    if (
+        len(grids) == 1
+        and not system
+        and all(key.startswith("rules.") for key in (*before, *after))
+    ):
         grids[0].refuse_idle_keys()
     return listed
 
 
 def _paired(
-    title: str, encounter: Encounter | str, before: Mapping[str, Any], after: Mapping[str, Any]
+    title: str,
+    encounter: Encounter | str,
+    before: Mapping[str, Any],
+    after: Mapping[str, Any],
+    system: type[AnyGame] | None,
 ) -> _Pair | Matchup:
     if isinstance(encounter, str):
         return Matchup(title, failure=encounter)
     try:
-        return _Pair(title, encounter.changed(before), encounter.changed(after))
+        source = f"{encounter.title}, under the new rules" if system else encounter.title
+        new = Encounter.of_system(
+            system or type(encounter.game), encounter.as_written(), source, after
+        )
+        return _Pair(title, encounter.changed(before), new)
     except InputError as error:
         return Matchup(title, failure=without_flag(error))
 
@@ -224,6 +266,24 @@ def _solved(
             yield number, Matchup(title, failure=found)
         elif all(found):
             yield number, Matchup(title, side, qualities.exact_changes(*found), "exact")
+
+
+def _new_actions(
+    pairs: Mapping[int, _Pair],
+    policies: Mapping[int, str],
+    conditions: Conditions,
+    runner: ResumableJobs,
+) -> Iterator[tuple[int, tuple[NewAction, ...]]]:
+    def job(pair: _Pair, policy: str | None) -> CachedJob:
+        how = policy, conditions.seed, conditions.max_states
+        key = key_for(pair.after.game, "new actions", how, key_for(pair.before.game), scaled(1))
+        return CachedJob(key, partial(new_actions, pair.before, pair.after, *how))
+
+    jobs = {number: [job(pair, policies.get(number))] for number, pair in pairs.items()}
+    for number, found in runner.run("Weighing new actions", list[NewAction], jobs).items():
+        if isinstance(found, str):
+            raise InputError(f"{pairs[number].title}: {found}")
+        yield number, tuple(found[0])
 
 
 def _sampled(

@@ -14,7 +14,7 @@ _IS_A_TITLE = get_args(Title)[-1]
 
 def why_no_effect(before: AnyGame, after: AnyGame) -> str | None:
     """A clause on why two games must be the same fight, or None if they may not be."""
-    if before.names != after.names:
+    if type(before) is not type(after) or before.names != after.names:
         return None
     one, other = before.setup, after.setup
     reasons = [*_differences(one, other, {"combatants": None})]

@@ -60,6 +60,11 @@ class Choices:
         else:
             self._meet_all()
 
+    @property
+    def kinds(self) -> set[str]:
+        """Every kind of action that comes up."""
+        return {kind for _, kind in (*self._offered, *self._alone)}
+
     def uses(self) -> list[ActionUse]:
         sides = self._chain.game.sides
         return [

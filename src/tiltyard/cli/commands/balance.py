@@ -171,6 +171,12 @@ def compare(
         list[str] | None,
         option("--after KEY=VALUE", "The new rules: a key of --set, or a .toml file with [rules]."),
     ] = None,
+    after_system: Annotated[
+        str | None,
+        option(
+            "--after-system FILE.py", "The new rules: a variant, or an edited copy of a system."
+        ),
+    ] = None,
     before: Annotated[
         list[str] | None, option("--before KEY=VALUE", "The old rules, if not those as written.")
     ] = None,
@@ -196,7 +202,9 @@ def compare(
     new, old = _read_rules(after, "--after"), _read_rules(before, "--before")
     common = options.read_common_policy(policy)
     with batch.running(vary, fights) as how:
-        result = tiltyard.compare(matchups, new, old, policy=common, **how)
+        result = tiltyard.compare(
+            matchups, new, old, after_system=after_system, policy=common, **how
+        )
     batch.show(result, comparison_report)
     if result.resumed:
         inform(_RESUMED)

@@ -1,6 +1,7 @@
 """The workbench's API and its page. Both are the host's alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import PurePath
 from typing import Annotated
 
@@ -10,7 +11,10 @@ from pydantic import BaseModel, Field
 from tiltyard.analysis.balance.changes import SCALES
 from tiltyard.analysis.balance.grid import MAX_CELLS
 from tiltyard.bots.policies import policy_names
+from tiltyard.engine.errors import InputError
+from tiltyard.files import registry
 from tiltyard.files.cautions import settings_of
+from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, value_in_words
 from tiltyard.table import documents
 from tiltyard.table.errors import MissingError
@@ -42,6 +46,7 @@ class EncounterOutline(BaseModel):
     sides: list[str]
     policies: dict[str, str]
     keys: list[SettingKey]
+    versions: dict[str, str] = Field(description="Other systems that it fits: titles, by name.")
 
 
 class SavedCopy(BaseModel):
@@ -70,7 +75,16 @@ def outline(source: tools.EncounterSource) -> EncounterOutline:
         sides=list(game.sides),
         policies=policy_names(type(game)),
         keys=keys_of(encounter),
+        versions=dict(_versions(encounter)),
     )
+
+
+def _versions(encounter: Encounter) -> Iterator[tuple[str, str]]:
+    for name in registry.system_names():
+        with suppress(InputError):
+            if (system := registry.system(name)) is not type(encounter.game):
+                Encounter.of_system(system, encounter.as_written())
+                yield name, system.title
 
 
 @router.post("/copies", status_code=201)

@@ -12,6 +12,7 @@ from tiltyard.analysis.balance.target import Target
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.names import match
+from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, settings_in_words
 from tiltyard.reports import spreadsheet
@@ -117,7 +118,8 @@ class TuneRequest(_GridRequest):
 
 
 class CompareRequest(_ToolRequest):
-    after: dict[Text, Any] = Field(description='The new rules, as in {"rules.miss_costs": 0}.')
+    after: dict[Text, Any] = Field({}, description='The new rules, as in {"rules.miss_costs": 0}.')
+    after_system: Text | None = Field(None, description="The name of a system, for the new rules.")
     before: dict[Text, Any] = Field({}, description="The old rules, if not those as written.")
     others: list[EncounterSource] = Field([], max_length=100, description="More matchups.")
     vary: dict[Text, Text | list[Any]] = Field({}, description=f"Makes a grid of matchups. {_VARY}")
@@ -126,14 +128,19 @@ class CompareRequest(_ToolRequest):
 
     def checked_call(self) -> ToolCall:
         matchups = [source.loaded() for source in (self, *self.others)]
-        compare.checked_pairs(matchups, self.before, self.after, self.vary)
+        # Only a name is looked up, so that no request can have a file run.
+        name = self.after_system and registry.system_name(self.after_system)
+        compare.checked_pairs(
+            matchups, self.before, self.after, self.vary, registry.system(name) if name else None
+        )
         for encounter in matchups:
             policy_called(encounter.game, self.policy or FAST.name)
         options = self.model_dump(include={"after", "before", "vary", "policy", "fights"})
+        options |= {"after_system": name or None, **self._common()}
         title = matchups[0].title + (f" and {len(self.others)} more" if self.others else "")
 
         def work() -> ToolOutput:
-            found = compare.compare(matchups, **options, **self._common(), progress=jobs.report)
+            found = compare.compare(matchups, **options, progress=jobs.report)
             csv = spreadsheet.comparison_csv(found)
             return _output(found, {"comparison.csv": csv}, comparison=found)
 

@@ -81,11 +81,11 @@ export class Rows {
     fieldset.oninput = () => this.#count();
   }
 
-  reset(keys) {
+  reset(keys = this.#keys, startsWith = Number(this.fieldset.dataset.startsWith)) {
     this.#keys = keys;
     this.#rows.clear();
     this.fieldset.querySelector("ul").replaceChildren();
-    if (Number(this.fieldset.dataset.startsWith)) this.#add();
+    if (startsWith) this.#add();
     this.#count();
   }
 

@@ -11,6 +11,7 @@ const picker = byId("encounter"), upload = byId("upload");
 const alert = document.querySelector("main > [role=alert]");
 const lists = all("[data-rows]").map((fieldset) => new Rows(fieldset));
 const uploads = new Map();
+const versions = byId("compare").elements.after_system;
 const starters = all("main > form button.primary");
 const TYPICAL_NUMBER = "10";
 const MILLISECONDS_BETWEEN_TRIES = 2000;
@@ -70,6 +71,9 @@ async function choose(option) {
   for (const menu of all("select[name=side]")) menu.replaceChildren(...outline.sides.map((side) => new Option(side, side)));
   offerPolicies(outline);
   offerOtherMatchups(option);
+  const others = Object.entries(outline.versions).map(([name, title]) => new Option(`${title} (${name})`, name));
+  versions.replaceChildren(new Option("The same system, with the change below", ""), ...others);
+  versions.parentElement.hidden = !others.length;
 }
 
 function offerPolicies(outline) {
@@ -101,7 +105,11 @@ const policiesIn = (form) =>
 
 const EXTRAS = {
   report: ({ effort, policy }) => ({ effort: Number(effort.value), policy: chosenPolicy(policy) }),
-  compare: ({ policy }, form) => ({ policy: chosenPolicy(policy), others: all("[data-others] :checked", form).map((box) => box.source) }),
+  compare: ({ policy }, form) => ({
+    policy: chosenPolicy(policy),
+    after_system: versions.value || null,
+    others: all("[data-others] :checked", form).map((box) => box.source),
+  }),
   sweep: ({ side }, form) => ({ side: side.value, policies: policiesIn(form) }),
   tune: ({ side, chance, rounds }, form) => ({
     win: chance.value ? { [side.value]: chance.value / 100 } : {},
@@ -139,6 +147,8 @@ for (const form of all("main > form")) {
   };
 }
 for (const button of all("[data-tool]")) button.onclick = () => openTool(button.dataset.tool);
+// Another version is a change in itself, so the form then starts with no other.
+versions.onchange = () => lists.find((list) => list.fieldset.dataset.rows === "after").reset(undefined, versions.value ? 0 : 1);
 picker.onchange = () => choose(picker.selectedOptions[0]);
 byId("result").addEventListener("answered", ({ target, detail: copy }) => {
   if (!(copy && "saves" in target.dataset)) return;
