@@ -94,6 +94,8 @@ class Game(Machine[State], Generic[SetupModel, State]):
     """The suffixes of the files that `import_map` reads."""
     lasting: ClassVar[tuple[str, ...]] = ()
     """The `correctable` whole numbers, such as HP, that a journey carries from fight to fight."""
+    damage_figure: ClassVar[str | None] = None
+    """The figure of `status` that damage is counted in, if its name or its kind does not say so."""
     resting_place: ClassVar[str] = "Resting place"
     """What a journey calls a stop that restores them."""
 

@@ -8,6 +8,7 @@ from pydantic import Field, create_model
 from tiltyard import engine
 from tiltyard.engine.field_types import models_in
 from tiltyard.engine.game import Game
+from tiltyard.engine.health import usual_figure
 from tiltyard.rules.actions import marked, written_methods
 from tiltyard.rules.figures import (
     Combatant,
@@ -40,6 +41,10 @@ def read_declarations(cls: Any, base: type) -> None:
     for name in cls.figures.keys() & cls.combatant_figures.keys():
         raise TypeError(f"{name} is a figure both of the game and of a combatant. Rename one")
     cls.lasting = tuple(name for name, one in cls.combatant_figures.items() if one.lasts)
+    vital = (name for name, one in cls.combatant_figures.items() if one.vital)
+    cls.damage_figure = cls.damage_figure or usual_figure(cls.combatant_figures) or next(vital, "")
+    if cls.damage_figure not in ("", *cls.combatant_figures):
+        raise TypeError(f"damage_figure is {cls.damage_figure!r}, which is no combatant's figure")
     cls.takes_newcomers = cls.takes_newcomers and not cls.duel
     styles = marked(cls, "style").values()
     described = {one.style: " ".join((one.__doc__ or "").split()) for one in styles}
