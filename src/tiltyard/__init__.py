@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from tiltyard.analysis.balance.sweep import sweep as sweep
     from tiltyard.analysis.balance.tune import tune as tune
     from tiltyard.analysis.odds import odds as odds
+    from tiltyard.analysis.outcomes import Outcomes as Outcomes
+    from tiltyard.analysis.outcomes import outcomes as outcomes
     from tiltyard.analysis.review import Review as Review
     from tiltyard.analysis.review import review as review
     from tiltyard.analysis.simulation import simulate as simulate
@@ -39,12 +41,14 @@ _HOMES = {
     "InputError": "engine.errors",
     "InputWarning": "files.notices",
     "Odds": "solver.results",
+    "Outcomes": "analysis.outcomes",
     "Report": "reports.report",
     "Review": "analysis.review",
     "compare": "analysis.balance.compare",
     "load": "files.encounter",
     "load_system": "files.registry",
     "odds": "analysis.odds",
+    "outcomes": "analysis.outcomes",
     "play_script": "fight.script",
     "report": "reports.report",
     "review": "analysis.review",

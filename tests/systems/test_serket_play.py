@@ -60,8 +60,8 @@ def test_the_preview_marks_those_whom_the_attack_then_strikes():
 def test_a_card_gives_the_defense_or_what_an_attack_would_do():
     fight = at_the_mages_turn(**{"Halberd 1.resolve": 2})
     front = "\n".join(board(fight, [1], "fireball Halberd 2")[4:7])
-    assert re.findall(r"Resolve.*?2/2|Defense \S+|−.*?%", front) == [
-        *("Resolve ◆ ◆ 2/2", "−4.2, to 0 HP 38%", "−3.7, to 0 HP 0%", "Defense 9/12")
+    assert re.findall(r"Resolve.*?2/2|Defense \S+|−\S+ HP(?:, falls \d+%)?", front) == [
+        *("Resolve ◆ ◆ 2/2", "−4.2 HP, falls 38%", "−3.7 HP", "Defense 9/12")
     ]
 
 

@@ -43,8 +43,6 @@ def test_chances_equal_a_count_of_all_216_rolls(thresholds):
 
 def test_no_chance_is_rounded_to_a_certainty():
     assert Blow(Resolution(), (4, 19), 0).forecast.startswith("Low <1% Mid >99% High 0%")
-    mid_only = Blow(Resolution(), (0, 19), 0)
-    assert [mid_only.percent_to_empty(hp) for hp in (1, 4, 7)] == ["100%", "50%", "0%"]
 
 
 @pytest.mark.parametrize(("faces", "left"), [("2 4 6", 10), ("5 3 6", 7), ("4 5 6", 6)])

@@ -18,7 +18,7 @@ from tiltyard.web.site import Site
 
 OPEN_TO_GUESTS = re.compile(
     r"GET /api/systems|POST /api/session|GET /api/tables/{table_id}"
-    r"(/(advice|sheets|log|script|encounter|review|links|guest-qr.svg))?"
+    r"(/(advice|preview|sheets|log|script|encounter|review|links|guest-qr.svg))?"
     r"|\w+ /api/tables/{table_id}/(answers|rolls|withdrawals|undo|focus|guests|people/.*|seats/.*)"
     r"|\w+ /api/tables/{table_id}/characters.*|\w+ /api/systems/{system}/(blueprint|sheets.*)"
 )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from tiltyard.analysis.balance.compare import Comparison
 from tiltyard.analysis.balance.sweep import Sweep
 from tiltyard.analysis.balance.tune import Tuning
+from tiltyard.analysis.outcomes import Outcomes
 from tiltyard.analysis.review import Review, ReviewStep
 from tiltyard.fight.fight import Fight
 from tiltyard.reports.spreadsheet import comparison_rows, sweep_rows
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def to_frame(result: Odds | Sweep | Tuning | Comparison | Review | Fight) -> "DataFrame":
+def to_frame(result: Odds | Outcomes | Sweep | Tuning | Comparison | Review | Fight) -> "DataFrame":
     """Make a data frame with a row for each outcome, cell, step of a review or line of a log."""
     try:
         from pandas import DataFrame
@@ -29,6 +30,8 @@ def _rows(result: object) -> list[list[Any]]:
     match result:
         case Odds():
             return _outcomes(result)
+        case Outcomes():
+            return _changes(result)
         case Sweep():
             return sweep_rows(result)
         case Tuning():
@@ -51,6 +54,13 @@ def _outcomes(odds: Odds) -> list[list[Any]]:
     rows.append([None, odds.no_winner, None, None, None, odds.method])
     if odds.cut_off:
         rows.append(["(cut off)", odds.cut_off, None, None, None, odds.method])
+    return rows
+
+
+def _changes(found: Outcomes) -> list[list[Any]]:
+    rows: list[list[Any]] = [["who", "figure", "change", "chance"]]
+    for name, figures in found.changes.items():
+        rows += [[name, figure, *one] for figure, its in figures.items() for one in its.items()]
     return rows
 
 

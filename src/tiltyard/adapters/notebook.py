@@ -9,6 +9,7 @@ from pathlib import Path
 from jinja2 import FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from tiltyard.analysis.outcomes import Outcomes
 from tiltyard.engine.markup import Templates
 from tiltyard.engine.wording import counted, margin_text, percent, score_figure
 from tiltyard.fight.fight import Fight
@@ -29,7 +30,12 @@ _templates.filters.update(percent=percent, score=score_figure, counted=counted, 
 
 
 def to_html(subject: object) -> str:
-    """Draw a fight as a spectator sees it, an encounter as it begins, or a table of odds."""
+    """Draw a fight as a spectator sees it, an encounter as it begins, odds, or outcomes."""
+    if isinstance(subject, Outcomes):
+        from tiltyard.web.pages.outcomes import outcomes_html
+
+        title = Markup("<p><b>{}: {}</b></p>").format(subject.chooser, subject.action)
+        return str(title + outcomes_html(subject))
     if isinstance(subject, Odds):
         return _templates.get_template("odds.html").render(odds=subject, most=_MOST_ACTIONS)
     if isinstance(subject, Encounter):

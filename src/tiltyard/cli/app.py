@@ -26,6 +26,7 @@ from tiltyard.cli.commands import (
     learn,
     new_system,
     odds,
+    outcomes,
     prepare,
     serve,
 )
@@ -57,6 +58,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
     },
     "Design": {
         "odds": odds.odds,
+        "outcomes": outcomes.outcomes,
         "simulate": odds.simulate,
         "report": odds.report,
         "sweep": balance.sweep,

@@ -1,6 +1,6 @@
 """Draws a `Board` in a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil
 
 from rich import box
@@ -11,13 +11,14 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from tiltyard.analysis.previews import forecast
 from tiltyard.bots.worlds import known_board
 from tiltyard.engine import drawing
 from tiltyard.engine.board import Board, Company, Meter, Piece, Place, Preview, Row, Throw, Tray
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Action
-from tiltyard.engine.view import View
+from tiltyard.engine.view import View, own_choice
 
 _WIDTH = 80
 _HALF_WIDTH = 37
@@ -35,12 +36,18 @@ def board(game: AnyGame, view: View, considering: Action | None = None) -> Rende
     drawn = game.draw(view, considering)
     if drawn is not None:
         return drawn
-    return Constrain(Group(*_Painter(game, known_board(game, view), considering).parts()), _WIDTH)
+    choice, marks = own_choice(view), {}
+    if choice and considering is not None:
+        marks = forecast(game, view, choice.seat, considering).marks
+    painter = _Painter(game, known_board(game, view), considering, marks)
+    return Constrain(Group(*painter.parts()), _WIDTH)
 
 
 class _Painter:
-    def __init__(self, game: AnyGame, board: Board, considering: Action | None) -> None:
-        self._game, self._board = game, board
+    def __init__(
+        self, game: AnyGame, board: Board, considering: Action | None, marks: Mapping[int, Preview]
+    ) -> None:
+        self._game, self._board, self._marks = game, board, marks
         self._considering = None if considering is None else str(considering)
         self._pieces = {piece.seat: piece for piece in board.pieces()}
 
@@ -71,7 +78,9 @@ class _Painter:
         return "" if seat is None else drawing.side_style(self._game, self._game.side_of[seat])
 
     def _preview(self, piece: Piece) -> Preview | None:
-        return next((one for one in piece.previews if one.action == self._considering), None)
+        own = next((one for one in piece.previews if one.action == self._considering), None)
+        mark = self._marks.get(piece.seat)
+        return mark._replace(aimed=bool(own)) if mark and (not own or own.is_bare) else own
 
     def _marker(self, piece: Piece) -> str:
         preview = self._preview(piece)

@@ -71,6 +71,11 @@ class Preview(NamedTuple):
     loss: float = 0
     """How much of the piece's bar the action is expected to take."""
 
+    @property
+    def is_bare(self) -> bool:
+        """Whether it has no words of its own, and so gives way to the action's outcomes."""
+        return self.text == "target"
+
 
 class Piece(NamedTuple):
     """A combatant on the board."""

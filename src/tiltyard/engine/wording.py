@@ -39,6 +39,16 @@ def mean_figure(mean: float, digits: int = 1) -> str:
     return f"{mean:,.{digits}f}" if mean < 1e9 else f"{mean:.3g}"
 
 
+def signed(change: float, form: str = "") -> str:
+    """Such as "−4" or "+1.5", with a true minus sign."""
+    return f"{change:+{form}}".replace("-", "−") if change else f"{0:{form}}"
+
+
+def label_for(figure: str) -> str:
+    """Such as "HP" or "Fight Dice"."""
+    return figure.upper() if len(figure) < 3 else figure.replace("_", " ").title()
+
+
 def counted(number: float, noun: str) -> str:
     """Such as "1 round" or "2.5 rounds"."""
     figure = f"{number:,}".removesuffix(".0")

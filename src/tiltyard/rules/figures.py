@@ -10,6 +10,7 @@ from pydantic import Field
 from tiltyard import engine
 from tiltyard.engine import board
 from tiltyard.engine.errors import nearest, suggest
+from tiltyard.engine.wording import label_for
 
 Bound = int | Callable[[Any], int] | None
 """A number, or a function of the game for one that depends on the house rules."""
@@ -121,8 +122,7 @@ def take_declarations(cls: type[Any]) -> dict[str, Declaration]:
 
 
 def _annotated(name: str, declared: Declaration, annotation: Any) -> Declaration:
-    label = name.upper() if len(name) < 3 else name.replace("_", " ").title()
-    declared = replace(declared, label=declared.label or label)
+    declared = replace(declared, label=declared.label or label_for(name))
     if annotation in (bool, "bool") or isinstance(declared.start, bool):
         shown: Shown = declared.shown and "badge"
         return replace(declared, start=bool(declared.start), least=0, most=1, shown=shown)

@@ -9,6 +9,7 @@ from fastapi import Query, Request, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
+from tiltyard.analysis.previews import Forecast, forecast
 from tiltyard.bots.policies import policy_names
 from tiltyard.engine.errors import InputError
 from tiltyard.fight.options import TableOptions
@@ -34,7 +35,7 @@ from tiltyard.web.access import (
     visitor,
 )
 from tiltyard.web.pages.home import ExampleFight, installed_systems
-from tiltyard.web.routing import Router
+from tiltyard.web.routing import Router, off_loop
 
 router = Router(prefix="/api/tables/{table_id}", tags=["playing"])
 hosting = Router(prefix="/api", tags=["hosting"])
@@ -48,6 +49,11 @@ class Admission(BaseModel):
 class Controls(BaseModel):
     bot_prompts: list[ChoicePrompt]
     correctable: dict[int, dict[str, Any]]
+
+
+class ActionPreview(BaseModel):
+    text: str = ""
+    marks: dict[int, str] = {}
 
 
 class SystemSummary(BaseModel):
@@ -192,6 +198,23 @@ async def snapshot(visit: Visit) -> Snapshot:
 async def advice(visit: Visit) -> dict[int, SeatAdvice]:
     """Wait for the advice on each of your prompts, and give it by seat."""
     return await visit.runner.advice(visit.person)
+
+
+@router.get("/preview")
+async def preview(visit: Visit, prompt: str, action: bodies.Text) -> ActionPreview:
+    """Say what an action would do, as a whole and by seat. It is empty unless you are so asked."""
+    player = visit.view()
+    seat = next((seat for seat in player.asked if player.prompt_id(seat) == prompt), None)
+    if seat is None:
+        return ActionPreview()
+    legal, view = visit.table.fight.parse(seat, action, sealed_too=True), player.view
+    known = player.cache.get(
+        ("previews", player.person), (prompt, player.sight, view.plans), dict[Any, Forecast]
+    )
+    if legal not in known:
+        known[legal] = await off_loop(forecast, player.game, view, seat, legal)
+    text, marks = known[legal]
+    return ActionPreview(text=text, marks={seat: mark.text for seat, mark in marks.items()})
 
 
 @router.get("/sheets")

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from functools import partial
 
+from tiltyard.analysis.previews import forecast
 from tiltyard.cli.board import board
 from tiltyard.cli.odds_report import score_meaning
 from tiltyard.cli.terminal.menu import ActionMenu, meanings
 from tiltyard.cli.terminal.screen import Screen
 from tiltyard.engine.errors import IllegalActionError, InputError, listing
 from tiltyard.engine.names import fold
-from tiltyard.engine.prompts import Choice, Plans, Roll
+from tiltyard.engine.prompts import Action, Choice, Plans, Roll
 from tiltyard.engine.wording import victory
 from tiltyard.fight.script import parse_faces
 from tiltyard.table.people import HOST
@@ -94,8 +95,12 @@ def answer_choice(table: Table, screen: Screen, line: str) -> None:
 
 
 def _menu(table: Table, choice: Choice) -> ActionMenu:
-    game = table.game
-    describe = partial(game.describe, table.screen_view(choice.seat), choice.seat)
+    game, seat, view = table.game, choice.seat, table.screen_view(choice.seat)
+
+    def describe(action: Action) -> str:
+        parts = game.describe(view, seat, action), forecast(game, view, seat, action).text
+        return " → ".join(filter(None, parts))
+
     return ActionMenu(choice.actions, game.names, describe)
 
 

@@ -1,10 +1,10 @@
 """The battlefield: each side's lines, with the first side nearest the reader."""
 
-from tiltyard.engine import View, own_choice
+from tiltyard.engine import View
 from tiltyard.engine.board import Board, Company, Meter, Piece, Row
 from tiltyard.systems.serket.rules import LineBattle
 from tiltyard.systems.serket.setup import Character
-from tiltyard.systems.total_effect.blows import latest_blow, preview
+from tiltyard.systems.total_effect.blows import latest_blow
 
 
 def piece(game: LineBattle, view: View, me: Character) -> Piece:
@@ -24,17 +24,6 @@ def piece(game: LineBattle, view: View, me: Character) -> Piece:
 def board(game: LineBattle, view: View) -> Board:
     plain, now = LineBattle.board(game, view), game.at(view.state)
     pieces = {one.seat: one for one in plain.pieces()}
-    previews = {seat: {its.action: its for its in one.previews} for seat, one in pieces.items()}
-    options = game.options(view.state, 0) if own_choice(view) else {}
-    for text, option in options.items():
-        if option[:1] == ("declare",) and (me := now.acting):
-            _, attack, target = option
-            for foe in now.struck(me, attack, target):
-                blow = now.blow(me, attack, foe)
-                previews[foe.seat][str(text)] = preview(text, blow, foe.hp, aimed=foe is target)
-    pieces = {
-        seat: one._replace(previews=[*previews[seat].values()]) for seat, one in pieces.items()
-    }
     companies = []
     for side in reversed(range(len(game.sides))):
         anybody = now.combatants[game.side_of.index(side)]

@@ -1,11 +1,11 @@
 """The dice as the log and the board show them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from tiltyard.engine import Names, View, listing
-from tiltyard.engine.board import Preview, Throw, Tray, latest_roll, rolls_in
+from tiltyard.engine.board import Throw, Tray, latest_roll, rolls_in
 from tiltyard.systems.total_effect.dice import TIERS, Blow
 
 _MOST_READINGS = 4
@@ -31,12 +31,6 @@ class DamageDealt(NamedTuple):
 def dealt(me: Any, attack: str, foe: Any, blow: Blow) -> Callable[[tuple[int, ...]], DamageDealt]:
     """What to `say` of a blow, before its damage is taken."""
     return lambda faces: DamageDealt(me.seat, attack, foe.seat, foe.hp, blow, faces)
-
-
-@lru_cache(maxsize=1024)
-def preview(action: Hashable, blow: Blow, hp: int, aimed: bool = True) -> Preview:
-    text = f"−{blow.mean:.1f} · to 0 HP {blow.percent_to_empty(hp)}"
-    return Preview(str(action), text, aimed, blow.mean)
 
 
 def latest_blow(view: View, names: Names) -> list[Tray]:

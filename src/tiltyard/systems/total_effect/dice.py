@@ -161,11 +161,6 @@ class Blow:
         tiers = (f"{name} {percent(throws[at] / self.throws, 0)}" for at, name in enumerate(TIERS))
         return f"{' '.join(tiers)}, expect {self.mean:.1f}"
 
-    def percent_to_empty(self, hp: int) -> str:
-        return percent(
-            sum(n for amount, n in self.damages.items() if amount >= hp) / self.throws, 0
-        )
-
     def _counted(self, read: Callable[[Any], int]) -> Counter[int]:
         counts = Counter[int]()
         for faces, chance in _handfuls(self.resolution.dice, self.resolution.sides).outcomes:

@@ -6,7 +6,7 @@ from tiltyard.engine import Emblem, View, name_foes
 from tiltyard.engine.board import Board, Holding, Piece, Place
 from tiltyard.engine.forms import FormHints
 from tiltyard.systems.total_effect import styles, words
-from tiltyard.systems.total_effect.blows import latest_blow, preview
+from tiltyard.systems.total_effect.blows import latest_blow
 from tiltyard.systems.total_effect.rules import RowFight
 from tiltyard.systems.total_effect.setup import Adventurer
 
@@ -45,7 +45,7 @@ class TotalEffect(RowFight):
         return super().board(view)._replace(places=places, trays=latest_blow(view, self.names))
 
     def piece(self, view: View, me: Adventurer) -> Piece:
-        piece, options = super().piece(view, me), self.options(view.state, me.seat)
+        piece = super().piece(view, me)
         return piece._replace(
             meters=[meter for meter in piece.meters if meter.label != "Place"],
             holdings=[
@@ -53,12 +53,6 @@ class TotalEffect(RowFight):
                     move.name, "Mid {}, High {}".format(*move.thresholds), ", ".join(move.ranges)
                 )
                 for move in me.moves
-            ],
-            previews=[
-                preview(one.action, self.blow(options[one.action][2]), me.hp)
-                if options[one.action][0] == "use"
-                else one
-                for one in piece.previews
             ],
         )
 

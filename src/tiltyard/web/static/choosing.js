@@ -2,17 +2,23 @@
 //
 // A mouse or the keyboard previews an action by resting on it. A finger cannot rest, so where there
 // is something to preview, its first tap previews. A second tap acts, as does the button that appears.
+// A long press previews any action.
 
 import { call } from "./calls.js";
 import { all, one } from "./dom.js";
+import { preview } from "./previews.js";
 import { ARROWS } from "./squares.js";
 import { shieldAfter } from "./taps.js";
+
+const MILLISECONDS_OF_LONG_PRESS = 450;
 
 let prompt = null;
 let descriptions = new Map();
 let spelled = [];
 let considered = null;
 let byFinger = false;
+let holding = null;
+let wasHeld = false;
 
 /** To be called whenever the board or the menu has been redrawn. */
 export function redrawn() {
@@ -93,10 +99,10 @@ function showConsidered() {
   for (const element of all("[data-action], [data-after].open [data-word]")) {
     element.classList.toggle("considered", considered !== null && actionOf(element, words) === considered);
   }
+  const about = [inFull(considered), preview(considered, showConsidered)].filter(Boolean).join(" → ");
   const note = one("#considering");
   if (!note) return;
-  const about = inFull(considered);
-  note.textContent = about && `${considered}: ${about}.`;
+  note.textContent = about && `${considered}${inFull(considered) ? ":" : " →"} ${about}.`;
   const textContent = `Confirm ${considered}${about && ` (${about})`}`;
   Object.assign(one("#confirm"), { hidden: !(byFinger && considered), textContent });
 }
@@ -170,7 +176,17 @@ function stepTowards(from, [across, down]) {
 
 const choosable = (event) => event.target.closest?.("[data-action], [data-word]") ?? null;
 
-document.addEventListener("pointerdown", (event) => (byFinger = event.pointerType === "touch"));
+document.addEventListener("pointerdown", (event) => {
+  [byFinger, wasHeld] = [event.pointerType === "touch", false];
+  const action = byFinger && actionOf(event.target.closest?.("#turn [data-action]"));
+  const hold = () => {
+    wasHeld = true;
+    consider(action);
+  };
+  clearTimeout(holding);
+  if (action) holding = setTimeout(hold, MILLISECONDS_OF_LONG_PRESS);
+});
+for (const kind of ["pointerup", "pointercancel"]) document.addEventListener(kind, () => clearTimeout(holding));
 document.addEventListener("pointerover", (event) => {
   if (event.pointerType === "touch") return;
   byFinger = false;
@@ -182,6 +198,7 @@ document.addEventListener("focusin", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  if (wasHeld && event.detail) return;
   const group = event.target.closest("[data-group]");
   if (group) {
     spell([group.dataset.group]);

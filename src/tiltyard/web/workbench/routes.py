@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from tiltyard.analysis.balance.changes import SCALES
 from tiltyard.analysis.balance.grid import MAX_CELLS
+from tiltyard.analysis.outcomes import actions_ahead
 from tiltyard.bots.policies import policy_names
 from tiltyard.engine.errors import InputError
 from tiltyard.files import registry
@@ -116,6 +117,18 @@ async def sweep(request: tools.SweepRequest, jobs: TheJobs) -> JobStatus:
 @router.post("/tune", status_code=202)
 async def tune(request: tools.TuneRequest, jobs: TheJobs) -> JobStatus:
     """Start a search for the values that come nearest a target."""
+    return await _start(jobs, request.checked_call)
+
+
+@router.post("/actions")
+def actions(source: tools.ScriptedFight) -> list[str]:
+    """List the actions whose outcomes can be asked for, once a script has been played."""
+    return actions_ahead(source.fight())
+
+
+@router.post("/outcomes", status_code=202)
+async def outcomes(request: tools.OutcomesRequest, jobs: TheJobs) -> JobStatus:
+    """Start to work out what one action does."""
     return await _start(jobs, request.checked_call)
 
 

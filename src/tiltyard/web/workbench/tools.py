@@ -1,4 +1,4 @@
-"""The workbench's four tools. A request is checked here, and its `work` runs in a worker."""
+"""The workbench's tools. A request is checked here, and its `work` runs in a worker."""
 
 import json
 from typing import Any
@@ -9,9 +9,12 @@ from tiltyard import jobs
 from tiltyard.analysis.balance import compare, sweep, tune
 from tiltyard.analysis.balance.resumable import MAX_FIGHTS, Conditions
 from tiltyard.analysis.balance.target import Target
+from tiltyard.analysis.outcomes import outcomes, starts_of
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.names import match
+from tiltyard.fight.fight import Fight
+from tiltyard.fight.script import play_script
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, settings_in_words
@@ -20,6 +23,7 @@ from tiltyard.reports.report import report
 from tiltyard.solver.policy import FAST
 from tiltyard.table import documents
 from tiltyard.web.bodies import Text, WithEncounter
+from tiltyard.web.pages.outcomes import outcomes_html
 from tiltyard.web.workbench.jobs import ToolCall, ToolOutput
 
 _VARY = 'By key: a list of values, or a text such as "1..5" or "0..20:5".'
@@ -145,6 +149,29 @@ class CompareRequest(_ToolRequest):
             return _output(found, {"comparison.csv": csv}, comparison=found)
 
         return ToolCall("compare", title, work)
+
+
+class ScriptedFight(EncounterSource):
+    script: str = Field("", description="Rolls and actions to play first.")
+
+    def fight(self) -> Fight:
+        play_script(fight := Fight(self.loaded(), seed=0), self.script)
+        return fight
+
+
+class OutcomesRequest(ScriptedFight):
+    action: Text = Field(description="As it is typed in play, or NAME: ACTION.")
+
+    def checked_call(self) -> ToolCall:
+        fight = self.fight()
+        seat, ((_, plans, _), *_), _ = starts_of(fight, self.action)
+        title = f"{fight.encounter.title} · {fight.encounter.game.names[seat]}: {plans[seat]}"
+
+        def work() -> ToolOutput:
+            found = outcomes(self.fight(), self.action)
+            return _output(found, {}, charts=outcomes_html(found))
+
+        return ToolCall("outcomes", title, work)
 
 
 def _output(result: Any, files: dict[str, str | bytes], **shown: Any) -> ToolOutput:

@@ -74,6 +74,18 @@ async function choose(option) {
   const others = Object.entries(outline.versions).map(([name, title]) => new Option(`${title} (${name})`, name));
   versions.replaceChildren(new Option("The same system, with the change below", ""), ...others);
   versions.parentElement.hidden = !others.length;
+  byId("outcomes").reset();
+  offerActions();
+}
+
+async function offerActions() {
+  const form = byId("outcomes"), { script, chosen: menu } = form.elements;
+  if (form.hidden || !chosen) return;
+  const [source, text, picked] = [chosen, script.value, menu.value];
+  const actions = await call("POST", "/api/workbench/actions", { ...sourceOf(source), script: text }, form);
+  if (source !== chosen || text !== script.value) return;
+  menu.replaceChildren(...(actions ?? []).map((action) => new Option(action, action, false, action === picked)));
+  if (actions?.length === 0) alert.textContent = "Nobody has anything more to choose.";
 }
 
 function offerPolicies(outline) {
@@ -104,6 +116,7 @@ const policiesIn = (form) =>
   Object.fromEntries(all("[data-side]", form).filter((menu) => menu.value).map((menu) => [menu.dataset.side, menu.value]));
 
 const EXTRAS = {
+  outcomes: ({ script, chosen }) => ({ script: script.value, action: chosen.value }),
   report: ({ effort, policy }) => ({ effort: Number(effort.value), policy: chosenPolicy(policy) }),
   compare: ({ policy }, form) => ({
     policy: chosenPolicy(policy),
@@ -135,6 +148,7 @@ function openTool(name) {
   for (const button of all("[data-tool]")) button.ariaPressed = String(button.dataset.tool === name);
   for (const form of all("main > form")) form.hidden = form.id !== name;
   alert.textContent = "";
+  offerActions();
 }
 
 for (const form of all("main > form")) {
@@ -149,6 +163,7 @@ for (const form of all("main > form")) {
 for (const button of all("[data-tool]")) button.onclick = () => openTool(button.dataset.tool);
 // Another version is a change in itself, so the form then starts with no other.
 versions.onchange = () => lists.find((list) => list.fieldset.dataset.rows === "after").reset(undefined, versions.value ? 0 : 1);
+byId("outcomes").elements.script.onchange = offerActions;
 picker.onchange = () => choose(picker.selectedOptions[0]);
 byId("result").addEventListener("answered", ({ target, detail: copy }) => {
   if (!(copy && "saves" in target.dataset)) return;
