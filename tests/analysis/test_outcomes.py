@@ -6,6 +6,8 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from systems.kharon_maps import encounter as on_a_map
+from web.parties import GEAR
 
 import tiltyard
 from tiltyard import Encounter, Fight, InputError, load, outcomes, play_script
@@ -143,11 +145,19 @@ def test_sealed_plans_count_for_the_command_and_never_for_a_preview():
     assert preview(fight, "Maren", "light") == unaware
 
 
+def test_a_preview_is_the_same_whatever_the_hidden_windup():
+    duel = on_a_map("AB.", {"public_windups": False}, A=GEAR, B=GEAR)
+    fights = [played(duel, f"A: {plan} \n B: wait") for plan in ("heavy", "art")]
+    assert [outcomes(one, "wait").mean("B", "hp") < 0 for one in fights] == [True, False]
+    (said,) = {preview(one, "B", "wait") for one in fights}
+    assert said.endswith(" HP 50%, if A plans at random")
+
+
 def test_a_figure_that_is_a_word_is_given_by_what_it_becomes():
     found = outcomes(played("kharon", "", CLOSE), "move b4 north")
     assert found.becomes["Maren"] == {"at": {"b4": 1}, "facing": {"north": 1}}
     assert "at" not in found.changes["Maren"]
-    assert "Facing becomes north" in remarks(found)[0]
+    assert "at → b4, facing → north" in remarks(found)[0]
 
 
 def test_a_preview_is_the_same_whatever_the_foe_holds(forget_system_files):
@@ -192,6 +202,7 @@ class Toy(Game[Setup, tuple]):
 
     def prompt(self, state):
         questions = {"choose": Choice(0, ("go", "stay")), "over": Over("Ann", "")}
+        questions |= {"turn": Choice(1, ("go", "stay")), "hit": Choice(1, ("parry", "take it"))}
         return questions.get(state[0], Roll(0, Dice(1, 6), "on"))
 
     def step(self, state, answer, tell):
@@ -204,6 +215,13 @@ class Toy(Game[Setup, tuple]):
 def toy_outcomes(rule):
     game = Toy(rule)
     return outcomes_from(game, 0, [(begin(game, print), {0: "go"}, 1)], 5_000)
+
+
+def test_a_plain_games_response_is_told_from_the_foes_own_turn():
+    found = toy_outcomes(lambda _, score, face: ("hit" if face > 4 else "turn", score))
+    assert found.responds == {"Ann": 0, "Bo": pytest.approx(1 / 3)}
+    # With no other menu to go by, this one may simply be Bo's turn.
+    assert toy_outcomes(lambda _, score, face: ("hit", score)).responds["Bo"] == 0
 
 
 def test_a_loop_is_summed_exactly_however_seldom_it_is_left():

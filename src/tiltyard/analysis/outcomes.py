@@ -165,13 +165,14 @@ def outcomes_from(
 
     ends, left_over = spread(game, chances, answers, work)
     first, known = next(iter(plans.items()))
-    assumed, tables = _assumed(game, first.position, known), _tallied(game, seat, ends)
+    assumed, tables = _assumed(game, first.position, known), _tallied(game, ends)
+    tables["responds"] = _responses(game, seat, first.position, ends)
     return Outcomes(game, game.names[seat], str(known[seat]), left_over, assumed, **tables)
 
 
-def _tallied(game: AnyGame, chooser: int, ends: Mapping[Node, float]) -> dict[str, Any]:
+def _tallied(game: AnyGame, ends: Mapping[Node, float]) -> dict[str, Any]:
     pairs: _Pairs = defaultdict(list)
-    falls, responds, win = (dict.fromkeys(its, 0.0) for its in (game.names, game.names, game.sides))
+    falls, win = dict.fromkeys(game.names, 0.0), dict.fromkeys(game.sides, 0.0)
     for node, chance in ends.items():
         statuses, fallen = _figures(game, node.position)
         for seat, (old, new) in enumerate(zip(node.origin.statuses, statuses, strict=True)):
@@ -180,9 +181,33 @@ def _tallied(game: AnyGame, chooser: int, ends: Mapping[Node, float]) -> dict[st
             falls[game.names[seat]] += chance * (fallen[seat] and not node.origin.fallen[seat])
         if isinstance(end := node.position.question, Over) and end.winner is not None:
             win[end.winner] += chance
-        elif isinstance(end, Choice) and end.seat != chooser and _is_same_turn(game, node):
-            responds[game.names[end.seat]] += chance * (not node.in_later_round)
-    return {"falls": falls, "responds": responds, "win": win, **_tables(game, pairs)}
+    return {"falls": falls, "win": win, **_tables(game, pairs)}
+
+
+def _responses(
+    game: AnyGame, chooser: int, start: Position, ends: Mapping[Node, float]
+) -> dict[str, float]:
+    """The chance that each of the others is asked something before the action is settled.
+
+    A plain `Game` does not say where a turn ends. There a response is a menu with nothing in common
+    with the chooser's, put to somebody who on other dice would get one that has.
+    """
+    asked = {end: one for end in ends if isinstance(one := end.position.question, Choice)}
+    usual = _verbs(choices_in(start.question))
+    take_turns = {one.seat for one in asked.values() if _verbs([one]) & usual}
+    chances = dict.fromkeys(game.names, 0.0)
+    for end, choice in asked.items():
+        if isinstance(game, Rules):
+            responds = _is_same_turn(game, end)
+        else:
+            responds = choice.seat in take_turns and not _verbs([choice]) & usual
+        if responds and choice.seat != chooser and not end.in_later_round:
+            chances[game.names[choice.seat]] += ends[end]
+    return chances
+
+
+def _verbs(choices: Iterable[Choice]) -> set[str]:
+    return {str(action).partition(" ")[0] for choice in choices for action in choice.actions}
 
 
 def _figures(game: AnyGame, position: Position) -> tuple[list[dict[str, Any]], list[bool]]:
@@ -207,8 +232,8 @@ def _tables(game: AnyGame, pairs: _Pairs) -> dict[str, Any]:
             elif new != old:
                 chances[in_words(new)] += chance
         if chances:
-            # A sum of floats can pass 1 by its rounding.
-            table = {key: min(chances[key], 1.0) for key in sorted(chances)}
+            # Without the last digits, a sum of floats that should be 1 is.
+            table = {key: min(float(f"{chances[key]:.14g}"), 1.0) for key in sorted(chances)}
             (changes if is_number else becomes)[game.names[seat]][figure] = table
     switches = (figure for (_, figure), cases in pairs.items() if type(cases[0][0]) is bool)
     return {"changes": changes, "becomes": becomes, "switches": frozenset(switches)}

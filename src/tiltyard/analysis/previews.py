@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import repeat
+from math import isclose
 from typing import NamedTuple
 
 from tiltyard.analysis.outcomes import Outcomes, outcomes_from
@@ -45,7 +46,7 @@ def _in_words(found: Outcomes, chooser: int, is_described: bool, is_guess: bool)
     game, marks, whom = found.game, {}, dict[str, list[str]]()
     health = health_of(game)
     for seat, name in enumerate(game.names):
-        if effects := list(_effects(found, name, is_described and seat == chooser)):
+        if effects := list(_effects(found, name, is_described)):
             is_hurt = health and health.figure in found.changes[name]
             loss = max(-found.mean(name, health.figure), 0) if health and is_hurt else 0
             marks[seat] = Preview(found.action, " · ".join(effects), False, loss)
@@ -59,13 +60,13 @@ def _in_words(found: Outcomes, chooser: int, is_described: bool, is_guess: bool)
     return Forecast(", ".join(filter(None, ["; ".join(parts), *provisos])), marks)
 
 
-def _effects(found: Outcomes, name: str, knows_the_price: bool) -> Iterator[str]:
+def _effects(found: Outcomes, name: str, is_described: bool) -> Iterator[str]:
     falls, health = found.falls[name], health_of(found.game)
     # Nothing else matters to one who is sure to fall.
     for figure, chances in found.changes[name].items() if _how_often(falls) else ():
         changed = {by: chance for by, chance in chances.items() if by}
         is_health = health is not None and figure == health.figure
-        if not (is_health or _is_news(found, figure, changed, knows_the_price)):
+        if not (is_health or _is_news(found, name, figure, is_described)):
             continue
         if len(changed) > 1:
             only_hurts = health and is_health and all(health.damage(0, by) for by in changed)
@@ -73,7 +74,7 @@ def _effects(found: Outcomes, name: str, knows_the_price: bool) -> Iterator[str]
                 yield f"hit{_how_often(sum(changed.values()))}"
             yield f"{signed(found.mean(name, figure), '.1f')} {found.label(figure)}"
         else:
-            for by in (by for by, chance in changed.items() if chance != falls):
+            for by in (by for by, chance in changed.items() if not isclose(chance, falls)):
                 yield f"{found.change(figure, by)}{_how_often(changed[by])}"
     if falls:
         yield f"falls{_how_often(falls)}"
@@ -81,17 +82,17 @@ def _effects(found: Outcomes, name: str, knows_the_price: bool) -> Iterator[str]
         yield f"may respond{_how_often(responds)}"
 
 
-def _is_news(
-    found: Outcomes, figure: str, changed: dict[float, float], knows_the_price: bool
-) -> bool:
+def _is_news(found: Outcomes, name: str, figure: str, is_described: bool) -> bool:
     """Leave out what the menu has said already, and what is no doing of the action's."""
     declared = getattr(found.game, "combatant_figures", {}).get(figure)
-    most = max(changed, default=0)
-    if declared and (not declared.shown or (declared.wears_off and most < 0)):
+    chances, is_own = found.changes[name][figure], name == found.chooser
+    most = max(filter(None, chances), default=0)
+    # In a plain `Game`, somebody else's switch most often ends because their turn has begun.
+    wears_off = declared.wears_off if declared else figure in found.switches and not is_own
+    if not most or (declared and not declared.shown) or (wears_off and most < 0):
         return False
-    is_sure = len(changed) == 1 and not _how_often(changed[most])
-    is_rest = found.assumed and most > 0
-    return not (is_sure and (knows_the_price or is_rest))
+    is_price, is_rest = is_own and is_described, found.assumed and most > 0
+    return bool(_how_often(chances[most])) or not (is_price or is_rest)
 
 
 def _how_often(chance: float) -> str:

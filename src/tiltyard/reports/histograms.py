@@ -69,7 +69,7 @@ def remarks(found: Outcomes) -> list[str]:
             if by and len(chances) == 1
         ]
         sure += [
-            f"{found.label(figure)} becomes {next(iter(values))}"
+            f"{figure.replace('_', ' ')} → {max(values, key=values.__getitem__)}"
             for figure, values in found.becomes[name].items()
             if _is_sure(values)
         ]

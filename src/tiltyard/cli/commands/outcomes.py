@@ -29,7 +29,8 @@ def outcomes(
 ) -> None:
     """Chart what one action does: the exact chance of each change.
 
-    It follows the action's dice as far as the next choice.
+    It follows the action's dice as far as the next choice. To ask about an action that comes
+    later in the fight, play up to it with --script.
     """
     from tiltyard.cli.pictures import heading
     from tiltyard.files.disk import write_file
