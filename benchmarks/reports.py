@@ -1,6 +1,7 @@
-"""How long reports take, what sampled ones find, and how often their intervals hold the truth."""
+"""How long reports and fixes take, what sampled ones find, and how often their intervals hold."""
 
 import tempfile
+from math import inf
 from pathlib import Path
 
 from figures import Figure
@@ -47,6 +48,19 @@ def times():
     yield Figure.at_least(
         "Sampled `aces`: the plain attack is never best", len(found), 1, "finding"
     )
+
+
+def fixes():
+    """A bulwark cannot lose, and no file names the house rule that is to blame."""
+    for example, hero in (("lone-warden", "Wren"), ("bleak", "Ash")):
+        bulwark = example, "--set", f"{hero}.loadout=bulwark"
+        done = run(*TILTYARD, "fix", *bulwark, "--finding", "cannot-lose", "--json")
+        yield Figure.at_most(f"`fix` for a bulwark in {example}", done.seconds, 60, "s")
+        found = [one["set"] for one in done.json["fixes"]]
+        wanted = {"rules.block_covers_stumble": False}
+        place = found.index(wanted) + 1 if wanted in found else inf
+        name = f" place of `block_covers_stumble`, of {len(done.json['tried'])} changes tried"
+        yield Figure.at_most(name, place, 1, "")
 
 
 def _claims(report):

@@ -39,6 +39,7 @@ PARTS = {
     "advice": "waits:advising",
     "estimates": "waits:estimating",
     "reports": "reports:times",
+    "fixes": "reports:fixes",
     "intervals": "reports:coverage",
     "sweeps": "sweeps:figures",
     "rounds": "kharon_rounds:figures",

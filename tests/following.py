@@ -33,6 +33,7 @@ NOT_RUN = {
 
 SMALL_EFFORT = {
     "report": "--effort 0.01 --max-states 0 --jobs 1 --policy random",
+    "fix": "--effort 0.01 --max-states 0 --jobs 1 --policy random --tries 2",
     "sweep": "--fights 2 --max-states 0 --jobs 1 --policy random",
     "tune": "--fights 2 --max-states 0 --jobs 1 --policy random",
     "compare": "--fights 2 --max-states 0 --jobs 1 --policy random",

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from tiltyard.adapters.frames import to_frame as to_frame
     from tiltyard.analysis.advisor import Advisor as Advisor
     from tiltyard.analysis.balance.compare import compare as compare
+    from tiltyard.analysis.balance.fix import fix as fix
     from tiltyard.analysis.balance.sweep import sweep as sweep
     from tiltyard.analysis.balance.tune import tune as tune
     from tiltyard.analysis.odds import odds as odds
@@ -45,6 +46,7 @@ _HOMES = {
     "Report": "reports.report",
     "Review": "analysis.review",
     "compare": "analysis.balance.compare",
+    "fix": "analysis.balance.fix",
     "load": "files.encounter",
     "load_system": "files.registry",
     "odds": "analysis.odds",

@@ -6,8 +6,8 @@ import pytest
 
 import tiltyard
 from tiltyard import Encounter, InputError
+from tiltyard.analysis.balance.keys import keys_of
 from tiltyard.fight.script import write_encounter
-from tiltyard.web.workbench.keys import keys_of
 
 pytestmark = pytest.mark.usefixtures("shared_cache")
 

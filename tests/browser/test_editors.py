@@ -40,7 +40,8 @@ def test_an_encounter_is_mended_balanced_saved_and_played(yard):
     hero.get_by_label("Loadout").select_option("Bulwark")
     expect(chance).to_have_text("100%")
     assert_accessible(page)
-    press(page, "Let a bulwark lose")
+    expect(page.locator("#warnings")).to_contain_text("Stumble on purpose")
+    hero.get_by_label("Loadout").select_option("Swift")
     expect(chance).to_have_text(re.compile(r"^\d\d\.\d%"))
     expect(page.locator("#method")).to_have_text("Exact")
 

@@ -42,6 +42,7 @@ WALL = """\
 # One against one.
 system = "bleak"
 title = "The wall"
+rules = { summons = false }
 combatants = [
     { name = "Ash", side = "harbingers", loadout = "bulwark", hit_boxes = 1 },
     { name = "Hound", side = "foes" },
@@ -49,7 +50,7 @@ combatants = [
 """
 
 
-def test_a_designer_passes_a_broken_encounter_takes_a_remedy_and_saves_a_tuning(yard):
+def test_a_designer_passes_a_broken_encounter_finds_a_fix_and_saves_a_tuning(yard):
     folder = data_folder() / "encounters"
     folder.mkdir(parents=True)
     (folder / "a-broken.toml").write_text(WALL.replace('loadout = "bulwark"', 'items = ["gone"]'))
@@ -62,9 +63,14 @@ def test_a_designer_passes_a_broken_encounter_takes_a_remedy_and_saves_a_tuning(
 
     result, slow = page.locator("#result"), {"timeout": WHILE_IT_YIELDS_TO_OTHERS_MS}
     page.get_by_role("button", name="Write the report").click()
-    expect(result).to_contain_text("turn off the house rule “Block covers stumble”", **slow)
-    page.get_by_role("button", name="See what that changes").click()
-    expect(result).to_contain_text("With “Block covers stumble” off, against", **slow)
+    expect(result).to_contain_text("cannot lose", **slow)
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Open the report").click()
+    opened.value.get_by_role("button", name="Copy").first.click()
+    expect(opened.value.get_by_role("button", name="Copied")).to_be_visible()
+    opened.value.close()
+    page.get_by_role("button", name="Search for a fix").first.click()
+    expect(result).to_contain_text("“Block covers stumble” off", **slow)
 
     page.get_by_role("button", name="Tune").click()
     page.get_by_role("button", name="Find the nearest").click()

@@ -72,9 +72,7 @@ def test_a_mistake_is_explained(run, arguments, words):
     assert words in err
 
 
-def test_a_setting_with_no_effect_gets_a_warning_and_a_remedy_its_flag(run):
+def test_a_setting_with_no_effect_gets_a_warning(run):
     checked = run("check", "yard.toml", "--set", "Maren.luck=30", "--set", "Maren.vitality=30")
     assert checked.err.count("Warning") == 1
     assert "--set Maren.luck has no effect on the fight: nothing that Maren carries" in checked.err
-    checked = run("check", "gate.toml", "--set", "Ash.loadout=bulwark")
-    assert "Let a bulwark lose: --set rules.block_covers_stumble=false" in checked.out

@@ -151,7 +151,7 @@ def test_the_generator_is_seeded_and_says_what_it_achieved():
 def test_a_bulwark_who_cannot_lose_is_told_so():
     made = generate("bleak", 0.5, stretches=1, hero={"loadout": "bulwark"}, rules=QUICK)
     assert "cannot lose" in made.remarks[0]
-    assert "Block covers stumble" in made.remarks[1]
+    assert "Stumble on purpose" in made.remarks[1]
 
 
 def test_settings_change_the_party():

@@ -239,7 +239,7 @@ def test_like_foes_merge_whatever_their_size():
 @pytest.mark.parametrize(("covered", "warned"), [(True, True), (False, False)])
 def test_a_bulwark_is_offered_the_house_rule(covered, warned):
     game = encounter(harbinger(loadout="bulwark"), foe(), block_covers_stumble=covered).game
-    assert ("“Block covers stumble”" in " ".join(game.warnings())) == warned
+    assert ("Stumble on purpose" in " ".join(game.warnings())) == warned
 
 
 def test_large_dice_need_room_to_clash():

@@ -3,6 +3,7 @@
 import enum
 import os
 import tomllib
+from dataclasses import replace
 from importlib.metadata import EntryPoint
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,6 +13,7 @@ from pydantic import AfterValidator, Field
 
 import tiltyard
 from tiltyard.engine import Model, named
+from tiltyard.engine.forms import Remedy
 from tiltyard.files import registry, toml_text
 from tiltyard.files.fields import fields_of
 from tiltyard.files.folders import data_folder
@@ -110,7 +112,10 @@ def test_junk_anywhere_is_a_fault_and_never_a_crash(host, junk):
             assert preview["faults"] or preview["cards"]
 
 
-def test_a_bulwark_is_offered_the_rule_that_lets_it_lose(host):
+def test_a_system_s_remedy_is_offered_beside_the_warning_that_it_removes(host, monkeypatch):
+    remedies = (Remedy("Let a bulwark lose", {"block_covers_stumble": False}),)
+    bleak = registry.system("bleak")
+    monkeypatch.setattr(bleak, "form_hints", replace(bleak.form_hints, remedies=remedies))
     draft = example("bleak")
     draft["combatants"][0]["loadout"] = "bulwark"
     draft["rules"] = {"foe_holds_at": 20}

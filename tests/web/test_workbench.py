@@ -5,8 +5,8 @@ import psutil
 import pytest
 
 import tiltyard
+from tiltyard.analysis.balance.keys import keys_of
 from tiltyard.files import registry
-from tiltyard.web.workbench.keys import keys_of
 
 API = "/api/workbench"
 DUEL = {"example": "bravo", "settings": {"Iris.fight_dice": 1, "Otto.fight_dice": 1}}
@@ -120,7 +120,7 @@ def test_a_mistake_starts_no_job(host, tool, request_, words):
 def test_it_is_the_hosts_alone(app, stranger):
     listed = app.openapi()["paths"].items()
     calls = [(verb, path) for path, verbs in listed if path.startswith(API) for verb in verbs]
-    assert len(calls) == 12
+    assert len(calls) == 13
     for verb, path in [*calls, ("get", "/workbench"), ("get", "/workbench/jobs/1")]:
         assert stranger.request(verb, path, json=DUEL).status_code == 403, path
 

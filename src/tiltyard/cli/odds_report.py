@@ -8,11 +8,9 @@ from rich.padding import Padding
 from rich.text import Text
 
 import tiltyard
-from tiltyard.cli.options import as_flags
 from tiltyard.cli.pictures import bar, columns, heading
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import counted, margin_text, mean_figure, percent, score_figure
-from tiltyard.files.cautions import settings_of
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.results import MIX_ADVICE, Odds, in_the_mix
 
@@ -32,8 +30,8 @@ def findings_report(report: "tiltyard.Report") -> RenderableType:
     for finding in report.findings:
         parts.append(Text(f"\n{finding.headline}", "bold"))
         parts.append(Padding(Text(finding.text), (0, 0, 0, 2), expand=False))
-        if remedy := report.remedies.get(finding.text):
-            parts.append(Text(f"  {remedy.label}: {as_flags(settings_of(remedy))}", "dim"))
+        if command := report.fix_command(finding):
+            parts.append(Text(f"  Search for a fix: {command}", "dim"))
     parts += [] if report.findings else ["\nNothing stands out."]
     parts += [Text("\nNot settled", "bold")] if report.unsettled else []
     for one in report.unsettled:

@@ -1,5 +1,6 @@
 """The arguments and options that commands share, and the functions that read them."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -120,9 +121,25 @@ def read_settings(texts: Sequence[str] | None) -> dict[str, Any]:
 
 
 def as_flags(settings: Mapping[str, Any]) -> str:
-    from tiltyard.files.toml_text import value
+    from tiltyard.analysis.balance.grid import spelled
 
-    return " ".join(f"--set {key}={value(setting)}" for key, setting in settings.items())
+    return shlex.join(w for key, it in settings.items() for w in ("--set", f"{key}={spelled(it)}"))
+
+
+def as_arguments(
+    name: str, encounter: "Encounter", settings: Sequence[str] | None, flags: Mapping[str, object]
+) -> tuple[str, ...]:
+    """Name an encounter for a command on a page that may be shared, and so with no home folder."""
+    from tiltyard.files.registry import files_behind
+
+    def near(path: Path) -> str:
+        here, path = Path.cwd(), path.absolute()
+        return path.relative_to(here).as_posix() if path.is_relative_to(here) else path.name
+
+    pairs = [("--system-file", near(one.path)) for one in files_behind(type(encounter.game))[::-1]]
+    pairs += [("--set", text) for text in settings or ()]
+    pairs += [(flag, str(value)) for flag, value in flags.items() if value is not None]
+    return tuple(map(as_typed, (near(Path(name)), *(word for pair in pairs for word in pair))))
 
 
 def open_encounter(name: str, settings: Sequence[str] | None) -> "Encounter":

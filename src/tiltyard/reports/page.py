@@ -1,7 +1,7 @@
 """The report as one page. Everything that the template is given is escaped, but the charts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from itertools import groupby
@@ -14,14 +14,12 @@ from tiltyard.analysis.study.findings import EXAMPLE
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import Finding, Measure, StudyTable, Survey, Unsettled
 from tiltyard.analysis.study.wording import chance, figure, player
-from tiltyard.engine.forms import Remedy
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import side_label
-from tiltyard.files.cautions import settings_of
 from tiltyard.files.encounter import Encounter
-from tiltyard.files.labels import settings_in_words
 from tiltyard.reports import charts
 from tiltyard.reports.colours import GILT, NEUTRAL, PAPER, SIDES, side_colours
+from tiltyard.reports.copying import COPYING
 from tiltyard.reports.house_rules import house_rules
 from tiltyard.reports.sections import ChartSections, basis
 from tiltyard.solver.results import WIDEST_GAIN
@@ -34,7 +32,7 @@ def page(
     survey: Survey,
     findings: Sequence[Finding],
     unsettled: Sequence[Unsettled],
-    remedies: Mapping[str, Remedy],
+    fix_command: Callable[[Finding], str | None],
 ) -> str:
     game, folder = encounter.game, files(__package__)
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -51,8 +49,8 @@ def page(
         only_a_range=survey.odds.reply_gain > WIDEST_GAIN,
         findings=findings,
         unsettled=unsettled,
-        remedies=remedies,
-        in_words=lambda remedy: settings_in_words(game, settings_of(remedy)),
+        fix_command=fix_command,
+        copying=COPYING,
         sections=list(ChartSections(game, survey)),
         studies=list(_studies(game, survey.grids)),
         house_rules=house_rules(game),

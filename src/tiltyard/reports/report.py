@@ -1,16 +1,15 @@
 """A report on one encounter: its findings, its figures and its page."""
 
+import shlex
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from html import escape
 from typing import Any
 
-from tiltyard.analysis.study.findings import findings, unsettled
+from tiltyard.analysis.study.findings import FIXABLE, findings, unsettled
 from tiltyard.analysis.study.measures import Finding, Survey, Unsettled
 from tiltyard.analysis.study.survey import survey
 from tiltyard.analysis.study.trials import ShareProgress
-from tiltyard.engine.forms import Remedy
-from tiltyard.files.cautions import cautions, settings_of
 from tiltyard.files.encounter import Encounter
 
 
@@ -22,33 +21,33 @@ class Report:
     """The questions that sampling left open."""
     survey: Survey
     """Every figure behind the page."""
+    arguments: tuple[str, ...] = ("ENCOUNTER.toml",)
+    """How a command would name this encounter."""
 
-    @cached_property
-    def remedies(self) -> dict[str, Remedy]:
-        """The house rules that would remove a finding, by the finding's text."""
-        return {text: remedy for text, remedy in cautions(self.encounter) if remedy}
+    def fix_command(self, finding: Finding) -> str | None:
+        """The command that searches for changes that remove a finding, if `fix` can."""
+        if finding.kind not in FIXABLE:
+            return None
+        action = ["--action", finding.action] if finding.action else []
+        return shlex.join(["tiltyard", "fix", *self.arguments, "--finding", finding.kind, *action])
 
     @cached_property
     def html(self) -> str:
         """The report as one page, which needs no other file."""
         from tiltyard.reports.page import page
 
-        return page(self.encounter, self.survey, self.findings, self.unsettled, self.remedies)
+        return page(self.encounter, self.survey, self.findings, self.unsettled, self.fix_command)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON values."""
         return {
             "title": self.encounter.title,
-            "findings": [asdict(finding) | self._remedy_for(finding) for finding in self.findings],
+            "findings": [asdict(one) | {"fix": self.fix_command(one)} for one in self.findings],
             "unsettled": list(map(asdict, self.unsettled)),
             "questions": self.survey.questions,
             **asdict(self.survey),
             "odds": self.survey.odds.to_dict(),
         }
-
-    def _remedy_for(self, finding: Finding) -> dict[str, Any]:
-        remedy = self.remedies.get(finding.text)
-        return {"remedy": {"label": remedy.label, "set": settings_of(remedy)}} if remedy else {}
 
     def _repr_html_(self) -> str:
         """Show the page in a frame, so that its styles leave the notebook alone."""

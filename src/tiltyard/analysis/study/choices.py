@@ -209,7 +209,8 @@ def _ways_through(way_on: Callable[[Hashable], Way], start: Hashable) -> dict[Ha
     return ways
 
 
-def guarantees(chain: BestPlayChain, choices: Choices) -> list[Guarantee]:
+def guarantees(chain: BestPlayChain, choices: Choices | None) -> list[Guarantee]:
+    """List the sides that cannot lose. Given the `choices`, say how each keeps safe."""
     return [_explained(chain, choices, side) for side in (0, 1) if _cannot_lose(chain, side)]
 
 
@@ -228,11 +229,10 @@ def _cannot_lose(chain: BestPlayChain, side: int) -> bool:
     return False
 
 
-def _explained(chain: BestPlayChain, choices: Choices, side: int) -> Guarantee:
+def _explained(chain: BestPlayChain, choices: Choices | None, side: int) -> Guarantee:
     """Play on from the tightest spot, and tell the round with the most that must be done."""
-    name, forced = chain.game.sides[side], choices.forced[side].round(9)
-    if not forced.any():
-        return Guarantee(name, (), ())
+    if not (choices and (forced := choices.forced[side].round(9)).any()):
+        return Guarantee(chain.game.sides[side], (), ())
     state = chain.in_the_open[1].state_of(np.lexsort((choices.visits, forced))[-1])
     rounds = [_play_round(chain, state, side, Random(seed)) for seed in range(_ROUNDS_TRIED)]
     seen = Counter(one.actions for one in rounds)

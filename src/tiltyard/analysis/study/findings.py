@@ -38,6 +38,17 @@ from tiltyard.solver.policy import BEST, FAST
 Answers = Iterator[Finding | Unsettled]
 
 EXAMPLE = "One such round:"
+FIXABLE = {
+    "cannot-lose": (),
+    "never-best": (),
+    "endless": ("cut-off",),
+    "cut-off": ("endless",),
+    "very-long": ("endless", "cut-off"),
+    "first-mover": (),
+    "one-sided": ("cannot-lose",),
+}
+"""The findings that `fix` can search for, each with any graver ones that could hide it."""
+TURN_ORDER = "Does moving first matter?"
 VERY_LONG = 20
 """The mean number of rounds from which a fight counts as very long."""
 ONE_SIDED = 0.9
@@ -51,7 +62,7 @@ _WORTHS = {
     "stats": "Does more of these stats help?",
 }
 _UNMEASURED = {
-    "moving_last": "Does moving first matter?",
+    "moving_last": TURN_ORDER,
     "forbidden": "What are these actions worth?",
     "styles": "How do these styles score?",
     "stats": "What are these stats worth?",

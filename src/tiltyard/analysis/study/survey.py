@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache, partial
 from itertools import islice
 from math import inf
+from typing import NamedTuple
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.odds import estimate
@@ -18,6 +19,7 @@ from tiltyard.analysis.study.trials import ShareProgress, Trials, scores_at
 from tiltyard.analysis.study.watching import sampled_course, sampled_uses, watch
 from tiltyard.bots.learning.practice import learned
 from tiltyard.bots.policies import policy as policy_called
+from tiltyard.engine.errors import InputError
 from tiltyard.engine.studies import EventMap, Matchups
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import open_executor
@@ -28,6 +30,21 @@ MOST_STATS = 40
 _UNITS_OF_WATCHING = 1.2
 
 
+class Scope(NamedTuple):
+    """How much a survey measures beyond the fight itself."""
+
+    whole: bool = True
+    """Every action's, stat's and style's worth, and the system's own studies."""
+    turn_order: bool = True
+    actions: bool = True
+    """How often best play takes each. In a solved fight, that can take longer than solving it."""
+    must_be_exact: bool = False
+    """A fight that cannot be solved is then refused, and not sampled."""
+
+
+WHOLE = Scope()
+
+
 def survey(
     encounter: Encounter,
     policy: str | None,
@@ -36,16 +53,20 @@ def survey(
     jobs: int | None,
     max_states: int | None,
     progress: ShareProgress,
+    scope: Scope = WHOLE,
 ) -> Survey:
     checked_effort(effort)
     named = None if policy is None else policy_called(encounter.game, policy).name
     with open_executor(jobs) as executor:
         trials = Trials(executor, max_states, effort, seed, progress)
-        return _survey(encounter, named, Query.opening(encounter.game, None, max_states), trials)
+        query = Query.opening(encounter.game, None, max_states)
+        return _survey(encounter, named, query, trials, scope)
 
 
-def _survey(encounter: Encounter, named: str | None, query: Query, trials: Trials) -> Survey:
-    game, studies = encounter.game, encounter.game.studies()
+def _survey(
+    encounter: Encounter, named: str | None, query: Query, trials: Trials, scope: Scope
+) -> Survey:
+    game, studies = encounter.game, encounter.game.studies() if scope.whole else []
     policy, effort, seed = named or stand_in(game).name, trials.effort, trials.seed
     best, played = Trial.of(encounter, BEST.name), Trial.of(encounter, policy)
     sampled = replace(query, named=played.query().named) if named else query
@@ -60,6 +81,10 @@ def _survey(encounter: Encounter, named: str | None, query: Query, trials: Trial
     }
     found = answer(query, with_graph=True)
     solution = None if isinstance(found, Unsolved) or found.tables.slow else found
+    if scope.must_be_exact and not solution:
+        raise InputError(
+            Unsolved(found.reason if isinstance(found, Unsolved) else TOO_SLOW).explanation
+        )
     watching = None
     if not solution or any(isinstance(study, EventMap) for study in studies):
         trials.tell("Learning the fight", 0.05)
@@ -75,20 +100,23 @@ def _survey(encounter: Encounter, named: str | None, query: Query, trials: Trial
     watched = watching() if watching else None
     if solution:
         trials.exact[best] = scores_at(solution, query.position)
-        choices = Choices(chain := BestPlayChain(query, solution))
-        course, uses, safe = exact_course(chain), choices.uses(), guarantees(chain, choices)
+        chain = BestPlayChain(query, solution)
+        choices = Choices(chain) if scope.actions else None
+        uses = choices.uses() if choices else []
+        course, safe = exact_course(chain), guarantees(chain, choices)
     else:
         assert watched
         uses, safe = list(sampled_uses(game, watched)), []
 
     # Its variations. To forbid what the bot never takes, or what a style does, would show nothing.
-    stats = list(islice(variations.with_each_stat_raised(encounter), MOST_STATS + 1))
+    raised = variations.with_each_stat_raised(encounter) if scope.whole else ()
+    stats = list(islice(raised, MOST_STATS + 1))
     taken = [use for use in uses if solution or (sampled.learners and use.share.value)]
     groups = {
-        "moving_last": variations.moving_last(encounter),
-        "forbidden": variations.without_each_action(encounter, taken),
+        "moving_last": variations.moving_last(encounter) if scope.turn_order else [],
+        "forbidden": variations.without_each_action(encounter, taken) if scope.whole else [],
         "stats": stats[:MOST_STATS],
-        "styles": variations.in_each_style(encounter),
+        "styles": variations.in_each_style(encounter) if scope.whole else [],
     }
     contrasts, quick = Contrasts(encounter, groups, trials), policy
     if solution:

@@ -122,6 +122,9 @@ def report(
             max_states=max_states,
             progress=lambda share, doing: tell(doing, share, 1),
         )
+        flags = {"--policy": policy, "--max-states": max_states}
+        flags |= {"--effort": None if effort == 1 else f"{effort:g}", "--seed": seed or None}
+        result = replace(result, arguments=options.as_arguments(encounter, loaded, settings, flags))
         page = result.html
     write_file(output, page.encode(), replace=True)
     if as_json:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from tiltyard.engine import Action, Emblem, Gauge, View, name_foes
 from tiltyard.engine.board import Board
-from tiltyard.engine.forms import FormHints, Remedy
+from tiltyard.engine.forms import FormHints
 from tiltyard.engine.outline import Outline
 from tiltyard.engine.studies import Study
 from tiltyard.rules import style
@@ -84,7 +84,6 @@ class Bleak(ConfrontationWithItems):
         " 0zM20 21l3 6h-6z",
     )
     form_hints = FormHints(
-        remedies=(Remedy("Let a bulwark lose", {"block_covers_stumble": False}),),
         content_cards={"items": words.item_cards},
     )
     default_example = "two-at-the-gate"

@@ -103,7 +103,7 @@ def warnings(game: ConfrontationWithItems) -> Iterator[str]:
         yield (
             "As written, Block also cancels the Strike for a bulwark's own Stumble, so a bulwark "
             "can Block and Stumble on purpose to leave any Round unhurt. For a fight with risk "
-            "in it, turn off the house rule “Block covers stumble”."
+            "in it, change a house rule: the fix command, or Fix in the workbench, finds which."
         )
     if rules.foe_holds_at > rules.stumble_above:
         yield (

@@ -1,1 +1,1 @@
-"""The designer's workbench: report, compare, sweep and tune, for an author who does not program."""
+"""The designer's workbench: the tools of analysis, for an author who does not program."""

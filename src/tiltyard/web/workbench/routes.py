@@ -10,13 +10,14 @@ from pydantic import BaseModel, Field
 
 from tiltyard.analysis.balance.changes import SCALES
 from tiltyard.analysis.balance.grid import MAX_CELLS
+from tiltyard.analysis.balance.keys import SettingKey, keys_of
 from tiltyard.analysis.outcomes import actions_ahead
 from tiltyard.bots.policies import policy_names
 from tiltyard.engine.errors import InputError
 from tiltyard.files import registry
-from tiltyard.files.cautions import settings_of
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, value_in_words
+from tiltyard.reports import copying
 from tiltyard.table import documents
 from tiltyard.table.errors import MissingError
 from tiltyard.web.access import HostOnly
@@ -26,7 +27,6 @@ from tiltyard.web.pages.rendering import page
 from tiltyard.web.routing import Router, off_loop
 from tiltyard.web.workbench import tools
 from tiltyard.web.workbench.jobs import JobStatus, RecentRuns, ToolCall
-from tiltyard.web.workbench.keys import SettingKey, keys_of
 
 _TYPES = {
     ".csv": "text/csv",
@@ -37,7 +37,8 @@ _TYPES = {
     ".toml": "application/toml",
 }
 _SELF_CONTAINED = (
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'"
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; "
+    f"script-src {copying.ALLOWED}"
 )
 
 
@@ -99,6 +100,12 @@ def save_copy(source: tools.EncounterSource) -> SavedCopy:
 @router.post("/report", status_code=202)
 async def report(request: tools.ReportRequest, jobs: TheJobs) -> JobStatus:
     """Start a report on an encounter."""
+    return await _start(jobs, request.checked_call)
+
+
+@router.post("/fix", status_code=202)
+async def fix(request: tools.FixRequest, jobs: TheJobs) -> JobStatus:
+    """Start a search for the smallest changes that remove a finding."""
     return await _start(jobs, request.checked_call)
 
 
@@ -176,6 +183,6 @@ async def result(request: Request, job_id: str, jobs: TheJobs) -> Response:
     job = jobs.find(job_id)
     if job.output is None:
         raise MissingError("this job has no result.")
-    context = {"job": job, "scales": SCALES, "settings_of": settings_of, **job.output.shown}
+    context = {"job": job, "scales": SCALES, **job.output.shown}
     context |= {"key_in_words": key_in_words, "value_in_words": value_in_words}
     return await off_loop(page, request, f"workbench/{job.call.tool}.html", **context)

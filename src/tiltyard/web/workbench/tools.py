@@ -1,12 +1,13 @@
 """The workbench's tools. A request is checked here, and its `work` runs in a worker."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from pydantic import Field
 
 from tiltyard import jobs
-from tiltyard.analysis.balance import compare, sweep, tune
+from tiltyard.analysis.balance import compare, fix, sweep, tune
 from tiltyard.analysis.balance.resumable import MAX_FIGHTS, Conditions
 from tiltyard.analysis.balance.target import Target
 from tiltyard.analysis.outcomes import outcomes, starts_of
@@ -54,21 +55,46 @@ class ReportRequest(_ToolRequest):
     effort: float = Field(1, ge=0.01, le=1000, description="Multiplies the fights of estimates.")
     policy: Text | None = Field(None, description="How every side plays in an estimate.")
 
-    def checked_call(self) -> ToolCall:
+    def _checked(self) -> tuple[Encounter, str, dict[str, Any]]:
         encounter = self.loaded()
         policy_called(encounter.game, self.policy or FAST.name)
         options = {"effort": self.effort, "policy": self.policy, **self._common()}
         changes = settings_in_words(encounter.game, self.settings)
         title = f"{encounter.title}, with {changes}" if changes else encounter.title
+        return encounter, title, options
+
+    def checked_call(self) -> ToolCall:
+        encounter, title, options = self._checked()
+        example = None if self.settings else self.example
 
         def tell(share: float, doing: str) -> None:
             jobs.report(doing, round(100 * share), 100)
 
         def work() -> ToolOutput:
             made = report(encounter, **options, progress=tell)
+            made = replace(made, arguments=(example,)) if example else made
             return _output(made, {"report.html": made.html}, report=made, options=options)
 
         return ToolCall("report", title, work)
+
+
+class FixRequest(ReportRequest):
+    finding: Text = Field(description='Its kind, such as "cannot-lose".')
+    action: Text | None = Field(None, description="For never-best: just this action.")
+    vary: dict[Text, Text | list[Any] | None] = Field({}, description=f"More to change. {_VARY}")
+    house_rules: bool = Field(True, description="Whether every house rule may change.")
+    tries: int | None = Field(None, ge=1, le=10_000, description="The most changes to try.")
+
+    def checked_call(self) -> ToolCall:
+        encounter, title, options = self._checked()
+        fix.checked_lines(encounter, self.finding, self.vary, self.house_rules)
+        asked = self.model_dump(include={"finding", "action", "vary", "house_rules", "tries"})
+
+        def work() -> ToolOutput:
+            found = fix.fix(encounter, **asked, **options, progress=jobs.report)
+            return _output(found, {}, found=found, options=options)
+
+        return ToolCall("fix", title, work)
 
 
 class _GridRequest(_ToolRequest):

@@ -118,6 +118,7 @@ const policiesIn = (form) =>
 const EXTRAS = {
   outcomes: ({ script, chosen }) => ({ script: script.value, action: chosen.value }),
   report: ({ effort, policy }) => ({ effort: Number(effort.value), policy: chosenPolicy(policy) }),
+  fix: (fields) => ({ ...EXTRAS.report(fields), finding: fields.finding.value, house_rules: fields.house_rules.checked }),
   compare: ({ policy }, form) => ({
     policy: chosenPolicy(policy),
     after_system: versions.value || null,

@@ -11,7 +11,7 @@ from tiltyard.analysis.balance.effects import why_no_effect
 from tiltyard.analysis.balance.grid import is_number
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.setup import MAX_COMBATANTS
-from tiltyard.files import registry
+from tiltyard.files.content import Library
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import WITHIN
 from tiltyard.files.model_schema import Schema, model_schema, options, variants
@@ -29,6 +29,7 @@ class SettingKey(BaseModel):
     options: list[Any] = Field([], description="Every value, unless it is a number or a word.")
     least: float | None = None
     most: float | None = None
+    step: float | None = Field(None, description="What a number must be a multiple of.")
 
 
 def keys_of(encounter: Encounter) -> list[SettingKey]:
@@ -39,7 +40,7 @@ def keys_of(encounter: Encounter) -> list[SettingKey]:
 class _KeyFinder:
     def __init__(self, encounter: Encounter) -> None:
         self._encounter, self._setup = encounter, encounter.game.setup
-        self._library = registry.library(encounter.system)
+        self._library = Library(encounter.system, encounter.game.folder())
 
     def keys(self) -> Iterator[SettingKey]:
         names = self._encounter.game.names
@@ -117,5 +118,6 @@ class _KeyFinder:
         if len(choices) == 1 or is_prose or (schema.get("x-template") and not value):
             return None
         limits = {"least": schema.get("minimum"), "most": schema.get("maximum")}
+        limits["step"] = schema.get("multipleOf")
         words = {"key": path, "group": group, "label": label, "help": schema.get("description", "")}
         return SettingKey.model_validate({**words, "value": value, "options": choices, **limits})
