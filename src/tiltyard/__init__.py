@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from tiltyard.files.registry import system_names as system_names
     from tiltyard.reports.report import Report as Report
     from tiltyard.reports.report import report as report
+    from tiltyard.solver.costs import Costs as Costs
+    from tiltyard.solver.costs import Pace as Pace
     from tiltyard.solver.results import Odds as Odds
 
 # Imported on first use, so that the command starts at once.
@@ -41,6 +43,8 @@ _HOMES = {
     "Fight": "fight.fight",
     "InputError": "engine.errors",
     "InputWarning": "files.notices",
+    "Costs": "solver.costs",
+    "Pace": "solver.costs",
     "Odds": "solver.results",
     "Outcomes": "analysis.outcomes",
     "Report": "reports.report",

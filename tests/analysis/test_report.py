@@ -15,11 +15,12 @@ import tiltyard
 from tiltyard.analysis.study.choices import Choices, guarantees
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import Measure, paired_change
-from tiltyard.analysis.study.sampled import Sampler, Trial, scores_in
+from tiltyard.analysis.study.sampled import Sampler, Trial
 from tiltyard.analysis.study.solved import exact_course
 from tiltyard.analysis.study.trials import exact_scores
 from tiltyard.analysis.study.watching import sampled_course, watch
 from tiltyard.analysis.study.wording import chance
+from tiltyard.bots.learning.fights import scores_in
 from tiltyard.bots.learning.practice import learned
 from tiltyard.cli.odds_report import findings_report
 from tiltyard.engine import NEW_ROUND, Choice, Combatant, Dice, Game, HouseRules, Over, Roll, Setup

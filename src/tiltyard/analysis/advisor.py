@@ -34,9 +34,9 @@ class Advisor:
     """Solves an encounter in the background. It works from views, so it can leak no secret.
 
     If that fails, the bot learns the fight, also in the background. Its bots wait for both, so that
-    a seed replays the same fight on any machine. A `timed` advisor goes by the clock instead: its
-    bots wait only a few seconds for the solver, and never for learning. A journey gives it another
-    `objective` than winning this fight.
+    a seed replays the same fight however busy the machine. A `timed` advisor goes by the clock
+    instead: its bots wait only a few seconds for the solver, and never for learning. A journey
+    gives it another `objective` than winning this fight.
     """
 
     def __init__(
@@ -114,7 +114,7 @@ class Advisor:
             from tiltyard.bots.learning.practice import StoppedError
 
             with suppress(StoppedError):
-                return Bot(self._game, network_for(self._game, lambda: self._keeper.stopped))
+                return Bot(self._game, network_for(self._game, None, lambda: self._keeper.stopped))
             return self._novice
 
         return self._executor.submit(learn)

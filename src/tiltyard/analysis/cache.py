@@ -7,7 +7,7 @@ from typing import Any
 from tiltyard.engine.game import AnyGame
 from tiltyard.files.cache import read, trim, write
 from tiltyard.solver.graph import Graph
-from tiltyard.solver.index import finder, text_digests
+from tiltyard.solver.index import Index, text_digests
 from tiltyard.solver.values import SolutionTables
 
 
@@ -17,7 +17,7 @@ class StoredSolution:
         self.cost: list[float] = arrays["cost"].tolist()
         """The steps and the states that solving it took."""
         self.was_compiled = bool(arrays["by_rows"])
-        self.find_node = finder(game, arrays["digests"], self.was_compiled)
+        self.find_node = Index(game, arrays["digests"], self.was_compiled)
 
 
 def read_solution(key: str, game: AnyGame) -> StoredSolution | None:

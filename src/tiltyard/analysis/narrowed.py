@@ -57,7 +57,7 @@ class Narrowed:
         self._solutions = deque["Solution"](maxlen=_SOLUTIONS_KEPT)
         self._turn = threading.Lock()
 
-    def _solution(self, position: Position) -> "Solution":
+    def solution(self, position: Position) -> "Solution":
         with self._turn:
             return self._known_or_solved(position)
 
@@ -77,16 +77,16 @@ class Narrowed:
 
     def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
         with suppress(UnsolvableError):
-            return bool(self._solution(position))
+            return bool(self.solution(position))
         return False
 
     def score(self, position: Position, side: int, known: Knowledge | None = None) -> float:
-        return self._solution(position).score(position, side)
+        return self.solution(position).score(position, side)
 
     def strategy(
         self, position: Position, seat: int, known: Knowledge | None = None
     ) -> Mapping[Action, float]:
-        solution = copy(self._solution(position))
+        solution = copy(self.solution(position))
         if isinstance(position.question, Choice) and not position.scene:
             # Like foes may have changed places in the solution, so any action may be its first.
             solution.policies = self._query.policies
@@ -99,7 +99,7 @@ class Narrowed:
         seat: int | None = None,
         known: Knowledge | None = None,
     ) -> Odds:
-        game, solution, question = self.game, self._solution(position), position.question
+        game, solution, question = self.game, self.solution(position), position.question
         *wins, draw, length = solution.outcomes(position).clip(0).tolist()
         error, ends = 1 - solution.score(position, self._side), sum(wins) + draw
         win = {side: min(round(one, 12), 1.0) for side, one in zip(game.sides, wins, strict=True)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.answer import Solved, Unsolved, answer
 from tiltyard.analysis.narrowed import all_but_certain
 from tiltyard.analysis.query import Query, as_fight, checked_effort, choosers_view
 from tiltyard.bots.bot import Bot, choice_of
@@ -13,9 +13,11 @@ from tiltyard.engine.prompts import Action, choices_in
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.results import Odds, ranked
 
 if TYPE_CHECKING:
+    from tiltyard.analysis.sampling.playouts import RulesSampler
     from tiltyard.bots.learning.network import Network
 
 ESTIMATE_EFFORT = 60_000
@@ -36,6 +38,7 @@ def odds(
     policies: Mapping[str, str] | None = None,
     max_states: int | None = None,
     effort: float = 1.0,
+    pace: Pace | None = None,
     on_estimate: Callable[[str], None] | None = None,
 ) -> Odds:
     """The odds from the start of an encounter, or from where a fight stands.
@@ -47,11 +50,19 @@ def odds(
     query = Query.of(fight, policies, max_states)
     found = answer(query)
     if not isinstance(found, Unsolved):
-        return found.odds(query.position, query.rounds, query.seat, query.known)
+        return solved_odds(query, found).at_pace(pace)
     if on_estimate:
         on_estimate(found.explanation)
-    sampled = estimate(fight.encounter, query, found, effort=effort)
-    return _with_actions(sampled, fight, query, effort)
+    sampled, network = _estimate(fight.encounter, query, found, effort, None, 0, None, None, bool)
+    return _with_actions(sampled, fight, query, network).at_pace(pace)
+
+
+def solved_odds(query: Query, solution: Solved, cancelled: Callable[[], bool] = bool) -> Odds:
+    """Read off a solution's odds, with the costs. Once `cancelled`, raise `StoppedError`."""
+    from tiltyard.analysis.solved_costs import with_solved_costs
+
+    found = solution.odds(query.position, query.rounds, query.seat, query.known)
+    return with_solved_costs(found, query, solution, cancelled)
 
 
 def estimate(
@@ -71,39 +82,56 @@ def estimate(
     The bot begins from what it knows of a fight `like` this one. Once `cancelled` is true, this
     raises `StoppedError`.
     """
-    from tiltyard.analysis.sampling.matches import best_play
-    from tiltyard.bots.learning.practice import checker, learned
-
-    check = checker(cancelled)
-    if certain := all_but_certain(query, cancelled):
-        found = certain.odds(query.position, query.rounds)
-    elif not query.learners or query.mixes_solution_and_bot:
-        found = _counted(encounter, query, effort, fights, seed, jobs, check)
-    else:
-        network = learned(query.game, query.sampled_policies, effort, like, check)
-        found = best_play(query, network, effort, fights, seed, check)
-    stands_in = _STAND_IN * (not certain and query.policies != query.sampled_policies)
-    return replace(
-        found, note=" ".join(filter(None, [unsolved.explanation, stands_in, found.note]))
-    )
+    return _estimate(encounter, query, unsolved, effort, fights, seed, jobs, like, cancelled)[0]
 
 
-def _counted(
+def _estimate(
     encounter: Encounter,
     query: Query,
+    unsolved: Unsolved,
     effort: float,
     fights: int | None,
     seed: int,
     jobs: int | None,
+    like: "Network | None",
+    cancelled: Callable[[], bool],
+) -> tuple[Odds, "Network | None"]:
+    """Also give what the bot has learned, if it played."""
+    from tiltyard.analysis.sampling.matches import best_play
+    from tiltyard.analysis.sampling.playouts import RulesSampler
+    from tiltyard.analysis.solved_costs import with_solved_costs
+    from tiltyard.bots.learning.practice import checker, learned
+
+    check, network = checker(cancelled), None
+    if certain := all_but_certain(query, cancelled):
+        found = certain.odds(query.position, query.rounds)
+        found = with_solved_costs(found, query, certain.solution(query.position), cancelled)
+    else:
+        if query.learners:
+            network = learned(query.game, query.sampled_policies, effort, like, check)
+        if network and not query.mixes_solution_and_bot:
+            found = best_play(query, network, effort, fights, seed, check)
+        else:
+            sampler = RulesSampler(encounter, query, seed, network)
+            found = _counted(sampler, query, effort, fights, jobs, check)
+    stands_in = _STAND_IN * (not certain and query.policies != query.sampled_policies)
+    note = " ".join(filter(None, [unsolved.explanation, stands_in, found.note]))
+    return replace(found, note=note), network
+
+
+def _counted(
+    sampler: "RulesSampler",
+    query: Query,
+    effort: float,
+    fights: int | None,
+    jobs: int | None,
     check: Callable[[], None],
 ) -> Odds:
     """Count the results of fights between policies that have nothing to prove."""
-    from tiltyard.analysis.sampling.playouts import RulesSampler
+    from tiltyard.analysis.sampling.costs import with_costs
     from tiltyard.analysis.sampling.tally import Tally
     from tiltyard.jobs import open_executor, split
 
-    sampler = RulesSampler(encounter, query, seed)
-    sampler.learn(effort, check)
     scale = _COMPILED_SPEED_UP if sampler.is_compiled else 1
     most_fights = fights or round(max(effort, 1) * scale * _MOST_FIGHTS)
     # The first fights go singly, in case each of them is very long.
@@ -123,12 +151,10 @@ def _counted(
             enough = total.effort >= work and total.fights >= _FEWEST_FIGHTS
             if not fights and (enough or total.effort >= most_work):
                 break
-    return total.odds(query)
+    return with_costs(total.odds(query), query, total.costs, total.fights)
 
 
-def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> Odds:
-    from tiltyard.bots.learning.practice import learned
-
+def _with_actions(sampled: Odds, fight: Fight, query: Query, network: "Network | None") -> Odds:
     game, view = query.game, choosers_view(fight)
     if (
         sampled.actions
@@ -136,8 +162,7 @@ def _with_actions(sampled: Odds, fight: Fight, query: Query, effort: float) -> O
         or len(choices_in(query.position.question)) > _MOST_PLANNERS_SCORED
     ):
         return sampled
-    has_learned = bool(query.learners and sampled.fights)
-    bot = Bot(game, learned(game, query.sampled_policies, effort) if has_learned else None)
+    bot = Bot(game, network)
     seat = min(view.seats)
     side, scores = game.side_of[seat], bot.scores(view.position, seat)
     if not sampled.unknown:

@@ -105,11 +105,17 @@ def stand_in(game: AnyGame) -> Policy:
     return BEST if len(game.names) <= MOST_LEARNED else plain_style(game)
 
 
-def network_for(game: AnyGame, cancelled: Callable[[], bool] = bool) -> "Network | None":
+def network_for(
+    game: AnyGame, policies: Sequence[Policy] | None = None, cancelled: Callable[[], bool] = bool
+) -> "Network | None":
     """What the bot learns for playing, advising and reviewing a fight, unless that is a crowd."""
     from tiltyard.bots.learning.practice import checker, learned
 
-    return learned(game, check=checker(cancelled)) if len(game.names) <= MOST_LEARNED else None
+    return (
+        None
+        if len(game.names) > MOST_LEARNED
+        else learned(game, policies, check=checker(cancelled))
+    )
 
 
 def checked_effort(effort: float) -> float:

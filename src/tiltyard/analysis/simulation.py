@@ -5,14 +5,18 @@ from dataclasses import replace
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query, as_fight
+from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.analysis.sampling.fused import SolutionSampler
 from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.analysis.sampling.tally import Tally
+from tiltyard.analysis.solved_costs import with_solved_costs
+from tiltyard.bots.learning.practice import learned
 from tiltyard.engine.errors import InputError
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import Executor, Threads, job_count, open_executor, split
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.results import Odds
 
 MAX_FIGHTS = 10**10
@@ -32,6 +36,7 @@ def simulate(
     jobs: int | None = None,
     scheduler: str | None = None,
     max_states: int | None = None,
+    pace: Pace | None = None,
     progress: Callable[[int], None] | None = None,
 ) -> Odds:
     """Play `fights` fights on `jobs` cores (all, by default), which never changes the result.
@@ -54,6 +59,8 @@ def simulate(
         most = SolverBudget(DEFAULT_IN_PYTHON if max_states is None else max_states).max_states
         budget = min(most, fights // 4 if sampler.is_compiled else fights * _STATES_PER_FIGHT)
     found = answer(replace(query, max_states=budget))
+    if isinstance(found, Unsolved) and query.learners:
+        sampler = RulesSampler(fight.encounter, query, seed, learned(query.game, query.policies))
     executor: Executor
     play = (
         sampler.tally if isinstance(found, Unsolved) else SolutionSampler(found, query, seed).tally
@@ -61,7 +68,6 @@ def simulate(
     if isinstance(found, Unsolved) and not sampler.is_compiled:
         # Unless the bot plays, each fight has its own seed, and a batch may be of any size.
         size = _FIGHTS_SIDE_BY_SIDE if sampler.is_batched else min(1 + fights // (50 * jobs), 200)
-        sampler.learn()
         executor = open_executor(min(jobs, -(-fights // size)), scheduler)
     else:
         size = (
@@ -76,7 +82,8 @@ def simulate(
             if progress:
                 progress(batch.fights)
     if not isinstance(found, Unsolved):
-        return replace(total.odds(query), round_limit=None)
+        odds = replace(total.odds(query), round_limit=None)
+        return with_solved_costs(odds, query, found).at_pace(pace)
     stands_in = "best" in picks and "fast" not in picks
     note = f"{found.explanation} The self-taught bot plays for best." if stands_in else ""
-    return total.odds(query, note)
+    return with_costs(total.odds(query, note), query, total.costs, fights).at_pace(pace)

@@ -8,7 +8,7 @@ from tiltyard.engine.events import NEW_ROUND, Event
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
-from tiltyard.engine.stepping import advance
+from tiltyard.engine.stepping import Watch, advance
 
 ENDLESS = -2
 """Stands for the ending of a fight that its bots are seen to repeat for ever."""
@@ -21,17 +21,14 @@ class Playout(NamedTuple):
     """Where the fight ended, or was cut off."""
     rounds: int
     steps: int
-    moves: Mapping[str, int] = {}
-    """How many real choices the bots made, by how they pick: see `Policy.picks`."""
+    effort: int = 0
+    """A count of the bots' work, in which a choice that takes no thought is 1."""
 
     @property
     def end(self) -> Over | None:
         """How the fight ended, or None if it was cut off."""
         question = self.position.question
         return question if isinstance(question, Over) else None
-
-    def cost(self, of_a_move: Mapping[str, int]) -> int:
-        return sum(of_a_move[picks] * count for picks, count in self.moves.items())
 
 
 def any_of(actions: Sequence[Action], rng: Random) -> Action:
@@ -50,11 +47,10 @@ def play_out(
     dice: Mapping[int | None, Random],
     choose: Callable[[Position, Choice], Action],
     rounds: int = 0,
-    most_steps: int | None = None,
+    watch: Watch | None = None,
 ) -> Playout:
     """Play to the end or to the round limit. `dice` go by seat, and `rounds` have begun."""
-    last_round, usual_steps = limits(game, rounds)
-    most_steps = most_steps or usual_steps
+    last_round, most_steps = limits(game, rounds)
 
     def tell(event: Event) -> None:
         nonlocal rounds
@@ -74,5 +70,7 @@ def play_out(
             return Playout(position, rounds, steps)
         else:
             answer = tuple([choose(position, choice) for choice in choices_in(question)])
+        if watch:
+            watch(position, answer)
         position = advance(game, position, answer, tell)
     return Playout(position, rounds, most_steps)

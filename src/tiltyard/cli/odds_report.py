@@ -10,18 +10,28 @@ from rich.text import Text
 import tiltyard
 from tiltyard.cli.pictures import bar, columns, heading
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.wording import counted, margin_text, mean_figure, percent, score_figure
+from tiltyard.engine.wording import (
+    counted,
+    margin_text,
+    mean_figure,
+    percent,
+    score_figure,
+    side_label,
+)
 from tiltyard.files.encounter import Encounter
+from tiltyard.solver.costs import Costs
 from tiltyard.solver.results import MIX_ADVICE, Odds, in_the_mix
 
 _BAR_WIDTH = 24
-_MOST_ACTIONS = 12
+_MOST_ACTIONS, _MOST_COMBATANTS, _MOST_FIGURES = 12, 16, 3
 
 
 def odds_report(encounter: Encounter, odds: Odds) -> RenderableType:
     parts: list[RenderableType] = [heading(encounter), "", _outcomes(encounter.game, odds), ""]
     if odds.actions:
         parts += [*_actions(encounter.game, odds), ""]
+    if odds.costs and not odds.unknown:
+        parts += _costs(encounter.game, odds, odds.costs)
     return Group(*parts, *_small_print(odds))
 
 
@@ -106,21 +116,49 @@ def _actions(game: AnyGame, odds: Odds) -> Iterator[RenderableType]:
         yield Text(MIX_ADVICE, "dim")
 
 
+def _costs(game: AnyGame, odds: Odds, costs: Costs) -> Iterator[RenderableType]:
+    for side in game.sides[:1] if len(game.sides) == 2 else ():
+        if prospect := odds.prospect(game, side):
+            yield Text.assemble((f"For the {side_label(side)}: ", "dim"), (prospect, "bold"))
+    shown = list(costs.combatants.items())[:_MOST_COMBATANTS]
+    figures = costs.resources[:_MOST_FIGURES]
+    falls, dealt = bool(costs.anybody_falls), any(one.dealt for _, one in shown)
+    if not (falls or dealt or figures):
+        return
+    headings = [f">{one.replace('_', ' ')}" for one in figures]
+    table = columns("At the end", *["", ">falls"] * falls, *headings, *[">dealt"] * dealt)
+    for name, one in shown:
+        chance = bar(one.falls, _BAR_WIDTH // 2, "red"), Text(costs.figure(one.falls))
+        left = (mean_figure(one.ends_with[key]) if key in one.ends_with else "" for key in figures)
+        table.add_row(Text(name), *chance * falls, *left, *[mean_figure(one.dealt or 0)] * dealt)
+    yield table
+    if more := len(costs.combatants) - len(shown):
+        yield Text(f"  and {more} more, which --json lists", "dim")
+    yield ""
+
+
 def _small_print(odds: Odds) -> Iterator[Text]:
     if odds.rounds is not None:
         spread = f" ± {mean_figure(odds.rounds_error, 2)}" if odds.rounds_error else ""
         length = mean_figure(odds.rounds, 2) + spread
         fight = "was not cut off lasted" if odds.cut_off else "ends lasts"
         yield Text(f"A fight that {fight} {length} rounds on average.")
+        if odds.costs:
+            yield Text(odds.costs.time_at_the_table())
+            yield Text(f"That is at {odds.costs.pace}, which --pace sets.", "dim")
     elif not odds.cut_off:
         yield Text("No fight ends." if odds.method == "exact" else "None of these fights can end.")
     if odds.method == "exact":
         bound = f", to within {10.0 ** ceil(log10(odds.error)):.0e}" if odds.error else ""
         yield Text.assemble(("Exact", "bold green"), f" for the policies shown{bound}.")
+        if odds.costs and odds.costs.fights:
+            yield Text(odds.costs.basis(), "dim")
         return
     source = f" from {counted(odds.fights, 'fight')}" if odds.fights else ""
     margin = f"{margin_text(odds.error)} at 95%"
     yield Text.assemble(("Estimate", "bold yellow"), f"{source} by the policies shown, {margin}.")
+    if odds.costs and odds.costs.fights and not odds.unknown:
+        yield Text(odds.costs.basis(), "dim")
     if odds.cut_off:
         yield Text(odds.cut_off_note)
     if odds.note:

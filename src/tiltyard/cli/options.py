@@ -52,6 +52,10 @@ CommonPolicy = Annotated[
         "How all sides play in an estimate: fast (the default), best, random or a style.",
     ),
 ]
+PaceText = Annotated[
+    str | None,
+    option("--pace ROLL,DECISION", "The seconds that each takes at your table. By default 10,15."),
+]
 MaxStates = Annotated[
     int | None, option("--max-states N", "Estimate any fight with more states.", min=0)
 ]
@@ -209,6 +213,10 @@ def read_policies(
     unnamed = [side for side in game.sides if side not in policies]
     others = unnamed[1:] if for_bots else unnamed
     return {**(dict.fromkeys(others, common) if common else {}), **policies}
+
+
+def read_pace(text: str | None) -> "tiltyard.Pace":
+    return tiltyard.Pace() if text is None else tiltyard.Pace.read(text)
 
 
 def read_common_policy(text: str | None) -> str | None:

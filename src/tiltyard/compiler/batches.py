@@ -16,7 +16,7 @@ from tiltyard.rules import Rules
 from tiltyard.rules.state import State, frozen, unflattened
 
 _EDGES_AT_ONCE = 1 << 14
-_FIGHTS_AT_ONCE = 1 << 12
+_WORDS_OF_RESULTS = 1 << 17
 
 
 class Fork(NamedTuple):
@@ -26,6 +26,8 @@ class Fork(NamedTuple):
     side: int = 0
     actions: int = 0
     scene: Scene | None = None
+    is_narrowed: bool = False
+    """Whether it is a real choice, of which a policy has left only these actions."""
 
 
 class Walk:
@@ -168,14 +170,14 @@ def fork_of(instance: Instance, question: int) -> Fork:
     if question >= runtime.SCRATCH:
         source = instance.value(question)[-1]
         if isinstance(source, Narrowed):
-            return Fork(None, *source)
+            return Fork(None, source.side, source.actions, None, source.is_open)
         if isinstance(source, Sealed):
             return Fork()
         return Fork(scene=source) if isinstance(source, Scene) else Fork(source)
     if question >= runtime.ADDRESS:
         return Fork()
     actions, side = divmod(question, runtime.MOST_SIDES) if question > 0 else (1, 0)
-    return Fork(side=side, actions=actions)
+    return Fork(side=side, actions=actions, is_narrowed=question < 0)
 
 
 class Results(NamedTuple):
@@ -186,6 +188,9 @@ class Results(NamedTuple):
     rounds: Words
     """How many began after the start."""
     choices: Words
+    figures: Words
+    """Each fight's last figures. These and `entries` have a row for each fight."""
+    entries: Words
 
 
 def play(
@@ -195,19 +200,23 @@ def play(
 
     Each key seeds a stream: the table's dice, a spare, then each seat's dice and its choices.
     """
+    figures, seats = (instance[instance[one]] for one in (runtime.FIGURES, runtime.SEATS))
+    width = 3 + figures + runtime.COUNTS + 2 * seats
+    at_once = max(_WORDS_OF_RESULTS // width, 1)
     if not instance[runtime.STREAMS]:
-        instance[runtime.STREAMS] = instance.call("allocate", 4 * (_FIGHTS_AT_ONCE + len(keys)) + 1)
+        instance[runtime.STREAMS] = instance.call("allocate", at_once * width + 4 * len(keys) + 1)
     out, row, parts = instance[runtime.STREAMS] + 2 * len(keys), instance.row(start), []
-    seeds = out + 4 * _FIGHTS_AT_ONCE
+    seeds = out + at_once * width
     instance[seeds] = len(keys)
     words = np.array([key % 2**64 for key in keys], np.uint64).view(np.int32)
     instance.span(seeds + 1, len(words))[:] = words
     instance[runtime.LAST_ROUND] = min(rounds, runtime.LARGEST)
     instance[runtime.MOST_ASKED] = min(steps, runtime.LARGEST)
-    for first in range(numbers.start, numbers.stop, _FIGHTS_AT_ONCE):
-        count = min(_FIGHTS_AT_ONCE, numbers.stop - first)
+    for first in range(numbers.start, numbers.stop, at_once):
+        count = min(at_once, numbers.stop - first)
+        instance.span(out, width * count)[:] = 0
         instance.call("play", row, seeds, first, count, out)
-        parts.append(instance.span(out, 4 * count).reshape(-1, 4).copy())
+        parts.append(instance.span(out, width * count).reshape(-1, width).copy())
     instance[runtime.MOST_ASKED] = 0  # The instance may walk next.
-    endings, begun, _, choices = np.concatenate(parts).T
-    return Results(endings, begun, choices)
+    results, last, entries = np.split(np.concatenate(parts), [3, 3 + figures], axis=1)
+    return Results._make([*results.T, last, entries])

@@ -30,7 +30,7 @@ class Ingredients:
     def __init__(self, system: type[Rules[Any]]) -> None:
         self._found: list[Any] = []
         self._places: dict[Any, int] = {}
-        self._facts: list[Any] = [package_digest(), sys.version]
+        self._facts: list[Any] = [package_digest(), sys.version, system.damage_figure]
         owners: list[Any] = owners_of(system)
         for owner in owners:
             figures = [(name, one.is_number, one.vital) for name, one in owner.figures.items()]

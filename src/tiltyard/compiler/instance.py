@@ -14,6 +14,7 @@ from tiltyard.compiler import NotCompiledError, questions, runtime
 from tiltyard.compiler.machine_code import LeftAtExit, engine, machine_code_of
 from tiltyard.compiler.runtime import ADDRESS, FALSE, HEADER, LARGEST, MISSING, TRUE
 from tiltyard.compiler.sources import owners_of
+from tiltyard.engine.health import health_of
 from tiltyard.engine.prompts import Scene
 from tiltyard.rules import Combatant, Rules
 from tiltyard.rules.figures import Limits
@@ -26,6 +27,8 @@ Styles = Sequence[tuple[str, int] | Callable[[Sequence[Any]], Sequence[Any]] | N
 """Each side's style with its number, or in a walk, a function that keeps some of its actions."""
 Scenes = Callable[[Scene], Sequence[tuple[Any, float]]]
 """Gives a scene's results, with their chances if they are to be drawn."""
+SceneCounts = Callable[[Scene], Sequence[float]]
+"""Gives the mean rolls and decisions within a scene whose result is drawn."""
 
 _FIRST_TABLE = 1 << 12
 _ROOMY_HEAP = 1 << 24
@@ -67,7 +70,14 @@ class _Store(LeftAtExit, wasmtime.Store):
 class Instance:
     """Raises `NotCompiledError` wherever the rules have to be run in Python instead."""
 
-    def __init__(self, rules: Rules[Any], styles: Styles, scenes: Scenes) -> None:
+    def __init__(
+        self,
+        rules: Rules[Any],
+        styles: Styles,
+        scenes: Scenes,
+        scene_counts: SceneCounts = lambda scene: (0, 0),
+    ) -> None:
+        self._scene_counts = scene_counts
         if isinstance(program := machine_code_of(type(rules)), NotCompiledError):
             raise NotCompiledError(*program.args)
         self._rules, self._program, self._scenes = rules, program, scenes
@@ -214,7 +224,8 @@ class Instance:
                 with _refusing():
                     scene = staged(*arguments)
                 # The solver's own errors, such as a spent budget, are passed on as they are.
-                function, arguments = questions.chance_table, [self._scenes(scene), scene]
+                arguments = [self._scenes(scene), self._scene_counts(scene), scene]
+                function = questions.chance_table
             with _refusing():
                 if self.questions > _MOST_QUESTIONS:
                     raise MemoryError("it needs Python too often")
@@ -232,6 +243,11 @@ class Instance:
         self[runtime.MASK] = _FIRST_TABLE - 1
         game, *seats = map(self.word, (rules, *rules.combatants))
         self[runtime.SEATS] = self.kept(tuple(rules.combatants))
+        health = health_of(rules)
+        self[runtime.HARM], self[runtime.ACTING] = (
+            health.harm if health else 0,
+            game + slots["acting"],
+        )
         self._lay_out_owner(game, type(rules), twin.limits)
         for seat, record in enumerate(seats):
             one = twin.combatants[seat]

@@ -8,8 +8,10 @@ from typing import Any
 from tiltyard.compiler.runtime import (
     ADDRESS,
     ASKED,
+    BLAMED,
     CARRIED,
     CHOSEN,
+    COUNTS,
     ENDLESS,
     FIGURES,
     FINISHED,
@@ -17,11 +19,14 @@ from tiltyard.compiler.runtime import (
     FUEL,
     HEADER,
     ITEMS,
+    LARGEST,
+    LEDGER,
     MERGING,
     MISSING,
     MOST_EXITS,
     MOST_SIDES,
     MOST_TURNS_OF_A_LOOP,
+    OLD,
     QUESTION,
     QUEUE,
     RESTED,
@@ -74,6 +79,7 @@ def load(cells: int) -> None:
     for place in range(width):
         M[M[figures + place + HEADER]] = M[cells + place]
     M[TOP], M[TAPE], M[USED], M[ROUNDS] = SCRATCH, M[cells + width], 0, 0
+    M[OLD] = LARGEST
 
 
 def save(cells: int) -> None:
@@ -93,7 +99,7 @@ def give(answer: int) -> None:
 
 @inline
 def step() -> Any:
-    M[STOP], M[FUEL] = 0, MOST_TURNS_OF_A_LOOP
+    M[STOP], M[FUEL], M[BLAMED] = 0, MOST_TURNS_OF_A_LOOP, 0
     take_step()
     return M[STOP]
 
@@ -209,11 +215,14 @@ def advance(rows: int, count: int, answers: int, each: int) -> int:
 
     These rows have no header, and have two more words: the ending or -1, and the rounds begun.
     An answer is `each` words, since plans take one for each planner. One of -1 is left out.
+    If there is a `LEDGER`, it gets the entries of each row in turn.
     """
     width, M[SKIPS_MENUS] = M[M[FIGURES]], 1
     for number in range(count):
         row, answer = rows + number * (width + 4), answers + number * each
         load(row)
+        if M[LEDGER]:
+            M[OLD] = M[M[TAPE]]
         if M[answer] >= 0:
             give(answer_to(M[row + width + 1], answer, each))
         run_on(row)
@@ -221,9 +230,22 @@ def advance(rows: int, count: int, answers: int, each: int) -> int:
             trap()
         M[row + width + 2], M[row + width + 3] = -1, M[row + width + 3] + M[ROUNDS]
         if M[STOP] == FINISHED:
-            M[row + width + 2] = M[WINNER]
+            save(row)
+            M[row + width], M[row + width + 1], M[row + width + 2] = (), 0, M[WINNER]
         else:
             M[row + width], M[row + width + 1] = kept(M[TAPE]), M[QUESTION]
+        if M[LEDGER]:
+            M[LEDGER] += COUNTS + 2 * M[M[SEATS]]
+    return count
+
+
+def merge_rows(rows: int, count: int, extra: int, each: int) -> int:
+    """Have such rows forget what a walk that is `MERGING` does."""
+    for number in range(count):
+        load(rows + number * (M[M[FIGURES]] + 4))
+        M[FUEL] = MOST_TURNS_OF_A_LOOP
+        merge()
+        save(rows + number * (M[M[FIGURES]] + 4))
     return count
 
 
@@ -277,12 +299,18 @@ def shortlisted(me: int, menu: int) -> int:
 
 
 def play(row: int, keys: int, number: int, count: int, out: int) -> int:
-    """Play numbered fights, each to its end or a limit, and write four words about each."""
+    """Play numbered fights, each to its end or a limit.
+
+    Write three words about each, then its last figures, and then its ledger, which must be clear.
+    """
+    width = M[M[FIGURES]]
     for fight in range(count):
+        at = out + fight * (3 + width + COUNTS + 2 * M[M[SEATS]])
         for stream in range(M[keys]):
             seed(M[STREAMS] + 2 * stream, keys + 1 + 2 * stream, number + fight)
         load(row + HEADER)
         M[ASKED], M[CHOSEN], M[WINNER], silent = 0, 0, -1, 0
+        M[LEDGER], M[OLD] = at + 3 + width, M[M[TAPE]]
         while step() == RESTED:
             M[TAPE], M[USED], silent = (), 0, 0 if M[USED] else silent + 1
             if silent == MOST_SILENT_STEPS:
@@ -291,6 +319,7 @@ def play(row: int, keys: int, number: int, count: int, out: int) -> int:
                 save(M[SAVED] + HEADER)
         if M[STOP] == ENDLESS:
             trap()
-        at = out + 4 * fight
-        M[at], M[at + 1], M[at + 2], M[at + 3] = M[WINNER], M[ROUNDS], M[ASKED], M[CHOSEN]
+        M[at], M[at + 1], M[at + 2] = M[WINNER], M[ROUNDS], M[CHOSEN]
+        save(at + 3)
+    M[LEDGER] = 0
     return count

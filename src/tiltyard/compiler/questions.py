@@ -7,7 +7,7 @@ from itertools import accumulate, islice, product
 from math import prod
 from typing import Any, NamedTuple
 
-from tiltyard.compiler.runtime import LARGEST, MOST_EXITS
+from tiltyard.compiler.runtime import LARGEST, MOST_EXITS, ONE
 from tiltyard.rules import Rules
 from tiltyard.rules.flow import as_dice
 
@@ -15,15 +15,22 @@ _LONGEST_ITERATOR = 100_000
 _MOST_BITS = 1024
 
 
-def chance_table(chances: Sequence[tuple[Any, float]], source: Any) -> tuple[Any, ...]:
-    """Pair some results with the draw below which each falls, and with their dice or scene."""
+def chance_table(
+    chances: Sequence[tuple[Any, float]], counts: Sequence[float], source: Any
+) -> tuple[Any, ...]:
+    """Pair some results with the draw below which each falls, and with their dice or scene.
+
+    `counts` are the rolls and the decisions that it takes to get one.
+    """
     top = LARGEST - 1
     limits = [min(round(top * reached), top) for reached in accumulate(one for _, one in chances)]
-    return tuple(result for result, _ in chances), (*limits[:-1], top), source
+    results = tuple(result for result, _ in chances)
+    return results, (*limits[:-1], top), *(round(ONE * one) for one in counts), source
 
 
 def dice_table(given: Any) -> tuple[Any, ...]:
-    return chance_table(as_dice(given).chances, as_dice(given))
+    dice = as_dice(given)
+    return chance_table(dice.chances, (dice.count > 0, 0), dice)
 
 
 def scene_table(*arguments: Any) -> None:
@@ -58,6 +65,8 @@ def bits_of(items: object) -> tuple[int, ...] | bool:
 class Narrowed(NamedTuple):
     side: int
     actions: int
+    is_open: bool
+    """Whether there was more than one action to begin with."""
 
 
 def kept_actions(
@@ -66,7 +75,7 @@ def kept_actions(
     """List the places of the options that a side considers, as a table lists its results."""
     moves = [rules.move_for(option) for option in options]
     places = tuple(map(moves.index, keeps(moves)))
-    return places, (), Narrowed(side, len(places))
+    return places, (), Narrowed(side, len(places), len(moves) > 1)
 
 
 class Sealed(NamedTuple):

@@ -47,7 +47,10 @@ COMBINING = 29
 """In a walk that goes on through sealed plans, the function that lists their combinations."""
 SKIPS_MENUS, SEALED = 30, 31
 """Whether a step stops at sealed plans without listing them, and else its planners and menus."""
-PASSED = 32
+LEDGER, OLD, BLAMED, ACTING, HARM = range(32, 37)
+"""For a fight's costs: where entries go, how many of the tape's answers have been entered, who is
+to blame for damage, the address of the figure `acting`, and what damage adds to health."""
+PASSED = 37
 """The first of the words that a call to or from Python passes, and then its result."""
 
 # Why a step has stopped.
@@ -62,6 +65,9 @@ TUPLE, LIST, ITERATOR, CALL, ROW = range(5)
 # The header of an object, whose first word is its truth. A figure has one too.
 OWNER, DICE, SEAT, SIDE, LISTED, BITS, ATTRIBUTES = range(1, 8)
 LEAST, MOST, ZERO, OUT, FIGURE_WORDS = range(1, 6)
+
+COUNTS, ONE = 3, 1 << 10
+"""A ledger begins with so many counts, in which this stands for 1. A scene adds fractions."""
 
 MOST_TURNS_OF_A_LOOP = 5_000_000
 MOST_EXITS = 1 << 18
@@ -652,8 +658,10 @@ def fetch(value: int, slot: int, getter: Any) -> Any:
 
 
 @inline
-def set_figure(owner: int, value: int, slot: int, number: int, other: int, vital: int) -> None:
-    """The last three say whether any owner has this figure as a number, as no number, as vital.
+def set_figure(
+    owner: int, value: int, slot: int, number: int, other: int, vital: int, health: int
+) -> None:
+    """The last four say whether any owner has it as a number, as no number, as vital, as health.
 
     A figure that is no number has no `LEAST`. One that is not vital has a spare for `OUT`.
     """
@@ -666,20 +674,57 @@ def set_figure(owner: int, value: int, slot: int, number: int, other: int, vital
         M[figure] = copied(TUPLE, value, 0) if value >= SCRATCH and M[value + KIND] else value
     else:
         held = least(greatest(whole(value), M[figure + LEAST]), M[figure + MOST])
+        if health and M[OLD] < 0:
+            enter_damage(owner, M[HARM] * (M[figure + ZERO] + held - M[figure]))
         if vital and (held == 0 or M[figure] == M[figure + ZERO]):
             M[M[figure + OUT]] = FALSE + (held == 0)
         M[figure] = M[figure + ZERO] + held
+
+
+# The ledger, which is as in `bots/learning/ledger.py`.
+
+
+@inline
+def is_new() -> Any:
+    """Whether the answer that was just taken is to be entered."""
+    return M[USED] > M[OLD]
+
+
+@inline
+def enter(rolls: int, decisions: int) -> None:
+    M[OLD] = -1
+    M[M[LEDGER]] += rolls
+    M[M[LEDGER] + 1] += decisions
+
+
+def enter_damage(victim: int, damage: int) -> None:
+    dealer = M[BLAMED] or M[M[ACTING]]
+    if damage > 0 and owner_of(dealer) > 1 and M[dealer + SIDE] != M[victim + SIDE]:
+        M[M[LEDGER] + COUNTS + M[dealer + SEAT]] += damage
+    elif damage > 0 and not M[BLAMED]:
+        M[M[LEDGER] + COUNTS + M[M[SEATS]] + M[victim + SEAT]] += damage
+
+
+@inline
+def blame(one: int) -> None:
+    if owner_of(one) < 2:
+        trap()
+    M[BLAMED] = one
 
 
 # The verbs. `TAPE` holds the answers that the step has been given.
 
 
 def roll(me: int, table: int) -> Any:
-    """A dice table holds the readings, the draw below which each falls, and the dice."""
+    """A dice table holds the readings, the draw below which each falls, counts, and the dice."""
     if M[USED] < M[M[TAPE]]:
-        return replayed()
+        reading = replayed()
+        if rarely(is_new()):
+            enter(item(table, 2), item(table, 3))
+        return reading
     if not plays_on():
         return stop_to_ask(table)
+    enter(item(table, 2), item(table, 3))
     stream = 4 * M[me + SEAT] + 4 if owner_of(me) > 1 else 0
     drawn, limits = random(M[STREAMS] + stream, LARGEST - 1), item(table, 1)
     # This is the place if all readings are as likely.
@@ -693,14 +738,18 @@ def roll(me: int, table: int) -> Any:
 
 def pick(me: int, options: int) -> Any:
     if M[USED] < M[M[TAPE]]:
-        return replayed()
+        picked = replayed()
+        if rarely(is_new()):
+            enter(0, ONE * (M[as_list(options)] > 1))
+        return picked
     if owner_of(me) > 1 and OBJECTS <= (keeps := item(M[STYLES], M[me + SIDE])) < SCRATCH:
         return stop_to_ask(ask(keeps, options, MISSING))
-    place = pick_freely(me, options)
+    place, count = pick_freely(me, options), M[as_list(options)]
     if plays_on():
+        enter(0, ONE * (count > 1))
         return place
-    count = M[as_list(options)]
-    return stop_to_ask(-1 - place if place >= 0 else count * MOST_SIDES + M[me + SIDE])
+    is_styled = place >= 0 and count > 1
+    return stop_to_ask(-1 - place if is_styled else count * MOST_SIDES + M[me + SIDE])
 
 
 @inline
@@ -719,6 +768,8 @@ def pick_all(planners: int, menus: int) -> Any:
         menu = as_list(item(menus, place))
         picked = item(picks, place) if picks else pick_freely(item(planners, place), menu)
         push(plans, index(menu, picked))
+        if is_new():
+            enter(0, ONE * (M[menu] > 1))
     return plans
 
 

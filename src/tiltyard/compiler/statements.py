@@ -166,7 +166,9 @@ class Lowering(wat.Writer):
                 taking, held = self.held(*(self.runtime("item", items, one) for one in places))
                 return sets + taking + "".join(map(self.assign, targets, held))
             case ast.Attribute(owner, name) if name in self.program.figures:
-                facts = map(number, (self.program.slot(name), *self.program.figures[name]))
+                is_health = name == self.program.system.damage_figure
+                kinds = *self.program.figures[name], is_health
+                facts = map(number, (self.program.slot(name), *kinds))
                 return drop(self.runtime("set_figure", self.value(owner), value, *facts))
             case ast.Subscript(items, place):
                 return drop(self.runtime("set_item", self.value(items), self.value(place), value))

@@ -1,6 +1,6 @@
 """Walking a game with its scenes entered and left, so that callers see only plain questions."""
 
-from collections.abc import Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable
 from itertools import product
 from typing import Any, cast
 
@@ -9,6 +9,9 @@ from tiltyard.engine.events import Staged, Tell, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Machine, Over, Plans, Question, Result, Roll, Scene
+
+Watch = Callable[[Position, Any], object]
+"""It is shown each position of a fight, with the answer that is about to be given there."""
 
 
 def begin(game: AnyGame, tell: Tell) -> Position:

@@ -60,6 +60,17 @@ def margin_text(error: float) -> str:
     return f"±{counted(float(f'{100 * error:.2g}'), 'point')}"
 
 
+def times_in(chance: float) -> str:
+    """A chance as people say it, such as "3 times in 4" or "1 time in 20"."""
+    if chance >= 0.97:
+        return "nearly every time" if chance < 1 - _ROUNDING_NOISE else "every time"
+    if chance < 0.15:
+        return f"1 time in {float(f'{1 / chance:.1g}'):.0f}" if chance > 0.002 else "hardly ever"
+    fractions = [(round(chance * whole), whole) for whole in (2, 3, 4, 5, 6, 10)]
+    part, whole = min([*fractions, (19, 20)], key=lambda one: abs(one[0] / one[1] - chance))
+    return "half the time" if whole == 2 else f"{counted(part, 'time')} in {whole}"
+
+
 def side_label(side: str) -> str:
     """A side may be called "dead" or "host", so its name never stands alone."""
     return f"“{side}” side"

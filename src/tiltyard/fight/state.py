@@ -7,7 +7,7 @@ from tiltyard.engine.events import NEW_ROUND, Event, Line, Names, Staged, Tell
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll, choices_in
-from tiltyard.engine.stepping import advance
+from tiltyard.engine.stepping import Watch, advance
 from tiltyard.files.encounter import Encounter
 
 _MOST_FORCED_STEPS = 10_000
@@ -58,19 +58,23 @@ class NoDice(NamedTuple):
         return f"{roller} has no dice to roll {self.purpose}".rstrip() + "."
 
 
-def past_forced_choices(game: AnyGame, position: Position, tell: Tell) -> Position:
+def past_forced_choices(
+    game: AnyGame, position: Position, tell: Tell, watch: Watch | None = None
+) -> Position:
     """Take every choice that has only one action, and every roll of no dice."""
     for _ in range(_MOST_FORCED_STEPS):
         question = position.question
+        choices = choices_in(question)
         if isinstance(question, Roll) and not question.dice.count:
             tell(NoDice(question.seat, question.purpose))
-            position = advance(game, position, question.dice.read(()), tell)
-            continue
-        choices = choices_in(question)
-        if isinstance(question, Roll | Over) or any(len(c.actions) > 1 for c in choices):
+            answer = question.dice.read(())
+        elif isinstance(question, Roll | Over) or any(len(c.actions) > 1 for c in choices):
             return position
-        forced = tuple(choice.actions[0] for choice in choices)
-        answer = forced if isinstance(question, Plans) else forced[0]
+        else:
+            forced = tuple(choice.actions[0] for choice in choices)
+            answer = forced if isinstance(question, Plans) else forced[0]
+        if watch:
+            watch(position, answer)
         position = advance(game, position, answer, tell)
     return position._replace(question=Over(None, "Nobody can change anything more."))
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.query import stand_in
-from tiltyard.analysis.sampling.tally import EFFORT_OF_A_MOVE, margin, wilson_interval
+from tiltyard.analysis.sampling.tally import margin, wilson_interval
 from tiltyard.bots.worlds import Worlds, worlds_behind
 from tiltyard.engine.errors import listing
 from tiltyard.engine.events import ignore
@@ -126,7 +126,7 @@ def _estimate(stretch: Stretch, place: StatePair | None, unsolved: Unsolved) -> 
         position = players[0].pick(trials, openings.positions, openings.chances)
         for number, game in enumerate(games):
             fight = players[number].play(trials, position)
-            effort += fight.cost(EFFORT_OF_A_MOVE)
+            effort += fight.effort
             cut_off += fight.end is None
             if fight.end is None or fight.end.winner != game.sides[0]:
                 break

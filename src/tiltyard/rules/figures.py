@@ -158,7 +158,7 @@ def _check(cls: type[Any], name: str, declared: Declaration) -> None:
 class Limits:
     """What one figure of one combatant, or of the game, may be set to."""
 
-    __slots__ = ("declared", "kind", "least", "most", "name", "vital")
+    __slots__ = ("declared", "kind", "least", "most", "name", "vital", "watch")
 
     def __init__(self, name: str, declared: Declaration, game: Any, first: Any) -> None:
         # A resource's own bounds are those of its sheet.
@@ -167,6 +167,8 @@ class Limits:
         self.least = least(game) if callable(least) else least
         self.most = most(game) if callable(most) else most
         self.kind = type(declared.start) if declared.is_number else None
+        self.watch: Callable[[int, int, int], None] | None = None
+        """It is told the owner's seat, and the figure before and after each change."""
 
     def set(self, values: dict[str, Any], value: Any) -> None:
         if self.kind is None:
@@ -179,6 +181,8 @@ class Limits:
             value = self.least
         elif self.most is not None and value > self.most:
             value = self.most
+        if self.watch:
+            self.watch(values["seat"], values[self.name], value)
         # Somebody who has fled does not come back for taking a wound.
         if self.vital and not (value and values[self.name]):
             values["out"] = not value

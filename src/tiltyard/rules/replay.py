@@ -42,6 +42,10 @@ _MAY_NOT_END = re.compile(
 """A `while`, an endless iterator, or a `for` that adds to its own list."""
 
 
+Blow = tuple[int | None, int, int, int]
+"""The seat that is to blame if any is, the victim's, and its health before and after."""
+
+
 class Said(NamedTuple):
     text: str
 
@@ -133,6 +137,12 @@ class Replay:
         self._plans: Sequence[Move] = ()
         self._used = self._lines = 0
         self._stopped = self._counted = False
+        self.blows: list[Blow] | None = None
+        """If this is a list, the changes of health that follow the last answer are added to it."""
+        self._blamed: Combatant | None = None
+        for one in rules.combatants:
+            if health := one.limits.get(rules.damage_figure):
+                health.watch = self._note_blow
         vars(rules)["_answers"] = self
         self.first = self.snapshot()
 
@@ -220,7 +230,7 @@ class Replay:
         self.rules.pass_turn()
 
     def _call(self, function: Callable[..., None], *arguments: Any) -> bool:
-        self.running, self._counted = True, False
+        self.running, self._counted, self._blamed = True, False, None
         try:
             self.watched(function, *arguments)
         except _Stop:
@@ -299,6 +309,18 @@ class Replay:
     def count_round(self) -> None:
         self._counted = True
         self._tell(NEW_ROUND)
+
+    def blame(self, one: Any) -> None:
+        if not isinstance(one, Combatant):
+            raise TypeError(f"blame needs a combatant, and not {one!r}")
+        self._blamed = one
+
+    def _note_blow(self, victim: int, before: int, after: int) -> None:
+        if self.blows is not None and self._used == len(self._given):
+            acting, side_of = self.rules.acting, self.rules.side_of
+            is_foe = acting and side_of[acting.seat] != side_of[victim]
+            dealer = self._blamed or (acting if is_foe else None)
+            self.blows.append((dealer.seat if dealer else None, victim, before, after))
 
     def end(self, result: Any) -> NoReturn:
         vars(self.rules).update(next_step=(RESULT, result))

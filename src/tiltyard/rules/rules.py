@@ -24,7 +24,7 @@ from tiltyard.rules.figures import (
     in_play,
 )
 from tiltyard.rules.flow import Flow
-from tiltyard.rules.replay import OVER, Replay
+from tiltyard.rules.replay import OVER, Blow, Replay
 from tiltyard.rules.resuming import questions_answered, resumed
 from tiltyard.rules.state import State, from_json, to_json
 
@@ -180,6 +180,17 @@ class Rules(Flow[C]):
         if not replay.unlisted:
             self._remember(after, replay.pending.question)
         return after
+
+    def blows(self, state: State, answer: Any) -> list[Blow]:
+        """List the changes in anybody's health that follow an answer."""
+        replay, blows = self._replay, list[Blow]()
+        self.prompt(state)  # To find this may replay earlier blows.
+        replay.blows = blows
+        try:
+            self.step(state, answer, ignore)
+        finally:
+            replay.blows = None
+        return blows
 
     def _remember(self, state: State, question: Prompt) -> Prompt:
         if len(self._questions) > _REMEMBERED_QUESTIONS:

@@ -1,7 +1,7 @@
 """The solver's walk as machine code, for rules that can be compiled."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from tiltyard.rules.state import State, frozen, unflattened
 from tiltyard.solver.budget import SolverBudget
 from tiltyard.solver.census import Census
 from tiltyard.solver.graph import Graph, Ints, PatternTable, crowding, merger
-from tiltyard.solver.index import Digests, cell_digest, finder, row_digest, settled
+from tiltyard.solver.index import Digests, Index, cell_digest, row_digest, settled
 from tiltyard.solver.patterns import Floats
 from tiltyard.solver.policy import Policy
 from tiltyard.solver.scenes import SceneLibrary, ScenePattern
@@ -61,7 +61,7 @@ def compiled_walk(
     del arrays
     digests = np.pad(digests, ((endings, 0), (0, 0)))
     return Graph(
-        finder(game, digests, by_rows=True),
+        Index(game, digests, by_rows=True),
         state_of,
         digests,
         endings,
@@ -131,14 +131,16 @@ class _Walker:
             targets = self._in_series(number, walk, targets)
         patterns, exits = map(np.concatenate, zip(*found, strict=True))
         width = len(game.names) * len(game.combatant_figures) + len(game.figures) + 1
-        columns = [_coded(walk.column(place)) for place in range(width)]
-        values = [list(map(walk.instance.value, words)) for words, _ in columns]
+        columns = _columns(map(walk.column, range(width)), walk.instance.value)
         del walk, batches, found, prices
-        states = _states(game, number, values, [codes for _, codes in columns])
-        return _Fight(*states, patterns, exits, targets, rounds)
+
+        def state_of(node: int) -> State:
+            return unflattened([values[codes[node]] for values, codes in columns], game.first_state)
+
+        return _Fight(state_of, _digests(number, columns), patterns, exits, targets, rounds)
 
     def _pattern(self, game: Rules[Any], walk: Walk, question: int) -> int:
-        dice, side, actions, scene = walk.fork(question)
+        dice, side, actions, scene, _ = walk.fork(question)
         if not (dice or actions or scene):
             return self.table.of_plans(walk.menus(question))
         if scene:
@@ -188,21 +190,27 @@ class _Prices:
         return patterns, exits, np.float64(self._weight) * exits + costs
 
 
-def _states(
-    game: Rules[Any], number: int, values: list[list[Any]], codes: list[Ints]
-) -> tuple[Callable[[int], State], Digests]:
-    """Read and digest the nodes' states, given each column's values and each node's code there."""
-    values = [*(list(map(frozen, column)) for column in values[:-1]), values[-1]]
-    digests = np.tile(np.array(row_digest(number, ()), np.uint64), (len(codes[0]), 1))
-    for place, column in enumerate(values):
-        cells = np.array([cell_digest(place, value) for value in column], np.uint64).reshape(-1, 2)
-        digests += cells.take(codes[place], axis=0)
+_Columns = list[tuple[list[Any], Ints]]
+"""For each cell of a state, the values that it takes, and which of them each node has."""
 
-    def state_of(node: int) -> State:
-        row = [column[its[node]] for column, its in zip(values, codes, strict=True)]
-        return unflattened(row, game.first_state)
 
-    return state_of, digests
+def _columns(words: Iterable[Ints], value: Callable[[int], Any]) -> _Columns:
+    """Read states a cell at a time. The last cell is the answers."""
+    *figures, answers = ((list(map(value, met)), codes) for met, codes in map(_coded, words))
+    return [*((list(map(frozen, values)), codes) for values, codes in figures), answers]
+
+
+def _digests(number: int, columns: _Columns) -> Digests:
+    digests = np.tile(np.array(row_digest(number, ()), np.uint64), (len(columns[0][1]), 1))
+    for place, (values, codes) in enumerate(columns):
+        cells = np.array([cell_digest(place, value) for value in values], np.uint64).reshape(-1, 2)
+        digests += cells.take(codes, axis=0)
+    return digests
+
+
+def digests_of(rows: Ints, value: Callable[[int], Any]) -> Digests:
+    """Digest some states of a single fight, which machine code holds as these rows."""
+    return _digests(0, _columns(rows.T, value))
 
 
 def _coded(words: Ints) -> tuple[list[int], Ints]:

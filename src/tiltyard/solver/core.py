@@ -12,18 +12,32 @@ import numpy as np
 from tiltyard.solver.graph import Ints
 from tiltyard.solver.patterns import Floats, Mask
 
-_SMALL_LOOP = 256
+SMALL_LOOP = 256
 """Where no component is larger, SuperLU's search for a good order costs more than it saves."""
 _MOST_HUBS = 1500
 """So many can be left to the end of an elimination, even if each then leads to all the others."""
 
 
-def _components(size: int, tails: Ints, heads: Ints) -> Ints:
+def components(size: int, tails: Ints, heads: Ints) -> Ints:
+    """Number the strong components, so that no step leads to a higher number."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import connected_components
 
     links = csr_array((np.ones(len(tails)), (tails, heads)), (size, size))
     return np.asarray(connected_components(links, connection="strong")[1])
+
+
+def factorised(size: int, tails: Ints, heads: Ints, chances: Floats, is_in_order: bool) -> Any:
+    """LU-factorise I - P for some steps P. They are in order if that is nearly triangular."""
+    from scipy.sparse import csc_array
+    from scipy.sparse.linalg import splu
+
+    diagonal = np.arange(size)
+    places = np.concatenate([diagonal, tails]), np.concatenate([diagonal, heads])
+    system = csc_array((np.concatenate([np.ones(size), -chances]), places), shape=(size, size))
+    order: dict[str, Any] = {"permc_spec": "NATURAL", "diag_pivot_thresh": 0} if is_in_order else {}
+    # Supernodes only cost time in so sparse a system.
+    return splu(system, relax=1, panel_size=1, **order)
 
 
 class Core:
@@ -46,12 +60,12 @@ class Core:
         kept = np.flatnonzero(in_core[sources] & (chances > 0))
         nodes, place = np.flatnonzero(in_core), np.cumsum(in_core) - 1
         tails, heads, chances = place[sources[kept]], place[targets[kept]], chances[kept]
-        component = loops = _components(len(nodes), tails, heads)
-        if np.bincount(loops).max() > _SMALL_LOOP and 0 < (hubs := hubs[nodes]).sum() <= _MOST_HUBS:
+        component = loops = components(len(nodes), tails, heads)
+        if np.bincount(loops).max() > SMALL_LOOP and 0 < (hubs := hubs[nodes]).sum() <= _MOST_HUBS:
             # SuperLU orders long rows very badly. Few loops are left if those rows go last.
-            loops = _components(len(nodes), tails[~hubs[tails]], heads[~hubs[tails]])
+            loops = components(len(nodes), tails[~hubs[tails]], heads[~hubs[tails]])
             loops = np.where(hubs, loops.max() + hubs.cumsum(), loops)
-        self._is_in_order = np.bincount(loops).max() <= _SMALL_LOOP
+        self._is_in_order = np.bincount(loops).max() <= SMALL_LOOP
         # Components are numbered last first, so in this order the system is nearly triangular.
         order = len(nodes) - 1 - np.argsort(loops[::-1], kind="stable")
         place[order] = np.arange(len(order))
@@ -67,19 +81,8 @@ class Core:
 
     def factors(self) -> Any:
         """LU-factorise I - P for the core's steps P. Give None if rounding has made it singular."""
-        from scipy.sparse import csc_array
-        from scipy.sparse.linalg import splu
-
-        (tails, heads, chances), size = self.steps, len(self.nodes)
-        diagonal = np.arange(size)
-        places = np.concatenate([diagonal, tails]), np.concatenate([diagonal, heads])
-        system = csc_array((np.concatenate([np.ones(size), -chances]), places), shape=(size, size))
-        order: dict[str, Any] = {}
-        if self._is_in_order:
-            order = {"permc_spec": "NATURAL", "diag_pivot_thresh": 0}
         try:
-            # Supernodes only cost time in so sparse a system.
-            return splu(system, relax=1, panel_size=1, **order)
+            return factorised(len(self.nodes), *self.steps, self._is_in_order)
         except RuntimeError:
             return None
 

@@ -1,6 +1,6 @@
 """Finding a state's node by a 128-bit digest, which is the same in every run."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from typing import Any
@@ -61,15 +61,18 @@ def settled(game: AnyGame, state: Any) -> SeriesState | int:
     return settled(game, game.following(state)) if game.games[number + 1 :] else 0
 
 
-def finder(game: AnyGame, digests: Digests, by_rows: bool) -> Callable[[Hashable], int | None]:
-    """Make the function from a state to its node. `by_rows` says how the digests were made."""
-    order = np.argsort(digests[:, 0])
-    firsts = digests[order, 0]
+class Index:
+    """Call it with a state to get its node. `by_rows` says how the digests were made."""
 
-    def find(state: Any) -> int | None:
-        wanted: Any
-        if not by_rows:
-            wanted = text_digests([state]).ravel()
+    def __init__(self, game: AnyGame, digests: Digests, by_rows: bool) -> None:
+        self._game, self._digests, self.by_rows = game, digests, by_rows
+        self._order = np.argsort(digests[:, 0])
+        self._firsts = digests[self._order, 0]
+
+    def __call__(self, state: Any) -> int | None:
+        game = self._game
+        if not self.by_rows:
+            wanted = text_digests([state])
         elif not isinstance(state, tuple):
             return None
         elif isinstance(found := settled(game, state), int):
@@ -77,12 +80,13 @@ def finder(game: AnyGame, digests: Digests, by_rows: bool) -> Callable[[Hashable
         else:
             rules: Any = game.games[found.number] if isinstance(game, Series) else game
             row = flattened(found.state, len(rules.combatant_figures))
-            wanted = list(map(np.uint64, row_digest(found.number, row)))
-        place = int(firsts.searchsorted(wanted[0])) if len(wanted) else len(firsts)
-        while place < len(firsts) and firsts[place] == wanted[0]:
-            if digests[order[place], 1] == wanted[1]:
-                return int(order[place])
-            place += 1
-        return None
+            wanted = np.array([row_digest(found.number, row)], np.uint64)
+        return next((node for node in self.nodes(wanted).tolist() if node >= 0), None)
 
-    return find
+    def nodes(self, wanted: Digests) -> NDArray[np.intp]:
+        """Give the node that has each of some digests, or else -1."""
+        places = self._firsts.searchsorted(wanted[:, 0])
+        # Two states may share their first word. That three do is as unlikely as sharing both.
+        nodes = self._order.take([places, places + 1], mode="clip")
+        fits = (self._digests[nodes] == wanted).all(axis=2)
+        return np.where(fits[0], nodes[0], np.where(fits[1], nodes[1], -1))

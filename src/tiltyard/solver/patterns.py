@@ -164,14 +164,18 @@ class Pattern:
 
     def exit_chances(self, picks: Picks) -> Floats:
         """The chance of leaving by each exit, by node."""
+        return self.flows(picks, self.entry)[: self.exits]
+
+    def flows(self, picks: Picks, entry: Floats) -> Floats:
+        """The chance of coming to each slot, by node, from the chance that each comes first."""
         nodes = picks.shape[1]
-        flow = np.repeat(self.entry[:, None], nodes, axis=1)
+        flow = np.repeat(entry[:, None], nodes, axis=1)
         for rows, width, _, transposed in reversed(self.levels):
             known = self.exits + rows.start
             taken = picks[rows] == np.arange(width, dtype=picks.dtype)[:, None, None]
             arriving = flow[known : self.exits + rows.stop]
             flow[:known] += transposed @ (taken * arriving).reshape(-1, nodes)
-        return flow[: self.exits]
+        return flow
 
 
 class Reply(Pattern):

@@ -1,7 +1,7 @@
 """What an analysis reports."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from random import Random
 from typing import Any, Literal, Protocol
 
@@ -11,6 +11,7 @@ from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.view import Knowledge
 from tiltyard.engine.wording import counted, percent, sampled_percent
 from tiltyard.notebooks import DrawnInNotebooks
+from tiltyard.solver.costs import Costs, Pace
 
 MOST_CUT_OFF = 0.5
 """With more than this share of sampled fights cut off, the chances are unknown."""
@@ -117,6 +118,8 @@ class Odds(DrawnInNotebooks):
     """Why this is an estimate, when exact odds were asked for."""
     goal: str = ""
     """For advice in a journey, what the scores are the chance of, as in "reaching the Spring"."""
+    costs: Costs | None = None
+    """Who falls, what is left, and the time at the table. Advice leaves them out."""
 
     @property
     def unknown(self) -> bool:
@@ -139,11 +142,23 @@ class Odds(DrawnInNotebooks):
     def to_dict(self) -> dict[str, Any]:
         """Give the figures as JSON values, without the keys that do not apply."""
         always = ("no_winner", "rounds", "error")
-        figures = asdict(self)
+        figures = asdict(replace(self, costs=None))
         for action in figures["actions"]:
             if action["chance"] is None:
                 del action["chance"]
-        return {key: value for key, value in figures.items() if value or key in always}
+        figures = {key: value for key, value in figures.items() if value or key in always}
+        return figures | (self.costs.to_dict() if self.costs else {})
+
+    def at_pace(self, pace: Pace | None) -> "Odds":
+        """These odds, with the time at the table reckoned at another pace."""
+        return replace(self, costs=replace(self.costs, pace=pace)) if self.costs and pace else self
+
+    def prospect(self, game: AnyGame, side: str) -> str:
+        """Sum up a side's fight in a game master's words, if enough is known of it."""
+        if not self.costs or self.unknown or self.rounds is None:
+            return ""
+        members = [one.name for one in game.setup.combatants if one.side == side]
+        return self.costs.prospect(side, self.win[side], members)
 
 
 class SolvedFight(Protocol):

@@ -34,7 +34,7 @@ class SceneListing:
         self._lock, self._fault = threading.Lock(), ""
         self._question = cache(self._read_question)
         self.nodes: dict[int, tuple[Fork | Result, Sequence[int]]] = {}
-        """What each node asks, and where each answer leads. Actions are only counted."""
+        """What each node asks, and where each answer leads. A choice shows only if it is real."""
 
     def node_of(self, state: State) -> int:
         """List all that can follow a state, or raise `NotCompiledError`."""
@@ -67,12 +67,12 @@ class SceneListing:
         return root
 
     def _read_question(self, word: int) -> tuple[Fork, int]:
-        dice, role, actions, _ = self._walk.fork(word)
+        dice, role, actions, _, is_narrowed = self._walk.fork(word)
         if dice:
             return Roll(None, dice, ""), len(dice.chances)
         if not actions:
             raise NotCompiledError("it has sealed plans")
-        return Choice(role, range(actions)), actions
+        return Choice(role, range(max(actions, 2 * is_narrowed))), actions
 
 
 def _no_scenes(scene: object) -> Any:

@@ -114,6 +114,26 @@ class SecretSolution:
         (node,), _ = self._beliefs(position, None)
         return int(node)
 
+    def courses(
+        self, position: Position, known: Knowledge | None
+    ) -> tuple[list[tuple[Position, Hashable, float]], float]:
+        """List each answer that may be given from here on, with its position and its chance.
+
+        Also give the mean number of decisions that matter.
+        """
+        tree, (nodes, beliefs) = self._tree, self._beliefs(position, known)
+        met = np.bincount(nodes - self._endings, beliefs, len(tree.spot_of)).astype(float)
+        for _, edges in tree.depths:
+            targets, taken = (
+                tree.targets[edges],
+                met[tree.sources[edges]] * self._play.chances[edges],
+            )
+            met[targets[targets >= 0]] += taken[targets >= 0]
+        steps = [(spot.position, step.answer) for spot in tree.spots for step in spot.steps]
+        chances = np.bincount(tree.step_of, met[tree.sources] * self._play.chances)
+        courses = [(*steps[n], float(chances[n])) for n in np.flatnonzero(chances)]
+        return courses, float(met @ self._play.mattering)
+
     def question_at(self, node: int) -> Question:
         return self._tree.spots[int(self._tree.spot_of[node - self._endings])].position.question
 

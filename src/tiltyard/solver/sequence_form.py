@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.solver.budget import SECRETS, TOO_MANY_COURSES, UnsolvableError
+from tiltyard.solver.costs import MATTERS
 from tiltyard.solver.patterns import Floats, Mask
 from tiltyard.solver.strategy import NOISE, TIE
 from tiltyard.solver.tree import Decisions, Tree
@@ -31,6 +32,8 @@ class TreePlay(NamedTuple):
     error: float
     as_good: list[Mask]
     """By side and edge: whether what the side does there scores as much as anything."""
+    mattering: Floats
+    """By node, how many sides have a decision there that matters, for all that they know."""
 
 
 def best_play(tree: Tree) -> TreePlay:
@@ -51,7 +54,9 @@ def best_play(tree: Tree) -> TreePlay:
     chances = form.chances(shares)
     error = gap + NOISE * (1 + len(tree.depths))
     as_good = [form.as_good(side, plans[1 - side]) for side in (0, 1)]
-    return TreePlay(chances, reach if is_contest else _reach(tree, chances), error, as_good)
+    met = _reach(tree, chances)
+    mattering = form.mattering(0, plans, met) + form.mattering(1, plans, met)
+    return TreePlay(chances, reach if is_contest else met, error, as_good, mattering)
 
 
 class _SequenceForm:
@@ -84,6 +89,19 @@ class _SequenceForm:
         if len(own.before):
             gains[1:] -= np.maximum.reduceat(gains, own.first[:-1])[_sets_of_sequences(own)]
         return np.asarray((gains[own.taken] >= -TIE) | (own.taken == 0))
+
+    def mattering(self, side: int, plans: list[Floats], reach: Reach) -> Floats:
+        own, gains = self.sides[side], self._gains(side, plans[1 - side])
+        deciding, found = own.set_of >= 0, np.zeros(len(own.set_of))
+        if deciding.any():
+            best, worst = (
+                pick.reduceat(gains, own.first[:-1]) for pick in (np.maximum, np.minimum)
+            )
+            met = np.bincount(own.set_of[deciding], (reach.chances * (reach.slips == 0))[deciding])
+            # The gains are weighted by all that leads to a set, but for the side's own choices.
+            matters = (best - worst) * plans[side][own.before] >= MATTERS * met
+            found[deciding] = matters[own.set_of[deciding]]
+        return found
 
     def _gains(self, side: int, rival_plan: Floats) -> Floats:
         """The most that each sequence can lead to, weighted by the dice and the rival's plan."""

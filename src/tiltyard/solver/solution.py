@@ -52,8 +52,8 @@ class Solution:
     ) -> None:
         """A solution that comes from the cache has no `graph`."""
         self.game, self.policies, self.tables = game, policies, tables
-        self._find_node, self.scenes, self.graph = find_node, scenes, graph
-        self._merge = merger(game, policies)
+        self.find_node, self.scenes, self.graph = find_node, scenes, graph
+        self.merge = merger(game, policies)
         # Every action of every choice in a scene is scored from the same backup.
         self._within = lru_cache(maxsize=32)(self._outcomes_within)
 
@@ -108,7 +108,7 @@ class Solution:
         shape = [len(choice.actions) for choice in choices]
         edges = self._edges(self._node(state))
         targets, chances = self.tables.targets[edges], self.tables.chances[edges]
-        if self._merge and self._merge(state) != state:
+        if self.merge and self.merge(state) != state:
             # The node is a merged twin, whose plans may be others, or in another order.
             own = self._nodes_after(state, choices)
             if not np.array_equal(own, targets):
@@ -141,20 +141,19 @@ class Solution:
         assert isinstance(choice, Choice)
         policy = self.policies[self.game.side_of[choice.seat]]
         actions = policy.considers(position.local_state, choice)
-        node, scene = self._locate(position)
         if position.scene is None:
             # The node may be a merged twin whose actions differ, so go by where they lead.
-            edges = self._edges(node)
+            edges = self._edges(self._node(position.state))
             wanted = self.tables.targets[edges][self.tables.chances[edges].argmax()]
             for action in actions:
-                if self._find(self.game.step(position.state, action, ignore)) == wanted:
+                if self.find(self.game.step(position.state, action, ignore)) == wanted:
                     return action
             # The twins' futures are alike, but were not merged with each other.
             side = self.game.side_of[choice.seat]
             return max(actions, key=lambda action: self._score_of(position, action, side))
         if not self.scenes.decides(position.scene, position.inner):
             return actions[0]
-        scene = scene or self.scenes.pattern_of(position.scene, position.inner)
+        node, scene = self.scene_at(position)
         (slot,) = self._slots_next(position, scene)
         return actions[int(self._picks(node)[slot - scene.pattern.exits])]
 
@@ -174,6 +173,19 @@ class Solution:
     def start_node(self, position: Position) -> int:
         """The node of a position, or that of the scene which it is within."""
         return self._locate(position)[0]
+
+    def scene_at(self, position: Position) -> tuple[int, ScenePattern]:
+        """The node of the scene that a position is within, and the scene as that node has it."""
+        assert position.scene
+        node, scene = self._locate(position)
+        return node, scene or self.scenes.pattern_of(position.scene, position.inner)
+
+    def picks_and_scores(self, pattern: Pattern, nodes: Ints) -> tuple[Picks, Floats]:
+        """For nodes of one pattern, give the picks, and the first side's score at each exit."""
+        tables = self.tables
+        picks = tables.picks[tables.first_pick[nodes] + np.arange(pattern.decisions)[:, None]]
+        targets = tables.targets[tables.first_edge[nodes] + np.arange(pattern.exits)[:, None]]
+        return picks, self._scores_at(targets)[0]
 
     def _outcomes_within(self, node: int, pattern: Pattern) -> Floats:
         """The outcomes at each slot of a node's scene."""
@@ -219,15 +231,15 @@ class Solution:
             return (*self.game.sides, None).index(question.winner), None
         if scene is None or inner == scene.start:
             return self._node(state), None
-        if (root := self._find_node(MidScene(state, inner))) is not None:
+        if (root := self.find_node(MidScene(state, inner))) is not None:
             return root, None
         return self._node(state), self.scenes.pattern_of(scene, scene.start)
 
-    def _find(self, state: Hashable) -> int | None:
-        return self._find_node(self._merge(state) if self._merge else state)
+    def find(self, state: Hashable) -> int | None:
+        return self.find_node(self.merge(state) if self.merge else state)
 
     def _node(self, state: Hashable) -> int:
-        if (node := self._find(state)) is None:
+        if (node := self.find(state)) is None:
             raise NotReachedError(state)
         return node
 

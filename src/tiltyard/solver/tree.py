@@ -78,10 +78,10 @@ class Tree:
             edges[-1] += np.arange(len(edges[-1]))
             nodes.append(onward[edges[-1]][onward[edges[-1]] >= 0])
         self.spot_of: Ints = np.concatenate(nodes)
-        self._step_of: Ints = np.concatenate(edges)
+        self.step_of: Ints = np.concatenate(edges)
         self.first_edge: Ints = np.append(0, widths[self.spot_of].cumsum())
         self.sources: Ints = np.repeat(np.arange(len(self.spot_of)), widths[self.spot_of])
-        onward = onward[self._step_of]
+        onward = onward[self.step_of]
         self.targets: Ints = np.where(onward >= 0, (onward >= 0).cumsum(), onward)
         """Each edge's node, or its ending, as in `Spot`."""
         self.depths = list(zip(_slices(map(len, nodes)), _slices(map(len, edges)), strict=False))
@@ -175,7 +175,7 @@ class Tree:
         return np.array([value for spot in self.spots for value in values(spot)])
 
     def _by_edge(self, values: Callable[[Spot], Sequence[float]]) -> np.ndarray:
-        return np.asarray(self._by_step(values)[self._step_of])
+        return np.asarray(self._by_step(values)[self.step_of])
 
     def _chances(self, spot: Spot) -> list[float]:
         if isinstance(question := spot.position.question, Roll):

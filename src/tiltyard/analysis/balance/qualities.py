@@ -14,10 +14,11 @@ from tiltyard.analysis.balance.changes import Change
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.study.choices import Choices
 from tiltyard.analysis.study.measures import LEVEL, Measure, paired_change
-from tiltyard.analysis.study.sampled import Sampler, Trial, scores_in, step_of
+from tiltyard.analysis.study.sampled import Sampler, Trial, step_of
 from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.analysis.study.variations import choosing_sides
 from tiltyard.analysis.study.watching import Watched, watch
+from tiltyard.bots.learning.fights import scores_in
 from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD

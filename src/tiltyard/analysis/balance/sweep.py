@@ -14,7 +14,7 @@ from tiltyard.analysis.balance.resumable import (
     Conditions,
     ResumableJobs,
 )
-from tiltyard.analysis.odds import estimate
+from tiltyard.analysis.odds import estimate, solved_odds
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import learned, scaled
 from tiltyard.bots.policies import by_side
@@ -253,7 +253,7 @@ class GridOdds:
 def _solved(encounter: Encounter, conditions: Conditions) -> Odds | str:
     """Give the exact odds, or the reason that there are none."""
     found = answer(query := conditions.query(encounter))
-    return found.reason if isinstance(found, Unsolved) else found.odds(query.position, query.rounds)
+    return found.reason if isinstance(found, Unsolved) else solved_odds(query, found)
 
 
 def _estimated(

@@ -1,34 +1,36 @@
 """Estimating best play: the self-taught bot plays itself, and then a reply trained against it."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, repeat
 from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
 from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
 from tiltyard.bots.bot import Bot, choice_of
+from tiltyard.bots.learning.fights import Fights, joined, scores_in
+from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import FRESH_RATE, LATER_RATE, Practice, scaled
-from tiltyard.bots.learning.self_play import Fights, Watch
+from tiltyard.bots.learning.self_play import Watch
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import position_at, seen_from
+from tiltyard.jobs import split
 from tiltyard.solver.results import Odds
 
 _WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
-_WAVES = (64, 192, 256)
-"""How many fights are played side by side, at first and from then on."""
-_MOST_OVERRUN, _LEAST_WORK = 5, 1_000_000
-"""The first wave of a match may take this many times its work, or this much, to finish."""
+_FIRST_WAVE, _LARGEST_WAVE = 64, 512
+"""How many fights are played side by side."""
+_MOST_GROWTH = 8
+"""A wave is at most this many times the fights before it, by which its work is foretold."""
+_MOST_OVERRUN, _LEAST_WORK = 4, 1_000_000
 _REMEMBERED_VIEWS = 4096
 _STALLED_FIGHTS, _DRAGGING = 16, 4
 _CLOSE_ENOUGH = 0.001
@@ -39,8 +41,8 @@ _RARE_SURPRISE = 0.3
 class Match:
     """Fights between some players, from where a query stands."""
 
-    def __init__(self, query: Query, network: Network, seed: int) -> None:
-        game, self._query, self._seed = query.game, query, seed
+    def __init__(self, query: Query, network: Network, seed: int, costs: bool = False) -> None:
+        game, self._query, self._seed, self._costs = query.game, query, seed, costs
         self.practice = Practice(game, query.sampled_policies, query.worlds)
         self._bot = Bot(game, network)
         self.players = Players(network, blind=self._blind)
@@ -77,7 +79,9 @@ class Match:
 
     def play(self, numbers: range, work: float = inf, watch: Watch = bool) -> Fights:
         seed, rounds = seeded_number(self._seed, numbers.start), self._query.rounds
-        return self.practice.play(self.players, len(numbers), rounds, seed, work, watch)
+        return self.practice.play(
+            self.players, len(numbers), rounds, seed, work, watch, self._costs
+        )
 
     def train_reply(self, side: int, work: float, check: Callable[[], object]) -> None:
         """From now on a side plays by a network of its own, which has learned to beat the other."""
@@ -89,28 +93,46 @@ class Match:
 
     def result(self, work: float, fights: int | None, check: Callable[[], object]) -> "Result":
         """Play so many `fights`, or else as many as the work pays for."""
-        waves, began = list[Fights](), self.work
-        for numbers in _waves(fights):
+
+        def play(numbers: range) -> tuple[Fights, float]:
             check()
-            before = self.work
-            waves.append(
-                self.play(
-                    numbers, max(_MOST_OVERRUN * work * len(numbers) / _WAVES[0], _LEAST_WORK)
-                )
-            )
-            found = Result.of(self._query, Fights(*map(np.hstack, zip(*waves, strict=True))))
-            is_spent = self.work - began + (self.work - before) > work
-            if fights is None and (is_spent or found.odds.error < _CLOSE_ENOUGH):
-                break
-        return found
+            before, patience = self.work, patience_for(work * len(numbers) / _FIRST_WAVE)
+            return self.play(numbers, patience), self.work - before
+
+        def wanted(played: Fights) -> int:
+            return _LARGEST_WAVE * (Result.of(self._query, played).odds.error >= _CLOSE_ENOUGH)
+
+        if fights is None:
+            return Result.of(self._query, in_waves(play, work, _FIRST_WAVE, wanted)[0])
+        return Result.of(self._query, joined(play(one)[0] for one in split(fights, _LARGEST_WAVE)))
 
 
-def _waves(fights: int | None) -> Iterator[range]:
-    first = 0
-    for size in chain(_WAVES, repeat(_WAVES[-1])):
-        if fights is not None and first >= fights:
-            return
-        yield range(first, first := min(first + size, fights or first + size))
+def patience_for(work: float) -> float:
+    """The work after which a wave is cut off, in a sample that should take so much."""
+    return max(_MOST_OVERRUN * work, _LEAST_WORK)
+
+
+def in_waves(
+    play: Callable[[range], tuple[Fights, float]],
+    work: float,
+    first: int,
+    wanted: Callable[[Fights], int] | None = None,
+    largest: int = _LARGEST_WAVE,
+) -> tuple[Fights, float]:
+    """Play so many fights at `first`, and then as many as the work pays for or are still `wanted`.
+
+    `play` gives some numbered fights and their work. The result has the first wave's work.
+    """
+    waves, spent, count, size = list[Fights](), list[float](), 0, first
+    while size > 0:
+        fights, its = play(range(count, count := count + size))
+        waves.append(fights)
+        spent.append(its)
+        paid_for = int(size * (work - sum(spent)) / max(its, 1)) // first * first
+        size = min(paid_for, _MOST_GROWTH * count, largest)
+        if wanted and count > 1:
+            size = min(size, wanted(joined(waves)))
+    return joined(waves), spent[0]
 
 
 class Result(NamedTuple):
@@ -125,16 +147,19 @@ class Result(NamedTuple):
         is_long = self.fights.rounds > _DRAGGING * usual.fights.rounds.mean()
         return bool((is_long | (self.fights.endings == ENDLESS)).mean() > 0.25)
 
+    def with_costs(self, odds: Odds, query: Query) -> Odds:
+        sums = by_ending(query.game, self.fights.endings, self.fights.costs)
+        return with_costs(odds, query, sums, odds.fights)
+
     @classmethod
     def of(cls, query: Query, fights: Fights) -> "Result":
         """Estimate from some fights, with their luck taken off wherever that narrows the margin."""
         game, count = query.game, len(fights.endings)
         odds = Tally.of_arrays(game, fights.endings, fights.rounds, 0).odds(query)
         win, intervals, scores = dict(odds.win), dict(odds.intervals), {}
-        undecided = (fights.endings < 0) | (fights.endings == len(game.sides))
+        undecided = fights.undecided
         for number, side in enumerate(game.sides):
-            worth = game.no_winner_worth(number)
-            earned = (fights.endings == number) + worth * undecided - fights.luck[number]
+            worth, earned = game.no_winner_worth(number), scores_in(game, fights, number)
             spread = earned.std(ddof=1) if count > 1 else inf
             reach = Z_95 * spread / count**0.5 + _RARE_SURPRISE / count
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
@@ -184,18 +209,18 @@ def best_play(
     replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
 
     def replied(side: int, fights: int) -> Result:
-        match = Match(query, network, seeded_number(seed, side))
+        match = Match(query, network, seeded_number(seed, side), costs=is_alone)
         match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
         return match.result(effort * _WORK_OF_THE_MATCH, fights, check)
 
-    first, gains = Match(query, network, seed), {}
+    first, gains = Match(query, network, seed, costs=True), {}
     is_alone = len(query.learners) == len(replying) == 1
     # The match has the work that is not needed for a second reply, or for learning.
     _, was_shipped = first.practice.first_network()
     share = 1 + 0.4 * is_alone + 3 * was_shipped
     main = first.result(effort * _WORK_OF_THE_MATCH * share, fights, check)
     if not replying or (len(game.sides) > 2 and not is_alone):
-        return main.odds
+        return main.with_costs(main.odds, query)
     for side in replying:
         name, played = game.sides[side], main.odds.fights or 1
         if is_alone and not first.has_secrets:
@@ -203,7 +228,7 @@ def best_play(
             weaker, main = main, replied(side, played)
             gains[name] = max(main.scores[name] - weaker.scores[name], 0)
         else:
-            reply = replied(side, min(played, max(played // 3, _WAVES[0])))
+            reply = replied(side, min(played, max(played // 3, _FIRST_WAVE)))
             gains[name] = max(reply.scores[name] - main.scores[name], 0)
     total, doubt = sum(gains.values()), blind_spot(main.spread)
     intervals = {
@@ -217,7 +242,8 @@ def best_play(
             for one, (low, high) in stalled.odds.intervals.items():
                 intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
     intervals = {side: (low - doubt, high + doubt) for side, (low, high) in intervals.items()}
-    return replace(_with_intervals(main.odds, intervals), reply_gain=max(gains.values()))
+    odds = replace(_with_intervals(main.odds, intervals), reply_gain=max(gains.values()))
+    return main.with_costs(odds, query)
 
 
 def _stalled(

@@ -1,6 +1,6 @@
 """Counts over sampled fights, and the estimates that they support."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 from operator import add
 from typing import Any
@@ -12,7 +12,6 @@ from tiltyard.solver.policy import names_by_side
 from tiltyard.solver.results import Odds
 
 Z_95 = 1.959963984540054
-EFFORT_OF_A_MOVE = {"evenly": 1, "fast": 20, "best": 20}
 _GUESSED = "The fights began from a guess at what is hidden, so the truth may be anything."
 
 
@@ -33,6 +32,8 @@ class Tally:
     """The fights that came to a position from which there is proved to be no end."""
     out_of_steps: int = 0
     """The unfinished fights that took too many steps before they reached the round limit."""
+    costs: Any = field(default=0, compare=False)
+    """The fights' costs, as `by_ending` adds them up."""
 
     @classmethod
     def empty(cls, game: AnyGame) -> "Tally":

@@ -1,24 +1,21 @@
 """Playing a trial's fights in batches. Work is counted, so every machine gives the same figures."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
 from tiltyard.analysis.query import Query
-from tiltyard.analysis.sampling.matches import Match
+from tiltyard.analysis.sampling.matches import Match, in_waves, patience_for
 from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.analysis.study.kinds import without
 from tiltyard.analysis.study.measures import Measure
-from tiltyard.bots.learning.chances import Floats
+from tiltyard.bots.learning.fights import Fights, scores_in
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.self_play import Fights, Step
+from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.policies import policy
 from tiltyard.engine.dice import seeded_number
-from tiltyard.engine.game import AnyGame
 from tiltyard.engine.tuples import put
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
@@ -29,11 +26,7 @@ Watch = Callable[[range, Step], object]
 FEWEST_FIGHTS = 32
 _FIRST_WITHOUT_A_NETWORK = 4
 """Such fights cannot be stopped when the work runs out, so few are risked at first."""
-_SMALLEST_WAVE, _LARGEST_WAVE, _LARGEST_WITHOUT_A_NETWORK = 8, 512, 8192
-_MOST_GROWTH = 8
-"""A wave is at most this many times the fights before it, by which its work is foretold."""
-_MOST_OVERRUN, _LEAST_WORK = 3, 1_000_000
-"""A wave may take this many times the work of the whole sample, or this much, to finish."""
+_SMALLEST_WAVE, _LARGEST_WITHOUT_A_NETWORK = 8, 8192
 _WORK_OF_A_COMPILED_MOVE, _WORK_OF_A_MOVE = 2, 40
 
 
@@ -77,12 +70,14 @@ class Sampler:
     Only the policies that never think can do without one.
     """
 
-    def __init__(self, trial: Trial, network: Network | None, seed: int) -> None:
+    def __init__(
+        self, trial: Trial, network: Network | None, seed: int, costs: bool = False
+    ) -> None:
         self.query, seed = trial.query(), seeded_number(seed, trial.dice)
         self._player = (
-            Match(self.query, network, seed)
+            Match(self.query, network, seed, costs)
             if network
-            else RulesSampler(trial.encounter, self.query, seed)
+            else RulesSampler(trial.encounter, self.query, seed, None, costs)
         )
         self.work = 0.0
 
@@ -93,10 +88,12 @@ class Sampler:
             fights = player.play(numbers, work, partial(watch, numbers) if watch else bool)
             self.work = player.work
             return fights
-        endings, rounds, moves = map(np.array, player.results(numbers))
+        fights, moves = player.play(numbers)
         each = _WORK_OF_A_COMPILED_MOVE if player.is_compiled else _WORK_OF_A_MOVE
-        self.work += each * max(len(game.names) / CROWD, 1) * float(moves + (rounds + 1).sum())
-        return Fights(endings, rounds, np.zeros((len(game.sides), len(numbers))))
+        self.work += (
+            each * max(len(game.names) / CROWD, 1) * float(moves + (fights.rounds + 1).sum())
+        )
+        return fights
 
     def sample(
         self,
@@ -106,22 +103,19 @@ class Sampler:
         watch: Watch | None = None,
     ) -> Sample:
         """Play so many fights at `first`, then more until the work or the `margin` is reached."""
-        patience, waves = max(_MOST_OVERRUN * work, _LEAST_WORK), list[Fights]()
-        has_network = isinstance(self._player, Match)
-        largest = _LARGEST_WAVE if has_network else _LARGEST_WITHOUT_A_NETWORK
-        first = first if has_network else _FIRST_WITHOUT_A_NETWORK
-        count, size, price = 0, first, inf
-        while size > 0:
+
+        def play(numbers: range) -> tuple[Fights, float]:
             before = self.work
-            waves.append(self.play(range(count, count := count + size), patience, watch))
-            if (spent := self.work - before) > patience and has_network:
-                break
-            price = price if waves[1:] else spent * max(FEWEST_FIGHTS / size, 1)
-            paid_for = int(size * (work - self.work) / max(spent, 1)) // first * first
-            size = min(paid_for, _MOST_GROWTH * count, largest)
-            if margin and count > 1:
-                size = min(size, self._fights_wanted(joined(waves), margin))
-        return Sample(joined(waves), price)
+            return self.play(numbers, patience_for(work), watch), self.work - before
+
+        wanted = partial(self._fights_wanted, margin=margin) if margin else None
+        if isinstance(self._player, Match):
+            fights, spent = in_waves(play, work, first, wanted)
+            spent = inf if spent > patience_for(work) else spent
+        else:
+            first = _FIRST_WITHOUT_A_NETWORK
+            fights, spent = in_waves(play, work, first, wanted, _LARGEST_WITHOUT_A_NETWORK)
+        return Sample(fights, spent * max(FEWEST_FIGHTS / first, 1))
 
     def _fights_wanted(self, fights: Fights, margin: float) -> int:
         """About how many more would bring the first side's score within the margin."""
@@ -129,18 +123,6 @@ class Sampler:
         score = Measure.of_mean(scores, step_of(fights))
         more = len(scores) * (((score.bounds[1] - score.value) / margin) ** 2 - 1)
         return max(round(more), _SMALLEST_WAVE) if more > 0 else 0
-
-
-def joined(waves: Iterable[Fights]) -> Fights:
-    return Fights(*map(np.hstack, zip(*waves, strict=True)))
-
-
-def scores_in(game: AnyGame, fights: Fights, side: int) -> Floats:
-    """A side's score in each fight, less its luck."""
-    undecided = (fights.endings < 0) | (fights.endings == len(game.sides))
-    worth = game.no_winner_worth(side)
-    scores: Floats = (fights.endings == side) + worth * undecided - fights.luck[side]
-    return scores
 
 
 def step_of(fights: Fights) -> float:

@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 
 import numpy as np
-from scipy.sparse import csc_array, csr_array, eye_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order
-from scipy.sparse.linalg import splu
 
 from tiltyard.analysis.answer import Solved
 from tiltyard.analysis.query import Query
@@ -21,6 +20,7 @@ from tiltyard.solver.graph import Graph
 from tiltyard.solver.patterns import Floats, Mask
 from tiltyard.solver.secret_solution import SecretSolution
 from tiltyard.solver.solution import Solution
+from tiltyard.solver.visits import visits
 
 _MOST_ROUNDS = 2000
 _TAIL = 1e-6
@@ -69,12 +69,8 @@ class BestPlayChain:
 
     def visits(self, stops: Mask) -> Callable[[Floats], Floats]:
         """Make a function from the chance that enters each node to its visits, short of `stops`."""
-        size, kept = len(self.nodes), ~stops
-        steps = csc_array(
-            (self.chances[kept], (self.targets[kept], self.sources[kept])), shape=(size, size)
-        )
-        solve: Callable[[Floats], Floats] = splu(eye_array(size, format="csc") - steps).solve
-        return lambda entering: np.maximum(solve(entering), 0)
+        steps = self.sources[~stops], self.targets[~stops], self.chances[~stops]
+        return visits(len(self.nodes), *steps)
 
     def across(self, visits: Floats, edges: Mask) -> Floats:
         """What arrives at each node along these edges."""

@@ -7,16 +7,17 @@ from math import inf
 from typing import NamedTuple
 
 from tiltyard.analysis.answer import Unsolved, answer
-from tiltyard.analysis.odds import estimate
+from tiltyard.analysis.odds import estimate, solved_odds
 from tiltyard.analysis.query import Query, checked_effort, stand_in
 from tiltyard.analysis.study import grids, variations
 from tiltyard.analysis.study.choices import Choices, guarantees
 from tiltyard.analysis.study.contrasts import Contrasts
 from tiltyard.analysis.study.measures import Survey
-from tiltyard.analysis.study.sampled import Trial, joined
+from tiltyard.analysis.study.sampled import Trial
 from tiltyard.analysis.study.solved import BestPlayChain, exact_course
 from tiltyard.analysis.study.trials import ShareProgress, Trials, scores_at
 from tiltyard.analysis.study.watching import sampled_course, sampled_uses, watch
+from tiltyard.bots.learning.fights import joined
 from tiltyard.bots.learning.practice import learned
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.errors import InputError
@@ -96,7 +97,7 @@ def _survey(
             encounter, sampled, found, effort=effort, seed=seed, jobs=1, cancelled=trials.tell
         )
     else:
-        odds = found.odds(query.position, query.rounds)
+        odds = solved_odds(query, found, trials.tell)
     watched = watching() if watching else None
     if solution:
         trials.exact[best] = scores_at(solution, query.position)

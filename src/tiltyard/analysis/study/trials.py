@@ -15,13 +15,11 @@ from tiltyard.analysis.study.sampled import (
     Sampler,
     Trial,
     cut_off_share,
-    joined,
-    scores_in,
     step_of,
 )
+from tiltyard.bots.learning.fights import Fights, joined, scores_in
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, learned, scaled
-from tiltyard.bots.learning.self_play import Fights
 from tiltyard.engine.position import Position
 from tiltyard.jobs import Executor
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget

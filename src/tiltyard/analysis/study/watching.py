@@ -27,8 +27,9 @@ from tiltyard.analysis.study.measures import (
 from tiltyard.analysis.study.sampled import FEWEST_FIGHTS, Sample, Sampler, Trial
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Floats, Ints
+from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.self_play import Fights, Step
+from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.learning.stepper import ROUNDS
 from tiltyard.engine.events import Event, ignore
 from tiltyard.engine.game import AnyGame
@@ -264,7 +265,7 @@ def sampled_course(game: AnyGame, fights: Fights, watched: Watched) -> Progressi
     np.add.at(endings, (fights.rounds[ended], fights.endings[ended]), 1 / count)
     by_round = list(map(tuple, endings.tolist()))
     endless = Measure.of_count(int((~ended).sum()), count)
-    (winners, rounds, _), standings = watched.sample.fights, watched.standings
+    (winners, rounds, *_), standings = watched.sample.fights, watched.standings
     # A batch stops only at decisions, so it may have passed over most rounds.
     if 2 * sum(map(len, standings)) < max(rounds.sum(), 1):
         return Progression(by_round, endless, {}, [], count)

@@ -49,7 +49,7 @@ class Lookahead:
         """Score some answers, by side. `roots` gives the place in `rows` that each one answers."""
         # A large matrix of plans gets fewer throws for each, whose errors then average out.
         share = min(_ANSWERS_IN_FULL * len(np.unique(roots)) / len(roots), 1)
-        owners, ends, weights = self.ends(rows, roots, answers, ceil(share * self.throws))
+        owners, ends, weights, _ = self.ends(rows, roots, answers, ceil(share * self.throws))
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
     def action_scores(
@@ -61,41 +61,57 @@ class Lookahead:
         One that `stalls` takes it that marking time does last for ever.
         """
         throws = max(self.throws, self._in_all * len(np.unique(roots)) // len(roots))
-        owners, ends, weights = self.ends(rows, roots, places[:, None], throws)
+        owners, ends, weights, _ = self.ends(rows, roots, places[:, None], throws)
         guesses = self.guesses(network, ends)
         is_idle = (weights == 1) & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
         guesses += (_STALLING if stalls else _IMPATIENCE) * is_idle * (self.endless - guesses)
         return sums(owners, guesses * weights, len(roots))
 
     def ends(
-        self, rows: Ints, roots: Ints, answers: Ints, throws: int, *, apart: bool = False
-    ) -> tuple[Ints, Ints, Floats]:
+        self,
+        rows: Ints,
+        roots: Ints,
+        answers: Ints,
+        throws: int,
+        *,
+        apart: bool = False,
+        costs: bool = False,
+    ) -> tuple[Ints, Ints, Floats, Floats]:
         """Give the rows that answers lead to, each with its answer's place and its chance.
 
         The answers to one row meet the same luck, so that chance seldom decides between them.
         The answer that is taken keeps its outcomes `apart`, so that none seems a certainty.
+        Last come the ledger's entries on the way to each, which are empty without `costs`.
         """
         stepper, found = self.stepper, []
+
+        def step(rows: Ints, answers: Ints) -> tuple[Ints, Floats]:
+            if costs:
+                return stepper.after_with_entries(rows, answers)
+            return stepper.after(rows, answers), np.empty((len(rows), 0))
+
         owners: Ints = np.arange(len(roots))
         weights: Floats = np.ones(len(roots))
-        size, rounds, rows = len(rows), rows[roots, ROUNDS], stepper.after(rows[roots], answers)
+        size, rounds, (rows, entries) = len(rows), rows[roots, ROUNDS], step(rows[roots], answers)
         for _ in range(_MOST_ROLLS_IN_A_ROW):
             rolling = stepper.kinds[rows[:, ASKED]] == Kind.ROLL
             # Where whole rounds go by with nothing to decide, the network guesses between them.
             rolling &= rows[:, ROUNDS] < rounds[owners] + 2
             if not rolling.any():
                 break
-            found.append((owners[~rolling], rows[~rolling], weights[~rolling]))
+            found.append((owners[~rolling], rows[~rolling], weights[~rolling], entries[~rolling]))
             owners, rows, weights = owners[rolling], rows[rolling], weights[rolling]
             luck, asked = staggered(self.rng.random(size)[roots[owners]], owners), rows[:, ASKED]
             case, outcome, weights = stepper.dice.spread(asked, weights, throws, luck)
             places = outcome - stepper.dice.firsts[asked[case]]
-            owners, rows = owners[case], stepper.after(rows[case], places[:, None])
+            rows, more = step(rows[case], places[:, None])
+            owners, entries = owners[case], entries[rolling][case] + more if costs else more
             if isinstance(stepper, PythonStepper) and not apart:
                 owners, rows, weights = _merged(owners, rows, weights)
-        found.append((owners, rows, weights))
-        owners, rows, weights = map(np.concatenate, zip(*found, strict=True))
-        return owners, rows, weights
+                entries = entries[: len(rows)]
+        found.append((owners, rows, weights, entries))
+        owners, rows, weights, entries = map(np.concatenate, zip(*found, strict=True))
+        return owners, rows, weights, entries
 
     def values(self, network: Network, rows: Ints) -> Floats:
         """Guess the scores at rows that may be waiting for dice."""

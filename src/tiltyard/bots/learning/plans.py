@@ -38,7 +38,8 @@ class Rounds:
         self.places, self.mixes = np.full(shape, NO_ANSWER), np.zeros(shape)
         self.mixes[..., 0] = 1
         self.sides, self.free = np.zeros(shape[:2], int), np.zeros(shape[:2], bool)
-        self._legal = np.zeros(shape[:2], int)
+        self._legal, self.stakes = np.zeros(shape[:2], int), np.zeros(shape[:2])
+        """How far apart each free planner's best and worst plans score, once it is solved."""
         for number, menus in enumerate(rounds):
             for planner, (side, places, chances, legal) in enumerate(menus):
                 at = number, planner
@@ -71,8 +72,9 @@ class Rounds:
             mixes, is_open = self.mixes[at], np.asarray((free[at] & (sizes[duels] > 1)).all(axis=1))
             if is_open.any():
                 mixes[is_open] = self._mixed(payoffs[is_open], tried[at][is_open])
-            best = np.asarray(_scores(payoffs, mixes, tried[at]).argmax(axis=2))
-            replies = np.eye(tried.shape[2])[best]
+            scores = _scores(payoffs, mixes, tried[at])
+            self.stakes[at] = _spread(scores, tried[at]) * free[at]
+            replies = np.eye(tried.shape[2])[np.asarray(scores.argmax(axis=2))]
             self.mixes[at] = np.where((free[at] & ~is_open[:, None])[..., None], replies, mixes)
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
             self._match_regrets(score, crowds, free[crowds], samples, rng)
@@ -82,6 +84,7 @@ class Rounds:
         self.places, self.mixes = self.places[numbers], self.mixes[numbers]
         self.sides, self.free = self.sides[numbers], self.free[numbers]
         self._offered, self._legal = self._offered[numbers], self._legal[numbers]
+        self.stakes = self.stakes[numbers]
 
     def _mixed(self, payoffs: Floats, tried: Ints) -> Floats:
         sweeps = _LIVE_SWEEPS if self._is_live else _MATRIX_SWEEPS
@@ -127,6 +130,7 @@ class Rounds:
                 means = by_side.reshape(len(by_side), samples, -1).mean(axis=1)
                 scores = np.zeros(offered.shape)
                 scores[case, plan] = means[sides[at][case], cases]
+                self.stakes[rounds[own], planner] = _spread(scores, offered)
                 gains = scores - (mixes[at] * scores).sum(axis=1, keepdims=True)
                 regrets[at] = np.maximum(regrets[at] + gains, 0) * offered
                 mixes[at] = _shares(regrets[at] ** 2, mixes[at])
@@ -198,6 +202,11 @@ def _varied(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
 def _scores(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
     """Each plan's score against the other's mix."""
     return np.where(tried, (payoffs @ mixes[:, ::-1, :, None].astype(np.float32))[..., 0], -1)
+
+
+def _spread(scores: Floats, tried: Ints) -> Floats:
+    best = scores.max(axis=-1, where=tried > 0, initial=0)
+    return np.asarray(best - scores.min(axis=-1, where=tried > 0, initial=1))
 
 
 def _pruned(mixes: Floats) -> Floats:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, members, sums
+from tiltyard.bots.learning.ledger import COUNTS, MATTERING
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Menu, Strategy, compiled_menus, menu_of, settled
 from tiltyard.bots.learning.network import Network
@@ -21,6 +22,7 @@ from tiltyard.bots.learning.stepper import (
     has_candidates,
 )
 from tiltyard.engine.prompts import choices_in
+from tiltyard.solver.costs import MATTERS
 from tiltyard.solver.patterns import Pattern, Picks, Preference
 from tiltyard.solver.policy import RANDOM
 
@@ -39,6 +41,8 @@ class Branches(NamedTuple):
     answers: Ints
     chances: Floats
     scores: Floats
+    counts: Floats
+    """By row, the rolls and decisions within a scene, and the decisions that matter."""
 
 
 class Moved(NamedTuple):
@@ -50,6 +54,8 @@ class Moved(NamedTuple):
     answers: Ints
     chances: Floats
     """The chance that each fight had of moving just as it did."""
+    entries: Floats
+    """The ledger's, by fight, if costs are wanted."""
 
 
 class Players(NamedTuple):
@@ -69,8 +75,9 @@ class Players(NamedTuple):
 
 
 class Mover:
-    def __init__(self, lookahead: Lookahead, players: Players) -> None:
-        self._look, self._stepper, self._players = lookahead, lookahead.stepper, players
+    def __init__(self, lookahead: Lookahead, players: Players, costs: bool = False) -> None:
+        self.look, self._stepper, self._players = lookahead, lookahead.stepper, players
+        self.costs = costs
         stepper, replying = self._stepper, players.reply[0] if players.reply else None
         self._blind = [
             bool(players.blind) and stepper.hides and side != replying and policy != RANDOM
@@ -97,9 +104,9 @@ class Mover:
 
     def move(self, rows: Ints, exploring: float = 0.0) -> Moved:
         """Answer every row, and roll on to its next decision. A share of them explore at random."""
-        look, stepper, size = self._look, self._stepper, len(rows)
+        look, stepper, size = self.look, self._stepper, len(rows)
         stepper.spent += _WORK_OF_A_STEP
-        roots, answers, chances, scores = self._branches(rows, bool(exploring))
+        roots, answers, chances, scores, within = self._branches(rows, bool(exploring))
         counts = np.bincount(roots, minlength=size)
         taken = Distributions(chances, counts).draw(np.arange(size), look.rng.random(size))
         if exploring:
@@ -109,17 +116,19 @@ class Mover:
             back = look.rng.integers(np.where(sides < 0, 1, counts))
             taken[astray] = (counts.cumsum() - 1 - back)[astray]
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
-        owners, ends, weights = look.ends(
-            rows, np.arange(size), answers[taken], _CLOSER * look.throws, apart=True
+        throws = _CLOSER * look.throws
+        owners, ends, weights, entries = look.ends(
+            rows, np.arange(size), answers[taken], throws, apart=True, costs=self.costs
         )
         guesses, order = look.guesses(self._players.judge, ends), owners.argsort(kind="stable")
         dice = Distributions(weights[order], np.bincount(owners))
         met = order[dice.draw(np.arange(size), look.rng.random(size))]
         choosing = sums(roots, scores * chances, size) - scores[:, taken]
         expected = sums(owners, guesses * weights, size) + choosing
-        return Moved(
-            ends[met], expected, guesses[:, met], answers[taken], chances[taken] * weights[met]
-        )
+        entries, likelihood = entries[met], chances[taken] * weights[met]
+        if self.costs:
+            entries[:, :COUNTS] += within
+        return Moved(ends[met], expected, guesses[:, met], answers[taken], likelihood, entries)
 
     def _branches(self, rows: Ints, explores: bool) -> Branches:
         kinds, parts = self._stepper.kinds[rows[:, ASKED]], []
@@ -129,10 +138,12 @@ class Mover:
             Kind.SCENE: self._scenes,
             Kind.PLANS: plans,
         }
+        counts = _no_counts(rows)
         for kind in np.unique(kinds).tolist():
             alike = np.flatnonzero(kinds == kind)
             found = ways.get(kind, self._rolls)(rows[alike])
             parts.append(found._replace(roots=alike[found.roots]))
+            counts[alike] = found.counts
         width = max(part.answers.shape[1] for part in parts)
         roots = np.concatenate([part.roots for part in parts])
         answers, order = np.full((len(roots), width), NO_ANSWER), roots.argsort(kind="stable")
@@ -141,13 +152,14 @@ class Mover:
             answers[first : (first := first + len(part.roots)), : part.answers.shape[1]] = (
                 part.answers
             )
-        chances, scores = (np.hstack(one) for one in list(zip(*parts, strict=True))[2:])
-        return Branches(roots[order], answers[order], chances[order], scores[:, order])
+        chances, scores = (np.hstack(one) for one in list(zip(*parts, strict=True))[2:4])
+        return Branches(roots[order], answers[order], chances[order], scores[:, order], counts)
 
     def _rolls(self, rows: Ints) -> Branches:
         size, sides = len(rows), len(self._blind)
         nothing = np.full((size, 1), NO_ANSWER)
-        return Branches(np.arange(size), nothing, np.ones(size), np.zeros((sides, size)))
+        scores = np.zeros((sides, size))
+        return Branches(np.arange(size), nothing, np.ones(size), scores, _no_counts(rows))
 
     def _choices(self, rows: Ints) -> Branches:
         stepper, asked = self._stepper, rows[:, ASKED]
@@ -162,27 +174,35 @@ class Mover:
             places[its], is_settled[root] = menu.places, bool(menu.chances)
             chances[its] = menu.chances or 0
         scores = self._scores(rows, roots, places, counts[roots] > 1)
-        best = np.lexsort((-scores[sides[roots], np.arange(len(roots))], roots))[firsts]
+        own, within = scores[sides[roots], np.arange(len(roots))], _no_counts(rows)
+        best = np.lexsort((-own, roots))[firsts]
         chances[~is_settled[roots]] = 0
         chances[best[~is_settled]] = 1
-        return Branches(roots, places[:, None], chances, scores)
+        stakes = own[best] - np.minimum.reduceat(own, firsts)
+        within[:, MATTERING] = (stakes >= MATTERS) & ~self._at_random[sides]
+        return Branches(roots, places[:, None], chances, scores, within)
 
     def _scenes(self, rows: Ints) -> Branches:
         stepper, asked = self._stepper, rows[:, ASKED]
         roots, places = members(stepper.counts[asked])
         scores, chances = self._scores(rows, roots, places, places >= 0), np.zeros(len(roots))
+        counts = _no_counts(rows)
         for number in np.unique(asked).tolist():
             _, _, exits, _, scene = stepper.questions[number]
             assert scene
             its = asked[roots] == number
-            picks = best_picks(scene.pattern, scores[:, its].reshape(len(scores), -1, exits))
+            by_exit = scores[:, its].reshape(len(scores), -1, exits)
+            picks = best_picks(scene.pattern, by_exit)
+            if self.costs and stepper.scenes:
+                own = by_exit[first_chooser(scene.pattern)].T
+                counts[asked == number] = stepper.scenes.counts(scene, picks, own).T
             chances[its] = scene.pattern.exit_chances(picks).T.ravel()
             stepper.spent += len(scene.pattern.levels) * 25 + picks.size / 16
-        return Branches(roots, places[:, None], chances, scores)
+        return Branches(roots, places[:, None], chances, scores, counts)
 
     def _scores(self, rows: Ints, roots: Ints, places: Ints, wanted: Mask) -> Floats:
         """Score the answers that are wanted, each by the network of the side that chooses."""
-        look, players, scores = self._look, self._players, np.zeros((len(self._blind), len(roots)))
+        look, players, scores = self.look, self._players, np.zeros((len(self._blind), len(roots)))
         replying = self._stepper.sides[rows[roots, ASKED]] == (players.reply or [-1])[0]
         for network, its, stalls in (
             (players.network, ~replying, False),
@@ -193,7 +213,7 @@ class Mover:
         return scores
 
     def _plans(self, rows: Ints, explores: bool) -> Branches:
-        look, players, stepper = self._look, self._players, self._stepper
+        look, players, stepper = self.look, self._players, self._stepper
         firsts, places = _alike(rows)
         distinct = rows[firsts]
         if self._lists_natively and isinstance(stepper, CompiledStepper):
@@ -210,7 +230,9 @@ class Mover:
             roots, plans = np.append(roots, range(len(rows))), np.r_[plans, rounds.astray(look.rng)]
             chances = np.append(chances, np.zeros(len(rows)))
         stepper.spent += rounds.work
-        return Branches(roots, plans, chances, look.scores(players.judge, rows, roots, plans))
+        scores, counts = look.scores(players.judge, rows, roots, plans), _no_counts(rows)
+        counts[:, MATTERING] = (rounds.stakes >= MATTERS).sum(axis=1)
+        return Branches(roots, plans, chances, scores, counts)
 
     def _menus(self, row: Ints) -> Sequence[Menu]:
         stepper, blind = self._stepper, self._players.blind
@@ -224,6 +246,10 @@ class Mover:
                 menus.append(menu_of(game, position, choice, stepper.policies[side]))
             stepper.spent += _WORK_OF_A_MENU * min(len(choice.actions) / 50, 1)
         return menus
+
+
+def _no_counts(rows: Ints) -> Floats:
+    return np.zeros((len(rows), COUNTS))
 
 
 def _alike(rows: Ints) -> tuple[Ints, Ints]:

@@ -12,9 +12,10 @@ from threadpoolctl import ThreadpoolController
 
 from tiltyard.bots.learning import self_play
 from tiltyard.bots.learning.chances import Ints
+from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import LAYERS, Network
-from tiltyard.bots.learning.players import Players
+from tiltyard.bots.learning.players import Mover, Players
 from tiltyard.bots.learning.stepper import Stepper, steppers
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
@@ -47,14 +48,18 @@ class Practice:
     """It steps in the quickest way that works, and begins again in the next if that gives out."""
 
     def __init__(
-        self, game: AnyGame, policies: Sequence[Policy], worlds: Worlds | None = None
+        self,
+        game: AnyGame,
+        policies: Sequence[Policy],
+        worlds: Worlds | None = None,
+        in_python: bool = False,
     ) -> None:
         """Fights begin at one of the `worlds`, or else as the encounter does."""
         self.game, self._worlds = game, worlds or Worlds.only(begin(game, ignore))
         mid_scene = any(
             one.scene and one.inner != one.scene.start for one in self._worlds.positions
         )
-        self._ways = steppers(game, policies, in_python=mid_scene)
+        self._ways = steppers(game, policies, in_python or mid_scene)
         self._stepper: Stepper | None = None
         self._turn = threading.RLock()
 
@@ -108,12 +113,14 @@ class Practice:
         seed: int,
         work: float = inf,
         watch: self_play.Watch = bool,
-    ) -> self_play.Fights:
+        costs: bool = False,
+    ) -> Fights:
         """Play fights that begin so many `rounds` old. Those that outlast the work are cut off."""
 
-        def job(stepper: Stepper) -> self_play.Fights:
+        def job(stepper: Stepper) -> Fights:
             look = Lookahead(stepper, seed, _THROWS_IN_PLAY, _THROWS_FOR_A_CHOICE)
-            return self_play.play(look, players, self._starts(look, fights), rounds, work, watch)
+            rows = self._starts(look, fights)
+            return self_play.play(Mover(look, players, costs), rows, rounds, work, watch)
 
         return self.run(job)
 

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, Mask
+from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.inputs import Inputs
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Optimiser
@@ -131,16 +133,6 @@ def targets_of(moves: Sequence[Move], endless: Floats, trace: float = _TRACE) ->
     return np.hstack(targets[:0:-1]).astype(np.float32)
 
 
-class Fights(NamedTuple):
-    """How some fights went, by fight."""
-
-    endings: Ints
-    """The winning side, the number of sides for a draw, -1 if cut off, or else `ENDLESS`."""
-    rounds: Ints
-    luck: Floats
-    """By side too. Taking it from a side's score keeps the mean, and narrows the spread."""
-
-
 class Step(NamedTuple):
     """One move in each of the fights that were still going."""
 
@@ -155,21 +147,24 @@ class Step(NamedTuple):
 Watch = Callable[[Step], object]
 
 
-def play(
-    look: Lookahead, players: Players, rows: Ints, rounds: int, work: float, watch: Watch = bool
-) -> Fights:
+def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: Watch = bool) -> Fights:
     """Play fights that are so many rounds old to their ends, or until the work runs out."""
-    stepper, mover, size = look.stepper, Mover(look, players), len(rows)
+    look, stepper, size = mover.look, mover.look.stepper, len(rows)
     last_round, most_steps = limits(stepper.game, rounds)
-    fights = Fights(np.full(size, -1), np.zeros(size, int), np.zeros((len(look.endless), size)))
+    fights = Fights.plain(stepper.game, np.full(size, -1), np.zeros(size, int))
+    entries, ended, left = np.zeros((size, stepper.ledger.width if mover.costs else 0)), [], []
     going, work = np.arange(size), stepper.work + work
     marks, circling = _Marks(rows), np.zeros(size, bool)
-    for number in range(most_steps):
+    for number in count():
         fights.rounds[going] = rounds + rows[:, ROUNDS]
         over = rows[:, ASKED] <= len(look.endless)
         fights.endings[going[over]], fights.endings[going[circling]] = rows[over, ASKED], ENDLESS
         on = ~over & ~circling & (fights.rounds[going] <= last_round)
-        if not on.any() or stepper.work > work:
+        on &= stepper.work <= work and number < most_steps
+        if mover.costs and not on.all():
+            ended.append(going[~on])
+            left.append(stepper.left(rows[~on]))
+        if not on.any():
             break
         rows, going = stepper.tidied(kept := rows[on]), going[on]
         marks.keep(on)
@@ -178,5 +173,9 @@ def play(
         moved = mover.move(rows)
         watch(Step(number, going, rows, moved, stepper))
         fights.luck[:, going] += moved.guesses - moved.expected
+        entries[going] += moved.entries
         rows, circling = moved.rows, marks.circling(moved)
-    return fights
+    if not mover.costs:
+        return fights
+    in_order = np.concatenate(left)[np.concatenate(ended).argsort()]
+    return fights._replace(costs=stepper.ledger.costs(in_order, entries))

@@ -7,14 +7,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from enum import IntEnum
-from functools import partial
+from functools import cached_property, partial
 from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Distributions, Ints
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints
 from tiltyard.bots.learning.inputs import Inputs, Layout, Words
+from tiltyard.bots.learning.ledger import Ledger
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import runtime
 from tiltyard.compiler.batches import fork_of
@@ -81,6 +82,10 @@ class Stepper(ABC):
         self.spent, self._listed = 0.0, 0
         self._openings: Ints | None = None
 
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.game)
+
     @property
     def work(self) -> float:
         return self.spent + _WORK_OF_A_SCENE_STEP * self._budget.spent[0]
@@ -92,6 +97,14 @@ class Stepper(ABC):
     @abstractmethod
     def after(self, rows: Ints, answers: Ints) -> Ints:
         """Give each row's next. An answer is a list of places in menus, padded with `NO_ANSWER`."""
+
+    @abstractmethod
+    def after_with_entries(self, rows: Ints, answers: Ints) -> tuple[Ints, Floats]:
+        """Also give the ledger's entries, short of what is asked within a whole scene."""
+
+    @abstractmethod
+    def left(self, rows: Ints) -> Floats:
+        """Give what the ledger finds is left, for fights that stop at these rows."""
 
     @abstractmethod
     def position(self, row: Ints) -> Position: ...
@@ -155,6 +168,8 @@ class PythonStepper(Stepper):
         self._nodes: dict[Hashable, tuple[int, int]] = {}
         self._steps: dict[Hashable, tuple[int, int, int]] = {}
         self._seen: dict[int, Ints] = {}
+        self._entries: dict[Hashable, tuple[int, ...]] = {}
+        self._distinct_entries: dict[tuple[int, ...], tuple[int, ...]] = {}
         self._words = Words()
 
     def enter(self, positions: Sequence[Position]) -> Ints:
@@ -169,6 +184,16 @@ class PythonStepper(Stepper):
         self.spent += _WORK_OF_A_CALL + _SHARE_COUNTED * len(rows)
         self._list_questions()
         return after
+
+    def after_with_entries(self, rows: Ints, answers: Ints) -> tuple[Ints, Floats]:
+        made, keys = self._entries, zip(rows[:, 0].tolist(), *answers.T.tolist(), strict=True)
+        entries = np.array([made.get(key) or self._enter(key) for key in keys], float)
+        return self.after(rows, answers), entries.reshape(len(rows), self.ledger.width)
+
+    def left(self, rows: Ints) -> Floats:
+        distinct, places = np.unique(rows[:, :ROUNDS], axis=0, return_inverse=True)
+        states = [self.position(row).state for row in distinct]
+        return self.ledger.left_at(states, distinct[:, -1].tolist())[places.ravel()]
 
     def position(self, row: Ints) -> Position:
         return self._positions[int(row[0])]
@@ -208,6 +233,18 @@ class PythonStepper(Stepper):
         self.spent += self._cost
         step = self._steps[key] = (*node, events.count(NEW_ROUND))
         return step
+
+    def _enter(self, key: tuple[int, ...]) -> tuple[int, ...]:
+        position, entries = self._positions[key[0]], [0] * self.ledger.width
+        if key[1] == NO_ANSWER:
+            pass
+        elif position.scene and self.scenes:
+            results = self.scenes.pattern_of(position.scene, position.inner).results
+            self.ledger.enter_damage(entries, position.state, results[key[1]])
+        else:
+            self.ledger.enter(entries, position, _answer(position.question, key[1:]))
+        made = tuple(entries)
+        return self._entries.setdefault(key, self._distinct_entries.setdefault(made, made))
 
     def _node(self, position: Position) -> tuple[int, int]:
         key = position.state, position.inner
@@ -264,24 +301,24 @@ class CompiledStepper(Stepper):
         self._forget()
 
     def _forget(self) -> None:
-        self._instance = instance = Instance(self.game, self._styles, self._results)
+        self.instance = instance = Instance(self.game, self._styles, self._results)
         self._asked_by: dict[int, int] = {}
         self._words, seats = Words(lambda word: frozen(instance.value(word))), len(self.game.names)
         self._rows = instance.call("allocate", _ROWS_AT_ONCE * self._width)
         self._extra = instance.call("allocate", _ROWS_AT_ONCE * seats * (1 + self.layout.features))
+        self._entries = instance.call("allocate", _ROWS_AT_ONCE * (runtime.COUNTS + 2 * seats))
 
     def _results(self, scene: Scene) -> list[tuple[Any, float]]:
         assert self.scenes
         return [(result, 0.0) for result in self.scenes.pattern_of(scene, scene.start).results]
 
     def enter(self, positions: Sequence[Position]) -> Ints:
-        instance, rows = self._instance, np.zeros((len(positions), self._width), np.int32)
+        instance, rows = self.instance, np.zeros((len(positions), self._width), np.int32)
         going = np.array([not isinstance(one.question, Over) for one in positions])
         for row, (state, question, _, _) in zip(rows, positions, strict=True):
+            row[:-3] = instance.span(instance.row(state) + runtime.HEADER, self._width - 3)
             if isinstance(question, Over):
                 row[ASKED] = (*self.game.sides, None).index(question.winner)
-            else:
-                row[:-3] = instance.span(instance.row(state) + runtime.HEADER, self._width - 3)
         rows[going] = self.after(rows[going], np.full((going.sum(), 1), NO_ANSWER))
         rows[:, ROUNDS] = 0
         self.spent += _WORK_OF_A_QUESTION * len(rows)
@@ -291,7 +328,7 @@ class CompiledStepper(Stepper):
         after = np.empty_like(rows)
         for first in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(first, first + _ROWS_AT_ONCE)
-            self._instance.span(self._extra, answers[part].size)[:] = answers[part].ravel()
+            self.instance.span(self._extra, answers[part].size)[:] = answers[part].ravel()
             after[part] = self._run("advance", rows[part], answers.shape[1])
         going = after[:, ASKED] < 0
         words, places = np.unique(after[going, ASKED - 1], return_inverse=True)
@@ -299,9 +336,30 @@ class CompiledStepper(Stepper):
         self._list_questions()
         return after
 
+    def after_with_entries(self, rows: Ints, answers: Ints) -> tuple[Ints, Floats]:
+        instance, width, parts = self.instance, self.ledger.width, []
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            part = slice(first, first + _ROWS_AT_ONCE)
+            instance.span(self._entries, size := width * len(rows[part]))[:] = 0
+            instance[runtime.LEDGER] = self._entries
+            after = self.after(rows[part], answers[part])
+            instance[runtime.LEDGER] = 0
+            entries = instance.span(self._entries, size).reshape(-1, width)
+            parts.append((after, self.ledger.read(entries)))
+        afters, entered = zip(*parts, strict=True)
+        return np.concatenate(afters), np.concatenate(entered)
+
+    def left(self, rows: Ints) -> Floats:
+        return self.ledger.left_in(rows[:, :-4], self._words.value)
+
+    def merged(self, rows: Ints) -> Ints:
+        """Give the rows as a solver's walk has them, with all forgotten that can be."""
+        parts = np.split(rows, range(_ROWS_AT_ONCE, len(rows), _ROWS_AT_ONCE))
+        return np.concatenate([self._run("merge_rows", part, 0).copy() for part in parts])
+
     def position(self, row: Ints) -> Position:
         *figures, answers = row[:-3].tolist()
-        values = [*map(self._words.value, figures), self._instance.value(answers)]
+        values = [*map(self._words.value, figures), self.instance.value(answers)]
         self.spent += 5 * _WORK_IN_PYTHON * len(self.game.names)
         return position_at(self.game, unflattened(values, self.game.first_state), ignore)
 
@@ -309,7 +367,7 @@ class CompiledStepper(Stepper):
         each = self.layout.features
         words = self._run("observe", rows, each)[:, :-3]
         shape, shown = (each, len(self.game.names), len(rows)), len(self._words.shown)
-        features = self._instance.span(self._extra, prod(shape)).reshape(shape)
+        features = self.instance.span(self._extra, prod(shape)).reshape(shape)
         inputs = self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words, features)
         self.spent += _WORK_OF_A_QUESTION / 2 * (len(self._words.shown) - shown)
         return inputs
@@ -317,17 +375,17 @@ class CompiledStepper(Stepper):
     def shortlists(self, rows: Ints) -> list[tuple[tuple[int, int, tuple[int, ...]], ...]]:
         """For rows at sealed plans, each planner's seat, number of plans and shortlist."""
         self._run("list_plans", rows, len(self.game.names))
-        return list(map(self._instance.value, self._instance.span(self._extra, len(rows)).tolist()))
+        return list(map(self.instance.value, self.instance.span(self._extra, len(rows)).tolist()))
 
     def tidied(self, rows: Ints) -> Ints:
-        if self._instance.has_room:
+        if self.instance.has_room:
             return rows
         positions = list(map(self.position, rows))
         self._forget()
         return self._entered_again(positions, rows)
 
     def _run(self, loop: str, rows: Ints, each: int) -> Ints:
-        instance, asked = self._instance, self._instance.questions
+        instance, asked = self.instance, self.instance.questions
         instance.span(self._rows, rows.size)[:] = rows.ravel()
         instance.call(loop, self._rows, len(rows), self._extra, each)
         steps = len(rows) * (1 + self.layout.features / 8 if loop == "advance" else 0)
@@ -337,7 +395,7 @@ class CompiledStepper(Stepper):
 
     def _question(self, word: int) -> int:
         if word not in self._asked_by:
-            dice, side, actions, scene = fork_of(self._instance, word)
+            dice, side, actions, scene, _ = fork_of(self.instance, word)
             if dice or scene:
                 asked = self._scene(scene, scene.start) if scene else _roll(dice)
             else:

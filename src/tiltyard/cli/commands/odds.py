@@ -20,17 +20,18 @@ def odds(
     effort: Annotated[
         float, option("--effort X", "Put this many times the usual work into an estimate.")
     ] = 1.0,
+    pace: options.PaceText = None,
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
-    """Work out who wins, and what each action is worth.
+    """Work out who wins, at what cost, and what each action is worth.
 
     The odds are exact where the fight can be solved, and a labelled estimate where it cannot.
     """
     loaded = options.open_encounter(encounter, settings)
     policies = options.read_policies(loaded, policy)
     subject = options.start_fight(loaded, script) if script else loaded
-    said: list[str] = []
+    at_pace, said = options.read_pace(pace), list[str]()
 
     def say(why: str) -> None:
         said.append(why)
@@ -38,7 +39,12 @@ def odds(
 
     with spinner("Working out the odds"):
         result = tiltyard.odds(
-            subject, policies=policies, max_states=max_states, effort=effort, on_estimate=say
+            subject,
+            policies=policies,
+            max_states=max_states,
+            effort=effort,
+            pace=at_pace,
+            on_estimate=say,
         )
     # Its first sentence was printed when the estimate began.
     unsaid = result.note.removeprefix("".join(said)).strip()
@@ -54,6 +60,7 @@ def simulate(
     script: options.Script = None,
     policy: options.Policies = None,
     max_states: options.MaxStates = None,
+    pace: options.PaceText = None,
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
@@ -77,6 +84,7 @@ def simulate(
             jobs=jobs,
             scheduler=scheduler,
             max_states=max_states,
+            pace=options.read_pace(pace),
             progress=advance,
         )
     _print_odds(loaded, result, as_json)

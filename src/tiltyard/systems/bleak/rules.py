@@ -89,6 +89,7 @@ class Confrontation(Rules[Any]):
         if strikes_first and foe.out:
             self.say(f"{me}'s Quick Attack lands first, so {foe} falls without striking back.")
         else:
+            self.blame(foe)
             self.fill(me, i_fill)
         for one in (me, foe):
             if one.barred and not one.out:

@@ -156,6 +156,7 @@ class KharonCombat(Rules[Fighter]):
     def hit(self, me: Fighter, target: Fighter, attack: Ability, lit: Squares) -> None:
         backstab = self.backstab(me, target)
         harm = self.harm(attack.damage + backstab, target)
+        self.blame(me)
         target.hp -= harm
         iframes = target.derived.iframes if target.does("dodge") else None
         self.say(

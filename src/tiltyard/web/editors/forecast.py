@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Literal
 
 from tiltyard.analysis.answer import Unsolved, answer
-from tiltyard.analysis.odds import estimate
+from tiltyard.analysis.odds import estimate, solved_odds
 from tiltyard.analysis.query import Query
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import cancelled
@@ -23,10 +23,10 @@ def work_out(encounter: Encounter, effort: Effort) -> Odds | None:
     states, share = (_QUICK_STATES, _QUICK_SHARE) if effort == "quick" else (None, 1.0)
     query = Query.opening(encounter.game, None, states)
     found = answer(query, cancelled=cancelled)
-    if not isinstance(found, Unsolved):
-        return replace(found.odds(query.position, query.rounds), chooser=None, actions=())
     from tiltyard.bots.learning.practice import StoppedError
 
     with suppress(StoppedError):
-        return estimate(encounter, query, found, effort=share, jobs=1, cancelled=cancelled)
+        if isinstance(found, Unsolved):
+            return estimate(encounter, query, found, effort=share, jobs=1, cancelled=cancelled)
+        return replace(solved_odds(query, found, cancelled), chooser=None, actions=())
     return None

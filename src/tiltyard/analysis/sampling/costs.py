@@ -1,0 +1,77 @@
+"""From what some fights cost to what a fight is expected to."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.tally import margin, wilson_interval
+from tiltyard.bots.learning.chances import Floats
+from tiltyard.bots.learning.ledger import Ledger
+from tiltyard.engine.events import ignore
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.stepping import begin
+from tiltyard.rules import Rules
+from tiltyard.solver.costs import CombatantCost, Costs
+from tiltyard.solver.results import Odds
+
+_DIGITS = 12
+
+
+def with_costs(odds: Odds, query: Query, sums: Floats, fights: int | None) -> Odds:
+    """Add costs to some odds, given the sums `by_ending` of so many fights, or else of all.
+
+    Each ending counts as often as the odds say, so that the two never disagree.
+    """
+    game, (totals, weights) = query.game, sums
+    chances = np.array([*odds.win.values(), odds.no_winner + odds.cut_off])[:, None] * (weights > 0)
+    chances = np.where(chances.any(axis=0), chances, weights)
+    with np.errstate(invalid="ignore"):
+        means = (chances * totals / np.where(weights > 0, weights, 1)).sum(0) / chances.sum(0)
+    ledger = Ledger(game)
+    counts, dealt, by_side, (anybody,), by_seat, left = (
+        [None if np.isnan(one) else round(one, _DIGITS) for one in part.tolist()]
+        for part in ledger.columns(means)
+    )
+    ends_with: list[dict[str, float]] = [{} for _ in game.names]
+    for (seat, name), mean in zip(ledger.figures, left, strict=True):
+        if mean is not None:
+            ends_with[seat][name] = mean
+    rolls, decisions, mattering = counts if odds.rounds is not None else [None] * len(counts)
+    falls: list[Any] = [*by_side, *by_seat]
+    thinks = query.choosing(query.sampled_policies if fights else query.policies)
+    costs = Costs(
+        falls=dict(zip(game.sides, falls, strict=False)),
+        anybody_falls=anybody or 0.0,
+        combatants={
+            name: CombatantCost(by_seat[n] or 0.0, ends_with[n], ledger.health and dealt[n])
+            for n, name in enumerate(game.names)
+        },
+        rolls=rolls,
+        decisions=decisions,
+        decisions_that_matter=mattering if thinks else None,
+        damage_figure=ledger.health.figure if ledger.health else "",
+        resources=_resources(game, ledger),
+        method="estimate" if fights else odds.method,
+        fights=fights,
+        error=max(_margin(one, fights) for one in falls) if fights else 0.0,
+    )
+    return replace(odds, costs=costs)
+
+
+def _resources(game: AnyGame, ledger: Ledger) -> tuple[str, ...]:
+    """Leave out the figures that mean nothing once a fight is over, such as a place in a line."""
+    declared = game.combatant_figures if isinstance(game, Rules) else {}
+    first = begin(game, ignore).state
+    stocks = (
+        name
+        for seat, name in ledger.figures
+        if type(start := game.status(first, seat)[name]) is not bool and start
+        if name not in declared or declared[name].is_resource
+    )
+    return tuple(dict.fromkeys([*(ledger.health or ())[:1], *stocks]))
+
+
+def _margin(chance: float, fights: int) -> float:
+    return margin(chance, wilson_interval(round(chance * fights), fights))
