@@ -11,6 +11,8 @@ from tiltyard.analysis.balance.changes import SCALES, Change
 CHANGE = {"Ann.eye": 16, "rules.wind": 4}
 SAMPLED = {"max_states": 0, "policy": "sensible"}
 
+MEASURES = SCALES.keys() - {"falls"}  # Archers do not fall.
+
 
 def compare(after, matchups=None, **options):
     return tiltyard.compare(matchups or butts(), after, jobs=1, **options)
@@ -35,7 +37,7 @@ def test_an_exact_comparison_agrees_with_the_odds():
 def test_a_rule_that_nothing_reads_changes_nothing():
     exact, sampled = (compare({"rules.weight": 2}, **how) for how in ({}, SAMPLED))
     for comparison, words in ((exact, "does not change"), (sampled, "shows no clear change")):
-        assert [change.difference for change in comparison.overall.values()] == [0] * len(SCALES)
+        assert [change.difference for change in comparison.overall.values()] == [0] * len(MEASURES)
         assert all(words in sentence for sentence in comparison.sentences().values())
     assert "sensible policy, from 200 pairs of fights" in sampled.small_print()[0]
 
@@ -46,8 +48,8 @@ def test_intervals_cover_the_exact_difference_about_95_times_in_100():
     for seed in range(runs):
         for measure, change in compare(CHANGE, fights=50, seed=seed, **SAMPLED).overall.items():
             covered[measure] += change.low <= truth[measure].difference <= change.high
-    assert min(covered[measure] for measure in SCALES) >= 0.87 * runs
-    assert 0.92 <= covered.total() / (runs * len(SCALES)) <= 0.99
+    assert min(covered[measure] for measure in MEASURES) >= 0.87 * runs
+    assert 0.92 <= covered.total() / (runs * len(MEASURES)) <= 0.99
 
 
 def test_errors_cancel_in_a_mean_unless_they_lean_one_way():

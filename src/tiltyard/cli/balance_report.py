@@ -7,11 +7,12 @@ from rich.text import Text
 
 from tiltyard.analysis.balance.changes import SCALES
 from tiltyard.analysis.balance.compare import Comparison, Matchup
+from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import spelled
 from tiltyard.analysis.balance.sweep import Sweep, SweepCell
 from tiltyard.analysis.balance.tune import Tuning
 from tiltyard.cli.pictures import bar, columns, heading
-from tiltyard.engine.wording import counted, percent, side_label
+from tiltyard.engine.wording import counted, percent
 from tiltyard.solver.results import Odds
 
 _MOST_COLUMNS = 8
@@ -22,13 +23,12 @@ _MOST_MATCHUPS = 12
 
 
 def sweep_report(sweep: Sweep, side: str) -> RenderableType:
-    """Draw grids of one side's chance and of the length, or a row a cell if those do not fit."""
+    """Draw grids of one side's chance, costs and length, or a row a cell if those do not fit."""
     *others, last = sweep.axes
     parts: list[RenderableType] = [heading(sweep.encounter), ""]
     if others and len(sweep.axes[last]) <= _MOST_COLUMNS:
-        title = f"Chance that the {side_label(side)} wins"
-        parts += _grid(sweep, title, lambda cell: _tinted(cell, side))
-        parts += _grid(sweep, "Mean rounds", lambda cell: Text(cell.rounds_text()))
+        for gauge in sweep.gauges(side):
+            parts += _grid(sweep, gauge)
     else:
         parts += [_rows(sweep, sweep.cells, side), ""]
     remarks = (Text(remark, "yellow") for remark in sweep.remarks())
@@ -50,23 +50,24 @@ def tuning_report(tuning: Tuning) -> RenderableType:
     )
 
 
-def _grid(sweep: Sweep, title: str, draw: Callable[[SweepCell], Text]) -> Iterator[RenderableType]:
+def _grid(sweep: Sweep, gauge: Gauge) -> Iterator[RenderableType]:
     *others, last = sweep.axes
-    yield Text.assemble((title, "bold"), (f" (across: {last})", "dim"))
+    yield Text.assemble((gauge.title, "bold"), (f" (across: {last})", "dim"))
     table = columns(*others, *(f">{spelled(value)}" for value in sweep.axes[last]))
     for labels, cells in sweep.matrix().items():
-        table.add_row(*(Text(x, "bold") for x in labels), *(draw(c) if c else "" for c in cells))
+        drawn = (_tinted(cell, gauge) if cell else "" for cell in cells)
+        table.add_row(*(Text(label, "bold") for label in labels), *drawn)
     yield table
     yield ""
 
 
-def _tinted(cell: SweepCell, side: str) -> Text:
-    if cell.odds is None or cell.odds.unknown:
-        return Text(cell.chance_text(side), "yellow")
-    chance = cell.odds.win.get(side, 0.0)
-    return Text(
-        cell.chance_text(side), "cyan" if chance > 0.6 else "red" if chance < 0.4 else "bold"
-    )
+def _tinted(cell: SweepCell, gauge: Gauge) -> Text:
+    text, chance = gauge.text(cell.odds), gauge.value(cell.odds)
+    if not gauge.is_win:
+        return Text(text)
+    if chance is None:
+        return Text(text, "yellow")
+    return Text(text, "cyan" if chance > 0.6 else "red" if chance < 0.4 else "bold")
 
 
 def _rows(sweep: Sweep, cells: Sequence[SweepCell], side: str) -> RenderableType:
@@ -78,17 +79,19 @@ def _rows(sweep: Sweep, cells: Sequence[SweepCell], side: str) -> RenderableType
         ">cut off": lambda odds: percent(odds.cut_off).removeprefix("0%"),
     }
     extras = {header: read for header, read in extras.items() if any(map(read, known))}
-    # One other side has the rest of the chance, and the width is better spent on the interval.
-    others = [] if len(others) == 1 and "95% interval" in extras else others
-    table = columns(*sweep.axes, "", f">{side}", *extras, *(f">{s}" for s in others), ">rounds")
+    wins, *gauges = sweep.gauges(side)
+    # One other side has the rest of the chance, and the width is better spent.
+    if len(others) > 1 or not ("95% interval" in extras or gauges[1:]):
+        gauges[:0] = (Gauge("wins", other) for other in others)
+    table = columns(*sweep.axes, "", f">{side}", *extras, *(f">{one.key}" for one in gauges))
     for cell in cells:
         values = [Text(spelled(value), "bold") for value in cell.set.values()]
         if (odds := cell.odds) is None:
             table.add_row(*values, Text("failed", "yellow"))
             continue
-        texts = [*(read(odds) for read in extras.values()), *map(cell.chance_text, others)]
-        chance = bar(odds.win.get(side, 0), _BAR_WIDTH), Text(cell.chance_text(side), "bold")
-        table.add_row(*values, *chance, *map(Text, texts), Text(cell.rounds_text()))
+        texts = [*(read(odds) for read in extras.values()), *(one.text(odds) for one in gauges)]
+        chance = bar(odds.win.get(side, 0), _BAR_WIDTH), Text(wins.text(odds), "bold")
+        table.add_row(*values, *chance, *map(Text, texts))
     return table
 
 

@@ -23,7 +23,7 @@ from tiltyard.solver.costs import Costs
 from tiltyard.solver.results import MIX_ADVICE, Odds, in_the_mix
 
 _BAR_WIDTH = 24
-_MOST_ACTIONS, _MOST_COMBATANTS, _MOST_FIGURES = 12, 16, 3
+_MOST_ACTIONS, _MOST_COMBATANTS = 12, 16
 
 
 def odds_report(encounter: Encounter, odds: Odds) -> RenderableType:
@@ -120,19 +120,15 @@ def _costs(game: AnyGame, odds: Odds, costs: Costs) -> Iterator[RenderableType]:
     for side in game.sides[:1] if len(game.sides) == 2 else ():
         if prospect := odds.prospect(game, side):
             yield Text.assemble((f"For the {side_label(side)}: ", "dim"), (prospect, "bold"))
-    shown = list(costs.combatants.items())[:_MOST_COMBATANTS]
-    figures = costs.resources[:_MOST_FIGURES]
-    falls, dealt = bool(costs.anybody_falls), any(one.dealt for _, one in shown)
-    if not (falls or dealt or figures):
+    if not (rows := costs.table()):
         return
-    headings = [f">{one.replace('_', ' ')}" for one in figures]
-    table = columns("At the end", *["", ">falls"] * falls, *headings, *[">dealt"] * dealt)
-    for name, one in shown:
-        chance = bar(one.falls, _BAR_WIDTH // 2, "red"), Text(costs.figure(one.falls))
-        left = (mean_figure(one.ends_with[key]) if key in one.ends_with else "" for key in figures)
-        table.add_row(Text(name), *chance * falls, *left, *[mean_figure(one.dealt or 0)] * dealt)
+    (first, *headings), falls = rows[0], bool(costs.anybody_falls)
+    table = columns(first, *[""] * falls, *(f">{one}" for one in headings))
+    for name, *texts in rows[1:][:_MOST_COMBATANTS]:
+        chance = bar(costs.combatants[name].falls, _BAR_WIDTH // 2, "red")
+        table.add_row(Text(name), *[chance] * falls, *map(Text, texts))
     yield table
-    if more := len(costs.combatants) - len(shown):
+    if more := len(rows[1:][_MOST_COMBATANTS:]):
         yield Text(f"  and {more} more, which --json lists", "dim")
     yield ""
 

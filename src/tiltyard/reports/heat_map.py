@@ -1,19 +1,18 @@
-"""A sweep as a picture: one side's chance, and below it the length of the fight."""
+"""A sweep as a picture: one side's chance, and below it the costs and the length of the fight."""
 
 import io
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 
+from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import spelled
-from tiltyard.analysis.balance.sweep import Sweep, SweepCell
-from tiltyard.engine.wording import side_label
+from tiltyard.analysis.balance.sweep import Sweep
 from tiltyard.files.labels import key_in_words
 from tiltyard.reports.charts import WIDTH, canvas, shortened
 from tiltyard.reports.colours import FAINT, INK, LINE, PAPER, SIDES, side_colours
@@ -23,14 +22,8 @@ _MOST_LABELS = 24
 _DOTS_AN_INCH = 150
 _COLUMN, _ROW = 0.72, 0.42
 """A cell's width and height, in inches."""
-
-
-class _Subplot(NamedTuple):
-    title: str
-    value: Callable[[SweepCell], float | None]
-    text: Callable[[SweepCell], str]
-    shades: Sequence[str]
-    most: float | None
+_PALE = "#f3e9d2"
+_FALLS, _MEANS = (_PALE, "#d98a6c", "#7a1f1a"), (_PALE, "#e9b664", "#6f4606")
 
 
 def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
@@ -40,28 +33,16 @@ def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     # A sweep may vary the sides themselves.
     own = colours.get(shown, SIDES[0])
     rival = next(colour for colour in (*colours.values(), *SIDES) if colour != own)
-    chance = _Subplot(
-        f"Chance that the {side_label(shown)} wins",
-        lambda cell: cell.odds.win.get(shown) if cell.odds and not cell.odds.unknown else None,
-        lambda cell: cell.chance_text(shown, 0 if cell.odds and cell.odds.fights else 1),
-        (rival, "#f3e9d2", own),
-        1.0,
-    )
-    length = _Subplot(
-        "Mean rounds",
-        lambda cell: cell.odds.rounds if cell.odds and not cell.odds.unknown else None,
-        SweepCell.rounds_text,
-        ("#f3e9d2", "#e9b664", "#6f4606"),
-        None,
-    )
+    gauges = sweep.gauges(shown)
     rows, columns = len(sweep.matrix()), len([*sweep.axes.values()][-1])
     width = max(WIDTH, 2.8 + _COLUMN * min(columns, _MOST_LABELS))
-    with canvas(1.3 + 2 * (1.1 + _ROW * min(rows, _MOST_LABELS)), width) as unused:
+    with canvas(1.3 + len(gauges) * (1.1 + _ROW * min(rows, _MOST_LABELS)), width) as unused:
         figure, file = unused.get_figure(root=True), io.BytesIO()
         assert figure is not None
         unused.remove()
-        for axes, subplot in zip(figure.subplots(2), (chance, length), strict=True):
-            _draw(axes, sweep, subplot)
+        for axes, gauge in zip(figure.subplots(len(gauges)), gauges, strict=True):
+            shades = _FALLS if gauge.is_chance else _MEANS
+            _draw(axes, sweep, gauge, (rival, _PALE, own) if gauge.is_win else shades)
         title = textwrap.fill(sweep.encounter.title, int(8 * width))
         figure.suptitle(title, size=14, weight="bold", x=0.02, ha="left")
         figure.supxlabel(_footnote(sweep, int(15 * width)), size=8, color=FAINT, x=0.02, ha="left")
@@ -70,18 +51,19 @@ def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     return file.getvalue()
 
 
-def _draw(axes: Axes, sweep: Sweep, subplot: _Subplot) -> None:
+def _draw(axes: Axes, sweep: Sweep, gauge: Gauge, colours: Sequence[str]) -> None:
     matrix = sweep.matrix()
     cells = list(matrix.values())
-    values = np.array([[cell and subplot.value(cell) for cell in row] for row in cells], float)
-    most = subplot.most or float(np.nanmax(values, initial=1))
-    shades = LinearSegmentedColormap.from_list("", subplot.shades).with_extremes(bad=PAPER)
+    values = np.array([[cell and gauge.value(cell.odds) for cell in row] for row in cells], float)
+    most = sweep.top_of(gauge)
+    shades = LinearSegmentedColormap.from_list("", colours).with_extremes(bad=PAPER)
     roomy = max(values.shape) <= _MOST_LABELS
     mesh = axes.pcolormesh(values, cmap=shades, vmin=0, vmax=most, edgecolors=PAPER, lw=1.5 * roomy)
     for (row, column), value in np.ndenumerate(values):
         if roomy and (cell := cells[row][column]):
             ink = PAPER if _is_dark(shades(value / most)) else INK
-            axes.text(column + 0.5, row + 0.5, subplot.text(cell), ha="center", va="center", c=ink)
+            text = gauge.text(cell.odds, 0 if cell.odds and cell.odds.fights else 1)
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", c=ink)
     *down, across = sweep.axes
     words = partial(key_in_words, sweep.encounter.game)
     axes.set_xticks(*_ticks([spelled(value) for value in sweep.axes[across]]))
@@ -90,12 +72,12 @@ def _draw(axes: Axes, sweep: Sweep, subplot: _Subplot) -> None:
             label.set(rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(*_ticks([", ".join(labels) for labels in matrix]))
     axes.set(xlabel=words(across), ylabel=",\n".join(map(words, down)), ylim=(len(cells), 0))
-    axes.set_title(subplot.title, loc="left", size=11.5)
+    axes.set_title(gauge.title, loc="left", size=11.5)
     axes.tick_params(length=0, labelcolor=INK)
     axes.spines["bottom"].set_visible(False)
     key = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.02, 0, 0.02, 1)))
     key.ax.spines["outline"].set_edgecolor(LINE)
-    if subplot.most:
+    if gauge.is_chance:
         key.set_ticks([0, 0.5, 1])
         key.formatter = PercentFormatter(1)
 

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import is_number, spelled
 from tiltyard.analysis.balance.sweep import Sweep, SweepCell
 
@@ -29,8 +30,18 @@ def sweep_rows(sweep: Sweep) -> list[list[Any]]:
     """Make a header, then a row for each cell."""
     sides = sweep.sides
     by_side = [f"{what} {side}" for side in sides for what in ("win", "low", "high", "policy")]
-    rows = ([*cell.set.values(), *_figures(cell, sides), cell.failure] for cell in sweep.cells)
-    return [[*sweep.axes, *by_side, *_ODDS_COLUMNS, "failure"], *rows]
+    usual = (
+        *(Gauge("falls", side) for side in sides),
+        *map(Gauge, ("rolls", "decisions", "minutes")),
+    )
+    costs = [one for one in dict.fromkeys([*usual, *sweep.show]) if one.key not in _ODDS_COLUMNS]
+    # A figure that is left at the end may have the name of a key that was varied.
+    names = (one.key + " at the end" * bool(one.name and not one.is_chance) for one in costs)
+    rows: list[list[Any]] = [[*sweep.axes, *by_side, *_ODDS_COLUMNS, "failure", *names]]
+    for cell in sweep.cells:
+        figures = *_figures(cell, sides), cell.failure, *(one.value(cell.odds) for one in costs)
+        rows.append([*cell.set.values(), *figures])
+    return rows
 
 
 def comparison_rows(comparison: "Comparison") -> list[list[Any]]:

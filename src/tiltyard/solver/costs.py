@@ -16,6 +16,7 @@ from tiltyard.engine.wording import (
 MATTERS = 0.02
 """A decision matters if its best and its worst action are this far apart in score."""
 
+_MOST_FIGURES = 3
 _PROSPECTS = {0.85: "A win", 0.6: "Likely a win", 0.4: "An even fight", 0.15: "Likely a loss"}
 
 
@@ -44,6 +45,9 @@ class Pace:
                 "and those that a decision takes, as in 10,15."
             ) from None
         return cls(roll, decision)
+
+    def minutes(self, rolls: float, decisions: float) -> float:
+        return (rolls * self.roll + decisions * self.decision) / 60
 
     def __str__(self) -> str:
         return f"{counted(self.roll, 'second')} a roll and {self.decision:g} a decision"
@@ -87,8 +91,7 @@ class Costs:
         """The mean time at the table."""
         if self.rolls is None or self.decisions is None:
             return None
-        pace = pace or self.pace
-        return (self.rolls * pace.roll + self.decisions * pace.decision) / 60
+        return (pace or self.pace).minutes(self.rolls, self.decisions)
 
     def figure(self, chance: float) -> str:
         """Write one of these chances as a percentage."""
@@ -109,6 +112,20 @@ class Costs:
             return f"{result}, and {'nobody' if members[1:] else f'{who} never'} falls."
         joint = "but" if win >= 0.6 and falls >= 0.15 else "and"
         return f"{result}, {joint} {who} falls {times_in(falls)}."
+
+    def table(self) -> list[list[str]]:
+        """Headings, and then a row for each combatant. It is empty if there is nothing to tell."""
+        everybody, figures = self.combatants.values(), self.resources[:_MOST_FIGURES]
+        columns = [["falls", *(self.figure(one.falls) for one in everybody)]]
+        columns *= bool(self.anybody_falls)
+        for key in figures:
+            left = (one.ends_with.get(key) for one in everybody)
+            texts = ("" if mean is None else mean_figure(mean) for mean in left)
+            columns.append([key.replace("_", " "), *texts])
+        if any(one.dealt for one in everybody):
+            columns.append(["dealt", *(mean_figure(one.dealt or 0) for one in everybody)])
+        rows = zip(["At the end", *self.combatants], *columns, strict=True)
+        return [list(row) for row in rows if columns]
 
     def time_at_the_table(self) -> str:
         """A sentence, such as "About 9 minutes at the table: 30 rolls and 16 decisions"."""

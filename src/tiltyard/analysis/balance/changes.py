@@ -34,6 +34,13 @@ SCALES = {
         "The first side wins less often",
         "%",
     ),
+    "falls": Scale(
+        "The first side's cost",
+        "how often at least one of the side that is listed first is out at the end",
+        "Somebody on the first side falls more often",
+        "Somebody on the first side falls less often",
+        "%",
+    ),
     "length": Scale(
         "Length",
         "the mean number of rounds in a fight that ends",
@@ -42,6 +49,14 @@ SCALES = {
         " rounds",
         factor=1,
         digits=2,
+    ),
+    "minutes": Scale(
+        "Time at the table",
+        "the minutes that a fight's rolls and decisions take",
+        "Fights take more time at the table",
+        "Fights take less time at the table",
+        " minutes",
+        factor=1,
     ),
     "skill": Scale(
         "Skill",

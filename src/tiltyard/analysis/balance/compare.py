@@ -28,6 +28,7 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import settings_in_words
 from tiltyard.jobs import Progress, open_executor, split
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.policy import BEST, FAST
 from tiltyard.solver.results import MOST_CUT_OFF
 
@@ -62,11 +63,14 @@ class Comparison:
     resumed: bool
     heading: str
     """The change, in words."""
+    pace: Pace
 
     @property
     def overall(self) -> dict[str, Change]:
         """Each measure's mean change, over the matchups that have it."""
         found = {m: [one.changes[m] for one in self.matchups if m in one.changes] for m in SCALES}
+        if not any(one.before or one.after for one in found["falls"]):
+            del found["falls"]
         return {measure: Change.averaged(changes) for measure, changes in found.items() if changes}
 
     def sentences(self) -> dict[str, str]:
@@ -96,6 +100,8 @@ class Comparison:
                 f"Estimated with {player(self.policy)}, from {counted(sampled[0], 'pair')} of "
                 f"fights: {counted(len(sampled), 'matchup')}."
             )
+        if "minutes" in self.overall:
+            told.append(f"The minutes are at {self.pace}.")
         if cut_off := max(one.cut_off for one in self.matchups):
             told.append(
                 f"Up to {percent(cut_off, 0)} of a matchup's fights were cut off. The intervals "
@@ -144,6 +150,7 @@ def compare(
     *,
     after_system: type[AnyGame] | str | PathLike[str] | None = None,
     vary: Vary | None = None,
+    pace: Pace | None = None,
     policy: str | None = None,
     fights: int = DEFAULT_FIGHTS,
     seed: int = 0,
@@ -160,7 +167,7 @@ def compare(
     under both sets of rules is played `fights` times under each, by `policy`, or else by the
     policy that `odds` would use.
     """
-    conditions = Conditions(None, fights, seed, max_states)
+    conditions = Conditions(None, fights, seed, max_states, pace)
     encounters = [matchups] if isinstance(matchups, Encounter) else list(matchups)
     before, after = dict(before or {}), dict(after or {})
     if isinstance(after_system, str | PathLike):
@@ -190,7 +197,9 @@ def compare(
         new = f"{version} and {new}" if new else f"the rules of {version}"
     heading = f"With {new or 'the rules as written'}, against {old or 'the rules as written'}"
     played = listing(dict.fromkeys(policies.values())) if policies else policy or BEST.name
-    return Comparison(before, after, tuple(results), played, runner.resumed, heading)
+    return Comparison(
+        before, after, tuple(results), played, runner.resumed, heading, pace or Pace()
+    )
 
 
 def checked_pairs(
@@ -256,8 +265,9 @@ def _solved(
     pairs: Mapping[int, _Pair], conditions: Conditions, runner: ResumableJobs
 ) -> Iterator[tuple[int, Matchup]]:
     def job(encounter: Encounter) -> CachedJob:
-        work = partial(qualities.solved_qualities, encounter, conditions.max_states)
-        return CachedJob(key_for(encounter.game, "qualities", conditions.max_states), work)
+        how = conditions.max_states, conditions.pace or Pace()
+        work = partial(qualities.solved_qualities, encounter, *how)
+        return CachedJob(key_for(encounter.game, "qualities", repr(how)), work)
 
     jobs = {number: [job(pair.before), job(pair.after)] for number, pair in pairs.items()}
     for number, found in runner.run("Solving", dict[str, float], jobs).items():
@@ -303,8 +313,9 @@ def _sampled(
         encounter, learned_on = both[rules], both[turn % 2]
         # Each matchup has dice of its own, so that their errors tend to cancel in the mean.
         how = policies[number], seeded_number(conditions.seed, "matchup", number), batches[turn]
-        key = key_for(encounter.game, "played", how, key_for(learned_on.game), scaled(1))
-        return CachedJob(key, partial(qualities.play, encounter, learned_on, *how))
+        pace = conditions.pace or Pace()
+        key = key_for(encounter.game, "played", how, str(pace), key_for(learned_on.game), scaled(1))
+        return CachedJob(key, partial(qualities.play, encounter, learned_on, *how, pace))
 
     jobs = {number: [job(number, *one) for one in plan] for number in pairs}
     for number, found in runner.run("Playing", list[qualities.Played], jobs).items():

@@ -1,4 +1,4 @@
-"""Fairness, length, skill and variety: exactly, or from sampled fights."""
+"""Fairness, cost, length, skill and variety: exactly, or from sampled fights."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.balance.changes import Change
+from tiltyard.analysis.odds import solved_odds
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.study.choices import Choices
 from tiltyard.analysis.study.measures import LEVEL, Measure, paired_change
@@ -19,9 +20,11 @@ from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.analysis.study.variations import choosing_sides
 from tiltyard.analysis.study.watching import Watched, watch
 from tiltyard.bots.learning.fights import scores_in
+from tiltyard.bots.learning.ledger import Ledger
 from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.policy import RANDOM
 
 _WORK_OF_WATCHING = 1_500_000
@@ -36,6 +39,9 @@ class Played(NamedTuple):
     """Whether each side won, less its luck."""
     rounds: int | None
     """Its length, or None if it did not end."""
+    falls: float
+    """Whether somebody on the first side fell, less its luck."""
+    minutes: float | None
     cut_off: bool
     taken: list[tuple[str, str, float]]
     lost_at_random: float | None
@@ -54,7 +60,7 @@ class _Estimate(NamedTuple):
     """How far each fight draws the value, times their number (the delta method)."""
 
 
-def solved_qualities(encounter: Encounter, max_states: int | None) -> dict[str, float]:
+def solved_qualities(encounter: Encounter, max_states: int | None, pace: Pace) -> dict[str, float]:
     """Measure a fight exactly, under best play. The result is empty if that cannot be done."""
     game, losses = encounter.game, []
     query = Query.opening(game, None, max_states)
@@ -68,14 +74,17 @@ def solved_qualities(encounter: Encounter, max_states: int | None) -> dict[str, 
         place = query.position, game.sides.index(side)
         losses.append(solution.score(*place) - careless.score(*place))
     chain = BestPlayChain(query, solution)
-    odds = chain.odds
+    odds = solved_odds(query, solution)
+    costs = odds.costs if odds.costs and odds.costs.method == "exact" else None
     wins = list(odds.win.values())
     taken = {(use.side, use.action): use.share.value * use.offers for use in Choices(chain).uses()}
     surprises = _surprises(taken)
     found = {
         "fairness": 1 - abs(_lead(wins)),
         "chance": wins[0],
+        "falls": costs.falls[game.sides[0]] if costs else None,
         "length": odds.rounds,
+        "minutes": costs.minutes(pace) if costs else None,
         "skill": fmean(losses) if losses else None,
         "variety": exp(_mean_surprise(taken, surprises)) if surprises else None,
     }
@@ -83,7 +92,7 @@ def solved_qualities(encounter: Encounter, max_states: int | None) -> dict[str, 
 
 
 def play(
-    encounter: Encounter, learned_on: Encounter, policy: str, seed: int, numbers: range
+    encounter: Encounter, learned_on: Encounter, policy: str, seed: int, numbers: range, pace: Pace
 ) -> list[Played]:
     """Play some fights. A bot that `learned_on` another encounter first adjusts to this one."""
     game, trial = encounter.game, Trial.of(encounter, policy)
@@ -92,10 +101,13 @@ def play(
     if query.learners:
         like = learned(learned_on.game, Trial.of(learned_on, policy).query().sampled_policies)
         network = learned(game, policies, like=like) if adjusted else like
-        watched = watch(trial, network, seed, _WORK_OF_WATCHING, numbers)
+        watched = watch(trial, network, seed, _WORK_OF_WATCHING, numbers, costs=True)
         fights = watched.sample.fights
     else:
-        fights, untaught = Sampler(trial, None, seed).play(numbers), Practice(game, policies)
+        fights, untaught = (
+            Sampler(trial, None, seed, costs=True).play(numbers),
+            Practice(game, policies),
+        )
         # These fights only show what is chosen, and a crowd's are too slow to watch them all.
         some = numbers if len(game.names) <= CROWD else None
         own_dice = trial._replace(dice=numbers.start)
@@ -108,10 +120,16 @@ def play(
     losses = [scores_in(game, fights, n) - scores_in(game, its, n) for n, its in replays.items()]
     wins = (fights.endings == np.arange(len(game.sides))[:, None]) - fights.luck
     taken = _taken(watched, game.sides, len(numbers))
+    (rolls, decisions, _), _, (falls, *_), *_ = Ledger(game).columns(fights.costs)
+    if 0 < (won := fights.endings == 0).sum() < len(won):
+        # As far as falling goes with losing, the luck of the one is that of the other.
+        falls = falls - fights.luck[0] * (falls[won].mean() - falls[~won].mean())
     return [
         Played(
             wins[:, n].tolist(),
             int(fights.rounds[n]) if fights.endings[n] >= 0 else None,
+            float(falls[n]),
+            pace.minutes(float(rolls[n]), float(decisions[n])) if fights.endings[n] >= 0 else None,
             bool(fights.endings[n] == -1),
             [(*use, count) for use, count in taken[n].items()],
             fmean(lost[n] for lost in losses) if losses else None,
@@ -165,6 +183,7 @@ def sampled_changes(before: Sequence[Played], after: Sequence[Played]) -> dict[s
     early, late = cut_off_share(before), cut_off_share(after)
     unsure = 2 * fmean(one.cut_off_at_random for one in (*before, *after)) + early + late
     doubts = {"chance": (early, late), "fairness": (early + late,) * 2, "skill": (unsure,) * 2}
+    doubts["falls"] = doubts["chance"]
     for measure in doubts.keys() & changes.keys():
         change, (below, above) = changes[measure], doubts[measure]
         changes[measure] = replace(change, low=change.low - below, high=change.high + above)
@@ -202,6 +221,8 @@ def _estimates(fights: Sequence[Played]) -> dict[str, _Estimate]:
         "lead": _within(_mean([_lead(fight.wins) for fight in fights]), -1),
         "chance": _within(_mean([fight.wins[0] for fight in fights]), 0),
         "length": _mean([fight.rounds for fight in fights]),
+        "falls": _within(_mean([fight.falls for fight in fights]), 0),
+        "minutes": _mean([fight.minutes for fight in fights]),
         "skill": _mean([fight.lost_at_random for fight in fights]),
         "variety": _variety(fights),
     }

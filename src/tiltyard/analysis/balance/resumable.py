@@ -12,6 +12,7 @@ from tiltyard.files import cache
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import Executor, Progress
 from tiltyard.solver.budget import SolverBudget
+from tiltyard.solver.costs import Pace
 
 Label = TypeVar("Label")
 
@@ -28,6 +29,7 @@ class Conditions:
     fights: int
     seed: int
     max_states: int | None
+    pace: Pace | None = None
 
     def __post_init__(self) -> None:
         if not 2 <= self.fights <= MAX_FIGHTS:

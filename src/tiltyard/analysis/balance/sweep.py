@@ -8,6 +8,7 @@ from math import isclose
 from typing import Any
 
 from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import GridIndex, ParameterGrid, Vary, is_number, spelled
 from tiltyard.analysis.balance.resumable import (
     CachedJob,
@@ -19,11 +20,12 @@ from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import learned, scaled
 from tiltyard.bots.policies import by_side
 from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.wording import counted, margin_text, mean_figure, side_label
+from tiltyard.engine.wording import counted, margin_text, side_label
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import key_in_words, settings_in_words
 from tiltyard.jobs import Progress, open_executor
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.results import Odds
 
 DEFAULT_FIGHTS = 400
@@ -36,27 +38,6 @@ class SweepCell:
     odds: Odds | None
     failure: str = ""
     """Why there are no odds."""
-
-    def chance_text(self, side: str, digits: int = 1) -> str:
-        """A side's chance of winning. An estimate has a tilde."""
-        if self.odds is None:
-            return "failed"
-        if side not in self.odds.win:
-            return "–"
-        figure = self.odds.figure(self.odds.win[side], digits)
-        return self._tilde + figure if figure[0].isdigit() else figure
-
-    def rounds_text(self) -> str:
-        if self.odds is None:
-            return "failed"
-        if self.odds.unknown:
-            return "unknown"
-        rounds = self.odds.rounds
-        return "endless" if rounds is None else self._tilde + mean_figure(rounds)
-
-    @property
-    def _tilde(self) -> str:
-        return "~" if self.odds and self.odds.method == "estimate" else ""
 
     def to_dict(self) -> dict[str, Any]:
         return {"set": self.set} | (self.odds.to_dict() if self.odds else {"failure": self.failure})
@@ -71,6 +52,8 @@ class Sweep:
     """The cells, in an order in which the last key changes fastest."""
     resumed: bool
     """Whether an earlier run had done some of the work."""
+    show: tuple[Gauge, ...] = ()
+    """What is to be shown of each cell, apart from the chance of winning and the rounds."""
 
     @property
     def sides(self) -> list[str]:
@@ -80,6 +63,17 @@ class Sweep:
     @property
     def has_estimates(self) -> bool:
         return any(cell.odds and cell.odds.method == "estimate" for cell in self.cells)
+
+    def gauges(self, side: str) -> list[Gauge]:
+        """What to show, from a side's chance to the rounds. A party has its falls by default."""
+        wins, falls = Gauge("wins", side), Gauge("falls", side)
+        is_party = sum(one.side == side for one in self.encounter.game.setup.combatants) > 1
+        usual = [falls] * (is_party and any(falls.value(cell.odds) for cell in self.cells))
+        return list(dict.fromkeys([wins, *(self.show or usual), Gauge("rounds")]))
+
+    def top_of(self, gauge: Gauge) -> float:
+        """The value that a heat map shades darkest."""
+        return max(1, *(abs(gauge.value(cell.odds) or 0) for cell in self.cells))
 
     def matrix(self) -> dict[tuple[str, ...], list[SweepCell | None]]:
         """Lay the cells out with the last key across, and the other keys' values as row labels."""
@@ -126,7 +120,7 @@ class Sweep:
                 others = [value for other, value in cell.set.items() if other != key]
                 lines.setdefault(repr(others), []).append(cell.odds)
         pairs = [pair for line in lines.values() for pair in pairwise(line)]
-        return bool(pairs) and all(_alike(*pair) for pair in pairs)
+        return bool(pairs) and all(_alike(*pair, self.show) for pair in pairs)
 
     def small_print(self) -> list[str]:
         """Sentences on how the figures were got."""
@@ -144,6 +138,11 @@ class Sweep:
                 else f"{which} estimated from {counted(fights, 'fight')} with {players}, "
                 f"to {margin_text(max(errors))} or better at 95%."
             )
+        costs = [cell.odds.costs for cell in self.cells if cell.odds and cell.odds.costs]
+        if costs and Gauge("minutes") in self.show:
+            sentences.append(f"The minutes are at {costs[0].pace}.")
+        if errors := [one.error for one in costs if one.fights]:
+            sentences.append(f"The dice put who falls out by {margin_text(max(errors))} or less.")
         return sentences
 
     def to_dict(self) -> dict[str, Any]:
@@ -160,6 +159,8 @@ def sweep(
     encounter: Encounter,
     vary: Vary,
     *,
+    show: Sequence[str] = (),
+    pace: Pace | None = None,
     policies: Mapping[str, str] | None = None,
     fights: int = DEFAULT_FIGHTS,
     seed: int = 0,
@@ -173,16 +174,17 @@ def sweep(
 
     A cell that cannot be solved is estimated from `fights` fights, in which a side that `policies`
     leaves out plays as it does in `odds`. With `resume`, work that any earlier run has done is
-    not done again.
+    not done again. Every cell has all its costs, and tables `show` some, such as `party.falls`.
     """
-    conditions = Conditions(policies, fights, seed, max_states)
+    conditions = Conditions(policies, fights, seed, max_states, pace)
+    shown = tuple(Gauge.called(encounter.game, key) for key in show)
     grid = checked_grid(encounter, vary, conditions)
     with open_executor(jobs, scheduler) as executor:
         runner = ResumableJobs(executor, resume, progress)
         known = GridOdds(grid, conditions, runner)
         known.measure(grid.places, fights)
     cells = tuple(known.cells[place] for place in grid.places)
-    return Sweep(encounter, grid.axes, cells, runner.resumed)
+    return Sweep(encounter, grid.axes, cells, runner.resumed, shown)
 
 
 def checked_grid(encounter: Encounter, vary: Vary, conditions: Conditions) -> ParameterGrid:
@@ -243,7 +245,8 @@ class GridOdds:
         return learned(query.game, query.sampled_policies) if is_worth_it else None
 
     def _record(self, place: GridIndex, found: Odds | str) -> None:
-        odds, failure = (None, found) if isinstance(found, str) else (found, "")
+        pace = self._conditions.pace
+        odds, failure = (None, found) if isinstance(found, str) else (found.at_pace(pace), "")
         self.cells[place] = SweepCell(self._grid.settings(place), odds, failure)
 
     def _bulk(self, place: GridIndex) -> float:
@@ -273,8 +276,9 @@ def _played_by(policies: Mapping[str, str]) -> str:
     return "best play" if names == {"best"} else f"the {names.pop()} policy on every side"
 
 
-def _alike(one: Odds, other: Odds) -> bool:
+def _alike(one: Odds, other: Odds, shown: Sequence[Gauge]) -> bool:
     if one.win.keys() != other.win.keys():
         return False
-    figures = [(one.win[side], other.win[side]) for side in one.win]
-    return all(isclose(a, b) for a, b in [*figures, (one.rounds or 0, other.rounds or 0)])
+    gauges = [Gauge(what, side) for what in ("wins", "falls") for side in one.win]
+    gauges += [Gauge("rounds"), *shown]
+    return all(isclose(gauge.value(one) or 0, gauge.value(other) or 0) for gauge in gauges)

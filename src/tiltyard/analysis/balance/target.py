@@ -1,107 +1,126 @@
 """What a designer wants of a fight, and how far some odds are from it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from math import hypot, inf
+from math import hypot, inf, isfinite
+from typing import Any
 
+from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.names import fold, match
-from tiltyard.engine.wording import counted, percent, side_label
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.names import match
+from tiltyard.engine.wording import percent
 from tiltyard.solver.results import Odds
 
-LENGTH_WEIGHT = 1 / 3
+WEIGHT_OF_A_MEAN = 1 / 3
 """A fight 15% too long or too short misses by as much as a chance that is 5 points out."""
+_ROUNDS = Gauge("rounds")
 
 
 @dataclass(frozen=True)
 class Target:
-    win: dict[str, float]
-    rounds: float | None
+    aims: dict[Gauge, float]
 
     @classmethod
-    def of(cls, sides: Sequence[str], win: Mapping[str, float], rounds: float | None) -> "Target":
-        chances = {match(side, sides, "side called"): chance for side, chance in win.items()}
-        if not chances and rounds is None:
-            raise InputError(f"there is no target. Give a chance ({sides[0]}=0.65) or the rounds.")
-        for side, chance in chances.items():
-            if not 0 <= chance <= 1:
-                hint = f" Did you mean {chance:g}%?" if 1 < chance <= 100 else ""
-                raise InputError(
-                    f"the target for {side} must be from 0 to 1, not {chance:g}.{hint}"
-                )
-        if sum(chances.values()) > 1 + 1e-9:
+    def of(
+        cls,
+        game: AnyGame,
+        win: Mapping[str, float],
+        rounds: float | None,
+        costs: Mapping[str, float],
+    ) -> "Target":
+        aims = {Gauge("wins", match(s, game.sides, "side called")): p for s, p in win.items()}
+        aims |= {Gauge.called(game, key): wanted for key, wanted in costs.items()}
+        aims |= {} if rounds is None else {_ROUNDS: rounds}
+        if not aims:
+            side = game.sides[0]
+            raise InputError(
+                f"there is no target. Give a chance ({side}=0.65), a cost ({side}.falls=0.25) "
+                "or a length (rounds=6, minutes=20)."
+            )
+        for gauge, wanted in aims.items():
+            _check(gauge, wanted)
+        if sum((chances := cls(aims).win).values()) > 1 + 1e-9:
             raise InputError(f"the targets for {listing(chances, 'and')} add up to more than 100%.")
-        if rounds is not None and not 0 < rounds < inf:
-            raise InputError(f"the target for the rounds must be above 0, not {rounds:g}.")
-        return cls(chances, rounds)
+        return cls(aims)
+
+    @property
+    def win(self) -> dict[str, float]:
+        return {gauge.side: chance for gauge, chance in self.aims.items() if gauge.is_win}
+
+    @property
+    def rounds(self) -> float | None:
+        return self.aims.get(_ROUNDS)
 
     def miss(self, odds: Odds | None, doubt: int = 0) -> float:
         """How far off some odds are. A `doubt` of -1 or 1 gives the least or most it could be."""
-        if odds is None or odds.unknown:
-            return inf
         gaps = []
-        for side, wanted in self.win.items():
-            chance = odds.win.get(side, 0.0)
-            gaps.append(_gap(wanted, chance, odds.intervals.get(side), doubt))
-        if self.rounds is not None:
-            if odds.rounds is None:
+        for gauge, wanted in self.aims.items():
+            if odds is None or (value := gauge.value(odds)) is None:
                 return inf
-            reach = odds.rounds_error or 0.0
-            interval = odds.rounds - reach, inf if odds.cut_off else odds.rounds + reach
-            gap = _gap(self.rounds, odds.rounds, interval, doubt)
-            gaps.append(LENGTH_WEIGHT * gap / self.rounds)
+            low, high = gauge.bounds(odds) if doubt else (value, value)
+            least, most = max(low - wanted, wanted - high, 0), max(wanted - low, high - wanted)
+            weight = 1 if gauge.is_chance else WEIGHT_OF_A_MEAN / max(abs(wanted), 1)
+            gaps.append(weight * (least if doubt < 0 else most))
         return hypot(*gaps)
+
+    def outcome(self, odds: Odds) -> str:
+        """What some odds give for each aim, with a chance of winning and the length in any case."""
+        first = [] if self.win else [Gauge("wins", next(iter(odds.win)))]
+        gauges = (one for one in (*first, *self.aims) if one != _ROUNDS)
+        found = listing((one.found(odds, len(self.win) != 1) for one in gauges), "and")
+        return found if odds.rounds is None else f"{found} in {_ROUNDS.found(odds)}"
 
     def shortfall(self, odds: Odds) -> str:
         """How far each aim is missed, such as "35 points too low". Empty if none is."""
-        gaps = []
-        for side, wanted in self.win.items():
-            if gap := round(100 * (odds.win.get(side, 0.0) - wanted), 1):
-                way = "high" if gap > 0 else "low"
-                gaps.append(f"{counted(abs(gap), 'point')} too {way}{self.whose(side)}")
-        if self.rounds and odds.rounds and (gap := round(odds.rounds - self.rounds, 1)):
-            gaps.append(f"{counted(abs(gap), 'round')} too {'long' if gap > 0 else 'short'}")
-        return listing(gaps, "and")
+        named = sum(gauge.is_chance for gauge in self.aims) > 1
+        gaps = (one.excess((one.value(odds) or 0) - aim, named) for one, aim in self.aims.items())
+        return listing(filter(None, gaps), "and")
 
-    def whose(self, side: str) -> str:
-        """What to put after a side's chance. Nothing, if the target names that side alone."""
-        return "" if [*self.win] == [side] else f" for the {side_label(side)}"
+    def to_dict(self) -> dict[str, Any]:
+        costs = {
+            one.key: aim for one, aim in self.aims.items() if not one.is_win and one != _ROUNDS
+        }
+        return {"win": self.win, "rounds": self.rounds} | ({"costs": costs} if costs else {})
 
     def __str__(self) -> str:
-        aims = [
-            f"{percent(chance).replace('.0%', '%')} for the {side_label(side)}"
-            for side, chance in self.win.items()
-        ]
-        return listing([*aims, *([counted(self.rounds, "round")] if self.rounds else [])], "and")
+        amounts = (
+            gauge.amount(percent(aim).replace(".0%", "%") if gauge.is_chance else f"{aim:g}")
+            for gauge, aim in self.aims.items()
+        )
+        return listing(amounts, "and")
 
 
-def read_targets(
-    texts: Iterable[str], sides: Sequence[str]
-) -> tuple[dict[str, float], float | None]:
-    """Read the chances and the rounds from texts like `party=0.65`, `party=65%` and `rounds=6`."""
-    win, rounds = {}, None
+def _check(gauge: Gauge, wanted: float) -> None:
+    what, hint = "the " * gauge.is_length + gauge.key, ""
+    if gauge.is_chance:
+        fits, rule = 0 <= wanted <= 1, "from 0 to 1"
+        hint = f" Did you mean {wanted:g}%?" if 1 < wanted <= 100 else ""
+    elif gauge.is_length:
+        fits, rule = 0 < wanted < inf, "above 0"
+    else:
+        fits, rule = isfinite(wanted), "a number"
+    if not fits:
+        raise InputError(f"the target for {what} must be {rule}, not {wanted:g}.{hint}")
+
+
+def read_targets(texts: Iterable[str], game: AnyGame) -> dict[str, float]:
+    """Read texts like `party=0.65`, `party.falls=25%` and `rounds=6`."""
+    targets, side = {}, game.sides[0]
     for text in texts:
-        name, _, figure = map(str.strip, text.rpartition("="))
+        key, _, figure = map(str.strip, text.rpartition("="))
         try:
             number = read_figure(figure)
         except ValueError:
-            name = ""
-        if not name:
-            raise InputError(f"--target {text}: write {sides[0]}=0.65, {sides[0]}=65% or rounds=6.")
-        if fold(name) == "rounds" and "rounds" not in map(fold, sides):
-            rounds = number
-        else:
-            win[name] = number
-    return win, rounds
+            key = ""
+        if not key:
+            raise InputError(f"--target {text}: write {side}=0.65, {side}.falls=25% or rounds=6.")
+        if figure.endswith("%") and not Gauge.called(game, key).is_chance:
+            raise InputError(f"--target {text}: that is a mean and not a chance, so it takes no %.")
+        targets[key] = number
+    return targets
 
 
 def read_figure(text: str) -> float:
     """Read a number such as 0.65 or 65%, or raise `ValueError`."""
     return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-
-
-def _gap(wanted: float, value: float, interval: tuple[float, float] | None, doubt: int) -> float:
-    if not (doubt and interval):
-        return abs(value - wanted)
-    low, high = interval
-    return max(low - wanted, wanted - high, 0) if doubt < 0 else max(wanted - low, high - wanted)

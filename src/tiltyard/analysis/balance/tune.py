@@ -12,12 +12,11 @@ from tiltyard.analysis.balance.grid import GridIndex, ParameterGrid, Vary, is_nu
 from tiltyard.analysis.balance.resumable import Conditions, ResumableJobs
 from tiltyard.analysis.balance.sweep import GridOdds, Sweep, SweepCell, checked_grid
 from tiltyard.analysis.balance.target import Target
-from tiltyard.engine.errors import InputError, listing
-from tiltyard.engine.wording import percent
+from tiltyard.engine.errors import InputError
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import settings_in_words
 from tiltyard.jobs import Progress, open_executor
-from tiltyard.solver.results import Odds
+from tiltyard.solver.costs import Pace
 
 DEFAULT_FIGHTS = 800
 MOST_TRIED_IN_FULL = 100
@@ -47,7 +46,8 @@ class Tuning:
     @property
     def side(self) -> str:
         """The side whose chance is of most interest."""
-        return next(iter(self.target.win), self.tried.sides[0])
+        named = (gauge.side for gauge in self.target.aims if gauge.side)
+        return next(named, self.tried.sides[0])
 
     def nearest(self) -> list[SweepCell]:
         """The cells that have odds, `best` and then the nearest first."""
@@ -67,7 +67,7 @@ class Tuning:
         """The nearest values, what they give, and how far that is from the target."""
         assert self.best.odds
         values = settings_in_words(self.tried.encounter.game, self.best.set)
-        gives, gap = _outcome(self.best.odds, self.target), self.target.shortfall(self.best.odds)
+        gives, gap = self.target.outcome(self.best.odds), self.target.shortfall(self.best.odds)
         nearest = f"Nearest to {self.target} is {values}, which gives {gives}."
         if self._is_near():
             return f"{nearest} That is close: {gap}." if gap else nearest
@@ -98,7 +98,7 @@ class Tuning:
 
     def to_dict(self) -> dict[str, Any]:
         return {
-            "target": {"win": self.target.win, "rounds": self.target.rounds},
+            "target": self.target.to_dict(),
             "best": self.best.to_dict(),
             "miss": self.target.miss(self.best.odds),
             "met": self.met,
@@ -114,6 +114,8 @@ def tune(
     *,
     win: Mapping[str, float] | None = None,
     rounds: float | None = None,
+    costs: Mapping[str, float] | None = None,
+    pace: Pace | None = None,
     policies: Mapping[str, str] | None = None,
     fights: int = DEFAULT_FIGHTS,
     seed: int = 0,
@@ -123,12 +125,13 @@ def tune(
     resume: bool = True,
     progress: Progress | None = None,
 ) -> Tuning:
-    """Find the cell of a `sweep` that is nearest to some chances of winning and a length.
+    """Find the cell of a `sweep` that is nearest to some chances, costs and a length.
 
+    `costs` has keys such as `party.falls`, `Ash.hit_boxes` and `minutes`.
     An estimated cell gets its full `fights` only while it could still be the nearest.
     """
-    target = Target.of(encounter.game.sides, win or {}, rounds)
-    conditions = Conditions(policies, fights, seed, max_states)
+    target = Target.of(encounter.game, win or {}, rounds, costs or {})
+    conditions = Conditions(policies, fights, seed, max_states, pace)
     grid = checked_grid(encounter, vary, conditions)
     with open_executor(jobs, scheduler) as executor:
         runner = ResumableJobs(executor, resume, progress)
@@ -137,9 +140,12 @@ def tune(
     cells, tuned = known.cells, grid.at(place)
     if isinstance(tuned, str) or target.miss(cells[place].odds) == inf:
         odds = cells[place].odds
-        why = (odds.cut_off_note or "No fight ever ends.") if odds else cells[place].failure
+        lack = "Its fights lack that figure." if odds and odds.rounds else "No fight ever ends."
+        why = (odds.cut_off_note or lack) if odds else cells[place].failure
         raise InputError(f"no cell can be measured against the target. {why}")
-    tried = Sweep(encounter, grid.axes, tuple(cells[p] for p in sorted(cells)), runner.resumed)
+    shown = tuple(one for one in target.aims if not one.is_win and one.key != "rounds")
+    in_order = tuple(cells[place] for place in sorted(cells))
+    tried = Sweep(encounter, grid.axes, in_order, runner.resumed, shown)
     return Tuning(target, cells[place], tuned, tried, len(grid.places))
 
 
@@ -210,16 +216,3 @@ class _GridSearch:
 
 def _spaced(length: int, stride: int) -> list[int]:
     return sorted({*range(0, length, stride), length - 1})
-
-
-def _outcome(odds: Odds, target: Target) -> str:
-    parts = []
-    for side in target.win or list(odds.win)[:1]:
-        words = odds.figure(odds.win.get(side, 0.0))
-        if interval := odds.intervals.get(side):
-            words += f" ({percent(interval[0])} to {percent(interval[1])})"
-        parts.append(words + target.whose(side))
-    if odds.rounds is None:
-        return listing(parts, "and")
-    spread = f" ± {odds.rounds_error:.1f}" if odds.rounds_error else ""
-    return f"{listing(parts, 'and')} in {odds.rounds:.1f}{spread} rounds"

@@ -91,13 +91,18 @@ class _Move(NamedTuple):
 
 
 def watch(
-    trial: Trial, network: Network, seed: int, work: float, numbers: range | None = None
+    trial: Trial,
+    network: Network,
+    seed: int,
+    work: float,
+    numbers: range | None = None,
+    costs: bool = False,
 ) -> Watched:
     """Watch as many fights as the work pays for. Where the bot plays, score its choices too.
 
     Given the `numbers` of the fights, it plays all of those, and scores nothing.
     """
-    sampler, log = Sampler(trial, network, seed), _Log()
+    sampler, log = Sampler(trial, network, seed, costs), _Log()
     if numbers:
         sample = Sample(sampler.play(numbers, watch=log.add), 0)
     else:

@@ -49,6 +49,7 @@ class BatchOptions:
         False
     )
     max_states: options.MaxStates = None
+    pace: options.PaceText = None
     settings: options.Settings = None
     as_json: options.Json = False
 
@@ -64,6 +65,7 @@ class BatchOptions:
                     "fights": fights,
                     "seed": self.seed,
                     "max_states": self.max_states,
+                    "pace": options.read_pace(self.pace),
                     "jobs": self.jobs,
                     "scheduler": self.scheduler,
                     "resume": not self.fresh,
@@ -92,6 +94,10 @@ def sweep(
     side: Annotated[
         str | None, option("--side SIDE", "Whose chance to show. By default, the first's.")
     ] = None,
+    show: Annotated[
+        list[str] | None,
+        option("--show KEY", "A cost to show: party.falls, Ash.hit_boxes, Ash.dealt or minutes."),
+    ] = None,
     policy: Policies = None,
     fights: Fights = 400,
     *,
@@ -112,7 +118,8 @@ def sweep(
     shown = match(options.as_typed(side), sides, "side called") if side else sides[0]
     check_outputs(outputs or (), (".csv", ".json", ".png", ".svg", ".pdf"))
     with batch.running(vary, fights) as how:
-        result = tiltyard.sweep(loaded, policies=options.read_policies(loaded, policy), **how)
+        keys, policies = [*map(options.as_typed, show or ())], options.read_policies(loaded, policy)
+        result = tiltyard.sweep(loaded, show=keys, policies=policies, **how)
     batch.show(result, partial(sweep_report, side=shown))
     if result.resumed:
         inform(_RESUMED)
@@ -133,7 +140,7 @@ def tune(
     vary: Vary = None,
     targets: Annotated[
         list[str] | None,
-        option("--target SIDE=CHANCE", "What to aim for: party=0.65, party=65% or rounds=6."),
+        option("--target KEY=VALUE", "What to aim for: party=65%, party.falls=0.25 or rounds=6."),
     ] = None,
     output: Annotated[
         Path | None, option("--output -o FILE", "Write the tuned encounter to a .toml file.")
@@ -143,7 +150,7 @@ def tune(
     *,
     batch: BatchOptions,
 ) -> None:
-    """Find the values that give a chance of winning, or a length.
+    """Find the values that give a chance of winning, a cost or a length.
 
     Every cell of a grid of up to 100 is tried. A larger one is searched from coarse to fine.
     """
@@ -151,11 +158,11 @@ def tune(
     from tiltyard.cli.balance_report import tuning_report
 
     loaded = options.open_encounter(encounter, batch.settings)
-    win, rounds = read_targets(map(options.as_typed, targets or ()), loaded.game.sides)
+    aims = read_targets(map(options.as_typed, targets or ()), loaded.game)
     check_outputs([output] if output else [], (".toml",))
     with batch.running(vary, fights) as how:
         policies = options.read_policies(loaded, policy)
-        result = tiltyard.tune(loaded, win=win, rounds=rounds, policies=policies, **how)
+        result = tiltyard.tune(loaded, costs=aims, policies=policies, **how)
     batch.show(result, tuning_report)
     if output:
         emit(result.to_toml(output.parent), output)
@@ -189,7 +196,7 @@ def compare(
     *,
     batch: BatchOptions,
 ) -> None:
-    """Tell how a change alters fairness, length, skill and variety.
+    """Tell how a change alters fairness, who falls, length, skill and variety.
 
     Each encounter is a matchup; with --vary, each cell of the grid on each encounter is. Those that
     cannot be solved are played under both sets of rules with the same dice.

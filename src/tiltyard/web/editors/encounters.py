@@ -21,13 +21,14 @@ from tiltyard.files.rosters.preview import RosterPreview
 from tiltyard.files.rosters.preview import preview as preview_of
 from tiltyard.files.rosters.roster import Roster, RosterFile, on_offer, sheets_with_headers
 from tiltyard.files.rosters.sheet_model import column_letters
+from tiltyard.solver.costs import Pace
 from tiltyard.table import documents
 from tiltyard.table.documents import Document
 from tiltyard.web.access import HostOnly, Tables
 from tiltyard.web.editors.collection import Encounters, SaveRequest
 from tiltyard.web.editors.context import EditorContext, FieldError, faults_in, groups_in
 from tiltyard.web.editors.documents import Uploaded, WithText
-from tiltyard.web.editors.forecast import Effort, work_out
+from tiltyard.web.editors.forecast import Effort, in_words, work_out
 from tiltyard.web.pages.cards import as_json
 from tiltyard.web.routing import Router, off_loop
 
@@ -79,10 +80,15 @@ def check_draft(system: str, draft: Document) -> DraftCheck:
 
 @router.post("/systems/{system}/drafts/odds", response_model=None)
 async def draft_odds(
-    system: str, draft: Document, request: Request, tables: Tables, effort: Effort = "thorough"
+    system: str,
+    draft: Document,
+    request: Request,
+    tables: Tables,
+    effort: Effort = "thorough",
+    pace: str = "",
 ) -> dict[str, Any] | Response:
     """Give what `tiltyard odds --json` does, and each chance as text. Hang up to cancel it."""
-    encounter = EditorContext(system).encounter(draft)
+    encounter, at_pace = EditorContext(system).encounter(draft), Pace.read(pace) if pace else None
     work = asyncio.create_task(tables.workers.run(work_out, encounter, effort))
     try:
         while not (await asyncio.wait([work], timeout=_POLL_SECONDS))[0]:
@@ -93,9 +99,7 @@ async def draft_odds(
         work.cancel()
     if odds is None:
         return Response(status_code=_CLIENT_HAS_GONE)
-    digits, chances = int(odds.method == "exact"), [*odds.win.items(), (None, odds.no_winner)]
-    shown = [{"side": s, "chance": p, "text": odds.figure(p, digits)} for s, p in chances]
-    return {**odds.to_dict(), "shown": shown, "cut_off_note": odds.cut_off_note}
+    return in_words(encounter.game, odds.at_pace(at_pace))
 
 
 @router.post("/systems/{system}/drafts/toml", response_class=Response)

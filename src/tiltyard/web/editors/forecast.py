@@ -2,11 +2,12 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.odds import estimate, solved_odds
 from tiltyard.analysis.query import Query
+from tiltyard.engine.game import AnyGame
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import cancelled
 from tiltyard.solver.results import Odds
@@ -30,3 +31,16 @@ def work_out(encounter: Encounter, effort: Effort) -> Odds | None:
             return estimate(encounter, query, found, effort=share, jobs=1, cancelled=cancelled)
         return replace(solved_odds(query, found, cancelled), chooser=None, actions=())
     return None
+
+
+def in_words(game: AnyGame, odds: Odds) -> dict[str, Any]:
+    """Give the JSON of some odds, with the texts that the builder shows."""
+    digits, chances = int(odds.method == "exact"), [*odds.win.items(), (None, odds.no_winner)]
+    costs = None if odds.unknown else odds.costs
+    return odds.to_dict() | {
+        "shown": [{"side": s, "chance": p, "text": odds.figure(p, digits)} for s, p in chances],
+        "cut_off_note": odds.cut_off_note,
+        "prospect": odds.prospect(game, game.sides[0]),
+        "cost_rows": costs.table() if costs else [],
+        "time_at_the_table": costs.time_at_the_table() if costs else "",
+    }

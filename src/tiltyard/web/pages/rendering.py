@@ -11,6 +11,7 @@ from markupsafe import Markup
 from tiltyard.engine.errors import capitalised
 from tiltyard.engine.markup import Templates
 from tiltyard.engine.wording import counted, percent, score_figure, side_label, victory
+from tiltyard.solver.costs import Pace
 from tiltyard.table.view_cache import ViewCache
 from tiltyard.web.pages.icons import icon
 
@@ -24,7 +25,7 @@ templates = Templates(PackageLoader("tiltyard.web"))
 templates.filters.update(percent=percent, score=score, counted=counted)
 templates.filters.update(side_label=side_label, victory=victory)
 templates.filters["sentence"] = capitalised
-templates.globals["icon"] = icon
+templates.globals.update(icon=icon, usual_pace=Pace())
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 
 

@@ -9,6 +9,7 @@ from fastapi import Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from tiltyard.analysis.balance.changes import SCALES
+from tiltyard.analysis.balance.gauges import gauges_of
 from tiltyard.analysis.balance.grid import MAX_CELLS
 from tiltyard.analysis.balance.keys import SettingKey, keys_of
 from tiltyard.analysis.outcomes import actions_ahead
@@ -48,6 +49,7 @@ class EncounterOutline(BaseModel):
     sides: list[str]
     policies: dict[str, str]
     keys: list[SettingKey]
+    costs: dict[str, str]
     versions: dict[str, str] = Field(description="Other systems that it fits: titles, by name.")
 
 
@@ -77,6 +79,9 @@ def outline(source: tools.EncounterSource) -> EncounterOutline:
         sides=list(game.sides),
         policies=policy_names(type(game)),
         keys=keys_of(encounter),
+        costs={
+            one.key: one.title for one in gauges_of(game) if not one.is_win and one.key != "rounds"
+        },
         versions=dict(_versions(encounter)),
     )
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from tiltyard import jobs
 from tiltyard.analysis.balance import compare, fix, sweep, tune
+from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.resumable import MAX_FIGHTS, Conditions
 from tiltyard.analysis.balance.target import Target
 from tiltyard.analysis.outcomes import outcomes, starts_of
@@ -21,6 +22,7 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, settings_in_words
 from tiltyard.reports import spreadsheet
 from tiltyard.reports.report import report
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.policy import FAST
 from tiltyard.table import documents
 from tiltyard.web.bodies import Text, WithEncounter
@@ -97,7 +99,11 @@ class FixRequest(ReportRequest):
         return ToolCall("fix", title, work)
 
 
-class _GridRequest(_ToolRequest):
+class _PacedRequest(_ToolRequest):
+    pace: Pace = Field(Pace(), description="The seconds that a roll and a decision take.")
+
+
+class _GridRequest(_PacedRequest):
     vary: dict[Text, Text | list[Any]] = Field(description=_VARY)
     policies: dict[Text, Text] = Field({}, description="By side: best, or fast in an estimate.")
     fights: int = Field(sweep.DEFAULT_FIGHTS, le=MAX_FIGHTS, description="For each estimate.")
@@ -108,15 +114,17 @@ class _GridRequest(_ToolRequest):
         sweep.checked_grid(encounter, self.vary, Conditions(**options))
         keys = (key_in_words(encounter.game, key) for key in self.vary)
         title = f"{encounter.title}, by {listing(keys, 'and')}"
-        return encounter, title, {"vary": self.vary, **options}
+        return encounter, title, {"vary": self.vary, "pace": self.pace, **options}
 
 
 class SweepRequest(_GridRequest):
     side: Text | None = Field(None, description="Whose chance the heat map shows.")
+    show: list[Text] = Field([], max_length=8, description='Costs to show, as in "party.falls".')
 
     def checked_call(self) -> ToolCall:
         encounter, title, options = self._checked()
         side = match(self.side or encounter.game.sides[0], encounter.game.sides, "side called")
+        options["show"] = [Gauge.called(encounter.game, key).key for key in self.show]
 
         def work() -> ToolOutput:
             from tiltyard.reports.heat_map import heat_map
@@ -132,12 +140,13 @@ class SweepRequest(_GridRequest):
 class TuneRequest(_GridRequest):
     win: dict[Text, float] = Field({}, description="By side: the chance wanted, from 0 to 1.")
     rounds: float | None = Field(None, description="The mean length wanted.")
+    costs: dict[Text, float] = Field({}, description='As in {"party.falls": 0.25, "minutes": 20}.')
     fights: int = Field(tune.DEFAULT_FIGHTS, le=MAX_FIGHTS, description="The most for a cell.")
 
     def checked_call(self) -> ToolCall:
         encounter, title, options = self._checked()
-        Target.of(encounter.game.sides, self.win, self.rounds)
-        options |= {"win": self.win, "rounds": self.rounds}
+        Target.of(encounter.game, self.win, self.rounds, self.costs)
+        options |= {"win": self.win, "rounds": self.rounds, "costs": self.costs}
 
         def work() -> ToolOutput:
             found = tune.tune(encounter, **options, progress=jobs.report)
@@ -147,7 +156,7 @@ class TuneRequest(_GridRequest):
         return ToolCall("tune", title, work)
 
 
-class CompareRequest(_ToolRequest):
+class CompareRequest(_PacedRequest):
     after: dict[Text, Any] = Field({}, description='The new rules, as in {"rules.miss_costs": 0}.')
     after_system: Text | None = Field(None, description="The name of a system, for the new rules.")
     before: dict[Text, Any] = Field({}, description="The old rules, if not those as written.")
@@ -166,7 +175,7 @@ class CompareRequest(_ToolRequest):
         for encounter in matchups:
             policy_called(encounter.game, self.policy or FAST.name)
         options = self.model_dump(include={"after", "before", "vary", "policy", "fights"})
-        options |= {"after_system": name or None, **self._common()}
+        options |= {"after_system": name or None, "pace": self.pace, **self._common()}
         title = matchups[0].title + (f" and {len(self.others)} more" if self.others else "")
 
         def work() -> ToolOutput:

@@ -3,6 +3,7 @@
 import { button, byId, fill, make } from "../dom.js";
 import { api, debounced, say } from "./common.js";
 import { followOdds, showNoOdds, showWaiting } from "./odds.js";
+import { followPace } from "./pace.js";
 import { untilAnswered } from "./retry.js";
 
 /** Returns the function to call whenever the `draft` has changed. */
@@ -56,5 +57,6 @@ export function draftStatus(form, draft, list, battlefield) {
     checkSoon();
   }
 
+  followPace(again);
   return again;
 }

@@ -3,6 +3,7 @@
 import { call } from "../calls.js";
 import { all, byId, make } from "../dom.js";
 import { upload as sendFile } from "../editors/common.js";
+import { followPace, pace } from "../editors/pace.js";
 import { request } from "../request.js";
 import { refresh, show } from "./jobs.js";
 import { Rows, field } from "./rows.js";
@@ -69,6 +70,8 @@ async function choose(option) {
   for (const list of lists) list.reset(outline.keys);
   for (const credit of all("[data-credit]")) credit.hidden = credit.dataset.credit !== outline.system;
   for (const menu of all("select[name=side]")) menu.replaceChildren(...outline.sides.map((side) => new Option(side, side)));
+  const costs = Object.entries(outline.costs).map(([key, title]) => new Option(title, key));
+  byId("sweep").elements.show.replaceChildren(new Option("Who falls, in a party", ""), ...costs);
   offerPolicies(outline);
   offerOtherMatchups(option);
   const others = Object.entries(outline.versions).map(([name, title]) => new Option(`${title} (${name})`, name));
@@ -121,13 +124,16 @@ const EXTRAS = {
   fix: (fields) => ({ ...EXTRAS.report(fields), finding: fields.finding.value, house_rules: fields.house_rules.checked }),
   compare: ({ policy }, form) => ({
     policy: chosenPolicy(policy),
+    pace,
     after_system: versions.value || null,
     others: all("[data-others] :checked", form).map((box) => box.source),
   }),
-  sweep: ({ side }, form) => ({ side: side.value, policies: policiesIn(form) }),
-  tune: ({ side, chance, rounds }, form) => ({
+  sweep: ({ side, show }, form) => ({ side: side.value, show: show.value ? [show.value] : [], pace, policies: policiesIn(form) }),
+  tune: ({ side, chance, falls, rounds, minutes }, form) => ({
     win: chance.value ? { [side.value]: chance.value / 100 } : {},
     rounds: rounds.value ? rounds.valueAsNumber : null,
+    costs: { ...(falls.value && { [`${side.value}.falls`]: falls.value / 100 }), ...(minutes.value && { minutes: minutes.valueAsNumber }) },
+    pace,
     policies: policiesIn(form),
   }),
 };
@@ -194,5 +200,6 @@ const value = `${kind}:${asked.get(kind)}`;
 // The server may know a name that is not listed, such as a system's. If not, it says why.
 const named = kind && ([...picker.options].find((option) => option.value === value) ?? picker.appendChild(new Option(asked.get(kind), value)));
 if (asked.get("tool") in EXTRAS) openTool(asked.get("tool"));
+followPace();
 choose(named ?? firstUsable());
 refresh();
