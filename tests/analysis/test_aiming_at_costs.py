@@ -41,8 +41,8 @@ def test_tune_finds_the_fight_that_has_a_cost(key, read):
 
 def test_a_missed_cost_is_told_in_words():
     tuned = tiltyard.tune(PARTY, {"Ogre.hp": [1, 2]}, costs={"party.falls": 0.9}, jobs=1)
-    assert tuned.answer().startswith("Nearest to 90% that somebody on the “party” side falls is")
-    assert tuned.answer().endswith("points too low for party.falls.")
+    assert tuned.answer().startswith("Nearest to 90% for a fall on the “party” side is")
+    assert tuned.answer().endswith("points too low for a fall on the “party” side.")
 
 
 @pytest.mark.parametrize(

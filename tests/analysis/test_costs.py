@@ -227,6 +227,15 @@ def test_costs_are_sampled_where_only_merging_made_the_fight_fit(monkeypatch):
     assert sampled.costs.rolls == pytest.approx(exact.costs.rolls, rel=0.05)
 
 
+def test_costs_that_took_a_while_are_kept(monkeypatch):
+    monkeypatch.setattr("tiltyard.analysis.solved_costs._SECONDS_WORTH_KEEPING", 0)
+    fight = tiltyard.load("bravo", {"Iris.fight_dice": 1, "Otto.fight_dice": 1})
+    first = tiltyard.odds(fight).costs
+    assert tiltyard.odds(fight, policies={"red": "random"}).costs != first
+    monkeypatch.delattr("tiltyard.analysis.solved_costs._in_the_open")
+    assert tiltyard.odds(fight).costs == first
+
+
 class TinyBudget:
     max_states = 50
 

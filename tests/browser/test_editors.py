@@ -39,6 +39,12 @@ def test_an_encounter_is_mended_balanced_saved_and_played(yard):
     boxes.fill("1")
     hero.get_by_label("Loadout").select_option("Bulwark")
     expect(chance).to_have_text("100%")
+    expect(page.locator(".prospect")).to_have_text("A win, and <i>龍</i> never falls.")
+    page.get_by_text("Your table’s pace").click()
+    for step in ("roll", "decision"):
+        page.get_by_label(f"A {step} (seconds)").fill("0")
+        page.keyboard.press("Tab")
+    expect(page.locator("#odds")).to_contain_text("About 0 minutes at the table")
     assert_accessible(page)
     expect(page.locator("#warnings")).to_contain_text("Stumble on purpose")
     hero.get_by_label("Loadout").select_option("Swift")

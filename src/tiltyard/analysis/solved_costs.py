@@ -4,8 +4,8 @@ A solution has forgotten whatever cannot change who wins, such as which of two l
 fallen. So the fight is walked again with nothing forgotten, along the choices that are taken.
 """
 
+import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -22,6 +22,8 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, choices_in
 from tiltyard.engine.stepping import advance, position_at
 from tiltyard.fight.state import past_forced_choices
+from tiltyard.files.cache import read, write
+from tiltyard.files.fingerprint import key_for
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
 from tiltyard.solver.compiled import digests_of
 from tiltyard.solver.costs import MATTERS
@@ -32,6 +34,8 @@ from tiltyard.solver.solution import NotReachedError, Solution, scores_from
 from tiltyard.solver.visits import visits
 
 _ROWS_AT_ONCE = 20_000
+_SECONDS_WORTH_KEEPING = 0.1
+"""It is low, since costs take far longer when their solution has come from the cache."""
 _FIGHTS_IF_TOO_MANY, _MOST_STEPS = 4000, 20_000
 
 
@@ -49,6 +53,25 @@ def with_solved_costs(
         return with_costs(odds, query, _with_secrets(query, solution), None)
     if solution.tables.slow:
         return odds  # The chance that circles in such a loop would be lost in rounding.
+    names = [policy.name for policy in (*query.policies, *solution.policies)]
+    position, began = query.position, time.process_time()
+    key = key_for(query.game, "costs", names, position.state, position.inner, query.max_states)
+    kept = (key and read("solutions", key)) or {}
+    if kept.keys() >= {"sums", "fights"}:
+        return with_costs(odds, query, kept["sums"], int(kept["fights"]) or None)
+    try:
+        sums, fights = _in_the_open(query, solution, checker(cancelled))
+    except NotReachedError:
+        return odds
+    if key and time.process_time() - began >= _SECONDS_WORTH_KEEPING:
+        write("solutions", key, sums=sums, fights=fights or 0)
+    return with_costs(odds, query, sums, fights)
+
+
+def _in_the_open(
+    query: Query, solution: Solution, check: Callable[[], None]
+) -> tuple[Floats, int | None]:
+    """Give the sums `by_ending`, and the number of fights if they were sampled."""
     # A side that thinks is offered every action, since the solution may have changed their order.
     policies = [
         own if own.picks == "evenly" else asked
@@ -60,17 +83,14 @@ def with_solved_costs(
         play = _SolvedPlay(solution, stepper)
         usual = None if isinstance(stepper, CompiledStepper) else DEFAULT_IN_PYTHON
         most = SolverBudget(query.max_states or usual).max_states
-        rows, check = stepper.enter(starts), checker(cancelled)
+        rows = stepper.enter(starts)
         listed = _listed(play, rows, chances, most, check)
         ends, weights, entries = listed or _sampled(play, rows, chances, check)
         costs = stepper.ledger.costs(stepper.left(ends), np.tile(spent + entries, (len(ends), 1)))
         endings = np.where(stepper.kinds[ends[:, ASKED]] == Kind.OVER, ends[:, ASKED], -1)
         return by_ending(query.game, endings, costs, weights), None if listed else len(ends)
 
-    with suppress(NotReachedError):
-        practice = Practice(query.game, policies, in_python=not _goes_by_rows(solution))
-        return with_costs(odds, query, *practice.run(job))
-    return odds
+    return Practice(query.game, policies, in_python=not _goes_by_rows(solution)).run(job)
 
 
 def _goes_by_rows(solution: Solution) -> bool:

@@ -17,7 +17,7 @@ MATTERS = 0.02
 """A decision matters if its best and its worst action are this far apart in score."""
 
 _MOST_FIGURES = 3
-_PROSPECTS = {0.85: "A win", 0.6: "Likely a win", 0.4: "An even fight", 0.15: "Likely a loss"}
+_PROSPECTS = {0.85: "A win", 0.58: "Likely a win", 0.42: "An even fight", 0.15: "Likely a loss"}
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class Costs:
         falls, who = self.falls[side], "somebody" if members[1:] else members[0]
         if not falls:
             return f"{result}, and {'nobody' if members[1:] else f'{who} never'} falls."
-        joint = "but" if win >= 0.6 and falls >= 0.15 else "and"
+        joint = "but" if win >= 0.58 and falls >= 0.15 else "and"
         return f"{result}, {joint} {who} falls {times_in(falls)}."
 
     def table(self) -> list[list[str]]:

@@ -66,6 +66,12 @@ class Gauge:
         return _TITLES[self.what] if self.is_length else self._unit[0].upper() + self._unit[1:]
 
     @property
+    def heading(self) -> str:
+        """A title short enough for a column."""
+        what = self.what.replace("_", " ")
+        return f"{self.side or self.name}: {what}" if self.side or self.name else what.capitalize()
+
+    @property
     def _event(self) -> str:
         if self.is_win:
             return f"the {side_label(self.side)} wins"
@@ -127,7 +133,8 @@ class Gauge:
         if self.is_win:
             return figure + f" for the {side_label(self.side)}" * named
         if self.is_chance:
-            return f"{figure} that {self._event}"
+            whose = f"a fall on the {side_label(self.side)}" if self.side else "anybody's fall"
+            return f"{figure} for {f'the fall of {self.name}' if self.name else whose}"
         if self.is_length:
             return f"{figure} {self.what.removesuffix('s' * (figure == '1'))}"
         return f"{figure} {self._unit}"
@@ -150,7 +157,7 @@ class Gauge:
             return f"{self.amount(f'{size:g}')} too {ways[gap > 0]}"
         figure = counted(size, "point") if self.is_chance else f"{size:g}"
         figure += " too high" if gap > 0 else " too low"
-        return self.amount(figure, named) if self.is_win else f"{figure} for {self.key}"
+        return self.amount(figure, named) if self.is_chance else f"{figure} for {self.key}"
 
 
 def gauges_of(game: AnyGame) -> Iterator[Gauge]:

@@ -4,18 +4,18 @@ import { all } from "../dom.js";
 import { storedValue } from "./common.js";
 
 const kept = storedValue(localStorage, "table-pace");
-const fields = all("[data-pace]");
+const fields = all("[data-seconds]");
 
-export const pace = { ...Object.fromEntries(fields.map((one) => [one.dataset.pace, Number(one.defaultValue)])), ...kept.read() };
+export const pace = { ...Object.fromEntries(fields.map((one) => [one.dataset.seconds, Number(one.defaultValue)])), ...kept.read() };
 
-const show = () => fields.forEach((one) => (one.value = pace[one.dataset.pace]));
+const show = () => fields.forEach((one) => (one.value = pace[one.dataset.seconds]));
 
 export function followPace(onChange = () => {}) {
   show();
   for (const field of fields) {
     field.onchange = () => {
       if (!field.reportValidity()) return;
-      pace[field.dataset.pace] = field.valueAsNumber;
+      pace[field.dataset.seconds] = field.valueAsNumber;
       kept.write(pace);
       show();
       onChange();
