@@ -34,6 +34,7 @@ from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter, load
 from tiltyard.files.labels import settings_in_words
 from tiltyard.jobs import Progress, open_executor
+from tiltyard.solver.costs import Pace
 from tiltyard.solver.results import Odds
 
 _GRAVE = ("cannot-lose", "endless", "cut-off", "one-sided")
@@ -112,6 +113,7 @@ def fix(
     tries: int | None = None,
     policy: str | None = None,
     effort: float = 1.0,
+    pace: Pace | None = None,
     seed: int = 0,
     max_states: int | None = None,
     jobs: int | None = None,
@@ -137,7 +139,7 @@ def fix(
         if not search.targets:
             return Fixes(encounter, [], [], [], list(search.why_nothing_to_fix()))
         working = search.run(lines, most)
-        fixes = list(_weighed(search, working, most, resume))
+        fixes = list(_weighed(search, working, most, resume, pace))
     in_words = partial(settings_in_words, encounter.game)
     told = ["Nothing that was tried removes it." if lines else "There is no house rule to try."]
     if fixes:
@@ -152,7 +154,7 @@ def fix(
 
 
 def _weighed(
-    search: Search, working: Sequence[Candidate], most: int, resume: bool
+    search: Search, working: Sequence[Candidate], most: int, resume: bool, pace: Pace | None
 ) -> Iterator[Fix]:
     """Rank the changes that work, and measure the side effects of the best."""
     encounter, glancer, before, seen = search.encounter, search.glancer, search.before, search.seen
@@ -173,7 +175,7 @@ def _weighed(
     scope = search.scope._replace(turn_order=True, actions=True)
     closer = glancer.at_each("Looking for new findings", best, scope)
     seen = seen | {one: its for one, its in closer.items() if not isinstance(its, str)}
-    work = partial(_changes, encounter, glancer.method, resume)
+    work = partial(_changes, encounter, glancer.method, resume, pace)
     jobs = {one: [CachedJob(None, partial(work, settings_of(one)))] for one in best}
     compared = glancer.runner.run("Measuring side effects", dict[str, Change], jobs)
     for one in sorted(best, key=rank):
@@ -185,7 +187,7 @@ def _weighed(
         yield Fix(
             settings,
             capitalised(settings_in_words(encounter.game, settings)),
-            seen[one].odds,
+            seen[one].odds.at_pace(pace),
             {} if isinstance(changes, str) else changes[0],
             causes,
             [finding for finding in seen[one].findings if finding not in causes],
@@ -194,11 +196,18 @@ def _weighed(
 
 
 def _changes(
-    encounter: Encounter, method: Method, resume: bool, settings: dict[str, Any]
+    encounter: Encounter, method: Method, resume: bool, pace: Pace | None, settings: dict[str, Any]
 ) -> dict[str, Change]:
     policy, _, seed, max_states = method
     return compare(
-        encounter, settings, policy=policy, seed=seed, max_states=max_states, jobs=1, resume=resume
+        encounter,
+        settings,
+        policy=policy,
+        seed=seed,
+        max_states=max_states,
+        jobs=1,
+        resume=resume,
+        pace=pace,
     ).overall
 
 
