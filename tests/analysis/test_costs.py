@@ -275,6 +275,13 @@ def test_a_plain_game_has_costs_from_its_status():
     assert (costs.rolls, costs.decisions) == (2, 0)
 
 
+def test_a_mirror_with_many_draws_is_called_even():
+    mirror = example("scripted", {"rules.volley": 1})
+    odds, side = tiltyard.odds(mirror), mirror.game.sides[0]
+    assert odds.win[side] < 0.4
+    assert odds.prospect(mirror.game, side).startswith("An even fight, and ")
+
+
 def test_a_game_with_secrets_has_exact_costs():
     costs = tiltyard.odds(example("hidden_card")).costs
     assert (costs.method, costs.anybody_falls) == ("exact", 0)

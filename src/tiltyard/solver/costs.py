@@ -102,15 +102,16 @@ class Costs:
         fights = counted(self.fights or 0, "fight")
         return f"Who falls is counted in {fights}, to {margin_text(self.error)} for their dice."
 
-    def prospect(self, side: str, win: float, members: list[str]) -> str:
+    def prospect(self, side: str, score: float, undecided: float, members: list[str]) -> str:
         """Sum up a side's fight, as in "A win, but somebody falls 3 times in 4"."""
-        result = next((words for least, words in _PROSPECTS.items() if win >= least), "A loss")
+        result = next((words for least, words in _PROSPECTS.items() if score >= least), "A loss")
+        result = "Most often nobody wins" if undecided > 0.5 else result
         if not self.anybody_falls:
             return f"{result}."
         falls, who = self.falls[side], "somebody" if members[1:] else members[0]
         if not falls:
             return f"{result}, and {'nobody' if members[1:] else f'{who} never'} falls."
-        joint = "but" if win >= 0.58 and falls >= 0.15 else "and"
+        joint = "but" if score >= 0.58 and falls >= 0.15 else "and"
         return f"{result}, {joint} {who} falls {times_in(falls)}."
 
     def table(self) -> list[list[str]]:

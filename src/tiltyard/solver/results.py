@@ -158,7 +158,9 @@ class Odds(DrawnInNotebooks):
         if not self.costs or self.unknown or self.rounds is None:
             return ""
         members = [one.name for one in game.setup.combatants if one.side == side]
-        return self.costs.prospect(side, self.win[side], members)
+        worth = game.no_winner_worth(game.sides.index(side))
+        score = self.win[side] + worth * (self.no_winner + self.cut_off)
+        return self.costs.prospect(side, score, self.no_winner, members)
 
 
 class SolvedFight(Protocol):
