@@ -46,7 +46,7 @@ def usage_of(parameter: Any) -> str:
 
 
 def help_of(parameter: Any) -> str:
-    has_default = parameter.default is not None and parameter.default is not False
+    has_default = parameter.default not in (None, "") and parameter.default is not False
     default = f" Default: {parameter.default}." if has_default else ""
     repeatable = " Repeatable." if getattr(parameter, "multiple", False) else ""
     return f"{parameter.help}{default}{repeatable}"

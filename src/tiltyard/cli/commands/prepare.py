@@ -108,7 +108,7 @@ def roster(
     system: Annotated[str, argument("SYSTEM", "Whose fields the headings name.")],
     sheet: Annotated[str, option("--sheet NAME", "Which sheet of a workbook.")] = "",
     ignore: Annotated[
-        list[str] | None, option("--ignore HEADING", "Leave out this column. May be repeated.")
+        list[str] | None, option("--ignore HEADING", "Leave out this column.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
