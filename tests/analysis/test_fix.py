@@ -199,3 +199,13 @@ def test_a_report_s_command_finds_a_fix_and_tries_it_on_another_fight(tmp_path, 
     assert "--set rules.free_press_on=7" in told
     assert "“decline” no longer comes up" in told
     assert "In another fight" in told
+
+
+def test_side_effects_include_the_costs():
+    uneven = tiltyard.load("bravo", {"Iris.fight_dice": 3, "Otto.fight_dice": 1})
+    (only,) = fix(uneven, "one-sided", vary={"Otto.fight_dice": [3]}, house_rules=False).fixes
+    after = tiltyard.odds(uneven.changed(only.set))
+    assert only.to_dict().items() >= after.to_dict().items()
+    assert only.changes["falls"].after == pytest.approx(0.5)
+    assert only.changes["minutes"].after == pytest.approx(after.costs.minutes())
+    assert {"falls", "minutes"} <= only.side_effects().keys()

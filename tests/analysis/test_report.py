@@ -1,6 +1,7 @@
 """The report's measurements, on a toy whose answers can be worked out by hand."""
 
 import json
+import re
 from functools import cache
 from html.parser import HTMLParser
 from random import Random
@@ -370,6 +371,40 @@ def test_names_stay_text_in_a_page_that_needs_nothing_else():
     assert not page.tags & {"script", "i", "u", "link"}
     assert {name, side, action} <= set(page.charted)
     assert all(link.startswith("#") for link in page.links)
+
+
+def test_the_verdict_is_five_lines_of_the_figures_worked_out_by_hand():
+    result = report(archery(), pace=tiltyard.Pace(30, 60))
+    wins, _, length, skill, faults = result.verdict
+    assert "Robin (green) wins 66.7% of fights and Guy (black) 33.3%. That is exact." in wins
+    # Every other shot hits, and each is one decision and one roll.
+    assert "1.3 rounds on average. About 3 minutes at the table: 2 rolls and 2 decisions" in length
+    assert "66.7% with best play, and 58.8% when choosing at random" in skill
+    assert "Moving first is an edge. “snatch” is never best." in faults
+    assert result.to_dict()["verdict"] == result.verdict
+    assert result.html.index(wins) < result.html.index("<h2>Findings")
+
+
+def test_a_verdict_calls_nothing_exact_that_was_sampled_and_knows_an_endless_fight():
+    sampled = " ".join(report(archery(), max_states=0, policy="random").verdict)
+    assert "That is an estimate from" in sampled
+    assert "exact" not in sampled
+    assert "best play" not in sampled
+    endless = report(archery({"aim": 0}, {"aim": 0}))
+    assert endless.verdict[2] == "No fight ends."
+    assert "<h2>Time at the table" not in endless.html
+
+
+def test_the_page_shows_what_each_combatant_pays():
+    duel = tiltyard.load("bravo", {"Iris.fight_dice": 2, "Otto.fight_dice": 1})
+    result = report(duel)
+    iris = result.survey.odds.costs.combatants["Iris"]
+    assert iris.falls == pytest.approx(result.survey.odds.win["blue"])
+    assert f"Iris ends with {iris.ends_with['fight_dice']:.1f} Fight Dice" in result.verdict[1]
+    row = result.html.split("<h2>What it costs")[1].split("<tr>")[2]
+    cells = re.sub("<[^>]*>", " ", row).split()
+    means = (f"{one:.1f}" for one in (iris.ends_with["fight_dice"], iris.dealt))
+    assert cells == ["Iris", f"{iris.falls:.1%}", *means]
 
 
 @pytest.mark.parametrize("bad", [{"policy": "fats"}, {"effort": 0}, {"effort": float("nan")}])

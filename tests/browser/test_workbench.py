@@ -64,6 +64,9 @@ def test_a_designer_passes_a_broken_encounter_finds_a_fix_and_saves_a_tuning(yar
     result, slow = page.locator("#result"), {"timeout": WHILE_IT_YIELDS_TO_OTHERS_MS}
     page.get_by_role("button", name="Write the report").click()
     expect(result).to_contain_text("cannot lose", **slow)
+    page.get_by_role("button", name="Copy the verdict").click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    assert len(page.evaluate("getSelection().toString()").strip().splitlines()) == 5
     with page.expect_popup() as opened:
         page.get_by_role("link", name="Open the report").click()
     opened.value.get_by_role("button", name="Copy").first.click()

@@ -36,7 +36,9 @@ def odds_report(encounter: Encounter, odds: Odds) -> RenderableType:
 
 
 def findings_report(report: "tiltyard.Report") -> RenderableType:
-    parts = [odds_report(report.encounter, report.survey.odds)]
+    parts: list[RenderableType] = [Text("Verdict", "bold")]
+    parts += [Text(line) for line in report.verdict]
+    parts += ["", odds_report(report.encounter, report.survey.odds)]
     for finding in report.findings:
         parts.append(Text(f"\n{finding.headline}", "bold"))
         parts.append(Padding(Text(finding.text), (0, 0, 0, 2), expand=False))

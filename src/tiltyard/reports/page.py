@@ -20,6 +20,7 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.reports import charts
 from tiltyard.reports.colours import GILT, NEUTRAL, PAPER, SIDES, side_colours
 from tiltyard.reports.copying import COPYING
+from tiltyard.reports.costs import cost_sections
 from tiltyard.reports.house_rules import house_rules
 from tiltyard.reports.sections import ChartSections, basis
 from tiltyard.solver.results import WIDEST_GAIN
@@ -30,6 +31,7 @@ _ACTION_COLOURS = ("#d9a520", "#2f62a3", "#c8392b", "#37904b", "#8a4ab4", "#1490
 def page(
     encounter: Encounter,
     survey: Survey,
+    verdict: Sequence[str],
     findings: Sequence[Finding],
     unsettled: Sequence[Unsettled],
     fix_command: Callable[[Finding], str | None],
@@ -47,6 +49,8 @@ def page(
         basis=basis(survey.policy, [measure for _, _, measure, _ in outcomes]),
         outcomes=outcomes,
         only_a_range=survey.odds.reply_gain > WIDEST_GAIN,
+        verdict=verdict,
+        costs=cost_sections(game, survey),
         findings=findings,
         unsettled=unsettled,
         fix_command=fix_command,

@@ -1,7 +1,7 @@
 """A report on one encounter: its findings, its figures and its page."""
 
 import shlex
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -11,6 +11,8 @@ from tiltyard.analysis.study.measures import Finding, Survey, Unsettled
 from tiltyard.analysis.study.survey import survey
 from tiltyard.analysis.study.trials import ShareProgress
 from tiltyard.files.encounter import Encounter
+from tiltyard.reports.verdict import verdict
+from tiltyard.solver.costs import Pace
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +26,11 @@ class Report:
     arguments: tuple[str, ...] = ("ENCOUNTER.toml",)
     """How a command would name this encounter."""
 
+    @cached_property
+    def verdict(self) -> list[str]:
+        """Five lines: who wins, at what cost, how long it takes, skill, and the faults."""
+        return verdict(self.encounter, self.survey, self.findings, self.unsettled)
+
     def fix_command(self, finding: Finding) -> str | None:
         """The command that searches for changes that remove a finding, if `fix` can."""
         if finding.kind not in FIXABLE:
@@ -36,12 +43,14 @@ class Report:
         """The report as one page, which needs no other file."""
         from tiltyard.reports.page import page
 
-        return page(self.encounter, self.survey, self.findings, self.unsettled, self.fix_command)
+        found = self.verdict, self.findings, self.unsettled
+        return page(self.encounter, self.survey, *found, self.fix_command)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the report as JSON values."""
         return {
             "title": self.encounter.title,
+            "verdict": self.verdict,
             "findings": [asdict(one) | {"fix": self.fix_command(one)} for one in self.findings],
             "unsettled": list(map(asdict, self.unsettled)),
             "questions": self.survey.questions,
@@ -66,6 +75,7 @@ def report(
     seed: int = 0,
     jobs: int | None = None,
     max_states: int | None = None,
+    pace: Pace | None = None,
     progress: ShareProgress | None = None,
 ) -> Report:
     """Measure an encounter: exactly where it can be solved, and otherwise by sampling.
@@ -75,6 +85,7 @@ def report(
     """
     progress = progress or (lambda share, doing: None)
     measured = survey(encounter, policy, effort, seed, jobs, max_states, progress)
+    measured = replace(measured, odds=measured.odds.at_pace(pace))
     progress(1.0, "Drawing the charts")
     game = encounter.game
     return Report(encounter, findings(game, measured), unsettled(game, measured), measured)

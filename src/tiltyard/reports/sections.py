@@ -24,6 +24,7 @@ from tiltyard.files.labels import field_in_words
 from tiltyard.reports import charts
 from tiltyard.reports.charts import Bar, ChartSeries
 from tiltyard.reports.colours import GILT, NEUTRAL, side_colours
+from tiltyard.reports.verdict import what_skill_does
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 40
 _PALE = " A pale bar could be chance alone, when so many are measured."
@@ -212,13 +213,7 @@ class ChartSections:
             rows.append(_share(best, survey.scores[side], self._colours[side], side))
             styles = sorted(survey.styles, key=lambda one: -one.score.value)
             rows += [_share(s.subject, s.score, NEUTRAL, side) for s in styles if s.side == side]
-        aimless = next((one for one in survey.styles if one.subject == "random"), survey.styles[0])
-        how = "when choosing at random" if aimless.subject == "random" else f"as {aimless.subject}"
-        lead = (
-            f"{who(self._game, aimless.side, opening=True)} scores "
-            f"{chance(survey.scores[aimless.side])} with {best}, "
-            f"and {chance(aimless.score)} {how}."
-        )
+        lead = what_skill_does(self._game, survey)
         reply = "makes the best reply to it" if self._exact else f"keeps to {best}"
         about = f"One side plays a simple style, and any side that opposes it {reply}."
         section = self._bars("How much skill matters", lead, about, rows, "Score", varied=True)

@@ -172,7 +172,7 @@ def _weighed(
         return len(one), harms, steps_in(one), round(upset, 9)
 
     best = {one: encounter.changed(settings_of(one)) for one in sorted(working, key=rank)[:most]}
-    scope = search.scope._replace(turn_order=True, actions=True)
+    scope = search.scope._replace(turn_order=True, actions=True, costs=True)
     closer = glancer.at_each("Looking for new findings", best, scope)
     seen = seen | {one: its for one, its in closer.items() if not isinstance(its, str)}
     work = partial(_changes, encounter, glancer.method, resume, pace)
@@ -227,7 +227,7 @@ def _elsewhere(
     encounter: Encounter, candidates: Sequence[Candidate], glancer: Glancer
 ) -> dict[Candidate, tuple[float, str]]:
     """A house rule holds in every fight. Say how far each moves another, and give a sentence."""
-    scope = Scope(whole=False, turn_order=False, actions=False, must_be_exact=True)
+    scope = Scope(whole=False, turn_order=False, actions=False, costs=False, must_be_exact=True)
     glancer = glancer._replace(method=Method(None, 1.0, 0, _STATES_OF_AN_EXAMPLE))
     of_rules = [one for one in candidates if all(m.line.key.startswith("rules.") for m in one)]
     for other in islice(_other_examples(encounter), _EXAMPLES_TRIED if of_rules else 0):

@@ -43,7 +43,13 @@ class Search:
         self._action = match(action, before.offered, "action called") if action else None
         self.targets = [one for one in before.findings if self._is_at_issue(one, [kind])]
         # A bot that stood in for the solver could not show that an exact finding had gone.
-        self.scope = Scope(False, kind == "first-mover", kind == "never-best", before.is_solved)
+        self.scope = Scope(
+            whole=False,
+            turn_order=kind == "first-mover",
+            actions=kind == "never-best",
+            costs=False,
+            must_be_exact=before.is_solved,
+        )
         self._budget = tries or (TRIES_IF_SOLVED if before.is_solved else TRIES_IF_SAMPLED)
         self._is_cut_short = False
         self.results: dict[Candidate, str] = {}

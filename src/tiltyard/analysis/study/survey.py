@@ -39,6 +39,7 @@ class Scope(NamedTuple):
     turn_order: bool = True
     actions: bool = True
     """How often best play takes each. In a solved fight, that can take longer than solving it."""
+    costs: bool = True
     must_be_exact: bool = False
     """A fight that cannot be solved is then refused, and not sampled."""
 
@@ -83,9 +84,7 @@ def _survey(
     found = answer(query, with_graph=True)
     solution = None if isinstance(found, Unsolved) or found.tables.slow else found
     if scope.must_be_exact and not solution:
-        raise InputError(
-            Unsolved(found.reason if isinstance(found, Unsolved) else TOO_SLOW).explanation
-        )
+        raise InputError((found if isinstance(found, Unsolved) else Unsolved(TOO_SLOW)).explanation)
     watching = None
     if not solution or any(isinstance(study, EventMap) for study in studies):
         trials.tell("Learning the fight", 0.05)
@@ -97,7 +96,8 @@ def _survey(
             encounter, sampled, found, effort=effort, seed=seed, jobs=1, cancelled=trials.tell
         )
     else:
-        odds = solved_odds(query, found, trials.tell)
+        start = query.position, query.rounds
+        odds = solved_odds(query, found, trials.tell) if scope.costs else found.odds(*start)
     watched = watching() if watching else None
     if solution:
         trials.exact[best] = scores_at(solution, query.position)

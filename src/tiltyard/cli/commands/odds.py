@@ -111,6 +111,7 @@ def report(
     seed: options.Seed = 0,
     jobs: options.Jobs = None,
     max_states: options.MaxStates = None,
+    pace: options.PaceText = None,
     settings: options.Settings = None,
     as_json: options.Json = False,
 ) -> None:
@@ -128,6 +129,7 @@ def report(
             seed=seed,
             jobs=jobs,
             max_states=max_states,
+            pace=options.read_pace(pace),
             progress=lambda share, doing: tell(doing, share, 1),
         )
         flags = {"--policy": policy, "--max-states": max_states}

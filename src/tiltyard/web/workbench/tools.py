@@ -53,7 +53,11 @@ class _ToolRequest(EncounterSource):
         return {"seed": self.seed or 0, "max_states": self.max_states}
 
 
-class ReportRequest(_ToolRequest):
+class _PacedRequest(_ToolRequest):
+    pace: Pace = Field(Pace(), description="The seconds that a roll and a decision take.")
+
+
+class ReportRequest(_PacedRequest):
     effort: float = Field(1, ge=0.01, le=1000, description="Multiplies the fights of estimates.")
     policy: Text | None = Field(None, description="How every side plays in an estimate.")
 
@@ -65,6 +69,10 @@ class ReportRequest(_ToolRequest):
         title = f"{encounter.title}, with {changes}" if changes else encounter.title
         return encounter, title, options
 
+    def _again(self) -> dict[str, Any]:
+        """The options that a result's buttons hand on to the next tool."""
+        return self.model_dump(include={"effort", "policy", "pace", "seed", "max_states"})
+
     def checked_call(self) -> ToolCall:
         encounter, title, options = self._checked()
         example = None if self.settings else self.example
@@ -73,9 +81,9 @@ class ReportRequest(_ToolRequest):
             jobs.report(doing, round(100 * share), 100)
 
         def work() -> ToolOutput:
-            made = report(encounter, **options, progress=tell)
+            made = report(encounter, **options, pace=self.pace, progress=tell)
             made = replace(made, arguments=(example,)) if example else made
-            return _output(made, {"report.html": made.html}, report=made, options=options)
+            return _output(made, {"report.html": made.html}, report=made, options=self._again())
 
         return ToolCall("report", title, work)
 
@@ -93,14 +101,10 @@ class FixRequest(ReportRequest):
         asked = self.model_dump(include={"finding", "action", "vary", "house_rules", "tries"})
 
         def work() -> ToolOutput:
-            found = fix.fix(encounter, **asked, **options, progress=jobs.report)
-            return _output(found, {}, found=found, options=options)
+            found = fix.fix(encounter, **asked, **options, pace=self.pace, progress=jobs.report)
+            return _output(found, {}, found=found, options=self._again())
 
         return ToolCall("fix", title, work)
-
-
-class _PacedRequest(_ToolRequest):
-    pace: Pace = Field(Pace(), description="The seconds that a roll and a decision take.")
 
 
 class _GridRequest(_PacedRequest):

@@ -120,7 +120,7 @@ const policiesIn = (form) =>
 
 const EXTRAS = {
   outcomes: ({ script, chosen }) => ({ script: script.value, action: chosen.value }),
-  report: ({ effort, policy }) => ({ effort: Number(effort.value), policy: chosenPolicy(policy) }),
+  report: ({ effort, policy }) => ({ effort: Number(effort.value), policy: chosenPolicy(policy), pace }),
   fix: (fields) => ({ ...EXTRAS.report(fields), finding: fields.finding.value, house_rules: fields.house_rules.checked }),
   compare: ({ policy }, form) => ({
     policy: chosenPolicy(policy),
@@ -172,6 +172,11 @@ for (const button of all("[data-tool]")) button.onclick = () => openTool(button.
 versions.onchange = () => lists.find((list) => list.fieldset.dataset.rows === "after").reset(undefined, versions.value ? 0 : 1);
 byId("outcomes").elements.script.onchange = offerActions;
 picker.onchange = () => choose(picker.selectedOptions[0]);
+byId("result").onclick = ({ target }) => {
+  if (!("copiesAbove" in target.dataset)) return;
+  getSelection().selectAllChildren(target.previousElementSibling);
+  if (document.execCommand("copy")) target.textContent = "Copied";
+};
 byId("result").addEventListener("answered", ({ target, detail: copy }) => {
   if (!(copy && "saves" in target.dataset)) return;
   Object.assign(target, { textContent: "Saved, and chosen above", disabled: true });
