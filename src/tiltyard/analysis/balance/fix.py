@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from tiltyard.analysis.balance.changes import Change
 from tiltyard.analysis.balance.compare import compare
 from tiltyard.analysis.balance.fix_search import Search
-from tiltyard.analysis.balance.glances import Glance, Glancer, Method, shifts
+from tiltyard.analysis.balance.glances import Glance, Glancer, Method, upset
 from tiltyard.analysis.balance.moves import (
     Allowed,
     Candidate,
@@ -40,6 +40,8 @@ from tiltyard.solver.results import Odds
 _GRAVE = ("cannot-lose", "endless", "cut-off", "one-sided")
 _WEIGHT_OF_A_FINDING = 0.1
 """A lesser new finding counts as much as 10 points of a side's chance."""
+_SHORTLIST = 3
+"""New findings can change the order, so this many are looked at even if fewer are shown."""
 _EXAMPLES_TRIED, _STATES_OF_AN_EXAMPLE = 3, 30_000
 
 
@@ -166,19 +168,21 @@ def _weighed(
 
     def rank(one: Candidate) -> tuple[float, ...]:
         causes = [finding.kind for finding in _causes(before, seen[one])]
-        upset = sum(shifts(before.odds, seen[one].odds)) + elsewhere.get(one, (0.0, ""))[0]
-        upset += _WEIGHT_OF_A_FINDING * len(causes)
+        moved = upset(before.odds, seen[one].odds) + elsewhere.get(one, (0.0, ""))[0] / 2
+        moved += _WEIGHT_OF_A_FINDING * len(causes)
         harms = sum(kind in _GRAVE for kind in causes) + len(withdrawn(one))
-        return len(one), harms, steps_in(one), round(upset, 9)
+        return len(one), harms, steps_in(one), round(moved, 9)
 
-    best = {one: encounter.changed(settings_of(one)) for one in sorted(working, key=rank)[:most]}
+    shortlist = sorted(working, key=rank)[: max(most, _SHORTLIST)]
+    changed = {one: encounter.changed(settings_of(one)) for one in shortlist}
     scope = search.scope._replace(turn_order=True, actions=True, costs=True)
-    closer = glancer.at_each("Looking for new findings", best, scope)
+    closer = glancer.at_each("Looking for new findings", changed, scope)
     seen = seen | {one: its for one, its in closer.items() if not isinstance(its, str)}
+    best = sorted(shortlist, key=rank)[:most]
     work = partial(_changes, encounter, glancer.method, resume, pace)
     jobs = {one: [CachedJob(None, partial(work, settings_of(one)))] for one in best}
     compared = glancer.runner.run("Measuring side effects", dict[str, Change], jobs)
-    for one in sorted(best, key=rank):
+    for one in best:
         settings, causes, changes = settings_of(one), _causes(before, seen[one]), compared[one]
         remarks = [f"{quoted(action)} no longer comes up as a choice." for action in withdrawn(one)]
         remarks += elsewhere.get(one, (0.0,))[1:]
@@ -238,7 +242,7 @@ def _elsewhere(
             with suppress(InputError):
                 changed[one] = other.changed(settings_of(one))
         return {
-            one: (sum(shifts(old.odds, new.odds)), _told_of(other, old.odds, new.odds))
+            one: (upset(old.odds, new.odds), _told_of(other, old.odds, new.odds))
             for one, new in glancer.at_each("Trying another fight", changed, scope).items()
             if not isinstance(new, str)
         }

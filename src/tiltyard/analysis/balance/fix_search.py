@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, combinations, islice
 
 from tiltyard.analysis.balance.effects import why_no_effect
-from tiltyard.analysis.balance.glances import Glance, Glancer, shifts
+from tiltyard.analysis.balance.glances import Glance, Glancer, upset
 from tiltyard.analysis.balance.moves import Candidate, Line, Move, rings, settings_of, steps_in
 from tiltyard.analysis.study.findings import FIXABLE, TURN_ORDER
 from tiltyard.analysis.study.measures import Finding
@@ -94,7 +94,7 @@ class Search:
             return -(odds.rounds or 0) / (old.rounds or 1) - 2 * (odds.no_winner + odds.cut_off)
         if self._kind in ("one-sided", "cannot-lose"):
             return -max(odds.win.values())
-        return sum(shifts(old, odds))
+        return upset(old, odds)
 
     def _nearest(self, candidate: Candidate) -> Candidate:
         """Bring each number back towards its old value, for as long as the finding stays away."""

@@ -16,6 +16,9 @@ from tiltyard.solver.results import Odds
 
 Label = TypeVar("Label", bound=Hashable)
 
+_WEIGHT_OF_LENGTH = 0.25
+"""To halve or double the length counts as much as 12.5 points of a side's chance."""
+
 
 @dataclass(frozen=True)
 class Glance:
@@ -58,8 +61,8 @@ def _glance(encounter: Encounter, method: Method, scope: Scope) -> Glance:
     return Glance(seen.odds, *answers, [use.action for use in seen.uses], not seen.course.fights)
 
 
-def shifts(old: Odds, new: Odds) -> tuple[float, float]:
-    """How far the chances and the length have moved, each from 0 to 1."""
+def upset(old: Odds, new: Odds) -> float:
+    """How far the chances and the length have moved, in all."""
     lengths = old.rounds or 0.0, new.rounds or 0.0
     chances = max(abs(new.win.get(side, 0) - win) for side, win in old.win.items())
-    return chances, abs(lengths[0] - lengths[1]) / (max(lengths) or 1)
+    return chances + _WEIGHT_OF_LENGTH * abs(lengths[0] - lengths[1]) / (max(lengths) or 1)
