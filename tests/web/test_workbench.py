@@ -82,7 +82,7 @@ def test_a_report_is_served_as_a_page_that_can_load_nothing(host):
     files, page = finished(host, "report", **DUEL)
     assert files["report.html"].headers["content-security-policy"].startswith("default-src 'none'")
     assert "<svg" in files["report.html"].text
-    assert page.count("<li") == len(files["result.json"].json()["findings"]) > 0
+    assert page.count("Search for a fix") == len(files["result.json"].json()["findings"]) > 0
 
 
 def test_jobs_run_one_at_a_time_at_low_priority_and_can_be_cancelled(host):

@@ -58,6 +58,6 @@ def _rows(game: AnyGame, costs: Costs, means: dict[str, list[str]]) -> Iterator[
         names = [one.name for one in game.setup.combatants if one.side == side]
         if names[1:] and costs.anybody_falls:
             blanks = [""] * len(means[names[0]])
-            yield CostRow(f"Any of {side}", costs.falls[side], colour, blanks, is_a_side=True)
+            yield CostRow(f"Any of “{side}”", costs.falls[side], colour, blanks, is_a_side=True)
         for name in names:
             yield CostRow(name, costs.combatants[name].falls, colour, means[name])

@@ -36,7 +36,8 @@ class Search:
         glancer: Glancer,
     ) -> None:
         self.encounter, self.glancer, self._kind = encounter, glancer, kind
-        before = glancer.at_each("Looking at the fight", {0: encounter}, Scope(whole=False))[0]
+        scope = Scope(whole=False, costs=False)
+        before = glancer.at_each("Looking at the fight", {0: encounter}, scope)[0]
         if isinstance(before, str):
             raise InputError(before)
         self.before = before
