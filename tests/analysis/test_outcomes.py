@@ -176,6 +176,15 @@ def test_a_preview_gives_the_chance_to_hit_the_damage_and_the_chance_to_fell(for
     assert preview(fight, "Fighter", "attack Goblin 2") == "Goblin 2: hit 55%, −3.5 HP, falls 36%"
 
 
+def test_a_refill_of_health_does_not_hide_the_damage():
+    last, spare = (tiltyard.load("toll-gate", {"Gunner.resolve": n}) for n in (1, 3))
+    felled, refilled = (outcomes(one, "battleaxe Gunner") for one in (last, spare))
+    wanted = {-change: chance for change, chance in felled.changes["Gunner"]["hp"].items()}
+    assert (felled.damage, refilled.damage) == ({}, {"Gunner": pytest.approx(wanted)})
+    said = preview(tiltyard.Fight(spare), "Fighter", "battleaxe Gunner")
+    assert said.startswith(f"Gunner: {-felled.mean('Gunner', 'hp'):.1f} damage, −1 Resolve")
+
+
 def test_a_preview_ends_with_the_turn_and_says_when_the_foe_may_respond(forget_system_files):
     fight = played("aces", "roll 1")
     found, said = outcomes(fight, "attack"), preview(fight, "Red", "attack")

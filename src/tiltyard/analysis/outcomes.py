@@ -14,7 +14,7 @@ from tiltyard.engine.board import in_words
 from tiltyard.engine.errors import IllegalActionError, InputError, listing, shown, suggest
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.health import has_fallen
+from tiltyard.engine.health import has_fallen, health_of
 from tiltyard.engine.names import fold
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Roll, choices_in
@@ -54,6 +54,8 @@ class Outcomes(DrawnInNotebooks):
     """By figure, the chance of each change in a number. A switch changes by 1 or -1."""
     becomes: dict[str, dict[str, dict[str, float]]]
     """By figure, the chance of each new value of one that is not a number."""
+    damage: dict[str, dict[float, float]]
+    """The chance of each amount taken, for those whose health may be refilled on the way."""
     switches: frozenset[str]
     falls: dict[str, float]
     win: dict[str, float]
@@ -96,7 +98,7 @@ class Outcomes(DrawnInNotebooks):
         }
         means = {name: {one: self.mean(name, one) for one in its} for name, its in changes.items()}
         asked = {"chooser": self.chooser, "action": self.action}
-        rest = ("becomes", "falls", "win", "responds", "left_over", "note")
+        rest = ("becomes", "damage", "falls", "win", "responds", "left_over", "note")
         return asked | {"changes": changes, "means": means} | {k: getattr(self, k) for k in rest}
 
 
@@ -181,7 +183,29 @@ def _tallied(game: AnyGame, ends: Mapping[Node, float]) -> dict[str, Any]:
             falls[game.names[seat]] += chance * (fallen[seat] and not node.origin.fallen[seat])
         if isinstance(end := node.position.question, Over) and end.winner is not None:
             win[end.winner] += chance
-    return {"falls": falls, "win": win, **_tables(game, pairs)}
+    return {
+        "falls": falls,
+        "win": win,
+        "damage": _hidden_damage(game, ends),
+        **_tables(game, pairs),
+    }
+
+
+def _hidden_damage(game: AnyGame, ends: Mapping[Node, float]) -> dict[str, dict[float, float]]:
+    """Find the damage that a change in health does not show, as when Resolve refills HP."""
+    tables, health = {}, health_of(game)
+    for seat in sorted({seat for end in ends for seat, _ in end.blows}):
+        assert health
+        chances, is_hidden = defaultdict[float, float](float), False
+        for end, chance in ends.items():
+            statuses = end.origin.statuses[seat], game.status(end.position.state, seat)
+            net = health.damage(*(one.get(health.figure) for one in statuses))
+            taken = dict(end.blows).get(seat, 0)
+            chances[round(max(taken, net))] += chance
+            is_hidden |= taken > net
+        if is_hidden:
+            tables[game.names[seat]] = dict(sorted(chances.items()))
+    return tables
 
 
 def _responses(

@@ -62,8 +62,13 @@ def _in_words(found: Outcomes, chooser: int, is_described: bool, is_guess: bool)
 
 def _effects(found: Outcomes, name: str, is_described: bool) -> Iterator[str]:
     falls, health = found.falls[name], health_of(found.game)
+    changes = dict(found.changes[name])
+    if health and (damage := found.damage.get(name)):
+        del changes[health.figure]
+        yield from [f"hit{_how_often(1 - damage[0])}"] if 0 in damage else []
+        yield f"{sum(amount * chance for amount, chance in damage.items()):.1f} damage"
     # Nothing else matters to one who is sure to fall.
-    for figure, chances in found.changes[name].items() if _how_often(falls) else ():
+    for figure, chances in changes.items() if _how_often(falls) else ():
         changed = {by: chance for by, chance in chances.items() if by}
         is_health = health is not None and figure == health.figure
         if not (is_health or _is_news(found, name, figure, is_described)):

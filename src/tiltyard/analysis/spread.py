@@ -9,6 +9,7 @@ from typing import Any
 
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.health import health_of
 from tiltyard.engine.position import Position
 from tiltyard.engine.stepping import advance
 from tiltyard.rules import Rules
@@ -34,6 +35,8 @@ class Node:
     """Whatever the caller must know of where it came from."""
     is_start: bool
     in_later_round: bool
+    blows: tuple[tuple[int, float], ...] = ()
+    """The damage that each victim has taken on the way, where some `Rules` say so."""
 
     @classmethod
     def start(cls, position: Position, origin: Hashable = None) -> "Node":
@@ -42,7 +45,15 @@ class Node:
     def after(self, game: AnyGame, answer: Hashable) -> "Node":
         counter = RoundCounter(self.in_later_round)
         to = advance(game, self.position, answer, counter.tell)
-        return Node(to, (to.state, to.inner), self.origin, False, counter.rounds > 0)
+        blows = self._blows_after(game, answer) if self.origin else ()
+        return Node(to, (to.state, to.inner), self.origin, False, counter.rounds > 0, blows)
+
+    def _blows_after(self, game: AnyGame, answer: Hashable) -> tuple[tuple[int, float], ...]:
+        taken = defaultdict(float, self.blows)
+        if isinstance(game, Rules) and not self.position.scene and (health := health_of(game)):
+            for _, victim, before, after in game.blows(self.position.state, answer):
+                taken[victim] += health.damage(before, after)
+        return tuple(sorted(one for one in taken.items() if one[1]))
 
 
 def spread(

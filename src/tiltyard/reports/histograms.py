@@ -41,6 +41,10 @@ def histograms(found: Outcomes) -> list[Histogram]:
     """One for each figure that the dice decide. Those of a side who fare alike share it."""
     game, whom = found.game, defaultdict[Histogram, list[str]](list)
     for name, side in zip(game.names, game.side_of, strict=True):
+        if len(damage := found.damage.get(name, {})) > 1:
+            mean = f"mean {sum(amount * chance for amount, chance in damage.items()):.2f}"
+            columns = tuple(_columns(found, "", damage))
+            whom[Histogram("", side, "damage taken", mean, columns)].append(name)
         for figure, chances in found.changes[name].items():
             if len(chances) > 1:
                 is_switch = figure in found.switches
