@@ -228,7 +228,7 @@ class Lowering(wat.Writer):
 
         def loop(cursor: _Cursor, clause: ast.comprehension, *later: ast.comprehension) -> Code:
             def body() -> Code:
-                tests = [test for one in clause.ifs for test in self.tests(one)]
+                tests = [test for asked in clause.ifs for test in self.tests(asked)]
                 if not later:
                     return if_all(tests, lambda: put(one, self.value(element)) + using)
                 inner = self._cursor(later[0].iter)
