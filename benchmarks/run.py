@@ -50,6 +50,7 @@ PARTS = {
     "truth": "truth:figures",
     "margins": "truth:made_to_estimate",
     "tables": "tables:all_figures",
+    "published": "published:figures",
     "growth": "growth:figures",
 }
 TWO_AT_A_TIME = ("rival", "liveliness", "strength", "margins", "accuracy", "intervals")

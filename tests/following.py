@@ -22,6 +22,8 @@ COMMANDS = GENERATOR["every_command"]()
 
 NOT_RUN = {
     r"\bpip install|-m venv": "an install, which needs the network",
+    r"^tiltyard publish": "it fetches libraries. tests/browser/test_published.py publishes",
+    r"^tiltyard review .*(tiltyard1-|playtest)": "it needs a playtest, as in tests/publishing",
     r"^dask |--scheduler tcp://SCHEDULER": "it needs other machines",
     r"run\.py --tests|^\S*pytest": "it is this suite",
     r"\.ci/\w+|^\S*(mypy|ruff|lint-imports)": "CI runs it beside this suite",

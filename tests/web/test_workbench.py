@@ -120,7 +120,7 @@ def test_a_mistake_starts_no_job(host, tool, request_, words):
 def test_it_is_the_hosts_alone(app, stranger):
     listed = app.openapi()["paths"].items()
     calls = [(verb, path) for path, verbs in listed if path.startswith(API) for verb in verbs]
-    assert len(calls) == 13
+    assert len(calls) == 14
     for verb, path in [*calls, ("get", "/workbench"), ("get", "/workbench/jobs/1")]:
         assert stranger.request(verb, path, json=DUEL).status_code == 403, path
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import TYPE_CHECKING, TypeAlias
 
+from tiltyard.analysis import prepared
 from tiltyard.analysis.query import Query
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
@@ -65,6 +66,8 @@ def answer(
     """
     budget = SolverBudget(query.max_states, cancelled)
     try:
+        if prepared.read:
+            return _prepared(query)
         refuse_vast_plans(query.game, query.position, budget)
         if query.worlds.certain:
             with suppress(SecretsError):
@@ -72,6 +75,13 @@ def answer(
         return _with_secrets(query, budget, awaited)
     except UnsolvableError as why:
         return Unsolved(str(why))
+
+
+def _prepared(query: Query) -> Solved:
+    solution = prepared.solution(query.game, query.policies)
+    if not solution.reaches(query.position, query.known):
+        raise UnsolvableError(prepared.UNPREPARED)
+    return solution
 
 
 def _in_the_open(

@@ -12,12 +12,12 @@ from tiltyard.solver.values import SolutionTables
 
 
 class StoredSolution:
-    def __init__(self, game: AnyGame, arrays: Mapping[str, Any]) -> None:
+    def __init__(self, game: AnyGame, arrays: Mapping[str, Any], skipped: int = 0) -> None:
         self.tables = SolutionTables(*(arrays[field] for field in SolutionTables._fields))
         self.cost: list[float] = arrays["cost"].tolist()
         """The steps and the states that solving it took."""
         self.was_compiled = bool(arrays["by_rows"])
-        self.find_node = Index(game, arrays["digests"], self.was_compiled)
+        self.find_node = Index(game, arrays["digests"], self.was_compiled, skipped)
 
 
 def read_solution(key: str, game: AnyGame) -> StoredSolution | None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from tiltyard.analysis import prepared
 from tiltyard.bots.policies import by_side, plain_style
 from tiltyard.bots.worlds import Worlds, worlds_behind
 from tiltyard.engine.errors import InputError
@@ -109,6 +110,8 @@ def network_for(
     game: AnyGame, policies: Sequence[Policy] | None = None, cancelled: Callable[[], bool] = bool
 ) -> "Network | None":
     """What the bot learns for playing, advising and reviewing a fight, unless that is a crowd."""
+    if prepared.read:
+        return prepared.network(game)
     from tiltyard.bots.learning.practice import checker, learned
 
     return (

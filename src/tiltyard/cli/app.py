@@ -29,6 +29,7 @@ from tiltyard.cli.commands import (
     odds,
     outcomes,
     prepare,
+    publish,
     serve,
 )
 from tiltyard.cli.help import Command, Group
@@ -66,6 +67,7 @@ COMMANDS: dict[str, dict[str, Callable[..., None]]] = {
         "sweep": balance.sweep,
         "tune": balance.tune,
         "compare": balance.compare,
+        "publish": publish.publish,
         "learn": learn.learn,
         "new-system": new_system.new_system,
     },

@@ -150,8 +150,8 @@ class Walk:
         going, mixer = np.arange(paths, dtype=np.int32), rng.integers(1 << 62, size=width)
         answers = (room := instance.call("allocate", rows.size + paths)) + rows.size
         while len(going):
-            instance.span(answers, len(going))[:] = rng.integers(exits(rows[:, width - 1]))
-            instance.span(room, rows.size)[:] = rows.ravel()
+            instance.fill(answers, len(going), rng.integers(exits(rows[:, width - 1])))
+            instance.fill(room, rows.size, rows.ravel())
             instance.call("advance", room, len(going), answers, 1)
             rows = instance.span(room, rows.size).reshape(rows.shape)
             going, rows = going[on := rows[:, width] < 0], rows[on]
@@ -209,12 +209,12 @@ def play(
     seeds = out + at_once * width
     instance[seeds] = len(keys)
     words = np.array([key % 2**64 for key in keys], np.uint64).view(np.int32)
-    instance.span(seeds + 1, len(words))[:] = words
+    instance.fill(seeds + 1, len(words), words)
     instance[runtime.LAST_ROUND] = min(rounds, runtime.LARGEST)
     instance[runtime.MOST_ASKED] = min(steps, runtime.LARGEST)
     for first in range(numbers.start, numbers.stop, at_once):
         count = min(at_once, numbers.stop - first)
-        instance.span(out, width * count)[:] = 0
+        instance.fill(out, width * count, 0)
         instance.call("play", row, seeds, first, count, out)
         parts.append(instance.span(out, width * count).reshape(-1, width).copy())
     instance[runtime.MOST_ASKED] = 0  # The instance may walk next.

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
-import wasmtime
 from numpy.typing import NDArray
 
-from tiltyard.compiler import NotCompiledError, questions, runtime
-from tiltyard.compiler.machine_code import LeftAtExit, engine, machine_code_of
+from tiltyard.compiler import NotCompiledError, TrapError, questions, runtime
+from tiltyard.compiler.machine_code import Machine, machine_code_of
 from tiltyard.compiler.runtime import ADDRESS, FALSE, HEADER, LARGEST, MISSING, TRUE
 from tiltyard.compiler.sources import owners_of
 from tiltyard.engine.health import health_of
@@ -39,17 +37,6 @@ _MOST_QUESTIONS = 1_000_000
 _KINDS: dict[Any, int] = {tuple: runtime.TUPLE, list: runtime.LIST}
 _SEQUENCES: dict[int, Any] = {runtime.LIST: list, runtime.ITERATOR: iter}
 
-# wasmtime keeps every callback in one table for good, and passes exceptions through one global.
-# So all machines share a single callback, which never raises.
-_running = ContextVar["Instance"]("running")
-
-
-@lru_cache(1)
-def _linker() -> wasmtime.Linker:
-    linker = wasmtime.Linker(engine())
-    linker.define_func("", "host", wasmtime.FuncType([], []), lambda: _running.get().answer())
-    return linker
-
 
 class _QuestionError(Exception):
     """Why Python could not answer machine code, or lay out its memory. The line is added later."""
@@ -61,10 +48,6 @@ def _refusing() -> Iterator[None]:
         yield
     except Exception as error:
         raise _QuestionError(f"it failed as machine code ({error})") from None
-
-
-class _Store(LeftAtExit, wasmtime.Store):
-    pass
 
 
 class Instance:
@@ -81,15 +64,8 @@ class Instance:
         if isinstance(program := machine_code_of(type(rules)), NotCompiledError):
             raise NotCompiledError(*program.args)
         self._rules, self._program, self._scenes = rules, program, scenes
-        self._store = _Store(engine())
-        try:
-            instance = _linker().instantiate(self._store, program.module)
-        except wasmtime.WasmtimeError as error:
-            raise NotCompiledError(f"there is no room for machine code ({error}).") from None
-        self._exports: Any = instance.exports(self._store)
-        self.memory: Words = np.empty(0, np.int32)
-        self._cells = self.memory.data
-        self._see_growth()
+        self._machine = Machine(program.module)
+        self.memory, self._cells = self._machine.memory()
         self._objects: dict[int, Any] = {FALSE: False, TRUE: True}
         self._words: dict[Any, int] = {}
         self._by_identity: dict[int, int] = {}
@@ -111,17 +87,15 @@ class Instance:
         """Words go through memory, since wasmtime is slow to convert arguments."""
         for place, argument in enumerate(arguments, runtime.PASSED):
             self[place] = argument
-        token = _running.set(self)
         try:
-            self._exports[name](self._store)
-        except wasmtime.Trap as trap:
+            self._machine.run(name, self._answer)
+        except TrapError as trap:
             if self._failure and not isinstance(self._failure, _QuestionError):
                 raise self._failure from None
             cause = str(self._failure or "it failed as machine code")
-            raise NotCompiledError.at(*self._program.line_of(trap.frames), cause) from None
+            raise NotCompiledError.at(*self._program.line_of(*trap.args), cause) from None
         finally:
             self._failure = None
-            _running.reset(token)
             self._see_growth()
         return self[runtime.PASSED]
 
@@ -134,17 +108,21 @@ class Instance:
 
     def _see_growth(self) -> None:
         if len(self._cells) <= runtime.END or len(self._cells) < self[runtime.END] - ADDRESS:
-            self.memory = np.frombuffer(self._exports["M"].get_buffer_ptr(self._store), np.int32)
-            self._cells = self.memory.data
+            self.memory, self._cells = self._machine.memory()
 
     def __getitem__(self, address: int) -> int:
-        return self._cells[address % ADDRESS]
+        word: int = self._cells[address % ADDRESS]
+        return word
 
     def __setitem__(self, address: int, word: int) -> None:
         self._cells[address % ADDRESS] = int(word)
 
     def span(self, address: int, length: int) -> Words:
-        return self.memory[address % ADDRESS :][:length]
+        """Give some words to read, which are good until the next call."""
+        return self.memory[(first := address % ADDRESS) : first + length]
+
+    def fill(self, address: int, length: int, words: Any) -> None:
+        self.memory[(first := address % ADDRESS) : first + length] = words
 
     # Python's values as words, and back.
 
@@ -181,9 +159,8 @@ class Instance:
             return word if word < ADDRESS else self._objects[word]
         cells, at = self._cells, word - ADDRESS
         first = cells[at + runtime.ITEMS] - ADDRESS
-        items = [
-            one if one < ADDRESS else self.value(one) for one in cells[first : first + cells[at]]
-        ]
+        words = cells[first : first + cells[at]].tolist()
+        items = [one if one < ADDRESS else self.value(one) for one in words]
         return _SEQUENCES.get(cells[at + runtime.KIND], tuple)(items)
 
     def row(self, state: State) -> int:
@@ -193,7 +170,7 @@ class Instance:
         made, size = self[runtime.TOP], HEADER + len(words)
         if made + size > runtime.HEAP:
             raise MemoryError("a list is too long")
-        self.span(made, size)[:] = len(words), kind, made + HEADER, len(words), *words
+        self.fill(made, size, (len(words), kind, made + HEADER, len(words), *words))
         self[runtime.TOP] = made + size
         return made
 
@@ -207,11 +184,11 @@ class Instance:
         if not (end := next((end for end in ends if self._next[end] + size <= end), 0)):
             raise MemoryError("there are too many different values")
         made, self._next[end] = self._next[end], self._next[end] + size
-        self.span(made, size)[:] = MISSING
+        self.fill(made, size, MISSING)
         self[made], self[made + runtime.OWNER], self._objects[made] = bool(value), 0, value
         return made
 
-    def answer(self) -> None:
+    def _answer(self) -> None:
         self._see_growth()
         self[runtime.PASSED] = self._answer_to(self[runtime.PASSED])
 
@@ -266,7 +243,7 @@ class Instance:
         )
         self[runtime.STYLES] = self.kept(tuple(ways))
         self[runtime.SAVED] = saved = self.call("allocate", HEADER + len(figures) + 2)
-        self.span(saved, 3)[:] = len(figures) + 2, runtime.ROW, saved + HEADER
+        self.fill(saved, 3, (len(figures) + 2, runtime.ROW, saved + HEADER))
 
     def _lay_out_owner(self, record: int, kind: type, figures: dict[str, Limits]) -> None:
         slots = self._program.slots

@@ -9,6 +9,8 @@ class TableOptions(BaseModel, defer_build=True):
     """People roll real dice and type the faces."""
     hot_seat: bool = False
     """Several people share the screen, so none may see another's plan."""
+    one_screen: bool = False
+    """In the browser, whoever holds several sides sees as one of them at a time."""
     max_states: int | None = None
     seeded: bool = False
     """Somebody chose the seed, so bots must not go by the clock."""

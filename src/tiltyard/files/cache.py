@@ -1,6 +1,8 @@
 """Work kept on disk, as arrays. Any fault is merely a miss."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +15,25 @@ CacheSection = Literal["solutions", "balancing", "networks", "programs"]
 MAX_BYTES, MAX_ENTRIES = 500_000_000, 200_000
 """The limits of each section, beyond which its least recently used entries go."""
 
+Entries = dict[tuple[CacheSection, str], dict[str, Any]]
+_recorded = ContextVar[Entries | None]("recorded", default=None)
+
+
+@contextmanager
+def recording() -> Iterator[Entries]:
+    """Collect every entry that is read or written within this, even if the disk refuses it."""
+    token = _recorded.set(entries := Entries())
+    try:
+        yield entries
+    finally:
+        _recorded.reset(token)
+
+
+def _record(section: CacheSection, key: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    if (entries := _recorded.get()) is not None:
+        entries[section, key] = arrays
+    return arrays
+
 
 def read(section: CacheSection, key: str) -> dict[str, Any] | None:
     entry = cache_folder() / section / f"{key}.npz"
@@ -22,11 +43,12 @@ def read(section: CacheSection, key: str) -> dict[str, Any] | None:
         if not arrays.zip.testzip():
             with suppress(OSError):
                 entry.touch()
-            return dict(arrays)
+            return _record(section, key, dict(arrays))
     return None
 
 
 def write(section: CacheSection, key: str, **arrays: Any) -> None:
+    _record(section, key, arrays)
     with suppress(OSError):
         (folder := cache_folder() / section).mkdir(parents=True, exist_ok=True)
         with replacing(folder / f"{key}.npz") as file:

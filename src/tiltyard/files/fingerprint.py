@@ -28,7 +28,7 @@ def source_digest(system: type[AnyGame]) -> str | None:
     """Digest Tiltyard and the code that the system is built from, if that can be read."""
     ancestors = (one for one in system.__mro__ if issubclass(one, Game) and one is not Game)
     try:
-        homes = {_outermost(Path(inspect.getfile(one))) for one in ancestors}
+        homes = {outermost(Path(inspect.getfile(one))) for one in ancestors}
         return package_digest() + _digest(homes - {PACKAGE}, files_behind(system))
     except (OSError, TypeError):
         return None
@@ -51,7 +51,7 @@ def _digest(homes: Iterable[Path], as_loaded: Iterable[SystemFile] = ()) -> str:
     return blake2b(b"".join(texts)).hexdigest()
 
 
-def _outermost(module: Path) -> Path:
+def outermost(module: Path) -> Path:
     """Find the outermost package that holds a module, or the module itself if it stands alone."""
     while (module.parent / "__init__.py").exists():
         module = module.parent

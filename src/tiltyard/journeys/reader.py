@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tiltyard.engine.errors import InputError, blaming, listing, suggest
-from tiltyard.engine.names import fold
+from tiltyard.engine.names import fold, match
 from tiltyard.files import registry
 from tiltyard.files.content import tidy_key, tidy_keys
 from tiltyard.files.folders import data_folder
@@ -66,6 +66,12 @@ def catalogue() -> tuple[dict[str, Journey], dict[str, str]]:
             except InputError as error:
                 faults[name] = str(error)
     return sound, faults
+
+
+def journey_called(name: str) -> Journey:
+    """Only a listed name will do, since a path would let a request read any file."""
+    files = dict(reversed(list(named_journeys())))
+    return load_journey(files[match(name, files, "journey called")])
 
 
 def locate_journey(journey: str | PathLike[str]) -> Path:

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from tiltyard.solver.solution import Solution
 
 PARTY, FOES = "party", "foes"
+_UNKEYED = {"title", "spent"}
+"""What is spent shows in the position, under which a solution is cached too."""
 _ONWARD = object()
 """The one action after a victory, which leads to the next fight."""
 
@@ -42,7 +44,7 @@ class Stretch(Series):
         setup = StretchSetup(
             system=journey.system,
             combatants=tuple(Combatant(name=side, side=side) for side in (PARTY, FOES)),
-            fights=tuple(game.setup.model_dump(mode="json", exclude={"title"}) for game in games),
+            fights=tuple(game.setup.model_dump(mode="json", exclude=_UNKEYED) for game in games),
             revive=journey.revive,
             members=len(journey.party),
             source=source_digest(type(games[0])),

@@ -62,17 +62,21 @@ def settled(game: AnyGame, state: Any) -> SeriesState | int:
 
 
 class Index:
-    """Call it with a state to get its node. `by_rows` says how the digests were made."""
+    """Call it with a state to get its node. `by_rows` says how the digests were made.
 
-    def __init__(self, game: AnyGame, digests: Digests, by_rows: bool) -> None:
+    They may be those of a longer series, in which `skipped` fights come before the game's own.
+    """
+
+    def __init__(self, game: AnyGame, digests: Digests, by_rows: bool, skipped: int = 0) -> None:
+        self._skipped = skipped
         self._game, self._digests, self.by_rows = game, digests, by_rows
         self._order = np.argsort(digests[:, 0])
         self._firsts = digests[self._order, 0]
 
     def __call__(self, state: Any) -> int | None:
-        game = self._game
+        game, skipped = self._game, self._skipped
         if not self.by_rows:
-            wanted = text_digests([state])
+            wanted = text_digests([SeriesState(state[0] + skipped, state[1]) if skipped else state])
         elif not isinstance(state, tuple):
             return None
         elif isinstance(found := settled(game, state), int):
@@ -80,7 +84,7 @@ class Index:
         else:
             rules: Any = game.games[found.number] if isinstance(game, Series) else game
             row = flattened(found.state, len(rules.combatant_figures))
-            wanted = np.array([row_digest(found.number, row)], np.uint64)
+            wanted = np.array([row_digest(found.number + skipped, row)], np.uint64)
         return next((node for node in self.nodes(wanted).tolist() if node >= 0), None)
 
     def nodes(self, wanted: Digests) -> NDArray[np.intp]:

@@ -4,6 +4,7 @@ A roll has no decision, a choice has one, and a scene has hundreds. Nodes of one
 in where their exits lead, so every operation here works on many at once, one in each column.
 """
 
+import sys
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain, groupby
@@ -206,6 +207,17 @@ class _Spreading(_Gathering):
         return exits
 
 
+class _Rows(NamedTuple):
+    """Acts as sparse `weights` in a published page, which has no SciPy and only backs values up."""
+
+    chances: Floats
+    slots: NDArray[np.intp]
+    starts: NDArray[np.intp]
+
+    def __matmul__(self, values: Floats) -> Floats:
+        return np.add.reduceat(self.chances[:, None] * values[self.slots], self.starts)
+
+
 def _level(decisions: Sequence[Decision], first: int, exits: int, slot_of: Any) -> _Level:
     width = max(len(decision.options) for decision in decisions)
     # A decision with too few options repeats its first, which no argmax ever prefers.
@@ -226,6 +238,9 @@ def _level(decisions: Sequence[Decision], first: int, exits: int, slot_of: Any) 
     if size[0] * size[1] <= _LARGEST_DENSE:
         weights = np.zeros(size)
         weights[np.repeat(np.arange(len(distributions)), lengths), slots] = chances
+    elif sys.platform == "emscripten":
+        weights = _Rows(chances, slots, np.cumsum([0, *lengths[:-1]]))
+        return _Level(slice(first, first + len(decisions)), width, weights, None)
     else:
         from scipy.sparse import csr_array
 

@@ -25,7 +25,7 @@ from tiltyard.solver.patterns import Floats, Mask
 from tiltyard.solver.policy import Policy
 from tiltyard.solver.results import Odds, ScoredAction, asked_of, mixed, ranked
 from tiltyard.solver.sealed import SealedPlans
-from tiltyard.solver.sequence_form import best_play
+from tiltyard.solver.sequence_form import TreePlay, best_play
 from tiltyard.solver.solution import NotReachedError, exact_odds, refuse_policies, scores_from
 from tiltyard.solver.tree import Tree
 from tiltyard.solver.values import WIDEST_ERROR, SolutionTables
@@ -35,7 +35,14 @@ class SecretSolution:
     """It is always solved from the opening, since what a bluff is worth depends on the past."""
 
     @within_memory()
-    def __init__(self, game: AnyGame, policies: Sequence[Policy], budget: SolverBudget) -> None:
+    def __init__(
+        self,
+        game: AnyGame,
+        policies: Sequence[Policy],
+        budget: SolverBudget,
+        play: TreePlay | None = None,
+    ) -> None:
+        """`play` is what an earlier solution of this very fight found."""
         self.game, self.policies = game, policies
         refuse_policies(game, policies)
         budget.start_in_python()
@@ -43,8 +50,8 @@ class SecretSolution:
             self._tree = tree = Tree(game, policies, budget)
         except EndlessStepError:
             raise UnsolvableError(ENDLESS_STEP) from None
-        self._play = best_play(tree)
-        if not self._play.error <= WIDEST_ERROR:
+        self.play = play or best_play(tree)
+        if not self.play.error <= WIDEST_ERROR:
             raise UnsolvableError(TOO_MANY_COURSES)
         self._endings = len(game.sides) + 1
         self.tables = self._tabulated()
@@ -92,7 +99,7 @@ class SecretSolution:
         if choice and known is None:
             known = Knowledge(frozenset([choice.seat]))
         actions = self._scored_actions(position, choice, known) if choice and known else ()
-        outcomes, error = self._outcomes(position, known), self._play.error
+        outcomes, error = self._outcomes(position, known), self.play.error
         return exact_odds(self.game, self.policies, outcomes, error, rounds, choice, actions)
 
     def rooted_at(
@@ -126,24 +133,24 @@ class SecretSolution:
         for _, edges in tree.depths:
             targets, taken = (
                 tree.targets[edges],
-                met[tree.sources[edges]] * self._play.chances[edges],
+                met[tree.sources[edges]] * self.play.chances[edges],
             )
             met[targets[targets >= 0]] += taken[targets >= 0]
         steps = [(spot.position, step.answer) for spot in tree.spots for step in spot.steps]
-        chances = np.bincount(tree.step_of, met[tree.sources] * self._play.chances)
+        chances = np.bincount(tree.step_of, met[tree.sources] * self.play.chances)
         courses = [(*steps[n], float(chances[n])) for n in np.flatnonzero(chances)]
-        return courses, float(met @ self._play.mattering)
+        return courses, float(met @ self.play.mattering)
 
     def question_at(self, node: int) -> Question:
         return self._tree.spots[int(self._tree.spot_of[node - self._endings])].position.question
 
     def as_good(self, node: int, side: int) -> Mask:
         """Mark a node's edges on which a side does as well as it can, for all that it knows."""
-        return self._play.as_good[side][slice(*self.tables.first_edge[node : node + 2])]
+        return self.play.as_good[side][slice(*self.tables.first_edge[node : node + 2])]
 
     def _tabulated(self) -> SolutionTables:
         """Lay the tree out as a solved graph, in which the endings come first."""
-        tree, endings, chances = self._tree, self._endings, self._play.chances
+        tree, endings, chances = self._tree, self._endings, self.play.chances
         targets, size = tree.targets + endings, len(tree.spot_of) + endings
         outcomes = np.eye(endings + 1, size)
         outcomes[-1] = 0
@@ -156,7 +163,7 @@ class SecretSolution:
         links = np.pad(tree.first_edge, (endings, 0)), targets, tree.rounds, chances
         no_picks = np.zeros(size + 1, np.intp), np.zeros(0, np.int16)
         return SolutionTables(
-            *links, *no_picks, outcomes, np.array(self._play.error), np.array(False)
+            *links, *no_picks, outcomes, np.array(self.play.error), np.array(False)
         )
 
     def _outcomes(self, position: Position, known: Knowledge | None) -> Floats:
@@ -173,7 +180,7 @@ class SecretSolution:
         return nodes + self._endings, beliefs
 
     def _likeliest(self, nodes: Ints) -> tuple[Ints, Floats]:
-        slips, chances = self._play.reach
+        slips, chances = self.play.reach
         nodes = nodes[slips[nodes] == slips[nodes].min()]
         return nodes, chances[nodes] / chances[nodes].sum()
 
@@ -239,7 +246,7 @@ class SecretSolution:
             kept = tuple(at for at, one in enumerate(asked[node]) if one in own)
             others = tuple(at for at in range(len(shape)) if at not in kept)
             edges = slice(*tree.first_edge[node : node + 2])
-            joint = self._play.chances[edges].reshape(shape)
+            joint = self.play.chances[edges].reshape(shape)
             ahead = scores_from(self.game, self.tables.outcomes[:, self.tables.targets[edges]])
             expected = joint.sum(axis=kept, keepdims=True) * ahead[side].reshape(shape)
             chances = chances + belief * joint.sum(axis=others)

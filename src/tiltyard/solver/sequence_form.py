@@ -1,6 +1,6 @@
 """Best play in a tree with secrets, by Koller, Megiddo and von Stengel's linear programme."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,16 @@ class TreePlay(NamedTuple):
     """By side and edge: whether what the side does there scores as much as anything."""
     mattering: Floats
     """By node, how many sides have a decision there that matters, for all that they know."""
+
+    def arrays(self) -> dict[str, Any]:
+        slips, reach = self.reach
+        return self._asdict() | {"slips": slips, "reach": reach}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "TreePlay":
+        reach = Reach(arrays["slips"], arrays["reach"])
+        error, as_good = float(arrays["error"]), list(arrays["as_good"])
+        return cls(arrays["chances"], reach, error, as_good, arrays["mattering"])
 
 
 def best_play(tree: Tree) -> TreePlay:

@@ -102,7 +102,7 @@ class PlayerView:
         self._table, self._advice = table, runtime.advice
         self.public, self.cache = public, runtime.cache
         self.person = person if person in public.names else None
-        self.seats = table.people.seats_of(self.person)
+        self.seats = table.seats_in_view(self.person)
         self.encounter, self.game = table.fight.encounter, table.game
         now = table.fight.now
         turn = table.people.epoch, now.turn

@@ -48,9 +48,14 @@ class ListedFight(BaseModel):
 
 
 class TableRegistry:
-    def __init__(self, folder: Path | None = None, executor: Executor | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path | None = None,
+        executor: Executor | None = None,
+        blocking: Executor | None = None,
+    ) -> None:
         self.store = Store(folder)
-        self.workers = Workers(executor)
+        self.workers = Workers(executor, blocking)
         self.host_token = self.store.host_token()
         self._runners: dict[str, TableRunner] = {}
         self._encounters: WeakValueDictionary[str, Encounter] = WeakValueDictionary()
@@ -66,6 +71,11 @@ class TableRegistry:
         self._encounters.clear()
         for runner in self._runners.values():
             runner.take_new_rules()
+
+    def forget(self) -> None:
+        """Read every table again, from a store that has been replaced."""
+        for runner in self._runners.values():
+            runner.forget()
 
     def is_host(self, token: str) -> bool:
         return secrets.compare_digest(token.encode(errors="replace"), self.host_token.encode())
@@ -112,7 +122,7 @@ class TableRegistry:
         fight = Fight(self._encounters.setdefault(fingerprint(encounter), encounter), seed)
         table = Table(fight, options=options)
         table.seat_all(players)
-        return self._share(table)
+        return self.share(table)
 
     def resume(self, fight: int) -> TableRunner:
         """Find a saved fight's table, or lay one if neither it nor its journey has one."""
@@ -125,7 +135,7 @@ class TableRegistry:
                 with runner.change(playthrough) as table:
                     journeys.bring_fight(playthrough, self.store.open(fight), table)
                 return runner
-        return self._share(self.store.open(fight))
+        return self.share(self.store.open(fight))
 
     def of_journey(self, journey: int) -> TableRunner:
         """Find a journey's table, or lay a vacant one for it."""
@@ -182,7 +192,8 @@ class TableRegistry:
     def _table_of(self, fight: int | None) -> str | None:
         return next((one.table for one in self.store.fights() if one.id == fight), None)
 
-    def _share(self, table: Table) -> TableRunner:
+    def share(self, table: Table) -> TableRunner:
+        """Give a table a link, and save it."""
         table.share()
         table.roll_due_dice()
         self.store.save(table)

@@ -5,6 +5,7 @@ All of it happens on one event loop, so no change is ever seen half made or befo
 
 import asyncio
 import logging
+import sys
 from collections.abc import Callable, Coroutine, Hashable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -44,7 +45,8 @@ _CANNOT_SAVE = (
     "The host's machine cannot save just now, perhaps for a full disk. "
     "Play goes on by itself once it can."
 )
-_FAULT = f"Play has stopped after a fault, which the server's terminal describes. {RESTART}"
+_WHERE_FAULTS_GO = "browser's console" if sys.platform == "emscripten" else "server's terminal"
+_FAULT = f"Play has stopped after a fault, which the {_WHERE_FAULTS_GO} describes. {RESTART}"
 _NO_WORKER = "The process that thinks for the bots has stopped. It is being started again."
 _ADVICE_FAILED = SeatAdvice(method="estimate", actions=(), win={}, note="The advisor has failed.")
 _ADVICE_INTERRUPTED = SeatAdvice(

@@ -24,6 +24,8 @@ from tiltyard.table.errors import ConflictError, MissingError, StoreError
 from tiltyard.table.people import People
 from tiltyard.table.table import OnDisk, Table
 
+FILE_NAME = "fights.sqlite3"
+
 _SAME_VACANCY = "SELECT 1 FROM tables WHERE id = ? AND json_extract(vacancy, '$.revision') = ?"
 _SAME_FIGHT = (
     "SELECT 1 FROM tables JOIN progress USING (fight) WHERE id = ? AND fight = ? AND revision = ?"
@@ -56,7 +58,7 @@ class FightSummary(NamedTuple):
 
 class Store:
     def __init__(self, folder: Path | None = None) -> None:
-        self.database = Database((folder or data_folder()) / "fights.sqlite3")
+        self.database = Database((folder or data_folder()) / FILE_NAME)
 
     def __enter__(self) -> Self:
         return self

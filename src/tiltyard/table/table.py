@@ -12,6 +12,7 @@ from tiltyard.bots.policies import policy
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Roll, choices_in
+from tiltyard.engine.stepping import may_hide_at
 from tiltyard.engine.view import View
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.journal import Acted, Noted
@@ -62,6 +63,7 @@ class Table:
         self.fight_id: int | None = None
         self.on_disk = OnDisk()
         self._focus: dict[int | None, str] = {}
+        self._side_at_screen: int | None = None
         self._attended_in = fight.now.rounds
         self.reseat(bots)
 
@@ -96,12 +98,26 @@ class Table:
         choices = choices_in(self.fight.question)
         return [seat for seat, actions in choices if len(actions) > 1 and seat in own]
 
+    def seats_in_view(self, person: int | None) -> list[int]:
+        """List the seats through whose eyes a person sees: as a rule, all that they hold.
+
+        At one screen it is the side that must choose. Where there are secrets, that is nobody
+        until its player has taken the screen with `focus`.
+        """
+        seats, side_of, side = self.people.seats_of(person), self.game.side_of, self._side_at_screen
+        if not self.options.one_screen or self.fight.over or len({side_of[s] for s in seats}) < 2:
+            return seats
+        choosing = [side_of[seat] for seat, _ in self.fight.pending if seat in seats]
+        if choosing and side not in choosing:
+            side = None if may_hide_at(self.game, self.fight.now.position) else choosing[0]
+        return [seat for seat in seats if side_of[seat] == side]
+
     def view_of(self, person: int | None, since: int | None = None) -> View:
         """Build what a person may see, with the seat that they have picked waiting first.
 
         The host may pick a bot's. They are then asked its question, but see no more than before.
         """
-        view = self.fight.view(self.people.seats_of(person), since=since)
+        view = self.fight.view(self.seats_in_view(person), since=since)
         picked = self._focus.get(person)
         for seat in self.seats_to_answer(person) if picked else ():
             if self.prompt_id(seat) == picked:
@@ -185,6 +201,8 @@ class Table:
         if seat is not None and seat not in self.seats_to_answer(person):
             raise ForbiddenError("you have nothing to choose for that seat now.")
         self._focus[person] = "" if seat is None else self.prompt_id(seat)
+        if seat is not None:
+            self._side_at_screen = self.game.side_of[seat]
 
     def may_roll(self, person: int | None) -> bool:
         question = self.fight.question
@@ -222,7 +240,7 @@ class Table:
 
     def undoable(self, person: int | None, *, whole_round: bool = False) -> Undo | None:
         """Find what this person's undo would take back."""
-        fight, own_seats = self.fight, self.people.seats_of(person)
+        fight, own_seats = self.fight, self.seats_in_view(person)
         if person != HOST:
             harmless = not whole_round and self.last_unseen_chooser() in own_seats
             return last_step(fight.steps_back(), self.game.names, own_seats) if harmless else None

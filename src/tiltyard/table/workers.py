@@ -11,7 +11,6 @@ from random import Random
 from typing import Any, TypeVar
 
 from tiltyard.jobs import Executor, Threads
-from tiltyard.jobs.processes import Processes
 from tiltyard.solver.policy import BEST, FAST
 from tiltyard.table import worker_tasks
 from tiltyard.table.move_request import MoveRequest, PickledEncounter
@@ -25,18 +24,18 @@ _THREADS = 40
 
 
 class Workers:
-    def __init__(self, executor: Executor | None = None) -> None:
-        """Use one executor for everything if it is given, and otherwise processes and threads."""
+    def __init__(self, executor: Executor | None = None, blocking: Executor | None = None) -> None:
+        """Use the executors that are given, and otherwise processes and threads."""
         cores = os.cpu_count() or 1
         thinkers = max(1, min(3, cores // 4))
-        processes = partial(Processes, low_priority=True, idle_seconds=_IDLE_SECONDS)
+        processes = partial(_processes, low_priority=True, idle_seconds=_IDLE_SECONDS)
         # One process holds every solution, and its threads keep a long solve from delaying a move.
         self._solving = executor or processes(1, threads=_THREADS)
         self._moves = executor or processes(thinkers)
         self._advice = executor or processes(thinkers)
         self.workbench = executor or processes(1, idle_seconds=5, kill_to_cancel=True)
         """It runs the designer's long jobs, one at a time."""
-        self.blocking = executor or Threads(_THREADS)
+        self.blocking = blocking or executor or Threads(_THREADS)
         """It reads and writes files, which would hold up the event loop."""
         self._advice_turns = asyncio.Semaphore(2 * thinkers)
         self._shared_tasks: dict[object, asyncio.Task[Any]] = {}
@@ -86,6 +85,12 @@ class Workers:
                 del self._shared_tasks[next(iter(self._shared_tasks))]
             task = self._shared_tasks[key] = _task(self._solving.run(work, argument))
         return task
+
+
+def _processes(count: int, **options: Any) -> Executor:
+    from tiltyard.jobs.processes import Processes  # A published page cannot import this.
+
+    return Processes(count, **options)
 
 
 def _task(work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:

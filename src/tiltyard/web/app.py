@@ -11,6 +11,7 @@ from tiltyard.jobs import Executor
 from tiltyard.table.registry import TableRegistry
 from tiltyard.web import api, journeys, login, push
 from tiltyard.web.editors import characters, documents, encounters
+from tiltyard.web.editors import journeys as journey_editor
 from tiltyard.web.editors import pages as editor_pages
 from tiltyard.web.errors import REFUSALS, ErrorReply, explain
 from tiltyard.web.guard import Guard, RateLimit
@@ -20,7 +21,8 @@ from tiltyard.web.system_files import FollowSystemFiles
 from tiltyard.web.workbench import routes as workbench
 from tiltyard.web.workbench.jobs import RecentRuns
 
-_API = [push, login, encounters, characters, documents, journeys, workbench]
+_API = [push, login, encounters, characters, documents, journeys, journey_editor, workbench]
+_WITH_PAGES = [journey_editor, journeys, workbench]
 _PAGES = [home, fight, review, rules, static, tools, editor_pages]
 
 
@@ -55,7 +57,7 @@ def create_app(
     # Routes are tried in order, and most requests are answers.
     for router in (api.router, api.hosting, *(module.router for module in _API)):
         app.include_router(router)
-    for router in (journeys.pages, workbench.pages, *(module.router for module in _PAGES)):
+    for router in (*(one.pages for one in _WITH_PAGES), *(one.router for one in _PAGES)):
         app.include_router(router, include_in_schema=False)
     return app
 

@@ -328,7 +328,7 @@ class CompiledStepper(Stepper):
         after = np.empty_like(rows)
         for first in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(first, first + _ROWS_AT_ONCE)
-            self.instance.span(self._extra, answers[part].size)[:] = answers[part].ravel()
+            self.instance.fill(self._extra, answers[part].size, answers[part].ravel())
             after[part] = self._run("advance", rows[part], answers.shape[1])
         going = after[:, ASKED] < 0
         words, places = np.unique(after[going, ASKED - 1], return_inverse=True)
@@ -340,7 +340,7 @@ class CompiledStepper(Stepper):
         instance, width, parts = self.instance, self.ledger.width, []
         for first in range(0, len(rows), _ROWS_AT_ONCE):
             part = slice(first, first + _ROWS_AT_ONCE)
-            instance.span(self._entries, size := width * len(rows[part]))[:] = 0
+            instance.fill(self._entries, size := width * len(rows[part]), 0)
             instance[runtime.LEDGER] = self._entries
             after = self.after(rows[part], answers[part])
             instance[runtime.LEDGER] = 0
@@ -386,7 +386,7 @@ class CompiledStepper(Stepper):
 
     def _run(self, loop: str, rows: Ints, each: int) -> Ints:
         instance, asked = self.instance, self.instance.questions
-        instance.span(self._rows, rows.size)[:] = rows.ravel()
+        instance.fill(self._rows, rows.size, rows.ravel())
         instance.call(loop, self._rows, len(rows), self._extra, each)
         steps = len(rows) * (1 + self.layout.features / 8 if loop == "advance" else 0)
         self.spent += _WORK_OF_A_CALL + self._cost * steps

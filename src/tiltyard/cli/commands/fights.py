@@ -1,5 +1,6 @@
 """The commands that play a fight, and those for saved fights."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -88,12 +89,17 @@ def review(
     subject: Annotated[
         str | None,
         argument(
-            "[ID|ENCOUNTER]",
-            "A saved fight (by default, the last played), or the encounter of a script.",
+            "[ID|ENCOUNTER|PLAYTEST]",
+            "A saved fight (by default, the last played), the encounter of a script, or a "
+            "playtest from a published page: its link, its text, or a file that holds it.",
         ),
     ] = None,
     script: Annotated[
         Path | None, option("--script FILE", "The fight to review, as a script.")
+    ] = None,
+    encounter: Annotated[
+        str | None,
+        option("--encounter FILE", "What a playtest was played on, if it was published elsewhere."),
     ] = None,
     every_step: Annotated[
         bool, option("--all", "List every step, not only the turning points.")
@@ -113,9 +119,14 @@ def review(
     ahead = None
     if script and subject:
         fight = options.start_fight(options.open_encounter(subject, settings), script)
-    elif script or settings or not (subject or "0").isdecimal():
+    elif subject and not (settings or subject.isdecimal()) and (text := _playtest_in(subject)):
+        from tiltyard.publishing.playtest import fight_of, read_playtest
+
+        playtest = read_playtest(text)
+        fight, ahead = playtest.replayed(fight_of(playtest, encounter))
+    elif script or settings or encounter or not (subject or "0").isdecimal():
         raise tiltyard.InputError(
-            "give ENCOUNTER --script FILE, or else only the number of a saved fight. "
+            "give ENCOUNTER --script FILE, a playtest, or the number of a saved fight. "
             "'tiltyard fights' lists them."
         )
     else:
@@ -130,6 +141,15 @@ def review(
     else:
         out = console()
         out.print(review_report(fight.encounter, result, out.width, every_step=every_step))
+
+
+def _playtest_in(subject: str) -> str | None:
+    from tiltyard.files.text import read_text
+    from tiltyard.publishing.playtest import holds_playtest
+
+    # A long text would be refused as a file's name.
+    text = read_text(Path(subject)) if os.path.isfile(subject) else subject  # noqa: PTH113
+    return text if holds_playtest(text) or subject.startswith(("http:", "https:")) else None
 
 
 def export(

@@ -12,7 +12,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.markup import SEAM, cut, side_class
 from tiltyard.engine.view import View, own_choice
 from tiltyard.table.view_cache import ViewCache
-from tiltyard.web.pages.rendering import fragment, kept_fragment
+from tiltyard.web.pages.rendering import fragment, is_published, kept_fragment
 
 _BACKDROP = "<image data-backdrop"
 
@@ -28,9 +28,16 @@ def board_pieces(game: AnyGame, view: View, backdrop: str, cache: ViewCache) -> 
         drawn = _described(game, view, cache)
     pieces = cut(drawn) if isinstance(drawn, str) else drawn
     if backdrop and (digest := _digest(game)):
-        address = escape(f"{backdrop}&digest={digest}")
+        address = escape(
+            published_backdrop(game) if is_published() else f"{backdrop}&digest={digest}"
+        )
         return [str.replace(piece, _BACKDROP, f'<image href="{address}"') for piece in pieces]
     return pieces
+
+
+def published_backdrop(game: AnyGame) -> str:
+    """Name the file that holds the fight's picture in a published folder."""
+    return f"backdrops/{_digest(game)}.webp"
 
 
 def _described(game: AnyGame, view: View, cache: ViewCache) -> list[str]:

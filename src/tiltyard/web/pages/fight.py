@@ -13,6 +13,7 @@ from tiltyard.bots.worlds import sees_public_board
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.markup import SEAM, cut
 from tiltyard.fight.news import news_start
+from tiltyard.solver.policy import FAST
 from tiltyard.table.errors import MissingError
 from tiltyard.table.people import HOST
 from tiltyard.table.player_view import PlayerView
@@ -20,7 +21,7 @@ from tiltyard.web.access import Visit, links_for
 from tiltyard.web.pages.boards import board_pieces
 from tiltyard.web.pages.cards import sheet_cards
 from tiltyard.web.pages.news import log_html, log_items, news_pieces
-from tiltyard.web.pages.rendering import page
+from tiltyard.web.pages.rendering import is_published, page
 from tiltyard.web.pages.rules import rulebook
 from tiltyard.web.pages.standing import standing_html
 from tiltyard.web.pages.turn import turn_html
@@ -133,4 +134,6 @@ async def seats(request: Request, visit: Visit) -> Response:
     player = visit.view()
     links = links_for(request, player.snapshot.table, visit.person == HOST)
     policies = policy_names(type(player.game))
+    if is_published():
+        del policies[FAST.name]  # It has not learned the fights that came solved.
     return table_page(request, "fight/seats.html", player, links=links, policies=policies)

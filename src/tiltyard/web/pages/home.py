@@ -1,6 +1,5 @@
 """The home page: a fight to start in each system, and those that can be taken up again."""
 
-import time
 from contextlib import nullcontext, suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.wording import counted
 from tiltyard.files import registry
 from tiltyard.files.encounter import load
 from tiltyard.files.text import EmbeddedFile, TextFile
@@ -83,24 +81,18 @@ def _seats_with_game_master(game: AnyGame) -> dict[str, str]:
     return {game.names[seat]: "open" if game.side_of[seat] == party else "host" for seat in seats}
 
 
-def _ago(timestamp: float) -> str:
-    for unit, seconds in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
-        if (number := int((time.time() - timestamp) / seconds)) > 0:
-            return f"{counted(number, unit)} ago"
-    return "just now"
-
-
 @router.get("/")
 async def home(request: Request, tables: Tables, is_host: IsHost) -> Response:
     if not is_host:
         return page(request, "gate.html", guest=True)
+    offers = await off_loop(installed_systems)
     return page(
         request,
         "home.html",
-        offers=await off_loop(installed_systems),
+        offers=offers,
+        systems={name: one.system for name, one in offers.items()},
         faults=[e for e in map(_system_or_error, registry.system_names()) if isinstance(e, str)],
         fights=tables.listing(),
         vacant=tables.vacant_tables(),
         links=links_for(request, None, is_host),
-        ago=_ago,
     )

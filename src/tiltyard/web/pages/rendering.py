@@ -1,5 +1,6 @@
 """Turning templates into pages. Everything that a template is given is escaped."""
 
+import time
 from collections.abc import Hashable
 from typing import Any
 
@@ -21,12 +22,24 @@ def score(figure: float, method: str) -> str:
     return score_figure(figure, method).replace("~", "≈")
 
 
+def _ago(timestamp: float) -> str:
+    for unit, seconds in (("day", 86_400), ("hour", 3_600), ("minute", 60)):
+        if (number := int((time.time() - timestamp) / seconds)) > 0:
+            return f"{counted(number, unit)} ago"
+    return "just now"
+
+
 templates = Templates(PackageLoader("tiltyard.web"))
-templates.filters.update(percent=percent, score=score, counted=counted)
+templates.filters.update(percent=percent, score=score, counted=counted, ago=_ago)
 templates.filters.update(side_label=side_label, victory=victory)
 templates.filters["sentence"] = capitalised
 templates.globals.update(icon=icon, usual_pace=Pace())
 templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+
+
+def is_published() -> bool:
+    """Say whether this is a published page's application, and not a server's."""
+    return "edition" in templates.globals
 
 
 def fragment(template: str, **context: Any) -> str:

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 from fastapi import Request, Response
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 from pydantic import BaseModel
 
@@ -34,6 +33,8 @@ def rulebook(system: type[AnyGame], in_play: BaseModel | None = None) -> dict[st
 
 @cache
 def _html(system: type[AnyGame]) -> Markup:
+    from markdown_it import MarkdownIt
+
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     blocks = markdown.parse(rulebook_text(system))
     mark_up(blocks)
@@ -55,5 +56,8 @@ async def rules(request: Request, is_host: IsHost, name: str = "") -> Response:
 
 @router.get("/boards/{name}.css")
 def stylesheet(name: str) -> Response:
-    file = registry.system(name).folder() / "board.css"
-    return Response(read_text(file) if file.exists() else "", media_type="text/css")
+    return Response(board_css(registry.system(name)), media_type="text/css")
+
+
+def board_css(system: type[AnyGame]) -> str:
+    return read_text(file) if (file := system.folder() / "board.css").exists() else ""

@@ -62,7 +62,9 @@ def _ending(player: PlayerView) -> dict[str, Any]:
 
 def _waiting(player: PlayerView) -> dict[str, Any]:
     table, is_host = player.public, player.person == HOST
+    own = (seat for seat in table.waiting if table.players.get(seat) == player.person)
     return {
+        "next_at_screen": next(own, None) if table.options.one_screen else None,
         "roll": player.roll,
         "own_state": own_state(player),
         "waiting_for": player.cache.get("awaited", table, partial(_waiting_for, player)),

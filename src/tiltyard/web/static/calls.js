@@ -4,7 +4,7 @@
 // data-confirm asks first, and data-then says where to go afterwards. With data-text, the fields
 // fill the blanks of one line of text instead, each written as {{name}}.
 
-import { request } from "./request.js";
+import { go, reload, request } from "./request.js";
 import { shieldAfter } from "./taps.js";
 
 export const UNREACHABLE = "The server cannot be reached. Try again in a moment.";
@@ -87,8 +87,8 @@ async function send(source) {
   source.ariaBusy = "true";
   const answer = await call(method, address, method === "DELETE" ? undefined : bodyOf(source), source);
   source.ariaBusy = null;
-  if (answer && then === "table") location.assign(`/t/${answer.table}`);
-  if (answer && then === "reload") location.reload();
+  if (answer && then === "table") go(`/t/${answer.table}`);
+  if (answer && then === "reload") reload();
   source.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: answer }));
 }
 

@@ -3,6 +3,8 @@
 // A socket can die without closing, as when a phone sleeps or changes network. So the page pings
 // the server, and gives up on a socket that stays silent.
 
+import { openSocket } from "./request.js";
+
 const TABLE_DELETED = 4404;
 const BETWEEN_PINGS = 5000;
 const LONGEST_SILENCE = 4000;
@@ -14,7 +16,6 @@ const LONGEST_RETRY = 5000;
  * Returns a function that closes it for good.
  */
 export function connect(table, send, onUpdate, onStatus) {
-  const address = window.withHostKey(`/api/tables/${table}/socket?send=${send}`).replace("http", "ws");
   const listening = new AbortController();
   let socket, timer;
   let failures = 0;
@@ -45,7 +46,7 @@ export function connect(table, send, onUpdate, onStatus) {
   }
 
   function open() {
-    socket = new WebSocket(address);
+    socket = openSocket(`/api/tables/${table}/socket?send=${send}`);
     socket.onmessage = ({ data }) => {
       [failures, awaited] = [0, false];
       after(BETWEEN_PINGS, ping);

@@ -8,6 +8,7 @@ import { byId } from "./dom.js";
 import { fit } from "./fitting.js";
 import { morph } from "./morph.js";
 import { Panning } from "./pan.js";
+import { reload } from "./request.js";
 
 const MOST_ANNOUNCEMENTS = 8;
 const SEAM = "<!---->";
@@ -75,7 +76,7 @@ function receive(push) {
   // The next fight may be of another system, with other rules and another stylesheet.
   if (byId("question").dataset.fight !== fight) {
     disconnect();
-    location.reload();
+    reload();
   }
 }
 
@@ -84,9 +85,8 @@ document.addEventListener("click", async ({ target }) => {
   if (copier) {
     const field = byId(copier.dataset.copy);
     field.select();
-    // Over plain HTTP, as on a home network, there is no clipboard API.
-    if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
-    else document.execCommand("copy");
+    // There is no clipboard API over plain HTTP, as on a home network, nor in another site's frame.
+    if (!document.execCommand("copy")) await navigator.clipboard.writeText(field.value);
     copier.textContent = "Copied";
   }
   const slow = target.closest("a[data-slow]");

@@ -1,4 +1,5 @@
-// Every call to the server goes through here, so that it carries the host's key (see web/access.py).
+// Every call to the server and every move to another page goes through here. A call then carries the
+// host's key (see web/access.py), and a published page can put its own published/request.js in its place.
 
 import { showNotices } from "./notices.js";
 
@@ -9,3 +10,7 @@ export async function request(address, { headers, ...options } = {}) {
   if (options.body instanceof File) showNotices(response);
   return response;
 }
+
+export const openSocket = (address) => new WebSocket(window.withHostKey(address).replace("http", "ws"));
+export const go = (address) => location.assign(address);
+export const reload = () => location.reload();

@@ -18,6 +18,7 @@ from tiltyard.engine.errors import InputError
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, value_in_words
+from tiltyard.journeys.reader import catalogue
 from tiltyard.reports import copying
 from tiltyard.table import documents
 from tiltyard.table.errors import MissingError
@@ -36,6 +37,7 @@ _TYPES = {
     ".png": "image/png",
     ".svg": "image/svg+xml",
     ".toml": "application/toml",
+    ".zip": "application/zip",
 }
 _SELF_CONTAINED = (
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'; "
@@ -144,6 +146,12 @@ async def outcomes(request: tools.OutcomesRequest, jobs: TheJobs) -> JobStatus:
     return await _start(jobs, request.checked_call)
 
 
+@router.post("/publish", status_code=202)
+async def publish(request: tools.PublishRequest, jobs: TheJobs) -> JobStatus:
+    """Start to make the zip of a page on which anybody can play."""
+    return await _start(jobs, request.checked_call)
+
+
 @router.get("/jobs")
 async def list_jobs(jobs: TheJobs) -> list[JobStatus]:
     """List the recent jobs, the newest first."""
@@ -180,7 +188,14 @@ async def _start(jobs: RecentRuns, checked: Callable[[], ToolCall]) -> JobStatus
 def workbench(request: Request) -> Response:
     """Draw the page, whose script takes the encounter from `?example=NAME` or `?saved=ID`."""
     saved, systems = list_encounters(), installed_systems()
-    return page(request, "workbench/page.html", offers=systems, saved=saved, most_cells=MAX_CELLS)
+    return page(
+        request,
+        "workbench/page.html",
+        offers=systems,
+        saved=saved,
+        journeys=catalogue()[0],
+        most_cells=MAX_CELLS,
+    )
 
 
 @pages.get("/jobs/{job_id}")

@@ -20,6 +20,8 @@ from tiltyard.fight.script import play_script
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.labels import key_in_words, settings_in_words
+from tiltyard.journeys.reader import journey_called
+from tiltyard.publishing.edition import Edition, Subject
 from tiltyard.reports import spreadsheet
 from tiltyard.reports.report import report
 from tiltyard.solver.costs import Pace
@@ -211,6 +213,29 @@ class OutcomesRequest(ScriptedFight):
             return _output(found, {}, charts=outcomes_html(found))
 
         return ToolCall("outcomes", title, work)
+
+
+class PublishRequest(EncounterSource):
+    others: list[EncounterSource] = Field([], max_length=100, description="More encounters.")
+    journeys: list[Text] = Field([], max_length=100, description="Shipped ones, or your own.")
+    title: Text | None = Field(None, description="The heading of the first page.")
+    reports: bool = Field(True, description="Give readers the report on each encounter.")
+
+    def checked_call(self) -> ToolCall:
+        subjects: list[Subject] = []
+        for source in (self, *self.others):
+            encounter = source.loaded()
+            subjects.append((source.example or source.saved or encounter.title, encounter))
+        subjects += [(name, journey_called(name)) for name in self.journeys]
+        title, reports = self.title or None, self.reports
+
+        def work() -> ToolOutput:
+            from tiltyard.publishing.folder import publish
+
+            made = publish(subjects, title=title, reports=reports, progress=jobs.report)
+            return ToolOutput({"readable": made.readable}, {"game.zip": made.zipped()})
+
+        return ToolCall("publish", Edition.of(subjects, title).title, work)
 
 
 def _output(result: Any, files: dict[str, str | bytes], **shown: Any) -> ToolOutput:

@@ -3,6 +3,7 @@
 import { call } from "../calls.js";
 import { connect } from "../connection.js";
 import { byId } from "../dom.js";
+import { go, reload } from "../request.js";
 import { skipNextStory } from "./story.js";
 
 let leaving = false;
@@ -12,7 +13,7 @@ document.addEventListener("answered", ({ target, detail }) => {
   if (!detail || leads === undefined) return;
   leaving = true;
   if (leads === "on") skipNextStory(detail.table);
-  location.assign(`/t/${detail.table}${after}`);
+  go(`/t/${detail.table}${after}`);
 });
 addEventListener("pageshow", () => (leaving = false));
 
@@ -25,8 +26,8 @@ if (table) {
     if (now === JSON.stringify(JSON.parse(seen))) return;
     leaving = true;
     const begins = fight && !over && (fight !== fightThen || overThen);
-    if (begins || !journey) location.assign(`/t/${table}`);
-    else location.reload();
+    if (begins || !journey) go(`/t/${table}`);
+    else reload();
   };
   connect(table, "table", follow, (trouble) => (byId("connection").textContent = trouble));
 }
@@ -39,6 +40,8 @@ if (panel) {
     basis.textContent = "Weighing the road ahead…";
     const odds = await call("GET", `${panel.dataset.address}?quick=${quick}`);
     ask.hidden = Boolean(odds);
+    // A published page has no time to play the road many times over.
+    if ("exactOnly" in panel.dataset) panel.hidden = !odds;
     figure.textContent = odds?.figure ?? "";
     basis.textContent = odds?.basis ?? "";
   };

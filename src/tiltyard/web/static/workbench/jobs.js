@@ -15,7 +15,7 @@ function stageOf(job) {
   if (job.state === "running") return job.total ? `${job.stage}: ${Math.floor((100 * job.done) / job.total)}%` : `${job.stage}…`;
   if (job.state === "failed") return `This failed. ${job.error}`;
   if (job.state === "done") return "";
-  return ["report", "outcomes"].includes(job.tool) ? "Cancelled." : "Cancelled. Run it again, and it will go on from where it stopped.";
+  return ["report", "outcomes", "publish"].includes(job.tool) ? "Cancelled." : "Cancelled. Run it again, and it will go on from where it stopped.";
 }
 
 async function draw(job) {

@@ -108,13 +108,14 @@ function offerPolicies(outline) {
 
 function offerOtherMatchups(current) {
   const others = [...picker.options].filter((one) => one !== current && !one.disabled && one.dataset.system === current.dataset.system);
-  const boxes = others.map((one) =>
-    make("label", { class: "check" }, Object.assign(make("input", { type: "checkbox" }), { source: sourceOf(one) }), one.text),
-  );
-  document.querySelector("[data-others]").hidden = !others.length;
-  document.querySelector("[data-others] div").replaceChildren(...boxes);
+  const box = (one) => make("label", { class: "check" }, Object.assign(make("input", { type: "checkbox" }), { source: sourceOf(one) }), one.text);
+  for (const fieldset of all("[data-others]")) {
+    fieldset.hidden = !others.length;
+    fieldset.querySelector("div").replaceChildren(...others.map(box));
+  }
 }
 
+const othersIn = (form) => all("[data-others] :checked", form).map((box) => box.source);
 const policiesIn = (form) =>
   Object.fromEntries(all("[data-side]", form).filter((menu) => menu.value).map((menu) => [menu.dataset.side, menu.value]));
 
@@ -126,7 +127,13 @@ const EXTRAS = {
     policy: chosenPolicy(policy),
     pace,
     after_system: versions.value || null,
-    others: all("[data-others] :checked", form).map((box) => box.source),
+    others: othersIn(form),
+  }),
+  publish: ({ heading, reports }, form) => ({
+    title: heading.value,
+    reports: reports.checked,
+    others: othersIn(form),
+    journeys: all("[name=journeys]:checked", form).map((box) => box.value),
   }),
   sweep: ({ side, show }, form) => ({ side: side.value, show: show.value ? [show.value] : [], pace, policies: policiesIn(form) }),
   tune: ({ side, chance, falls, rounds, minutes }, form) => ({

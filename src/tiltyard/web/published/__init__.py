@@ -1,0 +1,1 @@
+"""The application as a published page runs it: in a Web Worker, for one reader."""

@@ -1,0 +1,255 @@
+// Keeps a published game running. It starts two Web Workers, and shows the pages that the first draws.
+//
+// A real move to another page would end the workers, so each page is written over the last. It then
+// gets fresh copies of the modules that it needs. publishing/folder.py adds the call that starts this.
+
+function startShell({ bundles, cdn, runtime, modules, worker: workerSource, sitecustomize, hasOneGame }) {
+  const PLACE = location.pathname.replace(/index\.html$/, "");
+  const LAST_ADDRESS = `tiltyard:${PLACE}`;
+  const SHARE_OF_DOWNLOADS = 0.6;
+  const scriptOf = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
+
+  for (const name of ["localStorage", "sessionStorage"]) {
+    try {
+      window[name].length;
+    } catch {
+      const items = new Map();
+      const value = { getItem: (key) => items.get(key) ?? null, setItem: (key, item) => items.set(key, String(item)) };
+      Object.defineProperty(window, name, { value });
+    }
+  }
+
+  // Loading, with its progress bar.
+
+  const sizeOf = (name) => bundles[name]?.reduce((sum, [, size]) => sum + size, 0) ?? runtime[name];
+  const neededAtOnce = ["code", ...Object.keys(runtime)];
+  const toDownload = neededAtOnce.reduce((sum, name) => sum + sizeOf(name), 0);
+  let isKept = true;
+
+  function advance(share, words) {
+    const bar = document.getElementById("loading-bar");
+    if (bar) bar.value += share;
+    if (bar && words) document.getElementById("loading-words").textContent = words;
+  }
+
+  const downloaded = (size) => advance((SHARE_OF_DOWNLOADS * size) / toDownload);
+
+  function warn(text) {
+    const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: text });
+    document.getElementById("loading")?.remove();
+    document.getElementById("main").prepend(notice);
+    notice.scrollIntoView({ block: "nearest" });
+  }
+
+  function fail(error) {
+    console.error(error);
+    warn(`The game has stopped. ${String(error.message ?? error).trim().split("\n").pop()} Reload the page to try again.`);
+  }
+
+  async function piece([src, size]) {
+    const script = Object.assign(document.createElement("script"), { src });
+    await new Promise((resolve, reject) => {
+      document.head.append(script);
+      // It loads all the same. Left in the page, it would lose its listeners when that is written over.
+      script.remove();
+      script.onload = resolve;
+      script.onerror = () => reject(new Error(`${src} could not be loaded.`));
+    });
+    downloaded(size);
+    return Uint8Array.fromBase64?.(script.piece) ?? Uint8Array.from(atob(script.piece), (one) => one.charCodeAt(0));
+  }
+
+  async function fromCdn(name) {
+    const reply = await fetch(cdn + name).catch(() => null);
+    if (!reply?.ok) throw new Error(`Python could not be loaded from ${new URL(cdn).host}.`);
+    const counting = new TransformStream({
+      transform(chunk, onward) {
+        downloaded(chunk.length);
+        onward.enqueue(chunk);
+      },
+    });
+    return reply.body.pipeThrough(counting);
+  }
+
+  function unzipped(name) {
+    const pieces = bundles[name].map(piece);
+    const inOrder = new ReadableStream({ pull: async (onward) => (pieces.length ? onward.enqueue(await pieces.shift()) : onward.close()) });
+    return inOrder.pipeThrough(new DecompressionStream("gzip"));
+  }
+
+  async function load(name) {
+    const [reader, chunks] = [(name in bundles ? unzipped(name) : await fromCdn(name)).getReader(), []];
+    for (let next; !(next = await reader.read()).done; ) chunks.push(next.value);
+    const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
+    chunks.reduce((at, chunk) => (whole.set(chunk, at), at + chunk.length), 0);
+    return whole;
+  }
+
+  // The workers. A message either answers one of ours, by its number, or calls one of `offered`.
+
+  function startWorker(role, offered) {
+    // Chromium refuses a sandboxed frame a module worker from a blob.
+    const address = origin === "null" ? `data:text/javascript,${encodeURIComponent(workerSource)}` : scriptOf(workerSource);
+    const worker = new Worker(address, { type: "module", name: role });
+    const awaited = new Map();
+    let asked = 0;
+    worker.onerror = (event) => fail(event.message ?? "This browser could not start it.");
+    worker.onmessage = async ({ data: { number, call, values, result, error } }) => {
+      if (!call) {
+        awaited.get(number)[error ? 1 : 0](error ?? result);
+        return awaited.delete(number);
+      }
+      try {
+        worker.postMessage({ number, result: await offered[call](...values) });
+      } catch (error) {
+        worker.postMessage({ number, error: String(error) });
+      }
+    };
+    return (call, ...values) =>
+      new Promise((...settle) => {
+        awaited.set(++asked, settle);
+        worker.postMessage({ number: asked, call, values });
+      });
+  }
+
+  const sockets = new Map();
+  // Python starts while Tiltyard's own code is still on its way.
+  const loaded = Promise.all(Object.keys(runtime).map(async (name) => [name, await load(name)])).then(Object.fromEntries);
+  const code = load("code");
+  const version = neededAtOnce.map((name) => bundles[name] ?? cdn).join();
+  const entries = Object.keys(bundles).filter((name) => name.endsWith(".npz"));
+  const askThinker = startWorker("thinker", { code: () => code, load: (name) => load(name).catch((error) => (fail(error), Promise.reject(error))) });
+  const askTable = startWorker("table", {
+    advance,
+    code: () => code,
+    think: async (job) => (await thinkerReady, askThinker("think", job)),
+    deliver(number, message) {
+      const socket = sockets.get(number);
+      if (typeof message === "number") socket?.onclose?.({ code: message });
+      else socket?.onmessage?.({ data: message });
+    },
+    notKept() {
+      isKept = false;
+      warnIfNotKept();
+    },
+  });
+  const given = loaded.then((files) => ({ runtime: files, sitecustomize, place: PLACE, version, entries }));
+  const ready = given.then((all) => (advance(0, "Starting Python…"), askTable("start", all)));
+  const thinkerReady = ready.then(async (compiled) => askThinker("start", { ...(await given), compiled }));
+  thinkerReady.catch(fail);
+
+  async function request(address, { method = "GET", headers, body = "" } = {}) {
+    await ready;
+    const from = location.protocol === "file:" ? "" : location.href.split("#")[0];
+    const reply = JSON.parse(await askTable("request", method, address, JSON.stringify({ ...headers, "Published-At": from }), body));
+    const { location: onward } = reply.headers;
+    if (onward) return request(onward.startsWith("?") ? address.split("?")[0] + onward : onward);
+    return Object.assign(new Response(reply.body || null, reply), { address });
+  }
+
+  // The pages.
+
+  let page = { address: "/", scripts: new Map() };
+  let moves = 0;
+  let socketsOpened = 0;
+
+  /** Gives the address of this page's own copy of a module. */
+  function linked(name) {
+    const beside = (path) => new URL(path, `file:///${name}`).pathname.slice(1);
+    const source = () => modules[name].replace(/^(import .*)"(\..*)";$/gm, (_, head, path) => `${head}"${linked(beside(path))}";`);
+    if (!page.scripts.has(name)) page.scripts.set(name, scriptOf(`${source()}\n//# sourceURL=${name}`));
+    return page.scripts.get(name);
+  }
+
+  function warnIfNotKept() {
+    const credits = document.querySelector(".credits p");
+    if (isKept || !credits || document.getElementById("not-kept")) return;
+    credits.insertAdjacentHTML("beforebegin", '<p id="not-kept"><b>This browser keeps nothing for this page, so a reload ends your fights.</b></p>');
+  }
+
+  const observers = [];
+  let [firstTimer, firstFrame] = [0, 0];
+  window.ResizeObserver = class extends ResizeObserver {
+    observe(...values) {
+      observers.push(this);
+      super.observe(...values);
+    }
+  };
+
+  /** Stops all that the page's scripts have set going. Writing over it then removes its listeners. */
+  function leave() {
+    for (const socket of sockets.values()) socket.close();
+    for (const observer of observers.splice(0)) observer.disconnect();
+    for (const last = setTimeout(() => {}); firstTimer < last; firstTimer++) clearTimeout(firstTimer);
+    for (const last = requestAnimationFrame(() => {}); firstFrame < last; firstFrame++) cancelAnimationFrame(firstFrame);
+    for (const script of page.scripts.values()) URL.revokeObjectURL(script);
+  }
+
+  async function go(wanted, { replaces = false } = {}) {
+    const move = ++moves;
+    const reply = await request(wanted);
+    const html = await reply.text();
+    if (move !== moves) return;
+    if (reply.headers.get("content-type").endsWith("json")) return warn(JSON.parse(html).error);
+    leave();
+    const isNew = !replaces && reply.address !== page.address;
+    page = { address: reply.address, scripts: new Map() };
+    const own = `<script type="module" src="${linked("published/page.js")}"></script></head>`;
+    history[isNew ? "pushState" : "replaceState"](null, "", location.href.split("#")[0]);
+    document.open();
+    document.write(html.replace(/(<script type="module" src=")\/static\/([^"]+)/g, (_, head, name) => head + linked(name)).replace("</head>", own));
+    document.close();
+    scrollTo(0, 0);
+    history.replaceState({ address: page.address }, "");
+    sessionStorage.setItem(LAST_ADDRESS, reply.ok ? page.address : "/");
+    addEventListener("DOMContentLoaded", warnIfNotKept);
+    listen();
+  }
+
+  function openSocket(address) {
+    const number = ++socketsOpened;
+    const socket = {
+      send: (text) => sockets.has(number) && askTable("send", number, text),
+      close: () => sockets.delete(number) && askTable("close_socket", number),
+    };
+    sockets.set(number, socket);
+    askTable("open_socket", number, address);
+    return socket;
+  }
+
+  /** The scripts of a page that has been written over may still be running, and must reach nothing. */
+  function linkOfThisPage() {
+    const own = page;
+    const never = new Promise(() => {});
+    return {
+      request: (...values) => request(...values).then((reply) => (page === own ? reply : never)),
+      openSocket: (address) => (page === own ? openSocket(address) : { send() {}, close() {} }),
+      go: (address) => (page === own ? go(address) : never),
+      reload: () => (page === own ? go(page.address) : never),
+    };
+  }
+
+  const playtest = () => location.hash.startsWith("#tiltyard") && `/playtest?text=${encodeURIComponent(location.hash)}`;
+
+  function listen() {
+    addEventListener("popstate", ({ state }) => {
+      const address = playtest() || state?.address;
+      if (address && address !== page.address) go(address, { replaces: true });
+    });
+  }
+
+  window.shell = { linkOfThisPage };
+  import(linked("published/page.js"));
+  listen();
+  const wanted = playtest() || history.state?.address || sessionStorage.getItem(LAST_ADDRESS);
+  history.replaceState({ address: history.state?.address ?? "/" }, "");
+  ready.then(async () => {
+    if (moves) return;
+    // Somebody who has scrolled down to the rules is left to read them.
+    if (wanted && wanted !== "/") return go(wanted, { replaces: true });
+    if (!wanted && hasOneGame && scrollY < innerHeight / 3) return go("/play");
+    const kept = await (await request("/kept")).text();
+    if (!moves) document.getElementById("kept").innerHTML = kept;
+    document.getElementById("loading")?.remove();
+  }, () => {});
+}
