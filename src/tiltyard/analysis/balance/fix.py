@@ -250,11 +250,12 @@ def _elsewhere(
 
 
 def _other_examples(encounter: Encounter) -> Iterator[Encounter]:
-    """The system's examples that have other combatants, under this encounter's house rules."""
+    """The system's examples that are other fights, under this encounter's house rules."""
     rules = encounter.to_dict().get("rules")
     with suppress(InputError):
         for other in map(load, registry.examples(encounter.system).values()):
-            if other.game.setup.combatants != encounter.game.setup.combatants:
+            is_alike = other.game.setup.combatants == encounter.game.setup.combatants
+            if not (is_alike or other.title == encounter.title):
                 written = other.as_written() | ({"rules": rules} if rules else {})
                 yield Encounter.of_system(type(encounter.game), written)
 
