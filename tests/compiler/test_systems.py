@@ -20,12 +20,13 @@ from tiltyard.compiler.machine_code import machine_code_of
 from tiltyard.conformance.compiling import compare_with_python, why_not_compiled
 from tiltyard.conformance.suite import examine
 from tiltyard.engine.events import ignore
-from tiltyard.engine.stepping import begin
+from tiltyard.engine.stepping import advance, begin
 from tiltyard.files import registry
 from tiltyard.rules import Rules
 from tiltyard.solver import solution
 from tiltyard.solver.budget import SolverBudget
 from tiltyard.solver.policy import BEST, RANDOM
+from tiltyard.solver.scene_walk import SceneListing
 
 pytestmark = pytest.mark.usefixtures("forget_system_files")
 
@@ -278,3 +279,12 @@ def test_doing_without_an_action_is_solved_alike_in_both_forms(name, settings, k
     monkeypatch.setattr(Rules, "is_all_in_its_steps", False)
     assert compiled == pytest.approx(score((0, kind)), abs=1e-9)
     assert compiled < whole - 0.001
+
+
+def test_a_scene_that_opens_with_arguments_is_listed_by_machine_code():
+    game = tiltyard.load("lone-warden").game
+    position = advance(game, begin(game, ignore), "lock-on Warden", ignore)
+    rules = position.scene.rules
+    listing = SceneListing(rules, (None,) * len(rules.names), True)
+    fork, following = listing.nodes[listing.node_of(position.inner)]
+    assert len(following) == len(fork.dice.chances) > 1

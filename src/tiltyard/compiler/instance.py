@@ -14,7 +14,7 @@ from tiltyard.compiler.runtime import ADDRESS, FALSE, HEADER, LARGEST, MISSING, 
 from tiltyard.compiler.sources import owners_of
 from tiltyard.engine.health import health_of
 from tiltyard.engine.prompts import Scene
-from tiltyard.rules import Combatant, Rules
+from tiltyard.rules import Combatant, Rules, SceneRules
 from tiltyard.rules.figures import Limits
 from tiltyard.rules.flow import staged
 from tiltyard.rules.replay import Replay
@@ -220,7 +220,8 @@ class Instance:
         self[runtime.MASK] = _FIRST_TABLE - 1
         game, *seats = map(self.word, (rules, *rules.combatants))
         self[runtime.SEATS] = self.kept(tuple(rules.combatants))
-        health = health_of(rules)
+        # A scene cannot be started without its arguments, and its damage is done by its fight.
+        health = None if isinstance(rules, SceneRules) else health_of(rules)
         self[runtime.HARM], self[runtime.ACTING] = (
             health.harm if health else 0,
             game + slots["acting"],
