@@ -6,6 +6,7 @@ from tiltyard.analysis.study.measures import Finding, Measure, Survey, Unsettled
 from tiltyard.analysis.study.wording import chance, mean_length, player, who
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.health import health_of
 from tiltyard.engine.wording import counted, label_for, mean_figure, side_label
 from tiltyard.files.encounter import Encounter
 from tiltyard.reports.house_rules import house_rules
@@ -59,7 +60,8 @@ def what_it_costs(game: AnyGame, odds: Odds) -> str:
     side = game.sides[0]
     if not ((costs := odds.costs) and (prospect := odds.prospect(game, side))):
         return ""
-    told = f"For the {side_label(side)}: {prospect[0].lower()}{prospect[1:]}"
+    opening = "Between the bots, for" if odds.reply_gain > WIDEST_GAIN else "For"
+    told = f"{opening} the {side_label(side)}: {prospect[0].lower()}{prospect[1:]}"
     members = [one.name for one in game.setup.combatants if one.side == side]
     frailest = max(members, key=lambda name: costs.combatants[name].falls)
     if members[1:] and (falls := costs.combatants[frailest].falls):
@@ -68,7 +70,8 @@ def what_it_costs(game: AnyGame, odds: Odds) -> str:
     if members[1:] or not (figure := next(filter(left.__contains__, costs.resources), "")):
         return told
     ends_with = f"{_about(costs)}{mean_figure(left[figure])} {label_for(figure)}"
-    return f"{told} On average {frailest} ends with {ends_with} left."
+    runs_down = not (health := health_of(game)) or health.harm < 0
+    return f"{told} On average {frailest} ends with {ends_with}{' left' * runs_down}."
 
 
 def _about(costs: Costs) -> str:
