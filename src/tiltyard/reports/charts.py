@@ -4,10 +4,10 @@ import io
 import re
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import matplotlib
 import numpy as np
@@ -22,7 +22,8 @@ from tiltyard.reports.colours import FAINT, INK, LINE, NEUTRAL, PAPER, SIDES
 WIDTH = 7.6
 """A chart's width. This and all heights are in inches."""
 
-_LONGEST_LABEL = 32
+_PHONE_WIDTH = 4.4
+_LONGEST_LABEL = {WIDTH: 32, _PHONE_WIDTH: 19}
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "text.parse_math": False,
@@ -42,6 +43,7 @@ _STYLE: dict[Any, Any] = {
     "ytick.major.size": 0,
     "legend.frameon": False,
 }
+_Given = ParamSpec("_Given")
 _SETTINGS_IN_USE = threading.RLock()
 """Matplotlib's settings belong to the whole process."""
 _DASHES = ("-", (0, (4, 2)), (0, (1, 1.5)), (0, (5, 2, 1, 2)))
@@ -59,15 +61,26 @@ def canvas(height: float, width: float = WIDTH) -> Iterator[Axes]:
         yield Figure((width, height), layout="constrained").add_subplot()
 
 
-def shortened(label: str) -> str:
-    return label if len(label) <= _LONGEST_LABEL else f"{label[: _LONGEST_LABEL - 1]}…"
+def shortened(label: str, width: float = WIDTH) -> str:
+    most = _LONGEST_LABEL[width]
+    return label if len(label) <= most else f"{label[: most - 1]}…"
+
+
+def _in_both_widths(draw: Callable[Concatenate[float, _Given], str]) -> Callable[_Given, str]:
+    """A phone gets a chart of its own, since a wide one would shrink until nobody could read it."""
+
+    def both(*given: _Given.args, **named: _Given.kwargs) -> str:
+        return "".join(draw(width, *given, **named) for width in (WIDTH, _PHONE_WIDTH))
+
+    return both
 
 
 def _svg(axes: Axes, label: str) -> str:
     """Make an SVG element of a chart. `label` is for screen readers, and unique on its page."""
     figure, file = axes.get_figure(root=True), io.StringIO()
     assert figure is not None
-    matplotlib.rcParams["svg.hashsalt"] = label
+    kind = "wide" if figure.get_figwidth() == WIDTH else "narrow"
+    matplotlib.rcParams["svg.hashsalt"] = kind + label
     figure.savefig(file, format="svg", transparent=True)
     text = file.getvalue()
     box = re.search(r'viewBox="[^"]*"', text)
@@ -75,7 +88,7 @@ def _svg(axes: Axes, label: str) -> str:
     body = text[text.index("</metadata>") + len("</metadata>") :]
     # Every chart numbers its groups from 1, and a style element would reach the whole page.
     body = re.sub(r'(?<=<g) id="[^"]*"|<style.*?</style>', "", body, flags=re.DOTALL)
-    return f'<svg class="chart" {box[0]} role="img" aria-label="{escape(label)}">{body}'
+    return f'<svg class="chart {kind}" {box[0]} role="img" aria-label="{escape(label)}">{body}'
 
 
 class Bar(NamedTuple):
@@ -95,7 +108,10 @@ class ChartSeries(NamedTuple):
     colour: str
 
 
-def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False) -> str:
+@_in_both_widths
+def bars(
+    width: float, label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False
+) -> str:
     """Draw a bar for each row: a chance, or with `in_points`, a change."""
     headings: dict[str, float] = {}
     places, y = [], 0.0
@@ -105,7 +121,7 @@ def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False)
             headings[row.group], y = y, y + 1
         places.append(y)
         y += 1
-    with canvas(0.65 + 0.27 * y) as axes:
+    with canvas(0.65 + 0.27 * y, width) as axes:
         measures = [row.measure for row in rows]
         values = [100 * measure.value for measure in measures]
         axes.barh(places, values, 0.68, color=[row.colour for row in rows])
@@ -114,7 +130,7 @@ def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False)
                 ends = [100 * end for end in row.measure.interval]
                 axes.plot(ends, [place] * 2, "|-", color=INK, lw=1, ms=5, clip_on=False)
         labels = [*(row.label for row in rows), *headings]
-        axes.set_yticks([*places, *headings.values()], list(map(shortened, labels)))
+        axes.set_yticks([*places, *headings.values()], [shortened(one, width) for one in labels])
         for index, text in enumerate(axes.get_yticklabels()):
             text.set(color=INK, fontweight="bold" if index >= len(rows) else "normal")
         figures = axes.secondary_yaxis("right")
@@ -123,17 +139,22 @@ def bars(label: str, rows: Sequence[Bar], axis: str, *, in_points: bool = False)
         axes.set_ylim(y - 0.35, -0.65)
         axes.axvline(0, color=FAINT, lw=0.8, clip_on=False)
         axes.grid(axis="x")
-        axes.set_xlabel(axis)
+        axes.set_xlabel(axis, wrap=True)
         _scale(axes, measures, in_points)
         return _svg(axes, label)
 
 
+@_in_both_widths
 def columns(
-    label: str, starts: range, stacked: Sequence[ChartSeries], totals: Sequence[Measure]
+    width: float,
+    label: str,
+    starts: range,
+    stacked: Sequence[ChartSeries],
+    totals: Sequence[Measure],
 ) -> str:
     """Draw stacked chances by round. Each column covers `starts.step` rounds."""
     middles = np.array(starts) + (starts.step - 1) / 2
-    with canvas(3.0) as axes:
+    with canvas(3.0, width) as axes:
         below, drawn = np.zeros(len(starts)), []
         for series in stacked:
             heights = [measure.value for measure in series.measures]
@@ -143,13 +164,14 @@ def columns(
         for middle, total in zip(middles, totals, strict=True):
             if total.interval and total.value:
                 axes.plot([middle] * 2, total.interval, "_-", color=INK, lw=1, ms=5)
-        _by_round(axes, drawn, stacked)
+        _by_round(axes, drawn, stacked, width)
         axes.set_xlabel("The round in which the fight ends")
         return _svg(axes, label)
 
 
-def curves(label: str, rounds: Sequence[int], lines: Sequence[ChartSeries]) -> str:
-    with canvas(3.0) as axes:
+@_in_both_widths
+def curves(width: float, label: str, rounds: Sequence[int], lines: Sequence[ChartSeries]) -> str:
+    with canvas(3.0, width) as axes:
         drawn = []
         for index, (_, measures, colour) in enumerate(lines):
             values, dashes = [measure.value for measure in measures], _DASHES[index % len(_DASHES)]
@@ -157,12 +179,13 @@ def curves(label: str, rounds: Sequence[int], lines: Sequence[ChartSeries]) -> s
             if measures[0].interval:
                 low, high = zip(*(measure.bounds for measure in measures), strict=True)
                 axes.fill_between(rounds, low, high, color=colour, alpha=0.13, lw=0)
-        _by_round(axes, drawn, lines)
+        _by_round(axes, drawn, lines, width)
         axes.set(xlim=(0, rounds[-1]), ylim=(0, 1), xlabel="Rounds played")
         return _svg(axes, label)
 
 
-def heat_of_squares(grid: StudyTable) -> str:
+@_in_both_widths
+def heat_of_squares(width: float, grid: StudyTable) -> str:
     """Draw a map, with blocked squares dark and the others shaded by their count in 100 fights."""
     counts = np.array(
         [[100 * c.value if isinstance(c, Measure) else np.nan for c in row] for row in grid.cells]
@@ -170,8 +193,8 @@ def heat_of_squares(grid: StudyTable) -> str:
     rows, across = counts.shape
     most = max(np.nanmax(counts), 1)
     shades = LinearSegmentedColormap.from_list("", [PAPER, "#e9b664", SIDES[1]])
-    square = min(0.55, (WIDTH - 0.5) / max(across, rows))
-    with canvas(0.4 + square * rows) as axes:
+    square = min(0.55, (width - 0.5) / max(across, rows))
+    with canvas(0.4 + square * rows, width) as axes:
         colours = shades.with_extremes(bad="#5a4c3c")
         axes.pcolormesh(counts, cmap=colours, vmin=0, vmax=most, edgecolors=LINE, lw=0.4)
         for (row, column), count in np.ndenumerate(counts):
@@ -179,7 +202,7 @@ def heat_of_squares(grid: StudyTable) -> str:
                 ink, middle = PAPER if count > 0.8 * most else INK, (column + 0.5, row + 0.5)
                 size = min(10.5, 28 * square)
                 axes.text(*middle, f"{count:.0f}", ha="center", va="center", color=ink, size=size)
-        every = 1 + max(counts.shape) // 30
+        every = 1 + max(counts.shape) // round(4 * width)
         axes.set_xticks(np.arange(0.5, across, every), grid.columns[::every])
         axes.set_yticks(np.arange(0.5, rows, every), grid.rows[::every])
         axes.tick_params(labeltop=True, labelbottom=False, length=0)
@@ -198,10 +221,15 @@ def _scale(axes: Axes, measures: Sequence[Measure], in_points: bool) -> None:
     axes.set_xlim(1.05 * low, 1.05 * high if high - low >= 1 else 1)
 
 
-def _by_round(axes: Axes, drawn: Sequence[Any], series: Sequence[ChartSeries]) -> None:
-    axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+def _by_round(
+    axes: Axes, drawn: Sequence[Any], series: Sequence[ChartSeries], width: float
+) -> None:
+    axes.xaxis.set_major_locator(
+        MaxNLocator(round(1.6 * width), integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    )
     axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.grid(axis="y")
     labels = [shortened(one.label) for one in series]
-    axes.legend(drawn, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderpad=0)
+    across = 3 if width == WIDTH else 1
+    axes.legend(drawn, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=across, borderpad=0)
