@@ -60,8 +60,7 @@ def what_it_costs(game: AnyGame, odds: Odds) -> str:
     side = game.sides[0]
     if not ((costs := odds.costs) and (prospect := odds.prospect(game, side))):
         return ""
-    opening = "Between the bots, for" if odds.reply_gain > WIDEST_GAIN else "For"
-    told = f"{opening} the {side_label(side)}: {prospect[0].lower()}{prospect[1:]}"
+    told = f"For the {side_label(side)}: {prospect[0].lower()}{prospect[1:]}"
     members = [one.name for one in game.setup.combatants if one.side == side]
     frailest = max(members, key=lambda name: costs.combatants[name].falls)
     if members[1:] and (falls := costs.combatants[frailest].falls):

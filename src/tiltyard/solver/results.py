@@ -160,7 +160,10 @@ class Odds(DrawnInNotebooks):
         members = [one.name for one in game.setup.combatants if one.side == side]
         worth = game.no_winner_worth(game.sides.index(side))
         score = self.win[side] + worth * (self.no_winner + self.cut_off)
-        return self.costs.prospect(side, score, self.no_winner, members)
+        told = self.costs.prospect(side, score, self.no_winner, members)
+        if self.error > WIDEST_GAIN:  # Best play might make quite another fight of it.
+            return f"Between the bots, {told[0].lower()}{told[1:]}"
+        return told
 
 
 class SolvedFight(Protocol):

@@ -104,9 +104,8 @@ class _SequenceForm:
         own, gains = self.sides[side], self._gains(side, plans[1 - side])
         deciding, found = own.set_of >= 0, np.zeros(len(own.set_of))
         if deciding.any():
-            best, worst = (
-                pick.reduceat(gains, own.first[:-1]) for pick in (np.maximum, np.minimum)
-            )
+            gains[np.isinf(gains)] = np.nan  # The side's policy does not allow these.
+            best, worst = (pick.reduceat(gains, own.first[:-1]) for pick in (np.fmax, np.fmin))
             met = np.bincount(own.set_of[deciding], (reach.chances * (reach.slips == 0))[deciding])
             # The gains are weighted by all that leads to a set, but for the side's own choices.
             matters = (best - worst) * plans[side][own.before] >= MATTERS * met

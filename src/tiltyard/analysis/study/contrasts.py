@@ -13,7 +13,7 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import BEST, FAST
 
 _UNITS_OF_PLAY = 2.0
-_PRACTICE = 2.0
+_PRACTICE = 3.0
 """The effort with which the bot adjusts to all the variations together."""
 _LEAST_PLANNED = 1_500_000
 """However small the effort, variations may take this much work to play their fewest fights."""

@@ -52,7 +52,7 @@ def in_each_style(encounter: Encounter) -> list[Variation]:
         numbered = [f"{listed[:-1]}{number}" for number in game.typical_numbers]
         names += numbered if listed.endswith("N") else [listed]
     return [
-        Variation(side, name, encounter, style=name)
+        Variation(side, name, encounter, style=name, practice=1)
         for side in choosing_sides(game)
         for name in (*names, RANDOM.name)
     ]
