@@ -1,15 +1,19 @@
 """A published page, in another site's frame. Python starts slowly there, so tests are long."""
 
+import asyncio
 import gzip
+import io
 import json
 import os
 import re
 import shutil
 import zipfile
 from base64 import b64decode, b64encode
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -29,8 +33,11 @@ from browser.browsing import (
 from browser.static_site import hosted, pyodide_from_npm
 from tiltyard.cli import main
 from tiltyard.files import toml_text
+from tiltyard.jobs import Inline
 from tiltyard.publishing.libraries import CDN
 from tiltyard.table.store import Store
+from tiltyard.web.app import create_app
+from tiltyard.web.site import Site
 
 ROOT = Path(__file__).parents[2]
 FIXTURES = ROOT / "tests" / "fixtures" / "published" / "1"
@@ -199,7 +206,7 @@ def test_a_reader_plays_every_system_and_a_journey_and_sends_a_fight_back(browse
             methods = []
             for encounter in fights:
                 home(frame)
-                frame.locator(f'.offers [href="/start/{Path(encounter).stem}"]').click()
+                frame.locator(f'.offers [href="#/start/{Path(encounter).stem}"]').click()
                 hurry_the_bots(frame)
                 if frame.wait_for_selector("[data-prompt], #ending").get_attribute("data-prompt"):
                     methods.append(assert_advice_is_the_commands(frame, encounter, run))
@@ -329,3 +336,23 @@ def test_the_folder_holds_only_what_was_named(runtime, run, tmp_path):
     with zipfile.ZipFile("site.zip") as zipped:
         on_disk = {one.relative_to("site").as_posix() for one in Path("site").rglob("*.*")}
         assert {*zipped.namelist()} == on_disk
+
+
+def test_the_workbench_gives_the_zip(runtime):
+    app = create_app(Site(), executor=Inline())
+    headers = {"Authorization": f"Bearer {app.state.tables.host_token}"}
+    request = {"toml": SHORT_DUEL, "title": "At dawn", "reports": False}
+
+    async def download():
+        transport, address = httpx.ASGITransport(app), app.state.site.local_url
+        async with httpx.AsyncClient(
+            transport=transport, base_url=address, headers=headers
+        ) as host:
+            job = (await host.post("/api/workbench/publish", json=request)).json()["id"]
+            assert "can read the source" in (await host.get(f"/workbench/jobs/{job}")).text
+            return (await host.get(f"/api/workbench/jobs/{job}/files/game.zip")).content
+
+    # Playwright may hold this thread's event loop.
+    with ThreadPoolExecutor(1) as thread:
+        zipped = zipfile.ZipFile(io.BytesIO(thread.submit(asyncio.run, download()).result()))
+    assert b"<h1>At dawn</h1>" in zipped.read("index.html")

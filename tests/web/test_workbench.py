@@ -108,6 +108,7 @@ def test_jobs_run_one_at_a_time_at_low_priority_and_can_be_cancelled(host):
         ("sweep", DICE, "one of example, saved"),
         ("tune", {**DUEL, **DICE}, "no target"),
         ("compare", {**DUEL, "after": {"rules.miss_cost": 0}}, "Did you mean 'miss_costs'"),
+        ("publish", {**DUEL, "journeys": ["../road.toml"]}, "no journey called"),
         ("report", {"toml": "system = "}, "not valid TOML"),
     ],
 )

@@ -15,12 +15,11 @@ import sys
 import tempfile
 import zipfile
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -84,18 +83,15 @@ def publish(
     bundles = {name: _bundle(files, data) for name, data in own_runtime.items()}
     bundles["code"] = _bundle(files, _archive(code))
 
-    def prepare(work: Callable[[], Mapping[Any, Any]]) -> None:
+    steps, reported = list(preparing.steps(edition)), list(edition.encounters if reports else ())
+    total = len(steps) + len(reported)
+    for done, (words, work) in enumerate(steps):
+        progress(words, done, total)
         for (section, key), arrays in work().items():
             np.savez(entry := io.BytesIO(), allow_pickle=False, **arrays)
             bundles[f"{section}/{key}.npz"] = _bundle(files, entry.getvalue())
-
-    steps = [(words, partial(prepare, work)) for words, work in preparing.steps(edition)]
-    for name in edition.encounters if reports else ():
-        one = edition.encounter(name)
-        steps.append((f"Reporting on {one.title}", partial(_report, files, name, one)))
-    for done, (words, step) in enumerate(steps):
-        progress(words, done, len(steps))
-        step()
+    for done, name in enumerate(reported, len(steps)):
+        files[f"reports/{name}.html"] = _report(edition.encounter(name), progress, done, total)
     files |= _static_files(files["index.html"], bundles, edition)
     playtest.remember(edition)
     return Published(files, list(dict.fromkeys(sources.files.values())))
@@ -167,11 +163,8 @@ def _rehearsed(code: Files, sources: Sources, available: set[str]) -> Files:
     with tempfile.TemporaryDirectory() as scratch:
         stage, drawn = Path(scratch).resolve() / "code", Path(scratch).resolve() / "drawn"
         _write_all(code, stage)
-        folders = {
-            "PYTHONPATH": stage,
-            "TILTYARD_DATA": stage / "data",
-            "TILTYARD_CACHE": stage / "cache",
-        }
+        path = os.pathsep.join(filter(None, [str(stage), os.environ.get("PYTHONPATH")]))
+        folders = dict.fromkeys(("TILTYARD_DATA", "TILTYARD_CACHE"), str(stage / "empty"))
         done = subprocess.run(
             [
                 sys.executable,
@@ -184,7 +177,7 @@ def _rehearsed(code: Files, sources: Sources, available: set[str]) -> Files:
             ],
             input=" ".join(available),
             cwd=stage,
-            env=os.environ | {name: str(path) for name, path in folders.items()},
+            env=os.environ | folders | {"PYTHONPATH": path},
             capture_output=True,
             encoding="utf-8",
             errors="replace",
@@ -200,10 +193,13 @@ def _rehearsed(code: Files, sources: Sources, available: set[str]) -> Files:
         return {file.relative_to(drawn).as_posix(): file.read_bytes() for file in found}
 
 
-def _report(files: Files, name: str, encounter: Encounter) -> None:
+def _report(encounter: Encounter, progress: Progress, done: int, total: int) -> bytes:
     from tiltyard.reports.report import report
 
-    files[f"reports/{name}.html"] = report(encounter).html.encode()
+    def tell(share: float, doing: str) -> None:
+        progress(f"Reporting on {encounter.title} ({share:.0%})", done, total)
+
+    return report(encounter, progress=tell).html.encode()
 
 
 def _archive(files: Files) -> bytes:

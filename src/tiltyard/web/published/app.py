@@ -33,6 +33,7 @@ from tiltyard.web.system_files import FollowSystemFiles
 _FILE_OF_THE_SERVER = re.compile(
     r'(<(?:link|img|script(?! type="module"))\b[^>]*=")/(static|boards)/'
 )
+_LINK = re.compile(r'(<a\b[^>]* href=")/')
 
 router = Router()
 
@@ -50,9 +51,12 @@ def create_app(edition: Edition, thinker: Executor) -> FastAPI:
     return app
 
 
-def with_relative_files(html: str) -> str:
-    """Point a page at the folder's stylesheets and pictures, wherever the folder has been put."""
-    return _FILE_OF_THE_SERVER.sub(r"\1\2/", html)
+def within_folder(html: str) -> str:
+    """Keep a page's files and links within the folder, wherever that has been put.
+
+    A link's address goes after the #, where the shell finds it even in a new tab.
+    """
+    return _LINK.sub(r"\1#/", _FILE_OF_THE_SERVER.sub(r"\1\2/", html))
 
 
 def _edition() -> Edition:

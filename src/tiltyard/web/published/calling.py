@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from fastapi import FastAPI
 from starlette.types import Message
 
-from tiltyard.web.published.app import with_relative_files
+from tiltyard.web.published.app import within_folder
 from tiltyard.web.routing import request_executor
 
 
@@ -33,7 +33,7 @@ async def request(
     given = {name.decode(): value.decode("latin-1") for name, value in sent[0]["headers"]}
     text = b"".join(message["body"] for message in sent[1:]).decode()
     is_page = given.get("content-type", "").startswith("text/html")
-    return Reply(sent[0]["status"], given, with_relative_files(text) if is_page else text)
+    return Reply(sent[0]["status"], given, within_folder(text) if is_page else text)
 
 
 class Socket:

@@ -4,8 +4,8 @@ import "../calls.js";
 import { make } from "../dom.js";
 import { go, request } from "../request.js";
 
-async function download({ pathname, download: name }) {
-  const href = URL.createObjectURL(await (await request(pathname)).blob());
+async function download(address, name) {
+  const href = URL.createObjectURL(await (await request(address)).blob());
   make("a", { href, download: name }).click();
 }
 
@@ -19,14 +19,13 @@ function submit(button) {
 }
 
 addEventListener("click", (event) => {
-  const link = event.target.closest("a[href^='/']");
+  const link = event.target.closest("a[href^='/'], a[href^='#/']");
   const button = event.target.closest("form button:not([type=button])");
   if (event.defaultPrevented || !(link || button)) return;
   event.preventDefault();
-  if (!link) submit(button);
-  else if (link.download) download({ pathname: link.getAttribute("href"), download: link.download });
-  else {
-    link.ariaBusy = "true";
-    go(link.getAttribute("href")).finally(() => (link.ariaBusy = null));
-  }
+  if (!link) return submit(button);
+  if (link.ariaBusy) return;
+  const address = link.getAttribute("href").replace(/^#/, "");
+  link.ariaBusy = "true";
+  (link.download ? download(address, link.download) : go(address)).finally(() => (link.ariaBusy = null));
 });

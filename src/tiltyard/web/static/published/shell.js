@@ -229,11 +229,15 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     };
   }
 
-  const playtest = () => location.hash.startsWith("#tiltyard") && `/playtest?text=${encodeURIComponent(location.hash)}`;
+  function afterTheHash() {
+    const { hash } = location;
+    if (hash.startsWith("#tiltyard")) return `/playtest?text=${encodeURIComponent(hash)}`;
+    return hash.startsWith("#/") && hash.slice(1);
+  }
 
   function listen() {
     addEventListener("popstate", ({ state }) => {
-      const address = playtest() || state?.address;
+      const address = afterTheHash() || state?.address;
       if (address && address !== page.address) go(address, { replaces: true });
     });
   }
@@ -241,7 +245,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   window.shell = { linkOfThisPage };
   import(linked("published/page.js"));
   listen();
-  const wanted = playtest() || history.state?.address || sessionStorage.getItem(LAST_ADDRESS);
+  const wanted = afterTheHash() || history.state?.address || sessionStorage.getItem(LAST_ADDRESS);
   history.replaceState({ address: history.state?.address ?? "/" }, "");
   ready.then(async () => {
     if (moves) return;

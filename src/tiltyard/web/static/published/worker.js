@@ -43,7 +43,7 @@ async function openShelf(place) {
   const opening = indexedDB.open("tiltyard", 1);
   opening.onupgradeneeded = () => opening.result.createObjectStore("kept");
   const database = await settled(opening);
-  /** Runs one transaction, and waits until it is on the disk. */
+  /** Runs one transaction, and waits until it is committed. */
   return async (mode, work) => {
     const transaction = database.transaction("kept", mode);
     const shelf = transaction.objectStore("kept");
