@@ -17,7 +17,12 @@ def pyodide_from_npm(folder):
     runtime = folder / f"pyodide-{PYODIDE}"
     if not runtime.exists() and (npm := shutil.which("npm")):
         with TemporaryDirectory(dir=folder) as scratch:
-            subprocess.run([npm, "pack", "--silent", f"pyodide@{PYODIDE}"], cwd=scratch, check=True)
+            subprocess.run(
+                [npm, "pack", "--silent", f"pyodide@{PYODIDE}"],
+                cwd=scratch,
+                check=True,
+                capture_output=True,
+            )
             with tarfile.open(f"{scratch}/pyodide-{PYODIDE}.tgz") as archive:
                 archive.extractall(scratch, filter="data")
             shutil.move(f"{scratch}/package", runtime)

@@ -292,6 +292,10 @@ def test_it_plays_with_no_storage_no_forms_and_no_other_site(browser, runtime, r
                 expect(frame.locator("body")).not_to_have_attribute("data-moment", moment)
             assert sorted(choosers) == ["Joan, your move", "Wat, your move"]
 
+            # The fight is lost, and the reader is given a new one and no error.
+            frame.evaluate("location.reload()")
+            expect(frame.locator("#question")).to_have_text(re.compile("your move"))
+
 
 def everything_in(folder):
     """Read every file, with the large ones put together from their pieces and unpacked."""

@@ -9,6 +9,7 @@ import gzip
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -37,6 +38,7 @@ Files = dict[str, bytes]
 _LEFT_OUT = {"adapters", "cli", "conformance", "reports", "editors", "workbench", "static"}
 """Folders of Tiltyard's that no page imports."""
 _STATIC = PACKAGE / "web" / "static"
+_IS_A_MODULE = re.compile("^(im|ex)port ", re.MULTILINE)
 _PIECE = 750_000
 _ZIP_SIGNATURE = b"Published with Tiltyard"
 
@@ -227,13 +229,16 @@ def _static_files(first_page: bytes, bundles: Mapping[str, object], edition: Edi
         for n, f in found.items()
         if _LEFT_OUT.isdisjoint(n.parts)
     }
-    shell, worker = texts.pop("published/shell.js"), texts.pop("published/worker.js")
+    shell, worker = (
+        "\n".join(texts[f"published/{name}.js"] for name in ("messages", *own))
+        for own in (("loading", "shell"), ("keeping", "worker"))
+    )
     texts["request.js"] = texts.pop("published/request.js")
     contents = {
         "bundles": bundles,
         "cdn": None if "pyodide.mjs" in bundles else libraries.CDN,
         "runtime": libraries.RUNTIME_SIZES,
-        "modules": {name: text for name, text in texts.items() if name.endswith(".js")},
+        "modules": {name: text for name, text in texts.items() if _IS_A_MODULE.search(text)},
         "worker": worker,
         "sitecustomize": (PACKAGE / "web" / "published" / "sitecustomize.py").read_text("utf-8"),
         "hasOneGame": len(edition.encounters) + len(edition.journeys) == 1,

@@ -3,6 +3,7 @@
 Its own library is in a zip, from which Python would compile each module twice, and keep nothing.
 """
 
+import gc
 import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from zipimport import zipimporter
@@ -39,3 +40,4 @@ class _LibraryFinder:
 # After the finders of built-in and frozen modules, and before that of the path.
 sys.meta_path.insert(-1, _LibraryFinder())
 sys.dont_write_bytecode = False
+gc.set_threshold(100_000)  # Starting makes many objects, and hardly any garbage.

@@ -14,7 +14,7 @@ from typing import Any
 from jinja2 import FileSystemBytecodeCache
 
 from tiltyard.files.folders import data_folder
-from tiltyard.jobs import Job
+from tiltyard.jobs import Job, WorkerDiedError
 from tiltyard.jobs.executor import Queued
 from tiltyard.publishing.edition import open_edition
 from tiltyard.table.errors import StoreError
@@ -43,7 +43,8 @@ class Thinker(Queued):
         try:
             job.finish(*pickle.loads((await self._browser.think(sent)).to_bytes()))
         except Exception as error:
-            job.finish(error=error)
+            # As a rule a file could not be fetched, and the table then tries again.
+            job.finish(error=WorkerDiedError(str(error)))
         self._release(job)
 
 

@@ -1,7 +1,8 @@
 // Keeps a published game running. It starts two Web Workers, and shows the pages that the first draws.
 //
 // A real move to another page would end the workers, so each page is written over the last. It then
-// gets fresh copies of the modules that it needs. publishing/folder.py adds the call that starts this.
+// gets fresh copies of the modules that it needs. publishing/folder.py joins this to loading.js
+// and messages.js, and adds the call that starts it.
 
 function startShell({ bundles, cdn, runtime, modules, worker: workerSource, sitecustomize, hasOneGame }) {
   const PLACE = location.pathname.replace(/index\.html$/, "");
@@ -19,7 +20,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     }
   }
 
-  // Loading, with its progress bar.
+  // The progress bar, and bad news.
 
   const sizeOf = (name) => bundles[name]?.reduce((sum, [, size]) => sum + size, 0) ?? runtime[name];
   const neededAtOnce = ["code", ...Object.keys(runtime)];
@@ -32,7 +33,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     if (bar && words) document.getElementById("loading-words").textContent = words;
   }
 
-  const downloaded = (size) => advance((SHARE_OF_DOWNLOADS * size) / toDownload);
+  const load = loader(bundles, cdn, (size) => advance((SHARE_OF_DOWNLOADS * size) / toDownload));
 
   function warn(text) {
     const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: text });
@@ -46,70 +47,14 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     warn(`The game has stopped. ${String(error.message ?? error).trim().split("\n").pop()} Reload the page to try again.`);
   }
 
-  async function piece([src, size]) {
-    const script = Object.assign(document.createElement("script"), { src });
-    await new Promise((resolve, reject) => {
-      document.head.append(script);
-      // It loads all the same. Left in the page, it would lose its listeners when that is written over.
-      script.remove();
-      script.onload = resolve;
-      script.onerror = () => reject(new Error(`${src} could not be loaded.`));
-    });
-    downloaded(size);
-    return Uint8Array.fromBase64?.(script.piece) ?? Uint8Array.from(atob(script.piece), (one) => one.charCodeAt(0));
-  }
-
-  async function fromCdn(name) {
-    const reply = await fetch(cdn + name).catch(() => null);
-    if (!reply?.ok) throw new Error(`Python could not be loaded from ${new URL(cdn).host}.`);
-    const counting = new TransformStream({
-      transform(chunk, onward) {
-        downloaded(chunk.length);
-        onward.enqueue(chunk);
-      },
-    });
-    return reply.body.pipeThrough(counting);
-  }
-
-  function unzipped(name) {
-    const pieces = bundles[name].map(piece);
-    const inOrder = new ReadableStream({ pull: async (onward) => (pieces.length ? onward.enqueue(await pieces.shift()) : onward.close()) });
-    return inOrder.pipeThrough(new DecompressionStream("gzip"));
-  }
-
-  async function load(name) {
-    const [reader, chunks] = [(name in bundles ? unzipped(name) : await fromCdn(name)).getReader(), []];
-    for (let next; !(next = await reader.read()).done; ) chunks.push(next.value);
-    const whole = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-    chunks.reduce((at, chunk) => (whole.set(chunk, at), at + chunk.length), 0);
-    return whole;
-  }
-
-  // The workers. A message either answers one of ours, by its number, or calls one of `offered`.
+  // The workers.
 
   function startWorker(role, offered) {
     // Chromium refuses a sandboxed frame a module worker from a blob.
     const address = origin === "null" ? `data:text/javascript,${encodeURIComponent(workerSource)}` : scriptOf(workerSource);
     const worker = new Worker(address, { type: "module", name: role });
-    const awaited = new Map();
-    let asked = 0;
     worker.onerror = (event) => fail(event.message ?? "This browser could not start it.");
-    worker.onmessage = async ({ data: { number, call, values, result, error } }) => {
-      if (!call) {
-        awaited.get(number)[error ? 1 : 0](error ?? result);
-        return awaited.delete(number);
-      }
-      try {
-        worker.postMessage({ number, result: await offered[call](...values) });
-      } catch (error) {
-        worker.postMessage({ number, error: String(error) });
-      }
-    };
-    return (call, ...values) =>
-      new Promise((...settle) => {
-        awaited.set(++asked, settle);
-        worker.postMessage({ number: asked, call, values });
-      });
+    return converse(worker, (call, values) => offered[call](...values));
   }
 
   const sockets = new Map();
@@ -118,11 +63,15 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   const code = load("code");
   const version = neededAtOnce.map((name) => bundles[name] ?? cdn).join();
   const entries = Object.keys(bundles).filter((name) => name.endsWith(".npz"));
-  const askThinker = startWorker("thinker", { code: () => code, load: (name) => load(name).catch((error) => (fail(error), Promise.reject(error))) });
+  const askThinker = startWorker("thinker", {
+    code: () => code,
+    compiled: () => askTable("compiled"),
+    load,
+  });
   const askTable = startWorker("table", {
     advance,
     code: () => code,
-    think: async (job) => (await thinkerReady, askThinker("think", job)),
+    think: async (job) => (await startThinker(), askThinker("think", job)),
     deliver(number, message) {
       const socket = sockets.get(number);
       if (typeof message === "number") socket?.onclose?.({ code: message });
@@ -135,8 +84,10 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   });
   const given = loaded.then((files) => ({ runtime: files, sitecustomize, place: PLACE, version, entries }));
   const ready = given.then((all) => (advance(0, "Starting Python…"), askTable("start", all)));
-  const thinkerReady = ready.then(async (compiled) => askThinker("start", { ...(await given), compiled }));
-  thinkerReady.catch(fail);
+  ready.catch(fail);
+  // It starts once the first page has been drawn, so as not to hold that up.
+  let thinker;
+  const startThinker = () => (thinker ??= given.then((all) => askThinker("start", all)).catch(fail));
 
   async function request(address, { method = "GET", headers, body = "" } = {}) {
     await ready;
@@ -185,11 +136,12 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     for (const script of page.scripts.values()) URL.revokeObjectURL(script);
   }
 
-  async function go(wanted, { replaces = false } = {}) {
+  async function go(wanted, { replaces = false, orElse } = {}) {
     const move = ++moves;
     const reply = await request(wanted);
     const html = await reply.text();
     if (move !== moves) return;
+    if (orElse && !reply.ok) return go(orElse, { replaces });
     if (reply.headers.get("content-type").endsWith("json")) return warn(JSON.parse(html).error);
     leave();
     const isNew = !replaces && reply.address !== page.address;
@@ -245,15 +197,18 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   window.shell = { linkOfThisPage };
   import(linked("published/page.js"));
   listen();
-  const wanted = afterTheHash() || history.state?.address || sessionStorage.getItem(LAST_ADDRESS);
+  const [linkedTo, lastSeen] = [afterTheHash(), history.state?.address ?? sessionStorage.getItem(LAST_ADDRESS)];
   history.replaceState({ address: history.state?.address ?? "/" }, "");
   ready.then(async () => {
     if (moves) return;
+    if (linkedTo) return go(linkedTo, { replaces: true });
+    // The fight that was on show is gone if nothing is kept.
+    if (lastSeen && lastSeen !== "/") return go(lastSeen, { replaces: true, orElse: hasOneGame ? "/play" : "/" });
     // Somebody who has scrolled down to the rules is left to read them.
-    if (wanted && wanted !== "/") return go(wanted, { replaces: true });
-    if (!wanted && hasOneGame && scrollY < innerHeight / 3) return go("/play");
+    if (!lastSeen && hasOneGame && scrollY < innerHeight / 3) return go("/play");
     const kept = await (await request("/kept")).text();
     if (!moves) document.getElementById("kept").innerHTML = kept;
     document.getElementById("loading")?.remove();
+    startThinker();
   }, () => {});
 }

@@ -1,88 +1,23 @@
 // Each of a published page's two Web Workers: Pyodide, with Tiltyard in it. See shell.js.
+// publishing/folder.py joins this to keeping.js and messages.js.
 
 const CODE = "/lib/python3.14/site-packages";
 const COMPILED = "/compiled";
 const QUIET_MS = 1500;
 
-// Messages.
-
-const awaited = new Map();
-let asked = 0;
+const own = { start };
 let python, keepCode, resting;
 
-const ask = (call, ...values) =>
-  new Promise((...settle) => {
-    awaited.set(++asked, settle);
-    postMessage({ number: asked, call, values });
-  });
-
-/** Python's bytes are copied out, and its other objects stay behind. */
-const plain = (value) => (value?.getBuffer ? value.toJs() : value);
-
-onmessage = async ({ data: { number, call, values, result, error } }) => {
-  if (!call) {
-    awaited.get(number)[error ? 1 : 0](error ? new Error(error) : result);
-    return awaited.delete(number);
-  }
-  try {
-    const answer = await (call === "start" ? start(...values) : python[call](...values));
-    postMessage({ number, result: plain(answer) });
-    answer?.destroy?.();
-    clearTimeout(resting);
-    resting = setTimeout(keepCode, QUIET_MS);
-  } catch (error) {
-    postMessage({ number, error: String(error.message ?? error) });
-  }
-};
-
-// What the browser keeps, under the page's own address: the store, and Python's compiled code.
-
-const settled = (asking) => new Promise((resolve, reject) => Object.assign(asking, { onsuccess: () => resolve(asking.result), onerror: () => reject(asking.error) }));
-
-async function openShelf(place) {
-  const opening = indexedDB.open("tiltyard", 1);
-  opening.onupgradeneeded = () => opening.result.createObjectStore("kept");
-  const database = await settled(opening);
-  /** Runs one transaction, and waits until it is committed. */
-  return async (mode, work) => {
-    const transaction = database.transaction("kept", mode);
-    const shelf = transaction.objectStore("kept");
-    const done = new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: () => reject(transaction.error) }));
-    const get = (name) => settled(shelf.get([place, name]));
-    return (await Promise.all([work(get, (name, value) => shelf.put(value, [place, name])), done]))[0];
-  };
-}
-
-/** The store is one SQLite file. Its revision tells whether another tab has saved since. */
-function keeper(withShelf) {
-  let revision = 0;
-  const stopKeeping = () => {
-    withShelf = null;
-    ask("notKept");
-  };
-  const trying = async (mode, work, otherwise) => {
-    try {
-      return withShelf ? await withShelf(mode, work) : otherwise;
-    } catch {
-      stopKeeping();
-      return otherwise;
-    }
-  };
-  const newer = async (get) => {
-    const latest = (await get("revision")) ?? 0;
-    if (latest === revision) return undefined;
-    revision = latest;
-    return get("fights");
-  };
-  const keep = (bytes) => async (get, put) => {
-    if (((await get("revision")) ?? 0) !== revision) return false;
-    put("fights", bytes);
-    put("revision", ++revision);
-    return true;
-  };
-  if (!withShelf) stopKeeping();
-  return { stopKeeping, newer: () => trying("readonly", newer), keep: (bytes) => trying("readwrite", keep(plain(bytes)), true) };
-}
+const ask = converse(self, async (call, values) => {
+  const answer = await (call in own ? own[call](...values) : python[call](...values));
+  clearTimeout(resting);
+  resting = setTimeout(keepCode, QUIET_MS);
+  if (!answer?.getBuffer) return answer;
+  // Python's bytes are copied out, and must then be let go.
+  const bytes = answer.toJs();
+  answer.destroy();
+  return bytes;
+});
 
 // Files.
 
@@ -132,11 +67,13 @@ async function startPython(runtime, firstFiles) {
   });
 }
 
-/** Starts Python with the code that it compiled last time, or else with what the other worker has `compiled`. */
-async function startWithCode({ runtime, sitecustomize, version, compiled = [] }, withShelf) {
+/** Starts Python with the code that it compiled last time, or else with what the other worker has compiled. */
+async function startWithCode({ runtime, sitecustomize, version }, withShelf) {
   const kept = await withShelf?.("readonly", (get) => get(`code of ${name}`)).catch(() => null);
   const earlier = kept?.version === version ? kept.files : [];
-  const pyodide = await startPython(runtime, [[`${CODE}/sitecustomize.py`, sitecustomize], ...(earlier.length ? earlier : compiled)]);
+  const compiled = earlier.length || name === "table" ? earlier : await ask("compiled");
+  const pyodide = await startPython(runtime, [[`${CODE}/sitecustomize.py`, sitecustomize], ...compiled]);
+  own.compiled = () => compiledFiles(pyodide.FS);
   writeAll(pyodide.FS, unarchived(await ask("code")));
   let count = earlier.length;
   keepCode = () => {
@@ -154,12 +91,15 @@ async function start(given) {
   if (name === "thinker") {
     const { ThinkingWorker } = pyodide.pyimport("tiltyard.web.published.thinking_worker");
     python = ThinkingWorker(CODE, given.entries.join(" "), (entry) => ask("load", entry));
-    return undefined;
+    return;
   }
   ask("advance", 0.15, "Reading the rules…");
   const { TableWorker } = pyodide.pyimport("tiltyard.web.published.table_worker");
   ask("advance", 0.2, "Laying the table…");
-  const browser = { ...keeper(withShelf), think: (job) => ask("think", plain(job)), deliver: (...values) => void ask("deliver", ...values) };
+  const browser = {
+    ...keeper(withShelf, () => ask("notKept")),
+    think: (job) => ask("think", job.toJs()),
+    deliver: (...values) => void ask("deliver", ...values),
+  };
   python = TableWorker(browser, CODE, await browser.newer());
-  return compiledFiles(pyodide.FS);
 }
