@@ -39,6 +39,7 @@ for file in pathlib.Path(tiltyard.__file__).parent.rglob("*.py"):
 print(*(name for name in names if not importlib.util.find_spec(name)))
 """
 OF_THE_EXTRAS = {"distributed", "gymnasium", "pandas", "pettingzoo"}
+OF_PYODIDE = {"js", "pyodide"}
 
 
 def require(holds: object, fault: str) -> None:
@@ -76,7 +77,7 @@ def install(interpreter: str, source: str, environment: Path, *, pinned: bool) -
     output_of(interpreter, "-m", "venv", "--without-pip", environment)
     pip = (HERE, "-m", "pip", "--python", python)
     output_of(*pip, "install", "--no-compile", *pins, source, folder=ROOT)
-    missing = set(output_of(python, "-c", FIND_UNDECLARED).split()) - OF_THE_EXTRAS
+    missing = set(output_of(python, "-c", FIND_UNDECLARED).split()) - OF_THE_EXTRAS - OF_PYODIDE
     require(not missing, f"{sorted(missing)} are imported, and are not dependencies")
     print(f"Installed on {output_of(python, '--version').strip()} ({sys.platform}).")
 
