@@ -313,6 +313,7 @@ def test_the_folder_holds_only_what_was_named(runtime, run, tmp_path):
     (desk / "hog.py").write_text(
         "from pathlib import Path\nimport tiltyard\n\n"
         'class Hog(tiltyard.load_system(Path(__file__).with_name("pig.py"))):\n    title = "Hog"\n'
+        '# See "plot.toml".\nif __name__ == "__main__":\n    tiltyard.load("plot.toml")\n'
     )
     (desk / "rulebook.md").write_text("Hogs roll on.")
     (desk / "plot.toml").write_text(f'title = "The unpublished twist"\n{SHORT_DUEL}')

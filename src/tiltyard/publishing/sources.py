@@ -13,11 +13,11 @@ from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import Game
 from tiltyard.files import registry
 from tiltyard.files.fingerprint import outermost
-from tiltyard.files.text import PACKAGE, read_bytes
+from tiltyard.files.text import PACKAGE, read_bytes, read_text
 
 _BESIDE_A_FILE = ("rulebook.md", "board.css", SHIPPED)
 _IN_A_PACKAGE = (".py", ".css", ".html", ".js", ".svg")
-_QUOTED_NAME = re.compile(rb"""["']([\w][\w ./-]{0,100}\.\w{1,8})["']""")
+_FILE_NAME = r"\w[\w ./-]{0,100}\.\w{1,8}"
 
 
 class Sources:
@@ -103,19 +103,31 @@ def unavailable(module: str) -> str:
 def _with_those_named(files: list[Path]) -> list[Path]:
     """Add the files beside these that they name in quotes, such as a board's template."""
     for file in files:  # The list grows as it is read.
-        names = _QUOTED_NAME.findall(read_bytes(file)) if file.suffix in (".py", ".html") else ()
-        for named in (file.parent / name.decode() for name in names if b".." not in name):
+        for named in (file.parent / name for name in _names_in(file) if ".." not in name):
             if named.is_file() and named not in files:
                 files.append(named)
     return files
 
 
-def _imports(node: ast.AST) -> Iterator[tuple[str, int]]:
-    """Yield each import with its line, but for those that a page never runs or can do without."""
-    if isinstance(node, ast.Import):
-        yield from ((alias.name, node.lineno) for alias in node.names)
-    elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-        yield node.module, node.lineno
+def _names_in(file: Path) -> list[str]:
+    if file.suffix == ".html":
+        return re.findall(f"[\"']({_FILE_NAME})[\"']", read_text(file))
+    parts = _parts_that_run(ast.parse(read_bytes(file))) if file.suffix == ".py" else ()
+    texts = (str(one.value) for one in parts if isinstance(one, ast.Constant))
+    return [text for text in texts if re.fullmatch(_FILE_NAME, text)]
+
+
+def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:
+    for node in _parts_that_run(tree):
+        if isinstance(node, ast.Import):
+            yield from ((alias.name, node.lineno) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module, node.lineno
+
+
+def _parts_that_run(node: ast.AST) -> Iterator[ast.AST]:
+    """Walk some code, but for what a page never runs or can do without."""
+    yield node
     skipped: list[ast.stmt] = []
     if isinstance(node, ast.If) and re.search("TYPE_CHECKING|__main__", ast.unparse(node.test)):
         skipped = node.body
@@ -124,4 +136,4 @@ def _imports(node: ast.AST) -> Iterator[tuple[str, int]]:
         skipped = node.body if re.search("ImportError|ModuleNotFoundError", caught) else []
     for child in ast.iter_child_nodes(node):
         if child not in skipped:
-            yield from _imports(child)
+            yield from _parts_that_run(child)
