@@ -19,6 +19,15 @@ from browser.static_site import Quiet, hosted, pyodide_from_npm
 
 STARTS, CLICKS, PLANS = 3, 60, 25
 CHOICE, ODDS = "[data-connected] [data-prompt]", "#advice .badge"
+WATCH_THE_START = f"""
+  window.seen = [];
+  const watch = new MutationObserver(() => {{
+    while (document.querySelector({["#loading", CHOICE, ODDS]}[seen.length])) {{
+      if (seen.push(performance.now() / 1000) === 3) return watch.disconnect();
+    }}
+  }});
+  watch.observe(document, {{ subtree: true, childList: true, attributes: true }});
+"""
 # The clock is the page's own. It stops at the frame that first shows the next question.
 TIMED_CLICK = """async () => {
   const asked = () => document.querySelector("[data-prompt], #ending");
@@ -38,24 +47,16 @@ def opened(playwright, profile, address):
         profile, executable_path=path, args=["--disable-gpu"], reduced_motion="reduce", **PHONE
     ) as browser:
         browser.set_default_timeout(120_000)
+        browser.add_init_script(WATCH_THE_START)
         (page := browser.new_page()).goto(address, wait_until="commit")
         yield page
 
 
-def seconds_until(page, selector):
-    """Since the page was asked for. Its timers do not outlast a page, so the test's must do."""
-    while not (
-        now := page.evaluate("(it) => document.querySelector(it) && performance.now()", selector)
-    ):
-        page.wait_for_timeout(50)
-    return now / 1000
-
-
 def start(playwright, profile, address):
     with opened(playwright, profile, address) as page:
-        waits = [seconds_until(page, one) for one in ("#loading", CHOICE, ODDS)]
+        page.wait_for_function("seen.length === 3", polling=500)
         page.wait_for_timeout(3000)  # Compiled code is kept once the page is at rest.
-        return waits
+        return page.evaluate("seen")
 
 
 def clicks(page, count, after):

@@ -7,6 +7,7 @@
 function startShell({ bundles, cdn, runtime, modules, worker: workerSource, sitecustomize, hasOneGame }) {
   const PLACE = location.pathname.replace(/index\.html$/, "");
   const LAST_ADDRESS = `tiltyard:${PLACE}`;
+  const OWN_TIMERS = "const { setTimeout, requestAnimationFrame, ResizeObserver } = window.shell.linkOfThisPage();";
   const SHARE_OF_DOWNLOADS = 0.6;
   const scriptOf = (text) => URL.createObjectURL(new Blob([text], { type: "text/javascript" }));
 
@@ -60,7 +61,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   const sockets = new Map();
   // Python starts while Tiltyard's own code is still on its way.
   const loaded = Promise.all(Object.keys(runtime).map(async (name) => [name, await load(name)])).then(Object.fromEntries);
-  const code = load("code");
+  const code = loaded.then(() => load("code"));
   const version = neededAtOnce.map((name) => bundles[name] ?? cdn).join();
   const entries = Object.keys(bundles).filter((name) => name.endsWith(".npz"));
   const askThinker = startWorker("thinker", {
@@ -108,7 +109,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   function linked(name) {
     const beside = (path) => new URL(path, `file:///${name}`).pathname.slice(1);
     const source = () => modules[name].replace(/^(import .*)"(\..*)";$/gm, (_, head, path) => `${head}"${linked(beside(path))}";`);
-    if (!page.scripts.has(name)) page.scripts.set(name, scriptOf(`${source()}\n//# sourceURL=${name}`));
+    if (!page.scripts.has(name)) page.scripts.set(name, scriptOf(`${OWN_TIMERS} ${source()}\n//# sourceURL=${name}`));
     return page.scripts.get(name);
   }
 
@@ -118,24 +119,6 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     credits.insertAdjacentHTML("beforebegin", '<p id="not-kept"><b>This browser keeps nothing for this page, so a reload ends your fights.</b></p>');
   }
 
-  const observers = [];
-  let [firstTimer, firstFrame] = [0, 0];
-  window.ResizeObserver = class extends ResizeObserver {
-    observe(...values) {
-      observers.push(this);
-      super.observe(...values);
-    }
-  };
-
-  /** Stops all that the page's scripts have set going. Writing over it then removes its listeners. */
-  function leave() {
-    for (const socket of sockets.values()) socket.close();
-    for (const observer of observers.splice(0)) observer.disconnect();
-    for (const last = setTimeout(() => {}); firstTimer < last; firstTimer++) clearTimeout(firstTimer);
-    for (const last = requestAnimationFrame(() => {}); firstFrame < last; firstFrame++) cancelAnimationFrame(firstFrame);
-    for (const script of page.scripts.values()) URL.revokeObjectURL(script);
-  }
-
   async function go(wanted, { replaces = false, orElse } = {}) {
     const move = ++moves;
     const reply = await request(wanted);
@@ -143,7 +126,8 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     if (move !== moves) return;
     if (orElse && !reply.ok) return go(orElse, { replaces });
     if (reply.headers.get("content-type").endsWith("json")) return warn(JSON.parse(html).error);
-    leave();
+    for (const socket of sockets.values()) socket.close();
+    for (const script of page.scripts.values()) URL.revokeObjectURL(script);
     const isNew = !replaces && reply.address !== page.address;
     page = { address: reply.address, scripts: new Map() };
     const own = `<script type="module" src="${linked("published/page.js")}"></script></head>`;
@@ -169,11 +153,17 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     return socket;
   }
 
-  /** The scripts of a page that has been written over may still be running, and must reach nothing. */
+  /** Writing over a page removes its listeners. Whatever else its scripts have set going must come to nothing. */
   function linkOfThisPage() {
     const own = page;
     const never = new Promise(() => {});
+    const whileShown = (callback) => (...values) => page === own && callback(...values);
     return {
+      setTimeout: (callback, ...rest) => setTimeout(whileShown(callback), ...rest),
+      requestAnimationFrame: (callback) => requestAnimationFrame(whileShown(callback)),
+      ResizeObserver: function (callback) {
+        return new ResizeObserver(whileShown(callback));
+      },
       request: (...values) => request(...values).then((reply) => (page === own ? reply : never)),
       openSocket: (address) => (page === own ? openSocket(address) : { send() {}, close() {} }),
       go: (address) => (page === own ? go(address) : never),
