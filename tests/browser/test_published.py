@@ -12,6 +12,7 @@ from base64 import b64decode, b64encode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlencode
 
 import httpx
 import pytest
@@ -143,6 +144,9 @@ def api(frame, path):
 def assert_advice_is_the_commands(frame, encounter, run):
     frame.wait_for_selector("#advice .badge")
     [(seat, advice)] = json.loads(api(frame, "advice")).items()
+    prompt = frame.locator("#menu").get_attribute("data-prompt")
+    asked = urlencode({"prompt": prompt, "action": advice["actions"][0]["action"]})
+    assert json.loads(api(frame, f"preview?{asked}")).keys() == {"text", "marks"}
     Path("so-far.txt").write_text(api(frame, "script"), "utf-8")
     if advice["method"] == "exact":
         wanted = json.loads(run("odds", encounter, "--script", "so-far.txt", "--json"))["actions"]
