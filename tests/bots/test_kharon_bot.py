@@ -173,8 +173,9 @@ def test_it_finishes_a_foe_who_is_committed():
 
 def test_it_does_not_kill_a_friend_to_scratch_a_foe():
     friend = {"name": "Friend", "side": "a", "at": "c3", "hp": 4, "weapon": {}}
-    fight = kharon(rival={"hp": 90, "weapon": {}}, others=[friend], move_ap=3, run_ap=3, dodge_ap=3)
-    assert sum(p for plan, p in mix_of(fight).items() if plan.verb in ("light", "heavy")) < 0.05
+    ash, pinned = {"weapon": {"light_1h": SWORD["light_1h"]}}, ("move_ap", "run_ap", "dodge_ap")
+    fight = kharon(ash, {"hp": 90, "weapon": {}}, [friend], **dict.fromkeys(pinned, 3))
+    assert mix_of(fight).get("light", 0) < 0.05
 
 
 def test_it_walks_round_a_wall_to_reach_a_foe():

@@ -5,6 +5,7 @@ test the bot on gear and ground that it has never met.
 """
 
 import sys
+from copy import deepcopy
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -60,7 +61,7 @@ def _fighter(rng: Random, outnumbered: float) -> dict[str, Any]:
         hp = {"hp": max(round(rng.uniform(12, 26) * toughness), 3)} if rng.random() < 0.7 else {}
         return {"monster": _shipped(rng, "monsters"), **hp}
     fighter: dict[str, Any] = {
-        "weapon": _shipped(rng, "weapons") if rng.random() < 0.35 else _weapon(rng),
+        "weapon": _retuned(rng) if rng.random() < 0.4 else _weapon(rng),
         "hp": max(round(rng.choice([15, 15, rng.uniform(8, 30)]) * toughness), 3),
     }
     if rng.random() < 0.4:
@@ -79,32 +80,43 @@ def _fighter(rng: Random, outnumbered: float) -> dict[str, Any]:
     return fighter
 
 
+def _retuned(rng: Random) -> dict[str, Any]:
+    """A shipped weapon with a few numbers changed, as a designer might change them."""
+    weapon: dict[str, Any] = deepcopy(_LIBRARY.entries("weapons")[_shipped(rng, "weapons")])
+    for attack in (one for one in weapon.values() if isinstance(one, dict) and "zones" in one):
+        for key, most in (("reach", 1), ("damage", 1), ("sp", 3)):
+            if rng.random() < 0.4:
+                attack[key] = max(attack[key] + rng.randint(-most, most), 1)
+    return weapon
+
+
 def _weapon(rng: Random) -> dict[str, Any]:
     attacks = {
-        f"{verb}_{grip}": _attack(rng, ap)
+        f"{verb}_{grip}": _attack(rng, rng.choice(aps), rng.randint(*costs))
         for grip in ("1h", "2h")
-        for verb, ap in (
-            ("light", rng.choice([1] * 15 + [2])),
-            ("heavy", rng.choice([2] * 7 + [3])),
+        for verb, aps, costs in (
+            ("light", [1] * 15 + [2], (3, 11)),
+            ("heavy", [1], (9, 15)) if rng.random() < 0.35 else ("heavy", [2] * 7 + [3], (4, 11)),
         )
         if verb == "light" or rng.random() < 0.9
     }
-    return attacks | {"art": _attack(rng, 1) | {"fp": rng.randint(10, 20), "frames": 3}}
+    art = _attack(rng, 1, rng.randint(4, 11))
+    return attacks | {"art": art | {"fp": rng.randint(10, 20), "frames": rng.choice([2, 2, 3])}}
 
 
-def _attack(rng: Random, ap: int) -> dict[str, Any]:
-    """The more ground an attack covers, the less harm it tends to do."""
+def _attack(rng: Random, ap: int, sp: int) -> dict[str, Any]:
+    """The more ground an attack covers, the less harm it tends to do, unless it costs more."""
     zones, advance = rng.choice(_ZONES), rng.choice([0, 0, 0, 0, 1, 1, 1, 2, 3])
-    reach = rng.choice([1, 2, 2, 2, 2, 3, 3, 3, 4]) + (ap > 1) + (len(zones) == 1 and not advance)
-    damage = (7 - 0.7 * reach - 0.3 * len(zones) + rng.uniform(-1, 1.3)) * (ap + (ap > 1) / 3)
+    reach = rng.choice([1, 2, 2, 3, 3, 3, 4, 4]) + (ap > 1) + (len(zones) == 1 and not advance)
+    damage = (5.3 + sp / 3.5 - 0.7 * reach - 0.3 * len(zones) + rng.uniform(-1, 1.3)) * ap
     return {
         "zones": zones,
         "reach": reach,
         "advance": advance,
         "damage": max(round(damage), 2),
         "ap": ap,
-        "sp": rng.choice([2, 3, 4, 4, 5, 5, 6, 6, 7, 8]) + ap - 1,
-        "frames": rng.choice([1, 1, 1, 2, 3, 4] if ap == 1 else [2, 3, 3, 4]),
+        "sp": sp,
+        "frames": rng.choice([1, 1, 1, 2, 2, 2, 2, 3, 4] if ap == 1 else [2, 2, 3, 3, 4]),
     }
 
 
