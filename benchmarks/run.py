@@ -47,13 +47,22 @@ PARTS = {
     "liveliness": "kharon_duels:liveliness",
     "crowd": "kharon_duels:crowd",
     "kharon-odds": "kharon_duels:estimate",
+    "kharon-balance": "kharon_balance:figures",
     "truth": "truth:figures",
     "margins": "truth:made_to_estimate",
     "tables": "tables:all_figures",
     "published": "published:figures",
     "growth": "growth:figures",
 }
-TWO_AT_A_TIME = ("rival", "liveliness", "strength", "margins", "accuracy", "intervals")
+TWO_AT_A_TIME = (
+    "kharon-balance",
+    "rival",
+    "liveliness",
+    "strength",
+    "margins",
+    "accuracy",
+    "intervals",
+)
 """The longest first. Each keeps to one core, and none of its figures goes by the clock."""
 SUMMARISED = ("growth",)
 """These parts have too many figures to read, so the page gives a count and any misses."""

@@ -158,7 +158,9 @@ class Yard:
 def kharon(*fighters, rows=7):
     """Each fighter is a name, a side, a square and a facing. Two light blows fell any of them."""
     keys = ("name", "side", "at", "facing")
-    frail = {"weapon": "longsword", "vitality": 4, "resistance": 1}
+    cut = {"zones": ["front", "left", "right"], "reach": 2, "damage": 4, "sp": 4}
+    sword = {"light_1h": cut, "heavy_1h": {**cut, "reach": 3, "advance": 1, "damage": 8, "ap": 2}}
+    frail = {"weapon": sword, "vitality": 4, "resistance": 1}
     combatants = [{**dict(zip(keys, fighter, strict=True)), **frail} for fighter in fighters]
     return {"system": "kharon", "map": f"{'.' * rows}\n" * rows, "combatants": combatants}
 

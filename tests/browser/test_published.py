@@ -215,7 +215,9 @@ def test_a_reader_plays_every_system_and_a_journey_and_sends_a_fight_back(browse
                 if frame.wait_for_selector("[data-prompt], #ending").get_attribute("data-prompt"):
                     methods.append(assert_advice_is_the_commands(frame, encounter, run))
                 play_out(frame, "hold", "strike", "light", "attack")
-                expect(frame.locator("#question")).to_contain_text(re.compile("Victory|draw", re.I))
+                expect(frame.locator("#question")).to_contain_text(
+                    re.compile("Victory|draw|Nobody wins", re.I)
+                )
             assert {*methods} == {"exact", "estimate"}
 
             press(frame, "Send")

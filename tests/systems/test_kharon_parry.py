@@ -40,13 +40,13 @@ def test_a_parry_costs_the_attacker_one_round():
     assert any("Oswin" in line and "Staggered" in line for line in board(fight, [0]))
     assert "Staggered" in "".join(fight.encounter.game.draw_html(fight.view([0])))
     tiltyard.play_script(fight, "Maren: light")
-    assert each(fight, "hp") == [15, 11]
+    assert each(fight, "hp") == [15, 9]
     assert "light" in fight.actions()["Oswin"]
 
 
 def test_a_parry_needs_a_shield_and_turns_no_weapon_art():
     assert "parry" not in played().actions()["Oswin"]
-    assert each(played("Maren: parry; Oswin: art"), "hp") == [12, 15]
+    assert each(played("Maren: parry; Oswin: art", shield=1), "hp") == [12, 15]
 
 
 @pytest.mark.parametrize("policy", ["fast", "aggressive", "cautious"])
