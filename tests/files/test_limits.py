@@ -20,6 +20,7 @@ files.text:MAX_FILE_BYTES files.toml_text:MAX_MARKS
 files.toml_text:MAX_NESTING files.content:MAX_DIGITS
 engine.setup:MAX_COMBATANTS engine.setup:MAX_NAME_LENGTH files.content:MAX_ENTRY_LENGTH
 files.rosters.roster:MAX_ROSTERS journeys.file:MAX_STOPS fight.script:MAX_LINES
+publishing.playtest:MOST_CHARACTERS publishing.playtest:MOST_BYTES
 files.rosters.sheets:MAX_ROWS files.rosters.sheets:MAX_COLUMNS
 files.rosters.workbook:MAX_UNPACKED_BYTES files.rosters.workbook:MAX_ELEMENTS
 files.rosters.workbook:MAX_CELLS systems.bravo.duel:MAX_FIGHT_DICE
@@ -29,7 +30,7 @@ systems.kharon.map_picture:MAX_PIXELS systems.kharon.map_picture:MAX_WEBP_PIXELS
 systems.kharon.imported:MAX_POINTS systems.kharon.imported:MAX_WALL_LENGTH
 systems.kharon.imported:MAX_DOORS
 solver.budget:DEFAULT_MAX_STATES solver.budget:DEFAULT_IN_PYTHON
- analysis.balance.grid:MAX_CELLS
+analysis.outcomes:MOST_STEPS analysis.previews:MOST_STEPS analysis.balance.grid:MAX_CELLS
 analysis.balance.compare:MAX_MATCHUPS
 files.cache:MAX_BYTES files.cache:MAX_ENTRIES
 web.guard:GUEST_BODY_BYTES web.guard:HOST_BODY_BYTES web.server:HEADER_BYTES

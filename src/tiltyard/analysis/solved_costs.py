@@ -22,7 +22,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, choices_in
 from tiltyard.engine.stepping import advance, position_at
 from tiltyard.fight.state import past_forced_choices
-from tiltyard.files.cache import read, write
+from tiltyard.files.cache import read, trim, write
 from tiltyard.files.fingerprint import key_for
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
 from tiltyard.solver.compiled import digests_of
@@ -56,7 +56,7 @@ def with_solved_costs(
     names = [policy.name for policy in (*query.policies, *solution.policies)]
     position, began = query.position, time.process_time()
     key = key_for(query.game, "costs", names, position.state, position.inner, query.max_states)
-    kept = (key and read("solutions", key)) or {}
+    kept = (key and read("costs", key)) or {}
     if kept.keys() >= {"sums", "fights"}:
         return with_costs(odds, query, kept["sums"], int(kept["fights"]) or None)
     try:
@@ -64,7 +64,8 @@ def with_solved_costs(
     except NotReachedError:
         return odds
     if key and time.process_time() - began >= _SECONDS_WORTH_KEEPING:
-        write("solutions", key, sums=sums, fights=fights or 0)
+        write("costs", key, sums=sums, fights=fights or 0)
+        trim("costs")
     return with_costs(odds, query, sums, fights)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from tiltyard.files.disk import replacing
 from tiltyard.files.folders import cache_folder
 
-CacheSection = Literal["solutions", "balancing", "networks", "programs"]
+CacheSection = Literal["solutions", "costs", "balancing", "networks", "programs"]
 
 MAX_BYTES, MAX_ENTRIES = 500_000_000, 200_000
 """The limits of each section, beyond which its least recently used entries go."""
