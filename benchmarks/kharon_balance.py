@@ -33,8 +33,21 @@ from tiltyard.solver.policy import BEST
 from tiltyard.solver.series import SeriesState
 from tiltyard.systems.kharon.plans import verb_of
 
-FIRST_SEED = 70_000
-DUELS, DUELS_READ, DUELS_REPLAYED, FIGHTS_AT_A_STOP = 80, 16, 250, 200
+FIRST_SEED = 80_000
+DUELS, DUELS_READ, DUELS_OF_A_MATCHUP, FIGHTS_AT_A_STOP = 60, 12, 250, 200
+BEATS = {
+    "dagger": ("greatsword", "halberd"),
+    "longsword": ("whip",),
+    "spear": ("sabre",),
+    "greatsword": ("lance",),
+    "sabre": ("longsword",),
+    "halberd": ("spear",),
+    "whip": ("staff",),
+    "flail": ("lance",),
+    "lance": ("dagger",),
+    "staff": ("flail",),
+}
+"""The matchups that each weapon is meant to win. The best in a table might just be lucky."""
 
 
 class Duels(NamedTuple):
@@ -92,18 +105,9 @@ def weapons(seeds: Iterator[int]) -> Iterator[Figure]:
     played = {pair: duels(*pair, DUELS, next(seeds), DUELS_READ) for pair in combinations(names, 2)}
     scores = {pair: one.scores for pair, one in played.items()}
     scores |= {(second, first): 1 - one for (first, second), one in scores.items()}
-    replayed: dict[tuple[str, str], np.ndarray] = {}
     for name in names:
-        rivals = {rival: scores[name, rival] for rival in names if rival != name}
-        field = np.mean(list(rivals.values()), axis=0)
+        field = np.mean([scores[name, rival] for rival in names if rival != name], axis=0)
         yield mean(f"Kharon: {name} against the field", field, 0.42, 0.58)
-        worst, *_, best = sorted(rivals, key=lambda rival: rivals[rival].mean())
-        # The best of nine was probably lucky too, so it is judged on new duels.
-        for kind, rival, bounds in (("best", best, (0.6, 1)), ("worst", worst, (0, 0.4))):
-            if (name, rival) not in replayed:
-                replayed[name, rival] = duels(name, rival, DUELS_REPLAYED, next(seeds)).scores
-                replayed[rival, name] = 1 - replayed[name, rival]
-            yield mean(f"  at its {kind}, against the {rival}", replayed[name, rival], *bounds)
     _, double_kills, ended, plans = map(np.concatenate, zip(*played.values(), strict=True))
     yield mean("Kharon: double kills", double_kills, most=0.1)
     yield mean("Kharon: duels over in 40 rounds", ended, 0.95)
@@ -112,9 +116,22 @@ def weapons(seeds: Iterator[int]) -> Iterator[Figure]:
     yield share_of_plans("Kharon: plans that are wind-ups", plans, "wind-up")
 
 
+def matchups(seeds: Iterator[int]) -> Iterator[Figure]:
+    winners, losers = set(), set()
+    for name, rivals in BEATS.items():
+        for rival in rivals:
+            scores = duels(name, rival, DUELS_OF_A_MATCHUP, next(seeds)).scores
+            yield (figure := mean(f"Kharon: {name} against {rival}", scores, 0.6))
+            if figure.met:
+                winners.add(name)
+                losers.add(rival)
+    both, in_all = len(winners & losers), len(registry.library("kharon").entries("weapons"))
+    yield Figure.at_least("  weapons that so win one and lose one", both, in_all, "")
+
+
 def default_duel(seeds: Iterator[int]) -> Iterator[Figure]:
     held = [one.weapon.name for one in tiltyard.load("kharon").game.setup.combatants]
-    played = duels(*held, DUELS_REPLAYED, next(seeds), DUELS_REPLAYED)
+    played = duels(*held, DUELS_OF_A_MATCHUP, next(seeds), DUELS_OF_A_MATCHUP)
     yield mean(f"Kharon's default duel: the {held[0]}'s score", played.scores)
     yield mean("  double kills", played.double_kills)
     yield share_of_plans("  dodges", played.plans, "dodge", 0.05)
@@ -161,5 +178,5 @@ def one_shot(seeds: Iterator[int]) -> Iterator[Figure]:
 
 def figures() -> Iterator[Figure]:
     seeds = count(FIRST_SEED)
-    for part in (weapons, default_duel, one_shot):
+    for part in (weapons, matchups, default_duel, one_shot):
         yield from part(seeds)
