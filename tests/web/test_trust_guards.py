@@ -159,6 +159,7 @@ def test_a_flood_is_slowed_but_other_clients_and_the_host_are_not(monkeypatch):
     app = create_app(Site(), rate=guard.RateLimit(lambda: now[0]))
     one, other = (TestClient(app, "http://localhost", client=(name, 1)) for name in "ab")
     assert [one.get("/enter").status_code for _ in range(4)] == [200, 200, 200, 429]
+    assert one.get("/static/fight.js").is_success
     assert other.get("/enter").is_success
     as_host = {"Authorization": f"Bearer {app.state.tables.host_token}"}
     assert one.get("/enter", headers=as_host).is_success

@@ -112,7 +112,11 @@ class Guard:
             return 403, "this server does not answer to that name. Start it with --public-url."
         if not self._is_from_own_page(connection, host):
             return 403, "another site cannot use this table. Behind a proxy, give --public-url."
-        if not (is_host or self._rate.allows(_client(connection))):
+        # A page has dozens of these, and friends behind one router all fetch them at once.
+        is_static = connection.scope["type"] == "http" and connection.scope["path"].startswith(
+            "/static/"
+        )
+        if not (is_host or is_static or self._rate.allows(_client(connection))):
             limit = f"the limit is {REQUESTS_A_SECOND} a second"
             return 429, f"too many requests: {limit}. Wait a moment."
         return None
