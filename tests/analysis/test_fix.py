@@ -135,6 +135,12 @@ def test_an_action_is_made_worth_taking():
     assert [one.set for one in found.fixes] == [{"rules.crowd": 0}]
 
 
+def test_an_unknown_action_is_refused_before_the_fight_is_solved(monkeypatch):
+    monkeypatch.delattr("tiltyard.analysis.balance.fix.Search")
+    with pytest.raises(tiltyard.InputError, match=r"no action called 'juggle'\. Choose .*flourish"):
+        fix(duel(), "never-best", action="juggle")
+
+
 def test_a_field_changes_only_if_allowed_and_a_graver_finding_is_no_cure():
     uneven = duel({"skill": 19}, {"skill": 2})
     allowed = {"Ann.skill": None, "Ann.shield": None, "bo.skill": "1..3"}

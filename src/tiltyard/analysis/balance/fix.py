@@ -24,6 +24,7 @@ from tiltyard.analysis.balance.moves import (
 from tiltyard.analysis.balance.resumable import CachedJob, ResumableJobs
 from tiltyard.analysis.query import checked_effort
 from tiltyard.analysis.study.findings import FIXABLE
+from tiltyard.analysis.study.kinds import check_kind
 from tiltyard.analysis.study.measures import Finding
 from tiltyard.analysis.study.survey import Scope
 from tiltyard.analysis.study.wording import quoted
@@ -133,6 +134,8 @@ def fix(
         raise InputError("most and tries must each be at least 1.")
     if action and finding != "never-best":
         raise InputError("an action can be named only with the finding never-best.")
+    if action:
+        check_kind(encounter.game, action)
     policy = policy and policy_called(encounter.game, policy).name
     method = Method(policy, checked_effort(effort), seed, max_states)
     with open_executor(jobs, scheduler) as executor:

@@ -3,13 +3,18 @@
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
+from random import Random
 
+from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.prompts import Action
+from tiltyard.engine.names import fold, match
+from tiltyard.engine.prompts import Action, Choice, Roll, choices_in
+from tiltyard.engine.stepping import advance, begin
 from tiltyard.rules.replay import Move
 from tiltyard.solver.policy import Policy
 
 Narrow = Callable[[Sequence[Action]], Sequence[Action]]
+_WORK_OF_LOOKING = 5000
 
 
 def kinds_in(game: AnyGame) -> Callable[[Action], str]:
@@ -35,6 +40,29 @@ def kinds_in(game: AnyGame) -> Callable[[Action], str]:
         return of_text(str(action))
 
     return kind_of
+
+
+def check_kind(game: AnyGame, given: str) -> None:
+    """Refuse, without solving anything, a kind of action that random play never meets."""
+    # A rule of that name may be an action that is too rare to be met.
+    if hasattr(game, fold(given).partition(" ")[0]):
+        return
+    kind_of, rng, met = kinds_in(game), Random(0), dict[str, str]()
+    position, work = (opening := begin(game, ignore)), 0
+    while fold(given) not in met and work < _WORK_OF_LOOKING:
+        question, choices = position.question, choices_in(position.question)
+        offered = [kind_of(action) for choice in choices for action in choice.actions]
+        met |= {fold(kind): kind for kind in offered}
+        work += 1 + len(offered) // 10
+        picks = tuple(rng.choice(choice.actions) for choice in choices)
+        if isinstance(question, Roll):
+            position = advance(game, position, question.dice.sample(rng), ignore)
+        elif picks:
+            answer = picks[0] if isinstance(question, Choice) else picks
+            position = advance(game, position, answer, ignore)
+        else:
+            position = opening
+    match(given, sorted(met.values()), "action called")
 
 
 def all_but(game: AnyGame, kind: str) -> Narrow:
