@@ -220,8 +220,10 @@ def test_in_kharon_each_blow_has_its_own_dealer():
 def test_costs_are_sampled_where_only_merging_made_the_fight_fit(monkeypatch):
     fight, policies = bleak(1, 1, 1), {"harbingers": "random"}
     exact = tiltyard.odds(fight, policies=policies)
-    monkeypatch.setattr("tiltyard.analysis.solved_costs.SolverBudget", lambda _: TinyBudget)
-    sampled = tiltyard.odds(fight, policies=policies)
+    monkeypatch.setattr("tiltyard.analysis.solved_costs._SPARE_STATES", 0)
+    monkeypatch.setattr("tiltyard.analysis.solved_costs._STATES_A_NODE", 1)
+    # Another budget keeps the first costs from being found in the cache.
+    sampled = tiltyard.odds(fight, policies=policies, max_states=500_000)
     assert (sampled.method, sampled.costs.method) == ("exact", "estimate")
     assert sampled.costs.falls == pytest.approx(exact.costs.falls, abs=sampled.costs.error)
     assert sampled.costs.rolls == pytest.approx(exact.costs.rolls, rel=0.05)
@@ -234,10 +236,6 @@ def test_costs_that_took_a_while_are_kept(monkeypatch):
     assert tiltyard.odds(fight, policies={"red": "random"}).costs != first
     monkeypatch.delattr("tiltyard.analysis.solved_costs._in_the_open")
     assert tiltyard.odds(fight).costs == first
-
-
-class TinyBudget:
-    max_states = 50
 
 
 class Wounds(NamedTuple):

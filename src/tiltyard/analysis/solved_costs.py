@@ -33,10 +33,14 @@ from tiltyard.solver.secret_solution import SecretSolution
 from tiltyard.solver.solution import NotReachedError, Solution, scores_from
 from tiltyard.solver.visits import visits
 
-_ROWS_AT_ONCE = 20_000
+# A state's size and its number of actions both grow with the seats, so these three are divided by
+# the square of that.
+_ROWS_AT_ONCE, _SPARE_STATES, _ROUNDS_SAMPLED = 80_000, 6_000_000, 1_500_000
+_STATES_A_NODE = 4
+"""Beyond the spare ones, a walk may meet this many states for each that the solution has."""
 _SECONDS_WORTH_KEEPING = 0.1
 """It is low, since costs take far longer when their solution has come from the cache."""
-_FIGHTS_IF_TOO_MANY, _MOST_STEPS = 4000, 20_000
+_FEWEST_FIGHTS, _MOST_FIGHTS, _MOST_STEPS = 16, 4000, 20_000
 
 
 def with_solved_costs(
@@ -60,7 +64,7 @@ def with_solved_costs(
     if kept.keys() >= {"sums", "fights"}:
         return with_costs(odds, query, kept["sums"], int(kept["fights"]) or None)
     try:
-        sums, fights = _in_the_open(query, solution, checker(cancelled))
+        sums, fights = _in_the_open(query, solution, odds.rounds or 1, checker(cancelled))
     except NotReachedError:
         return odds
     if key and time.process_time() - began >= _SECONDS_WORTH_KEEPING:
@@ -70,7 +74,7 @@ def with_solved_costs(
 
 
 def _in_the_open(
-    query: Query, solution: Solution, check: Callable[[], None]
+    query: Query, solution: Solution, rounds: float, check: Callable[[], None]
 ) -> tuple[Floats, int | None]:
     """Give the sums `by_ending`, and the number of fights if they were sampled."""
     # A side that thinks is offered every action, since the solution may have changed their order.
@@ -79,14 +83,17 @@ def _in_the_open(
         for own, asked in zip(solution.policies, query.policies, strict=True)
     ]
     starts, chances, spent = _past_the_scene(solution, query.position)
+    bulk, nodes = len(query.game.names) ** 2, solution.tables.outcomes.shape[1]
+    fights = int(np.clip(_ROUNDS_SAMPLED / bulk / rounds, _FEWEST_FIGHTS, _MOST_FIGHTS))
 
     def job(stepper: Stepper) -> tuple[Floats, int | None]:
         play = _SolvedPlay(solution, stepper)
         usual = None if isinstance(stepper, CompiledStepper) else DEFAULT_IN_PYTHON
         most = SolverBudget(query.max_states or usual).max_states
+        most = min(most, _STATES_A_NODE * nodes + _SPARE_STATES // bulk)
         rows = stepper.enter(starts)
         listed = _listed(play, rows, chances, most, check)
-        ends, weights, entries = listed or _sampled(play, rows, chances, check)
+        ends, weights, entries = listed or _sampled(play, rows, chances, fights, check)
         costs = stepper.ledger.costs(stepper.left(ends), np.tile(spent + entries, (len(ends), 1)))
         endings = np.where(stepper.kinds[ends[:, ASKED]] == Kind.OVER, ends[:, ASKED], -1)
         return by_ending(query.game, endings, costs, weights), None if listed else len(ends)
@@ -137,7 +144,7 @@ class _SolvedPlay:
 
     def __init__(self, solution: Solution, stepper: Stepper) -> None:
         self._solution, self.stepper, self._game = solution, stepper, solution.game
-        stepper.scenes = solution.scenes
+        stepper.scenes, self._scene_counts = solution.scenes, dict[int, Floats]()
         self._thinks = np.array([one.picks != "evenly" for one in solution.policies])
         self._ways = {Kind.ROLL: self._rolls, Kind.CHOICE: self._choices, Kind.SCENE: self._scenes}
 
@@ -199,16 +206,23 @@ class _SolvedPlay:
 
     def _scenes(self, rows: Ints) -> _Moves:
         solution, stepper, asked = self._solution, self.stepper, rows[:, ASKED]
-        nodes, counts = self._nodes(rows, True), np.zeros((len(rows), COUNTS))
-        for number in np.unique(asked).tolist():
-            reduced, its = stepper.questions[number].scene, asked == number
+        nodes, counts = self._nodes(rows, True), self._scene_counts
+        # Many states share a node, and a long fight comes back to it again and again.
+        is_new = np.array([node not in counts for node in nodes.tolist()])
+        for number in np.unique(asked[is_new]).tolist():
+            reduced, new = (
+                stepper.questions[number].scene,
+                np.unique(nodes[is_new & (asked == number)]),
+            )
             assert reduced
-            distinct, places = np.unique(nodes[its], return_inverse=True)
-            picks, scores = solution.picks_and_scores(reduced.pattern, distinct)
-            counts[its] = solution.scenes.counts(reduced, picks, scores).T[places]
+            picks, scores = solution.picks_and_scores(reduced.pattern, new)
+            found = solution.scenes.counts(reduced, picks, scores)
+            counts.update(zip(new.tolist(), found.T, strict=True))
         roots, results = members(stepper.counts[asked])
         chances = solution.tables.chances[solution.tables.first_edge[nodes[roots]] + results]
-        return _Moves(roots, results[:, None], chances, counts)
+        return _Moves(
+            roots, results[:, None], chances, np.array([counts[n] for n in nodes.tolist()])
+        )
 
     def _plans(self, rows: Ints) -> _Moves:
         parts, counts = [], np.zeros((len(rows), COUNTS))
@@ -271,7 +285,9 @@ def _listed(
         check()
         if len(numbers) > most:
             return None
-        rows, *rest = np.split(np.concatenate(batches), [_ROWS_AT_ONCE])
+        rows, *rest = np.split(
+            np.concatenate(batches), [_ROWS_AT_ONCE // len(stepper.game.names) ** 2 + 1]
+        )
         batches[:] = filter(len, rest)
         own = np.zeros((len(rows), stepper.ledger.width))
         for alike, (roots, answers, shares, counts) in play.moves(rows):
@@ -307,8 +323,10 @@ def _may_end(sources: Ints, targets: Ints, is_over: Mask) -> Mask:
     return np.isin(np.arange(size), breadth_first_order(backwards, size, True, False))
 
 
-def _sampled(play: _SolvedPlay, starts: Ints, chances: Floats, check: Callable[[], None]) -> _Flow:
-    stepper, rng, size = play.stepper, np.random.default_rng(0), _FIGHTS_IF_TOO_MANY
+def _sampled(
+    play: _SolvedPlay, starts: Ints, chances: Floats, size: int, check: Callable[[], None]
+) -> _Flow:
+    stepper, rng = play.stepper, np.random.default_rng(0)
     rows = rng.choice(starts, size, p=chances / chances.sum())
     entries = np.zeros(stepper.ledger.width)
     for _ in range(_MOST_STEPS):

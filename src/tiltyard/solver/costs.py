@@ -109,7 +109,7 @@ class Costs:
         if not self.anybody_falls:
             return f"{result}."
         falls, who = self.falls[side], "somebody" if members[1:] else members[0]
-        if not falls:
+        if not falls and self.method == "exact":
             return f"{result}, and {'nobody' if members[1:] else f'{who} never'} falls."
         joint = "but" if score >= 0.58 and falls >= 0.15 else "and"
         return f"{result}, {joint} {who} falls {times_in(falls)}."
