@@ -112,7 +112,12 @@ def against_release(release: str | None) -> Iterator[Figure]:
         for seed, bot, encounter in duels(DUELS_WITH_THE_RELEASE):
             fight, side, player = Fight(encounter, seed), seed % 2, taught_bot(bot, ours)
             if not side:
-                send(encounter=encounter.as_written())
+                # The release has other weapons under the same names.
+                combatants = encounter.to_dict()["combatants"]
+                written = encounter.as_written()
+                for its, whole in zip(written["combatants"], combatants, strict=True):
+                    its["weapon"] = whole["weapon"]
+                send(encounter=written)
             send(seed=seed)
             while not fight.over and fight.now.rounds <= ROUND_LIMIT:
                 plans = []
