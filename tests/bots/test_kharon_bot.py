@@ -86,7 +86,7 @@ def test_machine_code_and_python_show_it_the_same(example):
     assert np.array_equal(quick.inputs(rows).own, plain.inputs(plain.enter(positions)).own)
     for position, menus in zip(positions, compiled_menus(quick, rows), strict=True):
         listed = [menu_of(game, position, one, BEST) for one in position.question.choices]
-        assert [list(one.places) for one in menus] == [one.places for one in listed]
+        assert [one._replace(places=list(one.places)) for one in menus] == listed
 
 
 def test_the_shipped_network_foresees_the_result_of_its_fights():

@@ -34,13 +34,14 @@ def menu_of(game: AnyGame, position: Position, choice: Choice, policy: Policy) -
     actions = policy.considers(position.local_state, choice)
     if policy.picks == "evenly" or len(actions) == 1:
         return settled(game, choice, dict.fromkeys(actions, 1 / len(actions)))
+    legal = len(actions) if len(actions) == len(choice.actions) else 0
     if not position.scene:
         # A system's hooks may count on an action that its rules always offer.
         allowed, whole = set(actions), actions
         actions = [
             one for one in game.candidates(position.state, choice) if one in allowed
         ] or whole
-    return Menu(game.side_of[choice.seat], list(map(choice.actions.index, actions)))
+    return Menu(game.side_of[choice.seat], list(map(choice.actions.index, actions)), (), legal)
 
 
 def compiled_menus(stepper: CompiledStepper, rows: Ints) -> list[list[Menu]]:
