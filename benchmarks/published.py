@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 from processes import TILTYARD
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from browser.browsing import PHONE
+from browser.browsing import PHONE, hurry_the_bots
 from browser.static_site import Quiet, hosted, pyodide_from_npm
 
 STARTS, CLICKS, PLANS = 3, 60, 25
@@ -31,11 +31,16 @@ WATCH_THE_START = f"""
 # The clock is the page's own. It stops at the frame that first shows the next question.
 TIMED_CLICK = """async () => {
   const asked = () => document.querySelector("[data-prompt], #ending");
+  const frame = () => new Promise(requestAnimationFrame);
+  while (!document.querySelector("[data-connected]")) await frame();
   const before = asked().dataset.prompt;
   const buttons = document.querySelectorAll("#suggested button, #actions button");
   const began = performance.now();
   ([...buttons].find((one) => /hold|light/.test(one.dataset.action)) ?? buttons[0]).click();
-  while (!asked() || asked().dataset.prompt === before) await new Promise(requestAnimationFrame);
+  while (!asked() || asked().dataset.prompt === before) {
+    if (performance.now() - began > 60_000) throw new Error("The click was never answered.");
+    await frame();
+  }
   return performance.now() - began;
 }"""
 
@@ -114,6 +119,8 @@ def figures():
             yield Figure.of("  median", statistics.median(times), "ms")
             with opened(playwright, folder / "kharon", f"{host}/ashen-duel/index.html") as page:
                 page.wait_for_selector(ODDS)
+                # A round in which the reader has no choice is otherwise held, for them to watch.
+                hurry_the_bots(page)
                 times = clicks(page, PLANS, CHOICE)
             yield Figure.at_most(
                 f"A Kharon bot's plan, slowest of {PLANS}", max(times) / 1000, 1, "s"

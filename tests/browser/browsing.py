@@ -245,3 +245,11 @@ def assert_accessible(page):
 
 def assert_fits(page):
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def hurry_the_bots(frame):
+    press(frame, "Options")
+    set_number(pace := frame.get_by_label("Seconds before"), "0")
+    pace.blur()
+    expect(pace).to_have_attribute("value", "0.0")
+    press(frame, "Close")

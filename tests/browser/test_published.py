@@ -27,9 +27,9 @@ from browser.browsing import (
     answer,
     assert_accessible,
     assert_fits,
+    hurry_the_bots,
     play_out,
     press,
-    set_number,
 )
 from browser.static_site import hosted, pyodide_from_npm
 from tiltyard.cli import main
@@ -123,14 +123,6 @@ def framed(page, address, sandbox):
 def home(frame):
     frame.get_by_role("link", name="Home").click()
     frame.wait_for_selector("#playtest")
-
-
-def hurry_the_bots(frame):
-    press(frame, "Options")
-    set_number(pace := frame.get_by_label("Seconds before"), "0")
-    pace.blur()
-    expect(pace).to_have_attribute("value", "0.0")
-    press(frame, "Close")
 
 
 def api(frame, path):

@@ -3,6 +3,7 @@
 Whatever a page loads is a stylesheet, a picture or a classic script, since only those reach a
 sandboxed frame from a host that sends no special headers. So large files go in as scripts too:
 gzipped, in base 64, and cut into pieces that `static/published/shell.js` puts together.
+Pyodide's WebAssembly also goes in whole, for the browsers that can fetch it.
 """
 
 import gzip
@@ -40,6 +41,7 @@ _LEFT_OUT = {"adapters", "cli", "conformance", "reports", "editors", "workbench"
 _STATIC = PACKAGE / "web" / "static"
 _IS_A_MODULE = re.compile("^(im|ex)port ", re.MULTILINE)
 _PIECE = 750_000
+_WASM = "pyodide.asm.wasm"
 _ZIP_SIGNATURE = b"Published with Tiltyard"
 
 
@@ -94,7 +96,10 @@ def publish(
             bundles[f"{section}/{key}.npz"] = _bundle(files, entry.getvalue())
     for done, name in enumerate(reported, len(steps)):
         files[f"reports/{name}.html"] = _report(edition.encounter(name), progress, done, total)
-    files |= _static_files(files["index.html"], bundles, edition)
+    wasm_address = libraries.CDN + _WASM
+    if own_runtime:
+        wasm_address = _add(files, own_runtime[_WASM], ".wasm")
+    files |= _static_files(files["index.html"], bundles, wasm_address, edition)
     playtest.remember(edition)
     return Published(files, list(dict.fromkeys(sources.files.values())))
 
@@ -216,13 +221,20 @@ def _bundle(files: Files, data: bytes) -> list[tuple[str, int]]:
     packed, pieces = gzip.compress(data, 6, mtime=0), []
     for start in range(0, len(packed), _PIECE):
         piece = packed[start : start + _PIECE]
-        name = f"data/{sha256(piece).hexdigest()[:16]}.js"
-        files[name] = b'document.currentScript.piece = "%s";\n' % b64encode(piece)
-        pieces.append((name, len(piece)))
+        script = b'document.currentScript.piece = "%s";\n' % b64encode(piece)
+        pieces.append((_add(files, script, ".js"), len(piece)))
     return pieces
 
 
-def _static_files(first_page: bytes, bundles: Mapping[str, object], edition: Edition) -> Files:
+def _add(files: Files, data: bytes, suffix: str) -> str:
+    """Add a file under a name that changes with its contents, so that no cache holds it stale."""
+    files[name := f"data/{sha256(data).hexdigest()[:16]}{suffix}"] = data
+    return name
+
+
+def _static_files(
+    first_page: bytes, bundles: Mapping[str, object], wasm_address: str, edition: Edition
+) -> Files:
     found = {file.relative_to(_STATIC): file for file in package_files(_STATIC)}
     texts = {
         n.as_posix(): f.read_text("utf-8")
@@ -237,19 +249,19 @@ def _static_files(first_page: bytes, bundles: Mapping[str, object], edition: Edi
     contents = {
         "bundles": bundles,
         "cdn": None if "pyodide.mjs" in bundles else libraries.CDN,
+        "wasmAddress": wasm_address,
         "runtime": libraries.RUNTIME_SIZES,
         "modules": {name: text for name, text in texts.items() if _IS_A_MODULE.search(text)},
         "worker": worker,
         "sitecustomize": (PACKAGE / "web" / "published" / "sitecustomize.py").read_text("utf-8"),
         "hasOneGame": len(edition.encounters) + len(edition.journeys) == 1,
     }
-    script = f"{shell}\nstartShell({json.dumps(contents)});\n".encode()
-    name = f"data/{sha256(script).hexdigest()[:16]}.js"
     files = {
         f"static/{n}": t.encode() for n, t in texts.items() if n == "theme.js" or n[-3:] != ".js"
     }
+    name = _add(files, f"{shell}\nstartShell({json.dumps(contents)});\n".encode(), ".js")
     start = b'<meta charset="utf-8">'
     page = first_page.replace(
         start, start + b'\n  <script defer src="%s"></script>' % name.encode(), 1
     )
-    return files | {name: script, "index.html": page}
+    return files | {"index.html": page}

@@ -6,6 +6,7 @@ from typing import Annotated
 from fastapi import FastAPI, Header, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup
+from starlette.types import Receive, Scope, Send
 
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.options import TableOptions
@@ -18,10 +19,10 @@ from tiltyard.table.errors import MissingError
 from tiltyard.table.journeys import save_playthrough, saved_journeys
 from tiltyard.table.registry import TableRegistry
 from tiltyard.table.table import Table
-from tiltyard.web import api, journeys, push
+from tiltyard.web import push
 from tiltyard.web.access import Tables, Visit
 from tiltyard.web.errors import REFUSALS, explain
-from tiltyard.web.pages import fight, review
+from tiltyard.web.pages import fight
 from tiltyard.web.pages.boards import board
 from tiltyard.web.pages.fight import table_page
 from tiltyard.web.pages.rendering import fragment, page, templates
@@ -44,11 +45,26 @@ def create_app(edition: Edition, thinker: Executor) -> FastAPI:
     app.state.site, app.state.tables = Site(), TableRegistry(None, thinker, Inline())
     app.add_middleware(FollowSystemFiles)
     templates.globals["edition"] = edition
-    for one in (router, fight.router, push.router, api.router, review.router):
+    for one in (router, fight.router, push.router):
         app.include_router(one)
-    for one in (journeys.router, journeys.pages, api.hosting):
-        app.include_router(one)
+
+    async def try_other_routes(scope: Scope, receive: Receive, send: Send) -> None:
+        add_other_routes(app)
+        await app.router(scope, receive, send)
+
+    app.router.default = try_other_routes
     return app
+
+
+def add_other_routes(app: FastAPI) -> None:
+    """Routes are slow to make, so these wait until they are asked for or a fight is on show."""
+    from tiltyard.web import api, journeys
+    from tiltyard.web.pages import review
+
+    if app.router.default != app.router.not_found:
+        app.router.default = app.router.not_found
+        for one in (api.router, review.router, journeys.router, journeys.pages, api.hosting):
+            app.include_router(one)
 
 
 def within_folder(html: str) -> str:

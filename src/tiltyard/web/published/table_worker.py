@@ -22,7 +22,7 @@ from tiltyard.table.registry import TableRegistry
 from tiltyard.table.store import FILE_NAME
 from tiltyard.web.errors import error_reply
 from tiltyard.web.pages.rendering import templates
-from tiltyard.web.published.app import create_app
+from tiltyard.web.published.app import add_other_routes, create_app
 from tiltyard.web.published.calling import Reply, Socket, request
 
 _log = logging.getLogger(__name__)
@@ -84,6 +84,7 @@ class TableWorker:
         async def deliver(message: str | int) -> None:
             if await self._keep():
                 self._browser.deliver(number, message)
+                add_other_routes(self._app)
 
         self._sockets[number] = Socket(self._app, address, deliver)
 

@@ -4,7 +4,7 @@
 // gets fresh copies of the modules that it needs. publishing/folder.py joins this to loading.js
 // and messages.js, and adds the call that starts it.
 
-function startShell({ bundles, cdn, runtime, modules, worker: workerSource, sitecustomize, hasOneGame }) {
+function startShell({ bundles, cdn, wasmAddress, runtime, modules, worker: workerSource, sitecustomize, hasOneGame }) {
   const PLACE = location.pathname.replace(/index\.html$/, "");
   const LAST_ADDRESS = `tiltyard:${PLACE}`;
   const OWN_TIMERS = "const { setTimeout, requestAnimationFrame, ResizeObserver } = window.shell.linkOfThisPage();";
@@ -23,7 +23,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
 
   // The progress bar, and bad news.
 
-  const sizeOf = (name) => bundles[name]?.reduce((sum, [, size]) => sum + size, 0) ?? runtime[name];
+  const sizeOf = (name) => runtime[name] ?? bundles[name].reduce((sum, [, size]) => sum + size, 0);
   const neededAtOnce = ["code", ...Object.keys(runtime)];
   const toDownload = neededAtOnce.reduce((sum, name) => sum + sizeOf(name), 0);
   let isKept = true;
@@ -34,7 +34,7 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
     if (bar && words) document.getElementById("loading-words").textContent = words;
   }
 
-  const load = loader(bundles, cdn, (size) => advance((SHARE_OF_DOWNLOADS * size) / toDownload));
+  const load = loader(bundles, cdn, wasmAddress, (size) => advance((SHARE_OF_DOWNLOADS * size) / toDownload));
 
   function warn(text) {
     const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert", textContent: text });
@@ -64,14 +64,15 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
   const code = loaded.then(() => load("code"));
   const version = neededAtOnce.map((name) => bundles[name] ?? cdn).join();
   const entries = Object.keys(bundles).filter((name) => name.endsWith(".npz"));
+  const files = { runtime: () => loaded, code: () => code };
   const askThinker = startWorker("thinker", {
-    code: () => code,
+    ...files,
     compiled: () => askTable("compiled"),
     load,
   });
   const askTable = startWorker("table", {
+    ...files,
     advance,
-    code: () => code,
     think: async (job) => (await startThinker(), askThinker("think", job)),
     deliver(number, message) {
       const socket = sockets.get(number);
@@ -83,12 +84,13 @@ function startShell({ bundles, cdn, runtime, modules, worker: workerSource, site
       warnIfNotKept();
     },
   });
-  const given = loaded.then((files) => ({ runtime: files, sitecustomize, place: PLACE, version, entries }));
-  const ready = given.then((all) => (advance(0, "Starting Python…"), askTable("start", all)));
+  const given = { sitecustomize, place: PLACE, version, entries };
+  const ready = askTable("start", given);
+  loaded.then(() => advance(0, "Starting Python…"), () => {});
   ready.catch(fail);
   // It starts once the first page has been drawn, so as not to hold that up.
   let thinker;
-  const startThinker = () => (thinker ??= given.then((all) => askThinker("start", all)).catch(fail));
+  const startThinker = () => (thinker ??= askThinker("start", given).catch(fail));
 
   async function request(address, { method = "GET", headers, body = "" } = {}) {
     await ready;

@@ -50,15 +50,19 @@ const compiledFiles = (FS) => compiledNames(FS).map((path) => [path, FS.readFile
 
 const addressOf = (blob) => (origin === "null" ? new FileReaderSync().readAsDataURL(blob) : URL.createObjectURL(blob));
 
-async function startPython(runtime, firstFiles) {
+async function startPython({ "pyodide.asm.wasm": wasm, ...runtime }, firstFiles) {
   const moduleOf = (file) => import(addressOf(new Blob([runtime[file]], { type: "text/javascript" })));
   const [{ loadPyodide }, { default: createPyodideModule }] = await Promise.all(["pyodide.mjs", "pyodide.asm.mjs"].map(moduleOf));
   // Pyodide fetches its other files itself, and they are here already.
-  self.fetch = async (address) => new Response(runtime[String(address).split("/").pop()], { headers: { "Content-Type": "application/wasm" } });
+  self.fetch = async (address) => new Response(runtime[String(address).split("/").pop()]);
+  WebAssembly.instantiateStreaming = async (_, imports) => {
+    const module = ArrayBuffer.isView(wasm) ? await WebAssembly.compile(wasm) : wasm;
+    return { module, instance: await WebAssembly.instantiate(module, imports) };
+  };
   return loadPyodide({
     createPyodideModule,
     indexURL: "file:///",
-    env: { PYTHONPYCACHEPREFIX: COMPILED, TILTYARD_DATA: "/data", TILTYARD_CACHE: "/cache" },
+    env: { PYTHONPYCACHEPREFIX: COMPILED, TILTYARD_DATA: "/data", TILTYARD_CACHE: "/cache", PYDANTIC_DISABLE_PLUGINS: "1" },
     async fsInit(FS) {
       FS.mkdirTree(COMPILED);
       writeAll(FS, firstFiles);
@@ -68,11 +72,11 @@ async function startPython(runtime, firstFiles) {
 }
 
 /** Starts Python with the code that it compiled last time, or else with what the other worker has compiled. */
-async function startWithCode({ runtime, sitecustomize, version }, withShelf) {
+async function startWithCode({ sitecustomize, version }, withShelf) {
   const kept = await withShelf?.("readonly", (get) => get(`code of ${name}`)).catch(() => null);
   const earlier = kept?.version === version ? kept.files : [];
   const compiled = earlier.length || name === "table" ? earlier : await ask("compiled");
-  const pyodide = await startPython(runtime, [[`${CODE}/sitecustomize.py`, sitecustomize], ...compiled]);
+  const pyodide = await startPython(await ask("runtime"), [[`${CODE}/sitecustomize.py`, sitecustomize], ...compiled]);
   own.compiled = () => compiledFiles(pyodide.FS);
   writeAll(pyodide.FS, unarchived(await ask("code")));
   let count = earlier.length;
@@ -81,7 +85,8 @@ async function startWithCode({ runtime, sitecustomize, version }, withShelf) {
     const code = { version, files: compiledFiles(pyodide.FS) };
     withShelf?.("readwrite", (_, put) => put(`code of ${name}`, code)).catch(() => {});
   };
-  pyodide.pyimport("importlib").invalidate_caches();
+  // Python looked in this folder before the code was there.
+  pyodide.runPython(`import sys; del sys.path_importer_cache["${CODE}"]`);
   return pyodide;
 }
 
@@ -94,6 +99,7 @@ async function start(given) {
     return;
   }
   ask("advance", 0.15, "Reading the rules…");
+  pyodide.pyimport("tiltyard.web.published.lean_fastapi");
   const { TableWorker } = pyodide.pyimport("tiltyard.web.published.table_worker");
   ask("advance", 0.2, "Laying the table…");
   const browser = {
