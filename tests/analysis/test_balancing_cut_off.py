@@ -3,9 +3,11 @@
 from typing import NamedTuple
 
 import pytest
+from rich.console import Console
 
 import tiltyard
 from tiltyard import InputError, engine
+from tiltyard.cli.odds_report import findings_report
 from tiltyard.engine import NEW_ROUND, Choice, Dice, Over, Roll
 
 SAMPLED = {"max_states": 0, "jobs": 1, "fights": 100, "resume": False}
@@ -79,3 +81,16 @@ def test_a_comparison_does_not_count_them_as_losses():
 def test_a_report_does_not_show_them_as_losses():
     html = tiltyard.report(MARCH.changed({"rules.slow_on": 10}), max_states=0, jobs=1).html
     assert html.count('<span class="figure">unknown</span>') == 2
+
+
+def test_their_minutes_are_not_given_as_those_of_the_few_fights_that_ended(capsys):
+    result = tiltyard.report(MARCH.changed({"rules.slow_on": 9}), max_states=0, jobs=1)
+    Console(width=200).print(findings_report(result))
+    shown = capsys.readouterr().out
+    assert "A fight that was not cut off lasted" in shown
+    assert "at the table" not in shown
+
+
+def test_a_fix_takes_the_name_of_an_action_in_a_fight_without_choices():
+    found = tiltyard.fix(MARCH.changed({"rules.slow_on": 5}), "never-best", action="march", jobs=1)
+    assert found.sentences[0].startswith("This fight has no never-best finding for “march”")

@@ -2,16 +2,17 @@ from collections import Counter
 from math import exp, log
 
 import pytest
-from archery import RAISES, butts
+from archery import RAISES, Archery, butts
 
 import tiltyard
 from tiltyard import InputError
 from tiltyard.analysis.balance.changes import SCALES, Change
+from tiltyard.engine import Over
 
 CHANGE = {"Ann.eye": 16, "rules.wind": 4}
 SAMPLED = {"max_states": 0, "policy": "sensible"}
 
-MEASURES = SCALES.keys() - {"falls"}  # Archers do not fall.
+MEASURES = SCALES.keys() - {"falls", "no_winner"}  # Archers do not fall, and one always wins.
 
 
 def compare(after, matchups=None, **options):
@@ -32,6 +33,17 @@ def test_an_exact_comparison_agrees_with_the_odds():
     assert comparison.sentences()["variety"] == (
         "Play gets less varied: from 2.00 to 1.65 kinds of action (−0.35, exact)."
     )
+
+
+class BobCanOnlyDraw(Archery):
+    def prompt(self, state):
+        asked = super().prompt(state)
+        return Over(None, "A draw.") if asked == Over("black", "The goal is reached.") else asked
+
+
+def test_sampled_draws_are_told():
+    draws = compare(None, after_system=BobCanOnlyDraw, fights=50, **SAMPLED).overall["no_winner"]
+    assert draws.before == 0 < draws.low < tiltyard.odds(butts()).win["black"] < draws.high
 
 
 def test_a_rule_that_nothing_reads_changes_nothing():

@@ -326,3 +326,9 @@ def test_chances_are_put_as_people_say_them():
         "nearly every time",
         "every time",
     ]
+
+
+def test_simulated_falls_have_the_margin_of_the_wins_that_they_follow_from():
+    odds = tiltyard.simulate(example("risk"), 100, jobs=1)
+    assert odds.costs.falls["attacker"] == pytest.approx(odds.win["defender"])
+    assert odds.costs.error == odds.error > 0.05

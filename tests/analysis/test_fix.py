@@ -130,6 +130,12 @@ def test_an_endless_fight_is_made_to_end():
     assert (only.set, only.odds.no_winner) == ({"rules.charms_work": False}, pytest.approx(0))
 
 
+def test_a_comparison_says_when_a_fight_is_fair_only_because_nobody_can_win():
+    charmed = duel({"charm": True}, {"charm": True})
+    found = tiltyard.compare(charmed, None, {"rules.charms_work": False}, jobs=1)
+    assert found.sentences()["no_winner"].startswith("More fights have no winner: from 0.0% to 100")
+
+
 def test_an_action_is_made_worth_taking():
     found = fix(duel(), "never-best", action="Flourish", tries=20)
     assert [one.set for one in found.fixes] == [{"rules.crowd": 0}]

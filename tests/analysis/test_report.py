@@ -391,8 +391,15 @@ def test_a_verdict_calls_nothing_exact_that_was_sampled_and_knows_an_endless_fig
     assert "exact" not in sampled
     assert "best play" not in sampled
     endless = report(archery({"aim": 0}, {"aim": 0}))
-    assert endless.verdict[2] == "No fight ends."
+    assert endless.verdict[1:3] == ["A fight without an end has no final cost.", "No fight ends."]
     assert "<h2>Time at the table" not in endless.html
+
+
+def test_an_action_that_is_taken_unasked_is_not_shown_as_a_choice(capsys):
+    Console().print(findings_report(report(archery(actions=["shoot"]))))
+    shown = capsys.readouterr().out
+    assert "66.67%" in shown
+    assert "chooses" not in shown
 
 
 def test_the_page_shows_what_each_combatant_pays():

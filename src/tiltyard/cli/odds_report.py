@@ -28,7 +28,7 @@ _MOST_ACTIONS, _MOST_COMBATANTS = 12, 16
 
 def odds_report(encounter: Encounter, odds: Odds) -> RenderableType:
     parts: list[RenderableType] = [heading(encounter), "", _outcomes(encounter.game, odds), ""]
-    if odds.actions:
+    if odds.actions[1:]:
         parts += [*_actions(encounter.game, odds), ""]
     if odds.costs and not odds.unknown:
         parts += _costs(encounter.game, odds, odds.costs)
@@ -141,7 +141,7 @@ def _small_print(odds: Odds) -> Iterator[Text]:
         length = mean_figure(odds.rounds, 2) + spread
         fight = "was not cut off lasted" if odds.cut_off else "ends lasts"
         yield Text(f"A fight that {fight} {length} rounds on average.")
-        if odds.costs:
+        if odds.costs and not odds.unknown:
             yield Text(odds.costs.time_at_the_table())
             yield Text(f"That is at {odds.costs.pace}, which --pace sets.", "dim")
     elif not odds.cut_off:

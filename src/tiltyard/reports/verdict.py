@@ -27,7 +27,7 @@ def verdict(
     rules = ", with ".join([game.title, *filter(None, [listing(house_rules(game), "and")])])
     lines = [
         f"{encounter.title} ({rules}): {_who_wins(game, survey)}",
-        what_it_costs(game, odds) or "What the fight costs could not be measured.",
+        what_it_costs(game, odds) or _why_no_costs(odds),
         _how_long(odds),
         what_skill_does(game, survey) or "How much skill matters was not measured.",
         _faults(findings, unsettled),
@@ -48,7 +48,8 @@ def _who_wins(game: AnyGame, survey: Survey) -> str:
     first, *others = game.sides
     shares = [f"{who(game, first)} wins {written(first)} of fights"]
     shares += [f"{who(game, side)} {written(side)}" for side in others]
-    shares += [f"nobody {odds.figure(odds.no_winner, 0)}"] * (odds.no_winner >= 0.01)
+    digits = 1 if odds.method == "exact" else 0
+    shares += [f"nobody {odds.figure(odds.no_winner, digits)}"] * (odds.no_winner >= 0.01)
     if odds.method == "exact":
         return f"with best play, {listing(shares, 'and')}. That is exact."
     source = odds.fights and f" from {counted(odds.fights, 'fight')} by {player(survey.policy)}"
@@ -73,6 +74,12 @@ def what_it_costs(game: AnyGame, odds: Odds) -> str:
     return f"{told} On average {frailest} ends with {ends_with}{' left' * runs_down}."
 
 
+def _why_no_costs(odds: Odds) -> str:
+    if odds.rounds is None and not odds.cut_off:
+        return "A fight without an end has no final cost."
+    return "What the fight costs could not be measured."
+
+
 def _about(costs: Costs) -> str:
     return "about " * (costs.method != "exact")
 
@@ -81,7 +88,7 @@ def _how_long(odds: Odds) -> str:
     if odds.rounds is None:
         return "No fight ends." if odds.method == "exact" else "No sampled fight ended."
     length = f"A fight{' that ends' * bool(odds.no_winner + odds.cut_off)} {mean_length(odds)}."
-    if not odds.costs:
+    if not odds.costs or odds.unknown:
         return length
     return f"{length} {odds.costs.time_at_the_table().removesuffix('.')} (at {odds.costs.pace})."
 

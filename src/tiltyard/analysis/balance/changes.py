@@ -34,6 +34,13 @@ SCALES = {
         "The first side wins less often",
         "%",
     ),
+    "no_winner": Scale(
+        "The chance of no winner",
+        "how often a fight is drawn or can never end",
+        "More fights have no winner",
+        "Fewer fights have no winner",
+        "%",
+    ),
     "falls": Scale(
         "The first side's cost",
         "how often at least one of the side that is listed first is out at the end",

@@ -69,8 +69,9 @@ class Comparison:
     def overall(self) -> dict[str, Change]:
         """Each measure's mean change, over the matchups that have it."""
         found = {m: [one.changes[m] for one in self.matchups if m in one.changes] for m in SCALES}
-        if not any(one.before or one.after for one in found["falls"]):
-            del found["falls"]
+        for measure in ("no_winner", "falls"):
+            if not any(one.before or one.after for one in found[measure]):
+                del found[measure]
         return {measure: Change.averaged(changes) for measure, changes in found.items() if changes}
 
     def sentences(self) -> dict[str, str]:

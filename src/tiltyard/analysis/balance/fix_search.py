@@ -41,7 +41,10 @@ class Search:
         if isinstance(before, str):
             raise InputError(before)
         self.before = before
-        self._action = match(action, before.offered, "action called") if action else None
+        # A fight may have actions and yet no choice between them, and then none is `offered`.
+        if action and before.offered:
+            action = match(action, before.offered, "action called")
+        self._action = action or None
         self.targets = [one for one in before.findings if self._is_at_issue(one, [kind])]
         # A bot that stood in for the solver could not show that an exact finding had gone.
         self.scope = Scope(

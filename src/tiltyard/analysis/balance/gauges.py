@@ -9,7 +9,7 @@ from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.health import health_of
 from tiltyard.engine.names import fold, match
-from tiltyard.engine.wording import counted, mean_figure, percent, side_label
+from tiltyard.engine.wording import counted, label_for, mean_figure, percent, side_label
 from tiltyard.solver.results import Odds
 
 _TITLES = {
@@ -82,7 +82,7 @@ class Gauge:
     def _unit(self) -> str:
         if self.what == "dealt":
             return f"damage dealt by {self.name}"
-        return f"{self.what.replace('_', ' ')} left to {self.name}"
+        return f"{label_for(self.what)} left to {self.name}"
 
     def value(self, odds: Odds | None) -> float | None:
         """Read it. There is none if the odds are unknown, or lack it."""

@@ -43,6 +43,8 @@ class Played(NamedTuple):
     """Whether somebody on the first side fell, less its luck."""
     minutes: float | None
     cut_off: bool
+    no_winner: bool
+    """Whether it was drawn or became endless."""
     taken: list[tuple[str, str, float]]
     lost_at_random: float | None
     """The mean over the sides of what each loses when it plays this fight again at random."""
@@ -82,6 +84,7 @@ def solved_qualities(encounter: Encounter, max_states: int | None, pace: Pace) -
     found = {
         "fairness": 1 - abs(_lead(wins)),
         "chance": wins[0],
+        "no_winner": round(odds.no_winner, 9),
         "falls": costs.falls[game.sides[0]] if costs else None,
         "length": odds.rounds,
         "minutes": costs.minutes(pace) if costs else None,
@@ -119,6 +122,7 @@ def play(
     }
     losses = [scores_in(game, fights, n) - scores_in(game, its, n) for n, its in replays.items()]
     wins = (fights.endings == np.arange(len(game.sides))[:, None]) - fights.luck
+    no_winner = fights.undecided & (fights.endings != -1)
     taken = _taken(watched, game.sides, len(numbers))
     (rolls, decisions, _), _, (falls, *_), *_ = Ledger(game).columns(fights.costs)
     if 0 < (won := fights.endings == 0).sum() < len(won):
@@ -131,6 +135,7 @@ def play(
             float(falls[n]),
             pace.minutes(float(rolls[n]), float(decisions[n])) if fights.endings[n] >= 0 else None,
             bool(fights.endings[n] == -1),
+            bool(no_winner[n]),
             [(*use, count) for use, count in taken[n].items()],
             fmean(lost[n] for lost in losses) if losses else None,
             any(replay.endings[n] == -1 for replay in replays.values()),
@@ -183,7 +188,7 @@ def sampled_changes(before: Sequence[Played], after: Sequence[Played]) -> dict[s
     early, late = cut_off_share(before), cut_off_share(after)
     unsure = 2 * fmean(one.cut_off_at_random for one in (*before, *after)) + early + late
     doubts = {"chance": (early, late), "fairness": (early + late,) * 2, "skill": (unsure,) * 2}
-    doubts["falls"] = doubts["chance"]
+    doubts["falls"] = doubts["no_winner"] = doubts["chance"]
     for measure in doubts.keys() & changes.keys():
         change, (below, above) = changes[measure], doubts[measure]
         changes[measure] = replace(change, low=change.low - below, high=change.high + above)
@@ -220,6 +225,7 @@ def _estimates(fights: Sequence[Played]) -> dict[str, _Estimate]:
     found = {
         "lead": _within(_mean([_lead(fight.wins) for fight in fights]), -1),
         "chance": _within(_mean([fight.wins[0] for fight in fights]), 0),
+        "no_winner": _mean([fight.no_winner for fight in fights]),
         "length": _mean([fight.rounds for fight in fights]),
         "falls": _within(_mean([fight.falls for fight in fights]), 0),
         "minutes": _mean([fight.minutes for fight in fights]),

@@ -41,6 +41,8 @@ def with_costs(odds: Odds, query: Query, sums: Floats, fights: int | None) -> Od
     rolls, decisions, mattering = counts if odds.rounds is not None else [None] * len(counts)
     falls: list[Any] = [*by_side, *by_seat]
     thinks = query.choosing(query.sampled_policies if fights else query.policies)
+    # Without fights of their own, the costs of each ending are exact, but its chance may not be.
+    error = odds.error * (odds.method != "exact")
     costs = Costs(
         falls=dict(zip(game.sides, falls, strict=False)),
         anybody_falls=anybody or 0.0,
@@ -55,7 +57,7 @@ def with_costs(odds: Odds, query: Query, sums: Floats, fights: int | None) -> Od
         resources=_resources(game, ledger),
         method="estimate" if fights else odds.method,
         fights=fights,
-        error=max(_margin(one, fights) for one in falls) if fights else 0.0,
+        error=max(_margin(one, fights) for one in falls) if fights else error,
     )
     return replace(odds, costs=costs)
 
