@@ -94,3 +94,9 @@ def test_a_sampled_comparison_holds_the_true_change_in_costs():
     falls, minutes = found.overall["falls"], found.overall["minutes"]
     assert 0 < falls.low < new.falls["party"] - old.falls["party"] < falls.high
     assert 0 < minutes.low < new.minutes() - old.minutes() < minutes.high
+
+
+def test_of_two_chances_that_were_aimed_at_each_is_named():
+    aims = {"party": 0.9, "party.falls": 0.5}
+    answer = tiltyard.tune(PARTY, {"Ogre.hp": [2]}, costs=aims, jobs=1).sentences()[0]
+    assert "% for the “party” side and " in answer.partition("which gives")[2]

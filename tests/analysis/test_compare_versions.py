@@ -85,3 +85,11 @@ def test_the_new_version_takes_house_rules_and_an_action_may_go_unused(toss):
 def test_a_version_that_cannot_be_compared_is_refused(version, words):
     with pytest.raises(InputError, match=words):
         tiltyard.compare(tiltyard.load("bleak"), after_system=version, jobs=1)
+
+
+def test_a_crash_in_a_system_file_is_told_with_its_line(toss):
+    _, copy = toss
+    copy.write_text(TOSS.replace("foe.hp -= 1", "foe.hp -= 1 // (me.hp - 1)"), "utf-8")
+    tiltyard.load_system(copy)
+    with pytest.raises(InputError, match=r"toss\.py, line 20: ZeroDivisionError"):
+        tiltyard.compare(tiltyard.load("toss"), {"rules.needs": 2}, jobs=1)

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import pytest
 from pydantic import Field
+from rules.kit import example
 
 import tiltyard
 from tiltyard import InputError
@@ -141,10 +142,13 @@ def test_an_action_is_made_worth_taking():
     assert [one.set for one in found.fixes] == [{"rules.crowd": 0}]
 
 
-def test_an_unknown_action_is_refused_before_the_fight_is_solved(monkeypatch):
+@pytest.mark.parametrize("name", ["juggle", "step"])
+def test_an_unknown_action_is_refused_before_the_fight_is_solved(monkeypatch, name):
     monkeypatch.delattr("tiltyard.analysis.balance.fix.Search")
-    with pytest.raises(tiltyard.InputError, match=r"no action called 'juggle'\. Choose .*flourish"):
-        fix(duel(), "never-best", action="juggle")
+    with pytest.raises(
+        tiltyard.InputError, match=rf"no action called '{name}'\. Choose .*flourish"
+    ):
+        fix(duel(), "never-best", action=name)
 
 
 def test_a_field_changes_only_if_allowed_and_a_graver_finding_is_no_cure():
@@ -221,3 +225,10 @@ def test_side_effects_include_the_costs():
     assert only.changes["falls"].after == pytest.approx(0.5)
     assert only.changes["minutes"].after == pytest.approx(after.costs.minutes())
     assert {"falls", "minutes"} <= only.side_effects().keys()
+
+
+@pytest.mark.usefixtures("forget_system_files")
+def test_the_first_mover_is_known_in_a_fight_that_can_end_before_any_choice():
+    race = example("pig", {"rules.goal": 2})
+    (finding,) = fix(race, "first-mover", tries=1).findings
+    assert (finding.side, finding.headline) == ("first", "Moving first is an edge")

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from tiltyard.analysis.query import Query
 from tiltyard.engine.errors import InputError
-from tiltyard.files import cache
+from tiltyard.files import cache, registry
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import Executor, Progress
 from tiltyard.solver.budget import SolverBudget
@@ -92,4 +92,5 @@ def _attempt(job: CachedJob) -> tuple[Any, str]:
     except InputError as error:
         return None, str(error)
     except Exception as error:
-        return None, f"the rules raised {type(error).__name__}: {error}"
+        unplaced = f"the rules raised {type(error).__name__}: {error}"
+        return None, registry.locate_crash(error) or unplaced

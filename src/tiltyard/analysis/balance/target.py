@@ -68,7 +68,8 @@ class Target:
         """What some odds give for each aim, with a chance of winning and the length in any case."""
         first = [] if self.win else [Gauge("wins", next(iter(odds.win)))]
         gauges = (one for one in (*first, *self.aims) if one != _ROUNDS)
-        found = listing((one.found(odds, len(self.win) != 1) for one in gauges), "and")
+        named = len(self.win) != 1 or sum(gauge.is_chance for gauge in self.aims) > 1
+        found = listing((one.found(odds, named) for one in gauges), "and")
         return found if odds.rounds is None else f"{found} in {_ROUNDS.found(odds)}"
 
     def shortfall(self, odds: Odds) -> str:

@@ -10,6 +10,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import fold, match
 from tiltyard.engine.prompts import Action, Choice, Roll, choices_in
 from tiltyard.engine.stepping import advance, begin
+from tiltyard.rules import Rules
 from tiltyard.rules.replay import Move
 from tiltyard.solver.policy import Policy
 
@@ -45,7 +46,7 @@ def kinds_in(game: AnyGame) -> Callable[[Action], str]:
 def check_kind(game: AnyGame, given: str) -> None:
     """Refuse, without solving anything, a kind of action that random play never meets."""
     # A rule of that name may be an action that is too rare to be met.
-    if hasattr(game, fold(given).partition(" ")[0]):
+    if hasattr(game, verb := fold(given).partition(" ")[0]) and not hasattr(Rules, verb):
         return
     kind_of, rng, met = kinds_in(game), Random(0), dict[str, str]()
     position, work = (opening := begin(game, ignore)), 0

@@ -10,7 +10,7 @@ from tiltyard.analysis.study.sampled import Trial
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.prompts import Choice, Roll
+from tiltyard.engine.prompts import Choice, Over, Roll
 from tiltyard.engine.stepping import advance, begin
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import RANDOM
@@ -89,13 +89,16 @@ def moving_last(encounter: Encounter) -> list[Variation]:
 
 
 def _opener(game: AnyGame) -> str | None:
-    position, rng = begin(game, ignore), Random(0)
+    """The side that chooses first, or that rolls first if the dice come to no choice."""
+    position, rng, seat = begin(game, ignore), Random(0), None
     for _ in range(_MOST_OPENING_ROLLS):
-        if not isinstance(position.question, Roll):
+        if not isinstance(question := position.question, Roll | Over):
+            seat = question.seat if isinstance(question, Choice) else None
+        if not isinstance(question, Roll):
             break
-        position = advance(game, position, position.question.dice.sample(rng), ignore)
-    question = position.question
-    return game.sides[game.side_of[question.seat]] if isinstance(question, Choice) else None
+        seat = question.seat if seat is None else seat
+        position = advance(game, position, question.dice.sample(rng), ignore)
+    return None if seat is None else game.sides[game.side_of[seat]]
 
 
 def choosing_sides(game: AnyGame) -> list[str]:
