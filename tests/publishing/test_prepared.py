@@ -59,6 +59,38 @@ def test_a_game_with_secrets_is_still_exact(monkeypatch, forget_system_files):
     assert solved[0] == "exact"
 
 
+def test_a_sure_win_that_is_too_large_to_solve_is_advised_alike_after_a_detour(monkeypatch):
+    monkeypatch.setattr("tiltyard.solver.budget.DEFAULT_MAX_STATES", 30_000)
+    monkeypatch.setattr("tiltyard.analysis.narrowed._MOST_DETOURS", 1)
+    ash = {"name": "Ash", "side": "harbingers", "loadout": "bulwark", "hit_boxes": 2}
+    pack = {"name": "Foe", "side": "foes", "hit_boxes": 2, "count": 7}
+    encounter = tiltyard.Encounter.from_dict({"system": "bleak", "combatants": [ash, pack]})
+    fight, at_home, views = tiltyard.Fight(encounter, seed=1), tiltyard.Advisor(encounter), {}
+    fresh = fight.combatants()
+    # Ash turns to a new Foe as soon as one is hurt.
+    while len(views) < 5:
+        if not fight.pending:
+            fight.roll()
+            continue
+        action = at_home.advise(view := fight.view([0]), 0).actions[0].action
+        if action.startswith("lock-on"):
+            unhurt = [name for name, now in fight.combatants().items() if now == fresh[name]]
+            action, views[len({*fresh} - {*unhurt, "Ash"})] = f"lock-on {unhurt[-1]}", view
+        fight.act(0, action)
+    near, far = views[1], views[max(views)]
+    wanted = at_home.advise(near, 0)
+    in_a_page(encounter, monkeypatch)
+    in_page = tiltyard.Advisor(encounter)
+    found = in_page.advise(near, 0)
+    assert found.win == wanted.win == {"harbingers": 1, "foes": 0}
+    assert [one.score for one in found.actions] == pytest.approx(
+        [one.score for one in wanted.actions]
+    )
+    by_the_bot = in_page.advise(far, 0)
+    assert by_the_bot.actions
+    assert not by_the_bot.win
+
+
 def test_a_fight_that_did_not_come_with_the_page_is_estimated_and_not_solved(monkeypatch):
     monkeypatch.setattr(prepared, "read", lambda *key: None)
     assert first_advice(tiltyard.load("bravo"))[0] == "estimate"

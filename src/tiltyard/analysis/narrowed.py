@@ -9,13 +9,14 @@ from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
+from tiltyard.analysis import prepared
 from tiltyard.analysis.query import Query
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice
-from tiltyard.engine.stepping import advance, may_hide
+from tiltyard.engine.stepping import advance, may_hide, position_at
 from tiltyard.engine.view import Knowledge
 from tiltyard.solver.budget import SolverBudget, UnsolvableError
 from tiltyard.solver.policy import BEST, Policy, names_by_side
@@ -26,6 +27,9 @@ if TYPE_CHECKING:
 
 _MOST_STATES, _SOLUTIONS_KEPT = 250_000, 32
 _ALL_BUT_CERTAIN = 0.99
+_MOST_DETOURS, _MOST_NODES_WIDENED = 3, 20_000
+IN_ORDER = "in-order"
+"""The kind of such a solution, among those that come with a published page."""
 _NOTE = "These are the odds of taking the foes in order, and best play does at least as well."
 
 
@@ -56,6 +60,10 @@ class Narrowed:
         self._scenes = SceneLibrary(self.game, self._policies, self._scenes_budget)
         self._solutions = deque["Solution"](maxlen=_SOLUTIONS_KEPT)
         self._turn = threading.Lock()
+        if prepared.read:
+            with suppress(UnsolvableError):
+                shipped = prepared.solution(self.game, self._policies, IN_ORDER)
+                self._solutions.append(cast("Solution", shipped))
 
     def solution(self, position: Position) -> "Solution":
         with self._turn:
@@ -66,6 +74,8 @@ class Narrowed:
 
         if known := next((one for one in self._solutions if one.reaches(position)), None):
             return known
+        if prepared.read:
+            raise UnsolvableError(prepared.UNPREPARED)
         budget = SolverBudget(self._most_states, self._cancelled)
         if self._solutions:
             # The first has shown that they are small, and a fight under way cannot do without.
@@ -75,9 +85,35 @@ class Narrowed:
         self._solutions.appendleft(solution)
         return solution
 
-    def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
+    def widened(self) -> "Solution":
+        """Solve as many detours from the order as fit, for a page that cannot solve them later."""
+        from tiltyard.solver.solution import solve
+
+        game, widest = self.game, self.solution(self._query.position)
         with suppress(UnsolvableError):
-            return bool(self.solution(position))
+            for _ in range(_MOST_DETOURS):
+                if not (graph := widest.graph) or len(graph.pattern_of) > _MOST_NODES_WIDENED:
+                    break
+                states = map(graph.state_of, range(graph.endings, len(graph.pattern_of)))
+                met = [position_at(game, state, ignore) for state in states]
+                detours = [one for at in met if not at.scene for one in self._afters(at).values()]
+                if all(map(widest.reaches, detours)):
+                    break
+                budget = SolverBudget(self._query.max_states, self._cancelled)
+                widest = solve(game, self._policies, [self._query.position, *detours], budget)
+        return widest
+
+    def _afters(self, position: Position) -> dict[Action, Position]:
+        """Where each action leads, if it is this side that chooses."""
+        game, question = self.game, position.question
+        if not isinstance(question, Choice) or game.side_of[question.seat] != self._side:
+            return {}
+        return {one: advance(game, position, one, ignore) for one in question.actions}
+
+    def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
+        afters = self._afters(position).values() if prepared.read else ()
+        with suppress(UnsolvableError):
+            return all(map(self.solution, [position, *afters]))
         return False
 
     def score(self, position: Position, side: int, known: Knowledge | None = None) -> float:
@@ -104,8 +140,7 @@ class Narrowed:
         error, ends = 1 - solution.score(position, self._side), sum(wins) + draw
         win = {side: min(round(one, 12), 1.0) for side, one in zip(game.sides, wins, strict=True)}
         own, chooser, actions = game.sides[self._side], None, ranked({})
-        if isinstance(question, Choice) and game.side_of[question.seat] == self._side:
-            afters = {one: advance(game, position, one, ignore) for one in question.actions}
+        if isinstance(question, Choice) and (afters := self._afters(position)):
             scores = {one: self.score(after, self._side) for one, after in afters.items()}
             pick = max([*self.strategy(position, question.seat), *scores], key=scores.__getitem__)
             chooser, actions = game.names[question.seat], ranked(scores, pick)

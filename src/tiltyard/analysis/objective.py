@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from tiltyard.analysis import prepared
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.narrowed import all_but_certain
 from tiltyard.analysis.query import Query
@@ -60,7 +59,7 @@ class SolutionKeeper:
         found = self.objective.answer(query, lambda: self.stopped, self._awaited)
         if isinstance(found, Unsolved):
             self._solution, self.why_unsolved = None, found.explanation
-            if not (self.objective.looks_ahead or prepared.read):
+            if not self.objective.looks_ahead:
                 self._solution = all_but_certain(query, lambda: self.stopped)
         else:
             self._solution = found

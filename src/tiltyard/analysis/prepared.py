@@ -25,14 +25,17 @@ read: "Callable[[CacheSection, str], Mapping[str, Any] | None] | None" = None
 """Only a published page sets this, to the function that reads its cache."""
 
 
-def key_of(game: AnyGame) -> str:
+def key_of(game: AnyGame, kind: str = "") -> str:
     """The code is no part of it, since a page holds only one version of that."""
     ignored = {"title", "spent", *(["source"] if isinstance(game, Series) else [])}
-    return blake2b(game.setup.model_dump_json(exclude=ignored).encode(), digest_size=16).hexdigest()
+    text = game.setup.model_dump_json(exclude=ignored) + kind
+    return blake2b(text.encode(), digest_size=16).hexdigest()
 
 
-def solution(game: AnyGame, policies: Sequence[Policy]) -> "Solution | SecretSolution":
-    """Read the solution of best play, or raise `UnsolvableError`."""
+def solution(
+    game: AnyGame, policies: Sequence[Policy], kind: str = ""
+) -> "Solution | SecretSolution":
+    """Read the solution of best play, or one of another `kind`, or raise `UnsolvableError`."""
     from tiltyard.analysis.cache import StoredSolution
     from tiltyard.solver.scenes import SceneLibrary
     from tiltyard.solver.secret_solution import SecretSolution
@@ -41,7 +44,7 @@ def solution(game: AnyGame, policies: Sequence[Policy]) -> "Solution | SecretSol
 
     assert read
     refuse_policies(game, policies)
-    arrays, budget = read("solutions", key_of(game)) or {}, SolverBudget(None)
+    arrays, budget = read("solutions", key_of(game, kind)) or {}, SolverBudget(None)
     budget.lift()
     # With secrets, a solution holds only for the very opening that it was solved from.
     if "opening" in arrays and str(arrays["opening"]) == repr(game.setup.spent):

@@ -8,6 +8,8 @@ from functools import partial
 
 from tiltyard.analysis import prepared
 from tiltyard.analysis.answer import Unsolved, answer
+from tiltyard.analysis.cache import write_solution
+from tiltyard.analysis.narrowed import IN_ORDER, all_but_certain
 from tiltyard.analysis.query import Query, network_for
 from tiltyard.compiler.machine_code import assemble_ahead
 from tiltyard.engine.events import ignore
@@ -44,7 +46,7 @@ def _assembled(edition: Edition) -> cache.Entries:
 
 
 def _fight(game: AnyGame) -> cache.Entries:
-    return _solved(game) or _learned(game)
+    return _solved(game) or _narrowed(game) | _learned(game)
 
 
 def _stretch(journey: Journey, start: int) -> cache.Entries:
@@ -76,6 +78,15 @@ def _solved(game: AnyGame) -> cache.Entries:
     if isinstance(found, Unsolved) or not kept:
         return {}
     return {("solutions", prepared.key_of(game)): kept[-1]}
+
+
+def _narrowed(game: AnyGame) -> cache.Entries:
+    with cache.recording() as entries:
+        if certain := all_but_certain(Query.at(game, begin(game, ignore), None), bool):
+            wide = certain.widened()
+            assert wide.graph
+            write_solution(prepared.key_of(game, IN_ORDER), wide.graph, wide.tables, (0, 0))
+    return {key: arrays for key, arrays in entries.items() if key[0] == "solutions"}
 
 
 def _learned(game: AnyGame) -> cache.Entries:

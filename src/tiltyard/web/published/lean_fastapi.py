@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 
-def _rebuild_if_needed(model: type[BaseModel], **options: Any) -> Any:
+def _rebuild_if_needed(model: type[BaseModel], /, **options: Any) -> Any:
     # Pydantic gives options when it needs a model, and FastAPI none when it is being imported.
     return options and _USUAL["model_rebuild"].__func__(model, **options)
 
