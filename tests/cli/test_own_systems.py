@@ -76,6 +76,8 @@ FIGURES = "    guarding: bool"
         (GUARD, "me.hp -= random.randint(0, 1)", r"cannot use random.*self\.roll"),
         ('self.roll(me, f"1d', 'self.roll(f"1d', r"roll is written as in self\.roll\(me, "),
         ('f"1d{me.die}"', "me.die", "roll is written as"),
+        ('"1d20", needed', "20, needed", "roll_against is written as"),
+        (GUARD, "me.guarding = 'yes'", "guarding is True or False"),
         ('self.say(f"{me} needed', 'self.say(me, f"{me} needed', "say is written as"),
         (GUARD, "self.go_to(self.guard, me=me)", "go_to is written as"),
         (GUARD, "self.waiting.append(me)", "Set the figure to a new one"),
@@ -100,6 +102,7 @@ def test_check_explains_a_slip_in_the_rules_with_its_line(run, bout, old, new, c
         ((FIGURES, f"    luck = Figure(0)\n{FIGURES}"), r"line \d+: .*luck needs its type"),
         ((FIGURES, f"    side: int = Figure(0)\n{FIGURES}"), r"line \d+: .*cannot be called side"),
         (("rules: Options", "round: int = Figure(0)"), r"line \d+: Rules already has a round"),
+        (("rules: Options", "rules = Options"), r"line \d+: .*as in rules: Options"),
         (("def guard(", "def step("), r'line \d+: .*@action\(verb="step"\)'),
         (("    @action\n    def guard(", "    def start("), r"already has a start\(self, tell\)"),
         (("attack(self, me: Skirmisher, ", "attack(self, "), r"def attack\(self, me, foe\)"),
@@ -148,6 +151,21 @@ def test_check_explains_a_fault_in_a_state_machine(run, bout, changes, complaint
     result = run("check", "bout.py")
     assert (result.status, "bout.py" in result.err) == (2, True)
     assert re.search(complaint, result.err), result.err
+
+
+@pytest.mark.parametrize(
+    ("wishes", "note"),
+    [
+        ('[("atack", self.foes(me)[0])]', "asks for 'atack', never on offer. Is 'attack' meant?"),
+        ('("attack", self.foes(me)[0])', "gives one wish, and not a list"),
+        ('"guard"', "gives one wish, and not a list"),
+        ('("heal", "flee", "guard")', None),
+    ],
+)
+def test_check_notes_a_style_that_would_be_passed_over(run, bout, wishes, note):
+    edit(bout, 'return [("attack", min', f"return {wishes}  # ", "count = 2", "hp = 1")
+    out = run("check", "bout.py", "--set", "Ada.hp=1", "--set", "Bo.hp=1").out
+    assert f"note  The style bully {note}" in out if note else "The style" not in out
 
 
 def test_any_command_names_the_line_of_bad_dice(run, bout):

@@ -100,6 +100,8 @@ def _refuse_clashes(cls: type, base: type) -> None:
 def _setup_model(cls: Any) -> Any:
     """The inherited model of an encounter, narrowed to what this class declares."""
     annotations, fields = inspect.get_annotations(cls, eval_str=True), dict[str, Any]()
+    if "rules" in vars(cls) and "rules" not in annotations:
+        raise TypeError("name the class of house rules after a colon, as in rules: Options")
     if "setup_model" in vars(cls):
         return cls.setup_model
     bases = vars(cls).get("__orig_bases__", ())

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from tiltyard.engine.dice import Dice, Ways
 from tiltyard.engine.errors import InputError, shown
+from tiltyard.rules.mistakes import misused
 
 MOST_EXPLOSIONS = 12
 """A die stops exploding after this many times, so that its odds are a finite sum."""
@@ -99,6 +100,8 @@ class Written(Dice):
     """Dice from their notation. They read as their total, or as how many `targets` it reaches."""
 
     def __init__(self, notation: str, targets: tuple[int, ...] | None = None) -> None:
+        if not isinstance(notation, str):
+            raise TypeError(misused("roll_against"))
         self._notation, self._targets = notation.strip(), targets
         # Spaces count only between digits, where "2 3d6" must not become 23d6.
         text = re.sub(r"(?<!\d) | (?!\d)", "", " ".join(notation.lower().split()))

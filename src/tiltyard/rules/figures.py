@@ -176,7 +176,8 @@ class Limits:
             return
         if not isinstance(value, int):
             hint = ". Divide with //, or use round()" if isinstance(value, float) else ""
-            raise TypeError(f"{self.name} is a whole number, and cannot be {value!r}{hint}")
+            kind = "True or False" if self.kind is bool else "a whole number"
+            raise TypeError(f"{self.name} is {kind}, and cannot be {value!r}{hint}")
         if self.least is not None and value < self.least:
             value = self.least
         elif self.most is not None and value > self.most:
