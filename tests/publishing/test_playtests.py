@@ -46,6 +46,7 @@ def test_what_a_page_has_sent_or_kept_opens(folder, tmp_path):
         f"https://example.org/tiltyard1-games/#{WARDEN}",
         f"I lost! <{WARDEN}>. What now?",
         f"{WARDEN}.",
+        f"{WARDEN} #tiltyard #ttrpg",
         textwrap.fill(WARDEN, 40, initial_indent="> ", subsequent_indent="> ").replace(
             "\n", "\r\n"
         ),
@@ -72,6 +73,7 @@ ABOUT = read_playtest(WARDEN).model_dump_json()
         (WARDEN.replace("tiltyard1", "tiltyard2"), "newer Tiltyard"),
         (WARDEN * 200, "at most 30,000 characters"),
         ("https://example.org/game/", "not a playtest"),
+        ("playtest.txt", "playtest.txt: there is no such file"),
         (
             PLAYTESTS["duel"]["text"],
             "'duel' is of a fight that was not published from this machine",

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from tiltyard import load_system
 from tiltyard.cli import main
 from tiltyard.publishing.libraries import RUNTIME_SIZES
+from tiltyard.publishing.sources import Sources
 
 PIG = (Path(__file__).parents[2] / "examples" / "pig.py").read_text("utf-8")
 
@@ -64,10 +66,23 @@ def test_a_runtime_must_be_whole_and_of_the_right_version(refusal):
         ("def seldom():\n    import tkinter", "mine.py, line 2: it imports tkinter"),
         ("from tiltyard.reports import colours", "it imports tiltyard.reports"),
         ("__import__('psutil')", "mine.py, line 1: ModuleNotFoundError: it imports psutil"),
-        ("open({notes!r}).close()", "notes.txt, which is not beside"),
+        ("open({notes!r}).close()", "notes.txt, a path on this computer"),
+        ("import tiltyard; tiltyard.load_system({parent!r})", "with_name('pig.py')"),
     ],
 )
 def test_a_system_may_use_only_what_a_page_has(first_lines, words, refusal, tmp_path):
     (notes := tmp_path / "notes.txt").touch()
-    Path("mine.py").write_text(f"{first_lines.format(notes=str(notes))}\n{PIG}", "utf-8")
+    (parent := tmp_path / "pig.py").write_text(PIG, "utf-8")
+    first_lines = first_lines.format(notes=str(notes), parent=str(parent))
+    Path("mine.py").write_text(f"{first_lines}\n{PIG}", "utf-8")
     assert words in refusal("mine", "--system-file", "mine.py")
+
+
+def test_a_file_that_a_system_names_goes_with_it(tmp_path, forget_system_files):
+    named = ["./hits.csv", "Zoë's table (1).csv"]
+    for name in (*named, "diary.txt", ".secret.txt"):
+        (tmp_path / name).touch()
+    texts = [*named, ".secret.txt", str(tmp_path / "diary.txt"), "龍" * 99 + ".txt"]
+    (file := tmp_path / "mine.py").write_text(f"{PIG}\nTEXTS = {texts!r}", "utf-8")
+    load_system(file)
+    assert {*Sources(["mine"]).files.values()} == {file, *(tmp_path / name for name in named)}

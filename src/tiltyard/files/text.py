@@ -46,6 +46,8 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
         raise InputError(f"{path}: there is no such file.{_similar_file(path)}") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+    except InputError:
+        raise  # Publishing refuses a file as it is opened, and says why.
     except ValueError:
         raise InputError(f"{shown(str(path))} cannot be the name of a file.") from None
     check_size(data, str(path), limit)

@@ -79,7 +79,7 @@ def read_playtest(text: str) -> Playtest:
         raise InputError(f"a playtest has at most {MOST_CHARACTERS:,} characters.")
     # The page's own address comes before the #, and could be anything.
     text = re.sub(r"[\s>]+", "", text)
-    if not (start := _START.search(text, text.find("#tiltyard") + 1)):
+    if not (start := re.search(f"#{_START.pattern}", text) or _START.search(text)):
         raise InputError(f"that is not a playtest, which begins with tiltyard{FORMAT}-.")
     if int(start[1]) > FORMAT:
         raise InputError("this playtest comes from a newer Tiltyard than this one.")
@@ -115,7 +115,8 @@ def fight_of(playtest: Playtest, source: str | None = None) -> PublishedFight:
         raise InputError(f"this playtest {called}was not played on {source} as it now stands.")
     raise InputError(
         f"this playtest {called}is of a fight that was not published from this machine. "
-        "Name its encounter or journey with --encounter."
+        "Name its encounter or journey with --encounter, and any system of your own with "
+        "--system-file."
     )
 
 

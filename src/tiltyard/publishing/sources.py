@@ -17,7 +17,7 @@ from tiltyard.files.text import PACKAGE, read_bytes, read_text
 
 _BESIDE_A_FILE = ("rulebook.md", "board.css", SHIPPED)
 _IN_A_PACKAGE = (".py", ".css", ".html", ".js", ".svg")
-_FILE_NAME = r"\w[\w ./-]{0,100}\.\w{1,8}"
+_FILE_NAME = re.compile(r"(\./)?\w[^:\\\n]{0,100}\.\w{1,8}")
 
 
 class Sources:
@@ -104,17 +104,18 @@ def _with_those_named(files: list[Path]) -> list[Path]:
     """Add the files beside these that they name in quotes, such as a board's template."""
     for file in files:  # The list grows as it is read.
         for named in (file.parent / name for name in _names_in(file) if ".." not in name):
-            if named.is_file() and named not in files:
+            # A long sentence would make `Path.is_file` raise.
+            if os.path.isfile(named) and named not in files:  # noqa: PTH113
                 files.append(named)
     return files
 
 
 def _names_in(file: Path) -> list[str]:
     if file.suffix == ".html":
-        return re.findall(f"[\"']({_FILE_NAME})[\"']", read_text(file))
+        return list(filter(_FILE_NAME.fullmatch, re.split("[\"']", read_text(file))))
     parts = _parts_that_run(ast.parse(read_bytes(file))) if file.suffix == ".py" else ()
     texts = (str(one.value) for one in parts if isinstance(one, ast.Constant))
-    return [text for text in texts if re.fullmatch(_FILE_NAME, text)]
+    return list(filter(_FILE_NAME.fullmatch, texts))
 
 
 def _imports(tree: ast.AST) -> Iterator[tuple[str, int]]:

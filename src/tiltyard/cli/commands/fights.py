@@ -148,7 +148,8 @@ def _playtest_in(subject: str) -> str | None:
     from tiltyard.publishing.playtest import holds_playtest
 
     # A long text would be refused as a file's name.
-    text = read_text(Path(subject)) if os.path.isfile(subject) else subject  # noqa: PTH113
+    is_file = subject.endswith(".txt") or os.path.isfile(subject)  # noqa: PTH113
+    text = read_text(Path(subject)) if is_file else subject
     return text if holds_playtest(text) or subject.startswith(("http:", "https:")) else None
 
 

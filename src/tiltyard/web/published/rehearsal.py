@@ -56,7 +56,10 @@ def _keep_to_the_page(available: Collection[str]) -> None:
         if event == "open" and not isinstance(arguments[0], int):
             file = Path(os.fsdecode(arguments[0])).resolve()
             if file.suffix != ".pyc" and not any(map(file.is_relative_to, ours)):
-                raise InputError(f"it reads {file}, which is not beside the system's own file.")
+                raise InputError(
+                    f"it reads {file}, a path on this computer. Keep the file beside the system's "
+                    f"own, and write Path(__file__).with_name({file.name!r})."
+                )
 
     sys.meta_path.insert(0, Unavailable)
     sys.addaudithook(refuse_other_files)
