@@ -88,8 +88,10 @@ def test_a_version_that_cannot_be_compared_is_refused(version, words):
 
 
 def test_a_crash_in_a_system_file_is_told_with_its_line(toss):
-    _, copy = toss
+    encounter, copy = toss
     copy.write_text(TOSS.replace("foe.hp -= 1", "foe.hp -= 1 // (me.hp - 1)"), "utf-8")
+    with pytest.raises(InputError, match=r"toss\.py, line 20: ZeroDivisionError"):
+        tiltyard.compare(encounter, after_system=copy, jobs=1)
     tiltyard.load_system(copy)
     with pytest.raises(InputError, match=r"toss\.py, line 20: ZeroDivisionError"):
         tiltyard.compare(tiltyard.load("toss"), {"rules.needs": 2}, jobs=1)

@@ -7,7 +7,7 @@ fallen. So the fight is walked again with nothing forgotten, along the choices t
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -266,6 +266,25 @@ def _listed(
     play: _SolvedPlay, starts: Ints, chances: Floats, most: int, check: Callable[[], None]
 ) -> _Flow | None:
     """Follow every course that play can take, unless there are more than `most` states."""
+    if (walk := _walked(play, starts, most, check)) is None:
+        return None
+    rows, entering, entries, edges = walk
+    start = np.bincount(entering, chances, len(rows)).astype(float)
+    is_over = play.stepper.kinds[rows[:, ASKED]] == Kind.OVER
+    if not edges:
+        return rows, start, np.zeros(play.stepper.ledger.width)
+    sources, targets, shares = edges
+    goes_on = _may_end(sources, targets, is_over) & ~is_over
+    kept = goes_on[sources]
+    met = visits(len(rows), sources[kept], targets[kept], shares[kept].astype(float))(start)
+    stops = ~goes_on & (met > 0)
+    return rows[stops], met[stops], (met * goes_on) @ entries
+
+
+def _walked(
+    play: _SolvedPlay, starts: Ints, most: int, check: Callable[[], None]
+) -> tuple[Ints, Ints, Floats, list[Any]] | None:
+    """Give every row, the numbers of the first, each row's mean entries, and the steps between."""
     stepper, numbers = play.stepper, dict[bytes, int]()
     batches: list[Ints] = []
 
@@ -273,7 +292,7 @@ def _listed(
         """Number some rows, and queue those that are new."""
         rows[:, ROUNDS], known = 0, len(numbers)
         keys = np.ascontiguousarray(rows).view(f"V{rows[0].nbytes}").ravel().tolist()
-        found = np.array([numbers.setdefault(key, len(numbers)) for key in keys])
+        found = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int32)
         fresh = np.flatnonzero(found >= known)
         if len(fresh := fresh[np.unique(found[fresh], return_index=True)[1]]):
             batches.append(rows[fresh])
@@ -297,19 +316,12 @@ def _listed(
             )
             own[alike, :COUNTS] += counts
             edges.append((done + alike[roots], numbered(afters), shares))
-        walked.append(rows)
+        walked.append(rows.copy())  # A view would hold on to the whole queue.
         entries.append(own)
         done += len(rows)
-    rows, start = np.concatenate(walked), np.bincount(entering, chances, done).astype(float)
-    is_over = stepper.kinds[rows[:, ASKED]] == Kind.OVER
-    if not edges:
-        return rows, start, np.zeros(stepper.ledger.width)
-    sources, targets, shares = map(np.concatenate, zip(*edges, strict=True))
-    goes_on = _may_end(sources, targets, is_over) & ~is_over
-    kept = goes_on[sources]
-    met = visits(done, sources[kept], targets[kept], shares[kept].astype(float))(start)
-    stops = ~goes_on & (met > 0)
-    return rows[stops], met[stops], (met * goes_on) @ np.concatenate(entries)
+    numbers.clear()  # The joining that follows needs the room.
+    steps = list(map(np.concatenate, zip(*edges, strict=True)))
+    return np.concatenate(walked), entering, np.concatenate(entries), steps
 
 
 def _may_end(sources: Ints, targets: Ints, is_over: Mask) -> Mask:

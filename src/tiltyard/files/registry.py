@@ -199,7 +199,9 @@ def reporting_crashes(name: str) -> Iterator[None]:
 
 def locate_crash(error: BaseException) -> str | None:
     """Describe an error with its line, if it arose in one of the system files."""
-    return plugins.locate_error(error, [file.path for file in system_files()])
+    return plugins.locate_error(
+        error, [file.path for file in (*system_files(), *_origins.values())]
+    )
 
 
 def crash_error(game: type[AnyGame], error: Exception) -> InputError:
