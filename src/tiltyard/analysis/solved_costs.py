@@ -35,7 +35,7 @@ from tiltyard.solver.visits import visits
 
 # A state's size and its number of actions both grow with the seats, so these three are divided by
 # the square of that.
-_ROWS_AT_ONCE, _SPARE_STATES, _ROUNDS_SAMPLED = 80_000, 6_000_000, 1_500_000
+_ROWS_AT_ONCE, _SPARE_STATES, _ROUNDS_SAMPLED = 40_000, 6_000_000, 1_500_000
 _STATES_A_NODE = 4
 """Beyond the spare ones, a walk may meet this many states for each that the solution has."""
 _SECONDS_WORTH_KEEPING = 0.1
