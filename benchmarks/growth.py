@@ -13,7 +13,6 @@ import time
 import tracemalloc
 from functools import partial
 from pathlib import Path
-from unittest import mock
 
 from fastapi.testclient import TestClient
 from figures import Figure, show
@@ -163,10 +162,7 @@ def costs(store, host, encounter, answers):
 
 
 def review_cost(encounter, answers):
-    """At the effort that each move of a long fight gets. A short one is given more."""
-    fight = played(encounter, answers)
-    with mock.patch("tiltyard.analysis.review._NODES", 0):
-        return seconds(partial(review, fight, max_states=0)) / answers
+    return seconds(partial(review, played(encounter, answers), max_states=0)) / answers
 
 
 def ratios(label, small, large, most):
