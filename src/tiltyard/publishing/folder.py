@@ -82,6 +82,7 @@ def publish(
     sources.check_imports(available)
     progress("Trying the page out", 0, 0)
     files = _rehearsed(ours | sources.contents(), sources, available | sources.packages)
+    ours |= {name: files.pop(name) for name in list(files) if name.startswith("tiltyard/")}
     progress("Fetching the libraries", 0, 0)
     code = ours | sources.contents() | theirs | libraries.compiled_libraries()
     bundles = {name: _bundle(files, data) for name, data in own_runtime.items()}

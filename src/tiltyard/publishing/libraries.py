@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from importlib.metadata import Distribution, distribution, version
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from packaging.utils import canonicalize_name
 
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.files.folders import cache_folder
-from tiltyard.files.text import read_bytes
+from tiltyard.files.text import PACKAGE, read_bytes
 
 PYODIDE = "314.0.8"
 CDN = f"https://cdn.jsdelivr.net/pyodide/v{PYODIDE}/full/"
@@ -79,6 +79,19 @@ def importable(files: Iterable[str]) -> set[str]:
     tops = {re.split(r"[/.]", name)[0] for name in files}
     compiled = {name.replace("-", "_") for name in _COMPILED}
     return {*tops, *compiled, *sys.stdlib_module_names} - {*_NOT_IN_PYODIDE.split()}
+
+
+def is_available(module: str, available: Collection[str]) -> bool:
+    """Tiltyard's packages count one by one, since a page has only some of them."""
+    top, *inner = module.split(".")
+    return ".".join([top, *inner[: top == PACKAGE.name]]) in available
+
+
+def unavailable(module: str) -> str:
+    return (
+        f"it imports {module}, which a published page does not have. A system can use Tiltyard's "
+        "rules, most of Python's own library, NumPy, Pydantic, icepool and Rich."
+    )
 
 
 def compiled_libraries() -> dict[str, bytes]:

@@ -14,6 +14,7 @@ from tiltyard.engine.game import Game
 from tiltyard.files import registry
 from tiltyard.files.fingerprint import outermost
 from tiltyard.files.text import PACKAGE, read_bytes, read_text
+from tiltyard.publishing.libraries import is_available, unavailable
 
 _BESIDE_A_FILE = ("rulebook.md", "board.css", SHIPPED)
 _IN_A_PACKAGE = (".py", ".css", ".html", ".js", ".svg")
@@ -85,19 +86,6 @@ def package_files(package: Path) -> list[Path]:
         or file.name in _BESIDE_A_FILE
         or (file.suffix, file.parent.name) == (".toml", "content")
     ]
-
-
-def is_available(module: str, available: Collection[str]) -> bool:
-    """Tiltyard's packages count one by one, since a page has only some of them."""
-    top, *inner = module.split(".")
-    return ".".join([top, *inner[: top == PACKAGE.name]]) in available
-
-
-def unavailable(module: str) -> str:
-    return (
-        f"it imports {module}, which a published page does not have. A system can use Tiltyard's "
-        "rules, most of Python's own library, NumPy, Pydantic, icepool and Rich."
-    )
 
 
 def _with_those_named(files: list[Path]) -> list[Path]:

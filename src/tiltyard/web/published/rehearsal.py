@@ -2,6 +2,7 @@
 
 It plays each fight for a while, so that a system which needs anything else is refused now. Then it
 writes the files that a browser loads by itself, such as the first page, to the folder it is given.
+What will shorten the page's start goes there too, under `tiltyard`, to be added to its code.
 Its standard input names the modules that a page can import.
 """
 
@@ -12,12 +13,17 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+# A page imports this first.
+from tiltyard.web.published import lean_fastapi
+
+# isort: split
 from tiltyard.engine.errors import InputError
 from tiltyard.files import registry
 from tiltyard.jobs import Inline
 from tiltyard.publishing.edition import open_edition, random_play
-from tiltyard.publishing.sources import is_available, unavailable
+from tiltyard.publishing.libraries import is_available, unavailable
 from tiltyard.web.pages.boards import board, published_backdrop
+from tiltyard.web.pages.rendering import templates
 from tiltyard.web.pages.rules import board_css
 from tiltyard.web.published.app import create_app
 from tiltyard.web.published.calling import request
@@ -29,6 +35,7 @@ def main() -> None:
     app, files = create_app(edition, Inline()), {}
     for name in edition.systems:
         files[f"boards/{name}.css"] = board_css(registry.system(name)).encode()
+    _prepare_the_start(Path(sys.argv[1], "tiltyard", "web", "published"))
     for encounter in edition.every_encounter():
         with registry.reporting_crashes(encounter.system):
             for fight in random_play(encounter):
@@ -40,6 +47,14 @@ def main() -> None:
     for name, data in (files | {"index.html": first.body.encode()}).items():
         (file := Path(sys.argv[1], name)).parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
+
+
+def _prepare_the_start(folder: Path) -> None:
+    """Turn the templates into Python, and list the modules that were imported after FastAPI."""
+    modules = list(sys.modules)
+    templates.compile_templates(folder / "templates", zip=None, ignore_errors=False)
+    later = modules[modules.index(lean_fastapi.__name__) :]
+    (folder / "modules.txt").write_text("\n".join(later), "utf-8")
 
 
 def _keep_to_the_page(available: Collection[str]) -> None:

@@ -5,7 +5,7 @@ Its own library is in a zip, from which Python would compile each module twice, 
 
 import gc
 import sys
-from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from zipimport import zipimporter
 
 _LIBRARY = next(entry for entry in sys.path if entry.endswith(".zip"))
@@ -35,6 +35,16 @@ class _LibraryFinder:
                 spec.submodule_search_locations = [f"{_LIBRARY}/{stem}"]
             return spec
         return None
+
+
+def compile_ahead(code: str) -> None:
+    """Compile the modules that the rehearsal listed in the folder `code`, and run none of them."""
+    with open(f"{code}/tiltyard/web/published/modules.txt", encoding="utf-8") as listed:  # noqa: PTH123
+        for module in listed.read().split():
+            folder = "/".join([code, *module.split(".")[:-1]])
+            spec = _LibraryFinder().find_spec(module) or PathFinder.find_spec(module, [folder])
+            if spec and isinstance(spec.loader, SourceFileLoader):
+                spec.loader.get_code(module)
 
 
 # After the finders of built-in and frozen modules, and before that of the path.

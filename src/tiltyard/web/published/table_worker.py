@@ -7,11 +7,10 @@ import asyncio
 import json
 import logging
 import pickle
-import sys
 from pathlib import Path
 from typing import Any
 
-from jinja2 import FileSystemBytecodeCache
+from jinja2 import ModuleLoader
 
 from tiltyard.files.folders import data_folder
 from tiltyard.jobs import Job, WorkerDiedError
@@ -55,8 +54,8 @@ class TableWorker:
         self._browser, self._sockets, self._turn = browser, dict[int, Socket](), asyncio.Lock()
         self._file, self._kept = data_folder() / FILE_NAME, b""
         self._file.parent.mkdir(parents=True, exist_ok=True)
-        # Compiled templates are then kept with Python's compiled code.
-        templates.bytecode_cache = FileSystemBytecodeCache(sys.pycache_prefix)
+        # The rehearsal has turned the templates into Python.
+        templates.loader = ModuleLoader(Path(__file__).with_name("templates"))
         edition, thinker = open_edition(Path(code)), Thinker(browser)
         try:
             self._restore(kept)

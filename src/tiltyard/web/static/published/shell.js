@@ -73,6 +73,7 @@ function startShell({ bundles, cdn, wasmAddress, runtime, modules, worker: worke
   const askTable = startWorker("table", {
     ...files,
     advance,
+    compileAhead: (...values) => askThinker("compileAhead", ...values),
     think: async (job) => (await startThinker(), askThinker("think", job)),
     deliver(number, message) {
       const socket = sockets.get(number);
@@ -88,7 +89,7 @@ function startShell({ bundles, cdn, wasmAddress, runtime, modules, worker: worke
   const ready = askTable("start", given);
   loaded.then(() => advance(0, "Starting Python…"), () => {});
   ready.catch(fail);
-  // It starts once the first page has been drawn, so as not to hold that up.
+  // It imports nothing until the first page has been drawn, so as not to hold that up.
   let thinker;
   const startThinker = () => (thinker ??= askThinker("start", given).catch(fail));
 

@@ -5,13 +5,13 @@ const CODE = "/lib/python3.14/site-packages";
 const COMPILED = "/compiled";
 const QUIET_MS = 1500;
 
-const own = { start };
-let python, keepCode, resting;
+const own = { start, compileAhead, compiled: () => compiledFiles(pyodide.FS) };
+let pyodide, booting, python, keepCode, resting;
 
 const ask = converse(self, async (call, values) => {
   const answer = await (call in own ? own[call](...values) : python[call](...values));
   clearTimeout(resting);
-  resting = setTimeout(keepCode, QUIET_MS);
+  resting = setTimeout(() => keepCode?.(), QUIET_MS);
   if (!answer?.getBuffer) return answer;
   // Python's bytes are copied out, and must then be let go.
   const bytes = answer.toJs();
@@ -71,35 +71,45 @@ async function startPython({ "pyodide.asm.wasm": wasm, ...runtime }, firstFiles)
   });
 }
 
-/** Starts Python with the code that it compiled last time, or else with what the other worker has compiled. */
-async function startWithCode({ sitecustomize, version }, withShelf) {
+/** Starts Python with the code that it compiled last time, or else with what `lent` gives. */
+async function boot({ sitecustomize, version, place }, lent) {
+  const withShelf = await openShelf(place).catch(() => null);
   const kept = await withShelf?.("readonly", (get) => get(`code of ${name}`)).catch(() => null);
   const earlier = kept?.version === version ? kept.files : [];
-  const compiled = earlier.length || name === "table" ? earlier : await ask("compiled");
-  const pyodide = await startPython(await ask("runtime"), [[`${CODE}/sitecustomize.py`, sitecustomize], ...compiled]);
-  own.compiled = () => compiledFiles(pyodide.FS);
+  const compiled = earlier.length ? earlier : await lent();
+  pyodide = await startPython(await ask("runtime"), [[`${CODE}/sitecustomize.py`, sitecustomize], ...compiled]);
   writeAll(pyodide.FS, unarchived(await ask("code")));
-  let count = earlier.length;
-  keepCode = () => {
-    if (count === (count = compiledNames(pyodide.FS).length)) return;
-    const code = { version, files: compiledFiles(pyodide.FS) };
-    withShelf?.("readwrite", (_, put) => put(`code of ${name}`, code)).catch(() => {});
-  };
   // Python looked in this folder before the code was there.
   pyodide.runPython(`import sys; del sys.path_importer_cache["${CODE}"]`);
-  return pyodide;
+  return { withShelf, keptCount: earlier.length };
+}
+
+/** On a first visit, the thinker compiles the modules that the table will import after FastAPI. */
+async function compileAhead(given, lent) {
+  await (booting ??= boot(given, () => lent));
+  pyodide.pyimport("sitecustomize").compile_ahead(CODE);
+  return own.compiled();
 }
 
 async function start(given) {
-  const withShelf = await openShelf(given.place).catch(() => null);
-  const pyodide = await startWithCode(given, withShelf);
+  const tablesCode = async () => (name === "thinker" ? ask("compiled") : []);
+  const hasHelped = Boolean(booting);
+  let { withShelf, keptCount } = await (booting ??= boot(given, tablesCode));
+  keepCode = () => {
+    if (keptCount === (keptCount = compiledNames(pyodide.FS).length)) return;
+    const code = { version: given.version, files: own.compiled() };
+    withShelf?.("readwrite", (_, put) => put(`code of ${name}`, code)).catch(() => {});
+  };
   if (name === "thinker") {
+    if (hasHelped) writeAll(pyodide.FS, await tablesCode());
     const { ThinkingWorker } = pyodide.pyimport("tiltyard.web.published.thinking_worker");
     python = ThinkingWorker(CODE, given.entries.join(" "), (entry) => ask("load", entry));
     return;
   }
   ask("advance", 0.15, "Reading the rules…");
+  const compiledAhead = keptCount ? [] : ask("compileAhead", given, own.compiled());
   pyodide.pyimport("tiltyard.web.published.lean_fastapi");
+  writeAll(pyodide.FS, await compiledAhead);
   const { TableWorker } = pyodide.pyimport("tiltyard.web.published.table_worker");
   ask("advance", 0.2, "Laying the table…");
   const browser = {
