@@ -22,12 +22,11 @@ _MOST_SWINGS = 4
 def review_report(
     encounter: Encounter, review: Review, width: int, *, every_step: bool = False
 ) -> RenderableType:
-    label = "Exact" if review.method == "exact" else "Estimate, from the self-taught bot"
     chance = f"chance of {review.goal}" if review.goal else score_meaning(encounter.game, 0)
     meaning = f"The {side_label(review.side)}: {chance}"
     parts: list[RenderableType] = [
         heading(encounter),
-        Text(f"{label}. {review.note}".strip(), "dim"),
+        Text(f"{review.method.capitalize()}. {review.note}".strip(), "dim"),
     ]
     if review.steps:
         parts += ["", Text(meaning, "bold"), graph(review, width), "", _totals(review)]
