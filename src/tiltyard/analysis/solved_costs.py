@@ -273,10 +273,10 @@ def _listed(
     is_over = play.stepper.kinds[rows[:, ASKED]] == Kind.OVER
     if not edges:
         return rows, start, np.zeros(play.stepper.ledger.width)
-    sources, targets, shares = edges
-    goes_on = _may_end(sources, targets, is_over) & ~is_over
-    kept = goes_on[sources]
-    met = visits(len(rows), sources[kept], targets[kept], shares[kept].astype(float))(start)
+    goes_on = _may_end(edges[0], edges[1], is_over) & ~is_over
+    kept = goes_on[edges[0]]
+    edges[:] = (one[kept] for one in edges)  # In place, since `visits` needs the room.
+    met = visits(len(rows), *edges)(start)
     stops = ~goes_on & (met > 0)
     return rows[stops], met[stops], (met * goes_on) @ entries
 
@@ -284,7 +284,10 @@ def _listed(
 def _walked(
     play: _SolvedPlay, starts: Ints, most: int, check: Callable[[], None]
 ) -> tuple[Ints, Ints, Floats, list[Any]] | None:
-    """Give every row, the numbers of the first, each row's mean entries, and the steps between."""
+    """Give every row, the numbers of the first, each row's mean entries, and the steps between.
+
+    The steps are three arrays: their sources, their targets and their chances.
+    """
     stepper, numbers = play.stepper, dict[bytes, int]()
     batches: list[Ints] = []
 

@@ -32,7 +32,7 @@ def factorised(size: int, tails: Ints, heads: Ints, chances: Floats, is_in_order
     from scipy.sparse import csc_array
     from scipy.sparse.linalg import splu
 
-    diagonal = np.arange(size)
+    diagonal = np.arange(size, dtype=np.int32)
     places = np.concatenate([diagonal, tails]), np.concatenate([diagonal, heads])
     system = csc_array((np.concatenate([np.ones(size), -chances]), places), shape=(size, size))
     order: dict[str, Any] = {"permc_spec": "NATURAL", "diag_pivot_thresh": 0} if is_in_order else {}

@@ -18,7 +18,7 @@ def visits(size: int, tails: Ints, heads: Ints, chances: Floats) -> Callable[[Fl
     """
     loops = components(size, tails, heads)
     order = np.argsort(-loops, kind="stable")
-    place, sizes = order.argsort(), np.bincount(loops)[::-1]
+    place, sizes = order.argsort().astype(np.int32), np.bincount(loops)[::-1]
     firsts, is_large = sizes.cumsum() - sizes, sizes > SMALL_LOOP
     large = set(firsts[is_large].tolist())
     by_head = place[heads].argsort()
