@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 import traceback
 import venv
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, ThreadPoolExecutor
@@ -158,7 +159,9 @@ def main():
     if not (options.peers or options.no_peers or BESIDE_PEERS.keys().isdisjoint(parts)):
         options.peers = make_peers()
     sys.stdout.reconfigure(encoding="utf-8")
-    compileall.compile_dir(Path(tiltyard.__file__).parent, quiet=1)
+    # The set-up compiles nothing, and the environment may forbid a command to keep its bytecode.
+    for folder in (Path(tiltyard.__file__).parent, sysconfig.get_path("purelib")):
+        compileall.compile_dir(folder, quiet=2)
     rivals = dict.fromkeys(BESIDE_PEERS, options.peers)
     rivals |= dict.fromkeys(BESIDE_RELEASE, options.release)
     return show(measure_all(parts, rivals, options.write))
