@@ -64,6 +64,10 @@ GUARD = "me.guarding = True"
 FIGURES = "    guarding: bool"
 
 
+def method(text):
+    return "    @action\n    def guard(", f"    def {text}\n\n    @action\n    def guard("
+
+
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
@@ -98,6 +102,11 @@ def test_check_explains_a_slip_in_the_rules_with_its_line(run, bout, old, new, c
 @pytest.mark.parametrize(
     ("changes", "complaint"),
     [
+        (method("turn_order(self): sorted(self.combatants, key=str)"), "must return a list of"),
+        (method("turn_order(self): return reversed(self.combatants)"), "Put list"),
+        (method("turn_order(self): return self.names"), "must return a list of"),
+        (method("__init__(self): pass"), r"needs def __init__\(self, setup\)"),
+        (method("__init__(self, setup): pass"), r"must begin with super\(\)"),
         ((FIGURES, f"    bag: list = Figure([])\n{FIGURES}"), r"line \d+: .*bag cannot be a list"),
         ((FIGURES, f"    luck = Figure(0)\n{FIGURES}"), r"line \d+: .*luck needs its type"),
         ((FIGURES, f"    side: int = Figure(0)\n{FIGURES}"), r"line \d+: .*cannot be called side"),

@@ -79,6 +79,8 @@ def checked_system(game: object, source: str) -> type[AnyGame]:
         raise InputError(f"{source}: it is not a subclass of Game.")
     if inspect.isabstract(game):
         problem = f"has no {listing(sorted(game.__abstractmethods__))} method"
+    elif not inspect.signature(game).parameters:
+        problem = "needs def __init__(self, setup), which begins with super().__init__(setup)"
     elif not isinstance(getattr(game, "title", None), str):
         problem = 'needs a line such as title = "My game"'
     elif not (isinstance(game.setup_model, type) and issubclass(game.setup_model, Setup)):

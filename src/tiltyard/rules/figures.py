@@ -1,6 +1,6 @@
 """Figures: the things that change in a fight, each declared once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args, get_origin
@@ -201,6 +201,11 @@ class Limits:
 
 
 def unkept(value: Any) -> TypeError:
+    if isinstance(value, Iterator):
+        return TypeError(
+            f"a {type(value).__name__} object can be read only once, so it cannot be a figure or "
+            "an order of turns. Put list(...) round it"
+        )
     return TypeError(
         f"{value!r} cannot be kept in a figure, or be handed to go_to. "
         "Keep a whole number, a word, a combatant, or a tuple of those"
@@ -230,6 +235,8 @@ def unread(owner: Any, name: str) -> Exception:
         object.__getattribute__(owner, name)
     if name in getattr(type(owner), "combatant_figures", ()):
         return _a_combatants(name)
+    if hasattr(type(owner), "setup_model") and "setup" not in vars(owner):
+        return AttributeError("__init__ must begin with super().__init__(setup)")
     near = (
         nearest(name, [*vars(owner), *(one for one in dir(type(owner)) if one[0] != "_")])
         if name[0] != "_"

@@ -227,6 +227,12 @@ class Replay:
 
     def _take_step(self, step: Callable[..., None], arguments: list[Any]) -> None:
         step(*arguments)
+        order = self.rules.waiting
+        if not isinstance(order, (tuple, list)) or (order and not isinstance(order[0], Combatant)):
+            raise TypeError(
+                "turn_order must return a list of combatants, as in "
+                "return sorted(self.combatants, key=lambda one: one.speed)"
+            )
         self.rules.pass_turn()
 
     def _call(self, function: Callable[..., None], *arguments: Any) -> bool:
