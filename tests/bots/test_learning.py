@@ -79,6 +79,14 @@ def test_a_fight_is_learned_alike_every_time_and_only_once(monkeypatch, tmp_path
     assert learned(game).digest() == first
 
 
+def test_a_sure_win_is_scored_high_though_it_takes_a_hundred_rounds(full_effort):
+    bulwark = {"name": "Ash", "side": "harbingers", "loadout": "bulwark"}
+    foes = {"name": "Warden", "side": "foes", "hit_boxes": 3, "count": 4}
+    game = tiltyard.Encounter.from_dict({"system": "bleak", "combatants": [bulwark, foes]}).game
+    # The practice that a short fight gets would stop at about 0.8.
+    assert Bot(game, learned(game, effort=0.5)).value(begin(game, ignore), 0) > 0.85
+
+
 def test_threads_that_share_a_bot_get_what_each_would_alone():
     encounter, positions = tiltyard.load("halberd-line"), []
     fight = tiltyard.Fight(encounter, seed=1)

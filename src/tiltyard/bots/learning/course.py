@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints
-from tiltyard.bots.learning.inputs import Inputs, Layout
+from tiltyard.bots.learning.inputs import Layout
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network, Optimiser
 from tiltyard.bots.learning.players import Mover, Players
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.self_play import Move, targets_of
+from tiltyard.bots.learning.self_play import Move, Samples
 from tiltyard.bots.learning.stepper import ASKED, Stepper
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
@@ -31,8 +31,7 @@ _SHARE_KEPT = 0.6
 
 class _Lesson(NamedTuple):
     layout: Layout
-    inputs: Inputs
-    targets: Floats
+    samples: Samples
 
 
 class Course:
@@ -79,17 +78,14 @@ class Course:
             over = rows[:, ASKED] <= len(look.endless)
             moves.append(Move(inputs, expected, guesses, ~over))
             rows[over] = opening
-        parts = zip(*(move.inputs for move in moves), strict=True)
-        inputs = Inputs(*(np.concatenate(part, axis=-1) for part in parts))
         trace = _FIRST_TRACE + done * (_LAST_TRACE - _FIRST_TRACE)
-        return _Lesson(stepper.layout, inputs, targets_of(moves, look.endless, trace))
+        return _Lesson(stepper.layout, Samples.of(moves, look.endless, trace))
 
     def _step(self, rate: float) -> None:
         slopes = []
         for place in self._rng.integers(len(self._lessons), size=_LESSONS_IN_A_STEP):
-            layout, inputs, targets = self._lessons[place]
-            picks = self._rng.integers(targets.shape[1], size=_SAMPLES_OF_EACH)
-            slopes.append(self.network.slopes(layout, inputs.picked(picks), targets[:, picks]))
+            layout, samples = self._lessons[place]
+            slopes.append(self.network.slopes(layout, *samples.drawn(_SAMPLES_OF_EACH, self._rng)))
         for optimiser, layer, *each in zip(
             self._optimisers, self.network.layers, *slopes, strict=True
         ):

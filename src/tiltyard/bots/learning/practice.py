@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from math import inf
 from typing import Any, TypeVar
 
@@ -39,6 +39,7 @@ FRESH_RATE, LATER_RATE = 0.015, 0.004
 _BLAS = ThreadpoolController()
 """The matrices are so small that NumPy's own threads would only get in each other's way."""
 _SHARE_TO_ADJUST = 0.4
+_ROUNDS_OF_A_LONG_FIGHT, _MORE_IF_LONG = 20, 2
 _THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 10
 _THROWS_FOR_A_CHOICE = 80
 """A few actions share so many. Slips that come of too few are ones that no reply would find."""
@@ -95,15 +96,22 @@ class Practice:
         return (shipped, True) if shipped and shipped.fits(fresh) else (fresh, False)
 
     def learn(
-        self, players: Players, work: float, rate: float, seed: int, check: Callable[[], object]
-    ) -> None:
-        """Train the players' judge. `check` is called now and then, and may raise to stop it."""
+        self,
+        players: Players,
+        work: float,
+        rate: float,
+        seed: int,
+        check: Callable[[], object],
+        is_long: bool = False,
+    ) -> float:
+        """Do `self_play.learn`. `check` is called now and then, and may raise to stop it."""
 
-        def job(stepper: Stepper) -> None:
+        def job(stepper: Stepper) -> float:
             look = Lookahead(stepper, seed, _THROWS_IN_LEARNING)
-            self_play.learn(look, players, lambda n: self._starts(look, n), work, rate, check)
+            starts = partial(self._starts, look)
+            return self_play.learn(look, players, starts, work, rate, check, is_long)
 
-        self.run(job)
+        return self.run(job)
 
     def play(
         self,
@@ -183,7 +191,9 @@ def learned(
         first, adjusts = like, True
     network, work = Network(first.layers), WORK_OF_LEARNING * scaled(effort)
     work, rate = (work * _SHARE_TO_ADJUST, LATER_RATE) if adjusts else (work, FRESH_RATE)
-    practice.learn(Players(network), work, rate, 0, check)
+    rounds = practice.learn(Players(network), work, rate, 0, check)
+    if rounds >= _ROUNDS_OF_A_LONG_FIGHT and not adjusts:
+        practice.learn(Players(network), work * _MORE_IF_LONG, LATER_RATE, 1, check, is_long=True)
     if key:
         cache.write("networks", key, **network.arrays())
         cache.trim("networks")

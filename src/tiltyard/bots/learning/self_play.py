@@ -27,6 +27,7 @@ _TRACE = 0.9
 """How much of what later moves reveal is carried back to each earlier one."""
 _PATIENCE = 0.9998
 """Each move draws a score this way towards an endless fight's, so a winner does not dawdle."""
+_LESSONS_IN_A_LONG_FIGHT, _SHARE_FOR_WHOLE_FIGHTS = 110, 0.35
 _SAMPLES_IN_A_STEP, _PASSES = 256, 4
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
 
@@ -38,6 +39,25 @@ class Move(NamedTuple):
     expected: Floats
     guesses: Floats
     going: Mask
+
+
+class Samples(NamedTuple):
+    """Positions to learn from, and the scores that should be guessed for them."""
+
+    inputs: Inputs
+    targets: Floats
+
+    @classmethod
+    def of(cls, moves: Sequence[Move], endless: Floats, trace: float = _TRACE) -> "Samples":
+        return cls(_joined([move.inputs for move in moves]), _targets(moves, endless, trace))
+
+    def drawn(self, size: int, rng: np.random.Generator) -> "Samples":
+        picks = rng.integers(self.targets.shape[1], size=size)
+        return Samples(self.inputs.picked(picks), self.targets[:, picks])
+
+
+def _joined(inputs: Sequence[Inputs]) -> Inputs:
+    return Inputs(*(np.concatenate(part, axis=-1) for part in zip(*inputs, strict=True)))
 
 
 class _Marks:
@@ -63,19 +83,26 @@ class _Fights:
     def __init__(self, look: Lookahead, players: Players, starts: Starts) -> None:
         self._look, self._mover, self._starts = look, Mover(look, players), starts
         self.rows, self._ages = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS)
-        self._ended, self._total_length = 0, 0.0
+        self._ended, self._total_length, self._total_rounds = 0, 0.0, 0
 
-    def lesson(self) -> Iterator[Move]:
+    @property
+    def mean_rounds(self) -> float:
+        """It counts those under way too, since in a long fight few have ended."""
+        rounds = self._total_rounds + self.rows[:, ROUNDS].sum()
+        return float(rounds / (self._ended + len(self.rows)))
+
+    def lesson(self, exploring: float = _EXPLORING) -> Iterator[Move]:
         look, marks = self._look, _Marks(self.rows)
         for _ in range(_MOVES_IN_A_LESSON):
-            inputs, moved = look.stepper.inputs(self.rows), self._mover.move(self.rows, _EXPLORING)
+            inputs, moved = look.stepper.inputs(self.rows), self._mover.move(self.rows, exploring)
             self.rows, self._ages = moved.rows, self._ages + 1
             over, circling = self.rows[:, ASKED] <= len(look.endless), marks.circling(moved)
             self._ended += int(over.sum())
             self._total_length += self._ages[over].sum()
+            self._total_rounds += int(self.rows[over, ROUNDS].sum())
             # A fight that stalls would otherwise crowd out all the others.
             longest = 50 + 4 * self._total_length / self._ended if self._ended else 300
-            over |= circling | (self._ages > longest)
+            over |= circling | (self._ages > (longest if exploring else np.inf))
             yield Move(
                 inputs, np.where(circling, look.endless, moved.expected), moved.guesses, ~over
             )
@@ -96,9 +123,18 @@ def learn(
     work: float,
     rate: float,
     check: Callable[[], object],
-) -> None:
-    """Train the players' judge in place."""
+    is_long: bool = False,
+) -> float:
+    """Train the players' judge in place. Give the mean rounds of the fights that it played.
+
+    A lesson carries news back only some ten moves, so the small errors of a long fight add up. If
+    it `is_long`, half the samples come from fights that were played whole, with no exploring.
+    """
     stepper, network, began = look.stepper, players.judge, look.stepper.work
+    whole, lessons = [], _LESSONS
+    if is_long:
+        whole = [_whole_fights(look, players, starts, _SHARE_FOR_WHOLE_FIGHTS * work, check)]
+        lessons = _LESSONS_IN_A_LONG_FIGHT
     fights, optimisers = _Fights(look, players, starts), list(map(Optimiser, network.layers))
     moves = deque[Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
     cost = (
@@ -108,22 +144,34 @@ def learn(
         check()
         before = stepper.work
         moves += fights.lesson()
-        parts = zip(*(move.inputs for move in moves), strict=True)
-        inputs = Inputs(*(np.concatenate(part, axis=-1) for part in parts))
-        targets = targets_of(moves, look.endless)
+        sources = [Samples.of(moves, look.endless), *whole]
         for _ in range(
             max(_PASSES * len(fights.rows) * _MOVES_IN_A_LESSON // _SAMPLES_IN_A_STEP, 4)
         ):
-            picks = look.rng.integers(targets.shape[1], size=_SAMPLES_IN_A_STEP)
-            slopes = network.slopes(stepper.layout, inputs.picked(picks), targets[:, picks])
+            drawn = (one.drawn(_SAMPLES_IN_A_STEP // len(sources), look.rng) for one in sources)
+            inputs, targets = zip(*drawn, strict=True)
+            slopes = network.slopes(stepper.layout, _joined(inputs), np.hstack(targets))
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * (1.02 - done))
             stepper.spent += cost
         # As many fights go side by side as leaves time for all the lessons.
-        fights.resize(min(work / _LESSONS / (stepper.work - before), 2))
+        fights.resize(min(work / lessons / (stepper.work - before), 2))
+    return fights.mean_rounds
 
 
-def targets_of(moves: Sequence[Move], endless: Floats, trace: float = _TRACE) -> Floats:
+def _whole_fights(
+    look: Lookahead, players: Players, starts: Starts, work: float, check: Callable[[], object]
+) -> Samples:
+    """Each target is how the fight then went, less its luck."""
+    fights, moves, until = _Fights(look, players, starts), list[Move](), look.stepper.work + work
+    while not moves or look.stepper.work < until:
+        check()
+        moves += fights.lesson(exploring=0)
+        fights.resize(1)
+    return Samples.of(moves, look.endless, trace=1)
+
+
+def _targets(moves: Sequence[Move], endless: Floats, trace: float) -> Floats:
     """What each score should have been: its look ahead, and later surprises less their luck."""
     targets = [moves[-1].guesses]
     for _, expected, guesses, going in reversed(moves):
