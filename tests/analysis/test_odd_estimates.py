@@ -153,7 +153,7 @@ def test_the_figures_of_a_plain_game_are_read_whatever_holds_them(state, status,
 
 def test_the_bot_that_plays_a_solution_learns_once_with_the_effort_asked(wall, monkeypatch):
     works = []
-    monkeypatch.setattr(Practice, "learn", lambda _, players, work, *rest: works.append(work))
+    monkeypatch.setattr(Practice, "learn", lambda _, players, work, *rest: works.append(work) or 1)
     query = Query.opening((encounter := wall(1, 1)).game, {"a": "fast"}, None)
     estimate(encounter, query, Unsolved(""), effort=0.5, fights=2, jobs=1)
     assert works == [pytest.approx(WORK_OF_LEARNING * scaled(0.5))]
