@@ -50,10 +50,14 @@ def main() -> None:
 
 
 def _prepare_the_start(folder: Path) -> None:
-    """Turn the templates into Python, and list the modules that were imported after FastAPI."""
+    """Turn the templates into Python, and list the modules that were imported after FastAPI.
+
+    A first visit waits for all of those to be compiled, so this file must not import NumPy.
+    """
+    # A module moves to the end of `sys.modules` once its own imports are done.
     modules = list(sys.modules)
-    templates.compile_templates(folder / "templates", zip=None, ignore_errors=False)
     later = modules[modules.index(lean_fastapi.__name__) :]
+    templates.compile_templates(folder / "templates", zip=None, ignore_errors=False)
     (folder / "modules.txt").write_text("\n".join(later), "utf-8")
 
 

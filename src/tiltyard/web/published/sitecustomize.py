@@ -39,6 +39,7 @@ class _LibraryFinder:
 
 def compile_ahead(code: str) -> None:
     """Compile the modules that the rehearsal listed in the folder `code`, and run none of them."""
+    # This file does without pathlib, which would be compiled before its code could be kept.
     with open(f"{code}/tiltyard/web/published/modules.txt", encoding="utf-8") as listed:  # noqa: PTH123
         for module in listed.read().split():
             folder = "/".join([code, *module.split(".")[:-1]])
