@@ -450,7 +450,8 @@ def fits(number: int) -> bool:
 
 @inline
 def add(a: int, b: int) -> Any:
-    return a + b if usually(below(a | b, LARGEST >> 1)) else slow_add(a, b)
+    """Addresses lie so far above the numbers that no sum with one in it fits."""
+    return a + b if usually(fits(a + b)) else slow_add(a, b)
 
 
 def slow_add(a: int, b: int) -> Any:
@@ -464,7 +465,7 @@ def slow_add(a: int, b: int) -> Any:
 
 @inline
 def add_in_place(a: int, b: int) -> Any:
-    return a + b if usually(below(a | b, LARGEST >> 1)) else slow_add_in_place(a, b)
+    return a + b if usually(fits(a + b)) else slow_add_in_place(a, b)
 
 
 def slow_add_in_place(a: int, b: int) -> Any:
@@ -486,7 +487,7 @@ def total(items: int) -> Any:
 
 @inline
 def subtract(a: int, b: int) -> Any:
-    return a - b if usually(below(a | b, LARGEST)) else slow_subtract(a, b)
+    return a - b if usually(b < ADDRESS and fits(a - b)) else slow_subtract(a, b)
 
 
 def slow_subtract(a: int, b: int) -> Any:
