@@ -160,6 +160,6 @@ def by_ending(game: AnyGame, endings: Ints, costs: Floats, weights: Any = 1.0) -
     kinds = np.where(endings < 0, len(game.sides), endings)
     shares = (kinds == np.arange(len(game.sides) + 1)[:, None]) * weights
     known = ~np.isnan(costs)
-    if known.all():
-        return np.array(np.broadcast_arrays(shares @ costs.T, shares.sum(axis=1)[:, None]), float)
-    return np.array([shares @ np.where(known, costs, 0).T, shares @ known.T.astype(float)])
+    # `@` would wake the threads of BLAS, which then spin for longer than the fights took.
+    parts = np.where(known, costs, 0), known
+    return np.array([np.einsum("ef,cf->ec", shares, part, dtype=float) for part in parts])
