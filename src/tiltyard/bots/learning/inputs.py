@@ -19,6 +19,7 @@ from tiltyard.engine.prompts import choices_in
 from tiltyard.engine.stepping import begin
 from tiltyard.rules import Rules
 from tiltyard.rules.state import SeatRef, flattened
+from tiltyard.rules.state import seat as seat_ref
 
 _KNOTS = (1, 2, 3, 4, 6)
 """A number is also shown as whether it reaches each of these, since rules turn on small ones."""
@@ -126,7 +127,9 @@ class Layout:
         self._keys = list(dict.fromkeys(key for status in statuses for key in status))
         parts = {key: one for key, one in self._opened(state).items() if key not in self._keys}
         self._by_seat = [key for key, one in parts.items() if self._is_by_seat(one)]
-        self._others = [key for key in parts if key not in self._by_seat]
+        self._others = [
+            key for key, one in parts.items() if self._is_order(one) or key not in self._by_seat
+        ]
         self._guesses = game.evaluate(state, 0) is not None
         firsts = {key: [status.get(key) for status in statuses] for key in self._keys}
         own = [
@@ -147,6 +150,15 @@ class Layout:
 
     def _is_by_seat(self, value: Any) -> bool:
         return type(value) is tuple and len(value) == self._seats
+
+    def _is_order(self, value: Any) -> bool:
+        """Whether a value is each seat's number once, and so most likely the order of turns."""
+        is_numbers = self._is_by_seat(value) and all(type(one) is int for one in value)
+        return is_numbers and self._seats > 2 and sorted(value) == [*range(self._seats)]
+
+    def _from_chooser(self, order: Any, choosing: list[int]) -> tuple[SeatRef, ...]:
+        place = order.index(choosing[0]) if choosing else 0
+        return tuple(map(seat_ref, order[place:] + order[:place]))
 
     def _opened(self, state: Hashable) -> dict[str, Any]:
         """A state's fields, and those of the records within it, even if each seat has its own.
@@ -183,9 +195,11 @@ class Layout:
         row += [seat in choosing for seat in seats]
         guesses = [self._guess(state, side) for side in range(len(game.sides))]
         row += [guesses[side] for side in game.side_of]
-        row += [*map(parts.get, self._others), position.inner]
+        for one in map(parts.get, self._others):
+            row.append(self._from_chooser(one, choosing) if self._is_order(one) else one)
+        row.append(position.inner)
         return [
-            one if type(one) is int and units == 1 else _plain(one, units)
+            one if isinstance(one, int) and units == 1 else _plain(one, units)
             for one, units in zip(row, self._units, strict=True)
         ]
 
@@ -224,7 +238,7 @@ class Layout:
             else:
                 shown = self._symbols(column.name, values, words, self._shared_symbol)
                 points.append(shown[:_SHARED_SYMBOLS])
-                if column.name != "answers" and isinstance(self._game, Rules):
+                if column.name not in ("answers", "scene"):
                     own += list(shown[_SHARED_SYMBOLS:].reshape(2, seats, size))
         if features is None:
             features = rest[len(self._shared) :].reshape(seats, self.features, size).swapaxes(0, 1)
