@@ -1,11 +1,12 @@
 """Mixed strategies for rounds in which several seats plan at once, for a batch of such rounds."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from tiltyard.bots.learning.chances import Distributions, Floats, Ints, staggered
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, staggered
 from tiltyard.bots.learning.menus import Menu
 from tiltyard.bots.learning.stepper import NO_ANSWER
 
@@ -13,7 +14,10 @@ Scorer = Callable[[Ints, Ints], Floats]
 """Given some rounds by number, and everybody's plans in each, it gives the scores by side."""
 
 _LARGEST_MATRIX = 4096
-_MATRIX_SWEEPS, _LIVE_SWEEPS, _CROWD_SWEEPS = 128, 64, 4
+_MATRIX_SWEEPS, _ROUGH_SWEEPS, _CROWD_SWEEPS = 64, 16, 4
+_FEW_DUELS = 12
+"""It takes less time to score the whole of so few matrices than to find which parts matter."""
+_WORTH_ADDING = 0.002
 _RAREST = 0.005
 """A plan that would be made less often than this, beside the commonest, is dropped."""
 _VARIETY, _TOO_CLOSE_TO_CALL = 0.3, 0.06
@@ -31,7 +35,7 @@ class Rounds:
     """Its arrays go by round, planner and plan. Every round is padded to the largest."""
 
     def __init__(self, rounds: Sequence[Sequence[Menu]], is_live: bool = False) -> None:
-        """A live round is one that somebody waits for. It is solved sooner, and with variety."""
+        """A live round is one that somebody waits for. It is solved with some variety."""
         self._is_live = is_live
         planners = max(2, *map(len, rounds))
         shape = len(rounds), planners, max(len(menu.places) for one in rounds for menu in one)
@@ -57,7 +61,7 @@ class Rounds:
     ) -> None:
         """Settle the free planners' mixes. A side that is `replying` answers the rest as they are.
 
-        Two planners solve their whole matrix. In a crowd, each meets `samples` of the rest's.
+        Two planners solve their matrix. In a crowd, each meets `samples` of the rest's.
         """
         free = self.free if replying is None else self.free & (self.sides == replying)
         tried = np.where(free[..., None], self._offered, self.mixes > 0)
@@ -68,10 +72,11 @@ class Rounds:
         is_duel &= (sides[:, 0] != sides[:, 1]) | (sizes[:, 1] == 1)
         if len(duels := np.flatnonzero(is_duel & free.any(axis=1))):
             at = duels[:, None], pair[duels]
-            payoffs = self._matrices(score, duels, pair[duels], tried)
             mixes, is_open = self.mixes[at], np.asarray((free[at] & (sizes[duels] > 1)).all(axis=1))
+            fill = partial(self._fill, score, duels, pair[duels], tried)
+            payoffs, weighed = self._matrices(fill, tried[at], is_open)
             if is_open.any():
-                mixes[is_open] = self._mixed(payoffs[is_open], tried[at][is_open])
+                mixes[is_open] = self._mixed(payoffs[is_open], weighed[is_open])
             scores = _scores(payoffs, mixes, tried[at])
             self.stakes[at] = _spread(scores, tried[at]) * free[at]
             replies = np.eye(tried.shape[2])[np.asarray(scores.argmax(axis=2))]
@@ -86,27 +91,54 @@ class Rounds:
         self._offered, self._legal = self._offered[numbers], self._legal[numbers]
         self.stakes = self.stakes[numbers]
 
-    def _mixed(self, payoffs: Floats, tried: Ints) -> Floats:
-        sweeps = _LIVE_SWEEPS if self._is_live else _MATRIX_SWEEPS
-        self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * tried.size)
+    def _mixed(self, payoffs: Floats, tried: Mask, sweeps: int = _MATRIX_SWEEPS) -> Floats:
+        plans = 2 * len(tried) * tried.sum(axis=2).max()
+        self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * plans)
         if self._is_live and (self._offered.sum(axis=2) < self._legal).any():
             payoffs = payoffs + _OBVIOUS * (payoffs[..., :1] - payoffs)
         mixes = _equilibria(payoffs, tried, sweeps)
         return _varied(payoffs, mixes, tried) if self._is_live else mixes
 
-    def _matrices(self, score: Scorer, duels: Ints, pair: Ints, tried: Ints) -> Floats:
-        """Each of a pair's scores, by round, planner, its own plan and the other's."""
-        first, second = tried[duels, pair[:, 0]], tried[duels, pair[:, 1]]
-        duel, row, column = np.nonzero(first[:, :, None] & second[:, None, :])
+    def _matrices(
+        self, fill: Callable[[Floats, Mask], None], offered: Mask, is_open: Mask
+    ) -> tuple[Floats, Mask]:
+        """Give each of a pair's scores, by duel, planner, its own plan and the other's.
+
+        Most plans are never made, so this is a double oracle. Each planner begins with one plan,
+        and adds its best reply to the other's mix until none gains. Those are the plans `weighed`,
+        which it also gives. Two plans of which neither is weighed are never scored together.
+        """
+        payoffs = np.zeros((*offered.shape, offered.shape[2]), np.float32)
+        weighed, scored = offered.copy(), np.zeros(payoffs[:, 0].shape, bool)
+        weighed[growing := np.flatnonzero(is_open), :, 1:] = False
+        while True:
+            if is_last := len(growing) < _FEW_DUELS:
+                weighed[growing] = offered[growing]
+            cells = weighed[:, 0, :, None] & offered[:, 1, None]
+            cells |= offered[:, 0, :, None] & weighed[:, 1, None]
+            if (cells != scored).any():
+                fill(payoffs, cells != scored)
+            if is_last:
+                return payoffs, weighed
+            mixes = self._mixed(its := payoffs[growing], weighed[growing], _ROUGH_SWEEPS)
+            scores = _scores(its, mixes, offered[growing])
+            gains = scores - (scores * mixes).sum(axis=2, keepdims=True)
+            gains[weighed[growing]] = 0
+            duel, planner = np.nonzero(gains.max(axis=2) > _WORTH_ADDING)
+            weighed[growing[duel], planner, gains.argmax(axis=2)[duel, planner]] = True
+            growing, scored = growing[np.unique(duel)], cells
+
+    def _fill(
+        self, score: Scorer, duels: Ints, pair: Ints, tried: Mask, payoffs: Floats, cells: Mask
+    ) -> None:
+        duel, row, column = np.nonzero(cells)
         rounds, cases = duels[duel], np.arange(len(duel))
         plans = np.take_along_axis(self.places, tried.argmax(axis=2)[..., None], 2)[rounds, :, 0]
         for planner, plan in zip(pair[duel].T, (row, column), strict=True):
             plans[cases, planner] = self.places[rounds, planner, plan]
         scores, sides = score(rounds, plans), self.sides[rounds[:, None], pair[duel]]
-        payoffs = np.zeros((len(duels), 2, *[self.places.shape[2]] * 2), np.float32)
         payoffs[duel, 0, row, column] = scores[sides[:, 0], cases]
         payoffs[duel, 1, column, row] = scores[sides[:, 1], cases]
-        return payoffs
 
     def _match_regrets(
         self, score: Scorer, rounds: Ints, free: Ints, samples: int, rng: Generator
@@ -171,11 +203,15 @@ def _drawn(places: Ints, mixes: Floats, samples: int, rng: Generator) -> Ints:
     return np.take_along_axis(places[None], drawn[..., None], 3)[..., 0]
 
 
-def _equilibria(payoffs: Floats, tried: Ints, sweeps: int) -> Floats:
+def _equilibria(payoffs: Floats, tried: Mask, sweeps: int) -> Floats:
     """Solve matrix games by predictive regret matching, which counts the latest gains twice."""
-    allowed = np.ascontiguousarray(tried.swapaxes(0, 1)[..., None], np.float32)
-    payoffs = np.ascontiguousarray(payoffs.swapaxes(0, 1))
-    ones, floor = np.ones((1, tried.shape[2]), np.float32), 1e-12 * allowed
+    kept = np.argsort(~tried, axis=2, kind="stable")[..., : tried.sum(axis=2).max()]
+    duel, planner = np.ogrid[: len(kept), :2]
+    rows = duel[..., None], planner[..., None], kept
+    cells = *(one[..., None] for one in rows), kept[:, ::-1, None]
+    allowed = np.ascontiguousarray(tried[rows].swapaxes(0, 1)[..., None], np.float32)
+    payoffs = np.ascontiguousarray(payoffs[cells].swapaxes(0, 1))
+    ones, floor = np.ones((1, kept.shape[2]), np.float32), 1e-12 * allowed
     mixes = allowed / (ones @ allowed)
     regrets, totals = np.zeros_like(mixes), np.zeros_like(mixes)
     for sweep in range(1, sweeps + 1):
@@ -187,10 +223,12 @@ def _equilibria(payoffs: Floats, tried: Ints, sweeps: int) -> Floats:
             weights = np.maximum(regrets[one] + gains, floor[one])
             mixes[one] = weights / (ones @ weights)
         totals += sweep**3 * mixes
-    return _pruned((totals / (ones @ totals))[..., 0].swapaxes(0, 1))
+    found = np.zeros(tried.shape, np.float32)
+    found[rows] = (totals / (ones @ totals))[..., 0].swapaxes(0, 1)
+    return _pruned(found)
 
 
-def _varied(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
+def _varied(payoffs: Floats, mixes: Floats, tried: Mask) -> Floats:
     scores = _scores(payoffs, mixes, tried)
     best = scores.max(axis=2, keepdims=True)
     close = np.maximum(_TOO_CLOSE_TO_CALL * np.minimum(best, 1 - best), 1e-9)
@@ -199,14 +237,14 @@ def _varied(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
     return _pruned(mixes + _VARIETY * mixes.max(axis=2, keepdims=True) ** 4 * ties)
 
 
-def _scores(payoffs: Floats, mixes: Floats, tried: Ints) -> Floats:
+def _scores(payoffs: Floats, mixes: Floats, tried: Mask) -> Floats:
     """Each plan's score against the other's mix."""
     return np.where(tried, (payoffs @ mixes[:, ::-1, :, None].astype(np.float32))[..., 0], -1)
 
 
-def _spread(scores: Floats, tried: Ints) -> Floats:
-    best = scores.max(axis=-1, where=tried > 0, initial=0)
-    return np.asarray(best - scores.min(axis=-1, where=tried > 0, initial=1))
+def _spread(scores: Floats, tried: Mask) -> Floats:
+    best = scores.max(axis=-1, where=tried, initial=0)
+    return np.asarray(best - scores.min(axis=-1, where=tried, initial=1))
 
 
 def _pruned(mixes: Floats) -> Floats:
