@@ -7,6 +7,7 @@ import pytest
 
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.menus import compiled_menus, menu_of
+from tiltyard.bots.learning.fights import scores_in
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.bots.learning.stepper import CompiledStepper, PythonStepper
@@ -98,7 +99,16 @@ def test_the_shipped_network_foresees_the_result_of_its_fights():
     scores = (fights.endings == 0) + (fights.endings < 0) / 2 + (fights.endings == 2) / 2
     assert is_shipped
     assert (scores - fights.luck[0]).std() < 0.8 * scores.std()
-    assert learned(game).digest() == network.digest()
+
+
+def test_practice_in_one_fight_makes_the_shipped_network_foresee_it_better(full_effort):
+    game = load("kharon", {"Maren.weapon": "halberd", "Oswin.weapon": "whip"}).game
+    practice = Practice(game, [BEST] * 2)
+    shipped, practised = (
+        scores_in(game, practice.play(Players(network), 48, 0, seed=0), 0).std()
+        for network in (practice.first_network()[0], learned(game, effort=0.6))
+    )
+    assert practised < 0.9 * shipped
 
 
 def test_names_and_the_place_on_the_map_change_nothing():

@@ -97,7 +97,7 @@ def _estimate(
     cancelled: Callable[[], bool],
 ) -> tuple[Odds, "Network | None"]:
     """Also give what the bot has learned, if it played."""
-    from tiltyard.analysis.sampling.matches import best_play
+    from tiltyard.analysis.sampling.best_play import best_play
     from tiltyard.analysis.sampling.playouts import RulesSampler
     from tiltyard.analysis.solved_costs import with_solved_costs
     from tiltyard.bots.learning.practice import checker, learned
@@ -110,7 +110,7 @@ def _estimate(
         if query.learners:
             network = learned(query.game, query.sampled_policies, effort, like, check)
         if network and not query.mixes_solution_and_bot:
-            found = best_play(query, network, effort, fights, seed, check)
+            found = best_play(query, network, effort, fights, seed, jobs, check)
         else:
             sampler = RulesSampler(encounter, query, seed, network)
             found = _counted(sampler, query, effort, fights, jobs, check)

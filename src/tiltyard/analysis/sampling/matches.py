@@ -1,4 +1,4 @@
-"""Estimating best play: the self-taught bot plays itself, and then a reply trained against it."""
+"""A match: the self-taught bot plays many fights side by side, and their luck is taken off."""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
@@ -14,7 +14,11 @@ from tiltyard.bots.learning.fights import Fights, joined, scores_in
 from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import FRESH_RATE, LATER_RATE, Practice, scaled
+from tiltyard.bots.learning.practice import (
+    FRESH_RATE,
+    LATER_RATE,
+    Practice,
+)
 from tiltyard.bots.learning.self_play import Watch
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
@@ -25,14 +29,13 @@ from tiltyard.engine.stepping import position_at, seen_from
 from tiltyard.jobs import split
 from tiltyard.solver.results import Odds
 
-_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
-_FIRST_WAVE, _LARGEST_WAVE = 64, 512
+FIRST_WAVE, LARGEST_WAVE = 64, 512
 """How many fights are played side by side."""
 _MOST_GROWTH = 8
 """A wave is at most this many times the fights before it, by which its work is foretold."""
 _MOST_OVERRUN, _LEAST_WORK = 4, 1_000_000
 _REMEMBERED_VIEWS = 4096
-_STALLED_FIGHTS, _DRAGGING = 16, 4
+_DRAGGING = 4
 _CLOSE_ENOUGH = 0.001
 _RARE_SURPRISE = 0.3
 """The margin allows for one more fight that ends this far from what the network expects."""
@@ -83,6 +86,11 @@ class Match:
             self.players, len(numbers), rounds, seed, work, watch, self._costs
         )
 
+    def twin(self) -> "Match":
+        """Make another match like this one, with other dice."""
+        seed = seeded_number(self._seed, "twin")
+        return Match(self._query, self.players.network, seed, self._costs)
+
     def train_reply(self, side: int, work: float, check: Callable[[], object]) -> None:
         """From now on a side plays by a network of its own, which has learned to beat the other."""
         network = self.players.network
@@ -91,20 +99,25 @@ class Match:
         rate = FRESH_RATE if self.has_secrets else LATER_RATE
         self.practice.learn(self.players, work, rate, 1 + side, check)
 
-    def result(self, work: float, fights: int | None, check: Callable[[], object]) -> "Result":
-        """Play so many `fights`, or else as many as the work pays for."""
+    def result(
+        self, work: float, fights: int | None, check: Callable[[], object], patience: float = inf
+    ) -> "Result":
+        """Play so many `fights`, or else as many as the work pays for.
+
+        `patience` is the work after which `FIRST_WAVE` fights are cut off.
+        """
 
         def play(numbers: range) -> tuple[Fights, float]:
             check()
-            before, patience = self.work, patience_for(work * len(numbers) / _FIRST_WAVE)
-            return self.play(numbers, patience), self.work - before
+            before, most = self.work, max(patience * len(numbers) / FIRST_WAVE, _LEAST_WORK)
+            return self.play(numbers, most), self.work - before
 
         def wanted(played: Fights) -> int:
-            return _LARGEST_WAVE * (Result.of(self._query, played).odds.error >= _CLOSE_ENOUGH)
+            return LARGEST_WAVE * (Result.of(self._query, played).odds.error >= _CLOSE_ENOUGH)
 
         if fights is None:
-            return Result.of(self._query, in_waves(play, work, _FIRST_WAVE, wanted)[0])
-        return Result.of(self._query, joined(play(one)[0] for one in split(fights, _LARGEST_WAVE)))
+            return Result.of(self._query, in_waves(play, work, FIRST_WAVE, wanted)[0])
+        return Result.of(self._query, joined(play(one)[0] for one in split(fights, LARGEST_WAVE)))
 
 
 def patience_for(work: float) -> float:
@@ -117,7 +130,7 @@ def in_waves(
     work: float,
     first: int,
     wanted: Callable[[Fights], int] | None = None,
-    largest: int = _LARGEST_WAVE,
+    largest: int = LARGEST_WAVE,
 ) -> tuple[Fights, float]:
     """Play so many fights at `first`, and then as many as the work pays for or are still `wanted`.
 
@@ -142,6 +155,11 @@ class Result(NamedTuple):
     """The standard deviation of a fight's score, less its luck."""
     fights: Fights
 
+    @property
+    def margin(self) -> float:
+        """The 95% margin of the scores, for the luck of the sample alone."""
+        return _reach(self.spread, len(self.fights.endings))
+
     def drags(self, usual: "Result") -> bool:
         """Whether many of these fights circled, or lasted several times as long as is usual."""
         is_long = self.fights.rounds > _DRAGGING * usual.fights.rounds.mean()
@@ -160,12 +178,12 @@ class Result(NamedTuple):
         undecided = fights.undecided
         for number, side in enumerate(game.sides):
             worth, earned = game.no_winner_worth(number), scores_in(game, fights, number)
-            spread = earned.std(ddof=1) if count > 1 else inf
-            reach = Z_95 * spread / count**0.5 + _RARE_SURPRISE / count
+            # The network foresees scores and not draws, so the luck of the draws stays in.
+            won = earned - worth * undecided
+            spread, of_wins = (one.std(ddof=1) if count > 1 else inf for one in (earned, won))
+            reach = _reach(of_wins, count)
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
-                win[side] = min(
-                    max(earned.mean() - worth * undecided.mean(), 0), 1 - undecided.mean()
-                )
+                win[side] = min(max(won.mean(), 0), 1 - undecided.mean())
                 intervals[side] = (
                     max(win[side] - reach, 0),
                     min(win[side] + reach + odds.cut_off, 1),
@@ -173,11 +191,15 @@ class Result(NamedTuple):
             scores[side] = float(win[side] + worth * undecided.mean())
         share = (1 - undecided.mean()) / (sum(win.values()) or 1)
         win = {side: float(chance * share) for side, chance in win.items()}
-        odds = _with_intervals(replace(odds, win=win), intervals)
+        odds = with_intervals(replace(odds, win=win), intervals)
         return cls(odds, scores, float(min(spread, 0.5)), fights)
 
 
-def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
+def _reach(spread: float, fights: int) -> float:
+    return float(Z_95 * spread / fights**0.5 + _RARE_SURPRISE / fights)
+
+
+def with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
     kept = {
         side: (max(float(low), 0.0), min(float(high), 1.0))
         for side, (low, high) in intervals.items()
@@ -185,78 +207,3 @@ def _with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) ->
     return replace(
         odds, intervals=kept, error=max(margin(odds.win[side], kept[side]) for side in kept)
     )
-
-
-def blind_spot(spread: float) -> float:
-    """How much a bot and its replies may all be missing, given a `Result.spread`.
-
-    The worse their guesses, the more luck they fail to take off, and the more mistakes they share.
-    On fights that can be solved, their error is seldom larger than this.
-    """
-    return spread / 8 + spread**2
-
-
-def best_play(
-    query: Query,
-    network: Network,
-    effort: float,
-    fights: int | None,
-    seed: int,
-    check: Callable[[], object],
-) -> Odds:
-    """Estimate a fight, with a margin for how much better each side that plays `best` might do."""
-    game, effort = query.game, scaled(effort)
-    replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
-
-    def replied(side: int, fights: int) -> Result:
-        match = Match(query, network, seeded_number(seed, side), costs=is_alone)
-        match.train_reply(side, effort * _WORK_OF_A_REPLY, check)
-        return match.result(effort * _WORK_OF_THE_MATCH, fights, check)
-
-    first, gains = Match(query, network, seed, costs=True), {}
-    is_alone = len(query.learners) == len(replying) == 1
-    # The match has the work that is not needed for a second reply, or for learning.
-    _, was_shipped = first.practice.first_network()
-    share = 1 + 0.4 * is_alone + 3 * was_shipped
-    main = first.result(effort * _WORK_OF_THE_MATCH * share, fights, check)
-    if not replying or (len(game.sides) > 2 and not is_alone):
-        return main.with_costs(main.odds, query)
-    for side in replying:
-        name, played = game.sides[side], main.odds.fights or 1
-        if is_alone and not first.has_secrets:
-            # Nobody adapts to the reply, so it is the better bot, which may gain as much again.
-            weaker, main = main, replied(side, played)
-            gains[name] = max(main.scores[name] - weaker.scores[name], 0)
-        else:
-            reply = replied(side, min(played, max(played // 3, _FIRST_WAVE)))
-            gains[name] = max(reply.scores[name] - main.scores[name], 0)
-    total, doubt = sum(gains.values()), blind_spot(main.spread)
-    intervals = {
-        side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
-        for side, (low, high) in main.odds.intervals.items()
-    }
-    for side in replying:
-        name = game.sides[side]
-        if stalled := _stalled(query, network, side, main, check):
-            gains[name] = max(gains[name], stalled.scores[name] - main.scores[name])
-            for one, (low, high) in stalled.odds.intervals.items():
-                intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
-    intervals = {side: (low - doubt, high + doubt) for side, (low, high) in intervals.items()}
-    odds = replace(_with_intervals(main.odds, intervals), reply_gain=max(gains.values()))
-    return main.with_costs(odds, query)
-
-
-def _stalled(
-    query: Query, network: Network, side: int, usual: Result, check: Callable[[], object]
-) -> Result | None:
-    """The result if a side that is behind marks time, where that saves it from defeat.
-
-    Learning seldom finds this, since it pays only if it is kept up for ever.
-    """
-    name = query.game.sides[side]
-    if usual.scores[name] >= query.game.no_winner_worth(side):
-        return None
-    match = Match(query, network, 0)
-    match.players = match.players._replace(reply=(side, network), stalls=True)
-    found = match.result(0, _STALLED_FIGHTS, check)
-    return found if found.scores[name] > usual.scores[name] and found.drags(usual) else None

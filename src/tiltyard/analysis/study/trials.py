@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
-from tiltyard.analysis.sampling.matches import blind_spot
+from tiltyard.analysis.sampling.best_play import blind_spot
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import (
     FEWEST_FIGHTS,

@@ -1,4 +1,4 @@
-"""Teaching one network many encounters, so that it plays others like them with no practice."""
+"""Teaching one network many encounters, so that it plays others like them well from the start."""
 
 from functools import partial
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network, Optimiser
 from tiltyard.bots.learning.players import Mover, Players
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.self_play import Move, Samples
+from tiltyard.bots.learning.self_play import FIRST_TRACE, LAST_TRACE, Move, Samples
 from tiltyard.bots.learning.stepper import ASKED, Stepper
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
@@ -21,8 +21,6 @@ from tiltyard.solver.policy import BEST
 _WIDTH = 64
 _COMBATANTS_AT_ONCE, _FEWEST_FIGHTS, _MOVES, _THROWS = 28, 4, 30, 6
 _EXPLORING = 0.15
-_FIRST_TRACE, _LAST_TRACE = 0.9, 0.5
-"""As its guesses improve, they teach more than the noisy results of its fights."""
 _RATE, _DECAY = 0.004, 0.1
 _STEPS_IN_A_LESSON, _LESSONS_IN_A_STEP, _SAMPLES_OF_EACH = 8, 24, 24
 _SHARE_KEPT = 0.6
@@ -78,7 +76,7 @@ class Course:
             over = rows[:, ASKED] <= len(look.endless)
             moves.append(Move(inputs, expected, guesses, ~over))
             rows[over] = opening
-        trace = _FIRST_TRACE + done * (_LAST_TRACE - _FIRST_TRACE)
+        trace = FIRST_TRACE + done * (LAST_TRACE - FIRST_TRACE)
         return _Lesson(stepper.layout, Samples.of(moves, look.endless, trace))
 
     def _step(self, rate: float) -> None:

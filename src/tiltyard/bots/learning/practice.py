@@ -16,7 +16,7 @@ from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import LAYERS, Network
 from tiltyard.bots.learning.players import Mover, Players
-from tiltyard.bots.learning.stepper import Stepper, steppers
+from tiltyard.bots.learning.stepper import CompiledStepper, Stepper, steppers
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
 from tiltyard.engine.errors import InputError
@@ -36,9 +36,10 @@ SHIPPED = "learned.npz"
 WORK_OF_LEARNING = 3_400_000
 FRESH_RATE, LATER_RATE = 0.015, 0.004
 """How fast a network learns from nothing, and when it has only to adjust."""
-_BLAS = ThreadpoolController()
+one_blas_thread = partial(ThreadpoolController().limit, limits=1)
 """The matrices are so small that NumPy's own threads would only get in each other's way."""
-_SHARE_TO_ADJUST = 0.4
+_SHARE_TO_ADJUST, _SHARE_IF_SHIPPED = 0.4, 1.5
+"""The work to adjust what was learned in a like fight, or what was learned for any fight at all."""
 _ROUNDS_OF_A_LONG_FIGHT, _MORE_IF_LONG = 20, 2
 _THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 10
 _THROWS_FOR_A_CHOICE = 80
@@ -68,6 +69,10 @@ class Practice:
     def work(self) -> float:
         return self._stepper.work if self._stepper else 0.0
 
+    @property
+    def is_compiled(self) -> bool:
+        return self.run(lambda stepper: isinstance(stepper, CompiledStepper))
+
     def charge(self, work: float) -> None:
         """Count work that a player has done elsewhere."""
         if self._stepper:
@@ -75,7 +80,7 @@ class Practice:
 
     def run(self, job: Callable[[Stepper], Result]) -> Result:
         """Threads take turns, since advice may be worked out while a bot moves."""
-        with self._turn, _BLAS.limit(limits=1):
+        with self._turn, one_blas_thread():
             while True:
                 try:
                     self._stepper = self._stepper or self._ways[0]()
@@ -105,11 +110,12 @@ class Practice:
         is_long: bool = False,
     ) -> float:
         """Do `self_play.learn`. `check` is called now and then, and may raise to stop it."""
+        trace = self_play.LAST_TRACE if self.first_network()[1] else self_play.FIRST_TRACE
 
         def job(stepper: Stepper) -> float:
             look = Lookahead(stepper, seed, _THROWS_IN_LEARNING)
             starts = partial(self._starts, look)
-            return self_play.learn(look, players, starts, work, rate, check, is_long)
+            return self_play.learn(look, players, starts, work, rate, check, is_long, trace)
 
         return self.run(job)
 
@@ -184,13 +190,11 @@ def learned(
         return network
     practice = Practice(game, policies)
     first, adjusts = practice.first_network()
-    # So little practice adds nothing to a shipped network, unless it has something new to learn.
-    if (shipped := _shipped(type(game))) and shipped.fits(first) and {*policies} == {BEST}:
-        return shipped
+    share = _SHARE_IF_SHIPPED if adjusts else 1
     if like and like.fits(first):
-        first, adjusts = like, True
-    network, work = Network(first.layers), WORK_OF_LEARNING * scaled(effort)
-    work, rate = (work * _SHARE_TO_ADJUST, LATER_RATE) if adjusts else (work, FRESH_RATE)
+        first, adjusts, share = like, True, _SHARE_TO_ADJUST
+    network, work = Network(first.layers), WORK_OF_LEARNING * share * scaled(effort)
+    rate = LATER_RATE if adjusts else FRESH_RATE
     rounds = practice.learn(Players(network), work, rate, 0, check)
     if rounds >= _ROUNDS_OF_A_LONG_FIGHT and not adjusts:
         practice.learn(Players(network), work * _MORE_IF_LONG, LATER_RATE, 1, check, is_long=True)

@@ -23,8 +23,9 @@ _MOVES_IN_A_LESSON, _LESSONS, _LESSONS_KEPT = 8, 50, 10
 _MOVES_BETWEEN_MARKS = 48
 _FEWEST_FIGHTS, _MOST_FIGHTS = 16, 512
 _EXPLORING = 0.1
-_TRACE = 0.9
-"""How much of what later moves reveal is carried back to each earlier one."""
+FIRST_TRACE, LAST_TRACE = 0.9, 0.5
+"""How much of what later moves reveal is carried back to each earlier one. Once a network guesses
+well, its guesses teach it more than the noisy results of a few fights."""
 _PATIENCE = 0.9998
 """Each move draws a score this way towards an endless fight's, so a winner does not dawdle."""
 _LESSONS_IN_A_LONG_FIGHT, _SHARE_FOR_WHOLE_FIGHTS = 110, 0.35
@@ -48,7 +49,7 @@ class Samples(NamedTuple):
     targets: Floats
 
     @classmethod
-    def of(cls, moves: Sequence[Move], endless: Floats, trace: float = _TRACE) -> "Samples":
+    def of(cls, moves: Sequence[Move], endless: Floats, trace: float) -> "Samples":
         return cls(_joined([move.inputs for move in moves]), _targets(moves, endless, trace))
 
     def drawn(self, size: int, rng: np.random.Generator) -> "Samples":
@@ -123,7 +124,8 @@ def learn(
     work: float,
     rate: float,
     check: Callable[[], object],
-    is_long: bool = False,
+    is_long: bool,
+    trace: float,
 ) -> float:
     """Train the players' judge in place. Give the mean rounds of the fights that it played.
 
@@ -144,7 +146,7 @@ def learn(
         check()
         before = stepper.work
         moves += fights.lesson()
-        sources = [Samples.of(moves, look.endless), *whole]
+        sources = [Samples.of(moves, look.endless, trace), *whole]
         for _ in range(
             max(_PASSES * len(fights.rows) * _MOVES_IN_A_LESSON // _SAMPLES_IN_A_STEP, 4)
         ):

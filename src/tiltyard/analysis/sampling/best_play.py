@@ -1,0 +1,153 @@
+"""Estimating best play: the bot plays itself, and a reply is trained against each of its sides."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.matches import (
+    FIRST_WAVE,
+    LARGEST_WAVE,
+    Match,
+    Result,
+    patience_for,
+    with_intervals,
+)
+from tiltyard.bots.learning.fights import Fights, joined
+from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.practice import one_blas_thread, scaled
+from tiltyard.bots.learning.stepper import Kind
+from tiltyard.engine.dice import seeded_number
+from tiltyard.jobs import Threads, job_count
+from tiltyard.solver.results import Odds
+
+Outcome = TypeVar("Outcome")
+
+_WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
+_WIDEST_WANTED, _MOST_MORE = 0.02, 14
+"""A compiled match whose margin is any wider goes on, for up to so many times its work."""
+_DEARER_IF_SHIPPED = 4
+_SMALLEST_WAVE = _STALLED_FIGHTS = 16
+
+_Starter = Callable[[Callable[[], Outcome]], Callable[[], Outcome]]
+"""Sets a task going, or else leaves it for later. Either way it gives what fetches its result."""
+
+
+def best_play(
+    query: Query,
+    network: Network,
+    effort: float,
+    fights: int | None,
+    seed: int,
+    jobs: int | None,
+    check: Callable[[], object],
+) -> Odds:
+    """Estimate a fight, with a margin for how much better each side that plays `best` might do."""
+    game, effort = query.game, scaled(effort)
+    match, work = Match(query, network, seed, costs=True), effort * _WORK_OF_THE_MATCH
+    replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
+    is_alone = len(query.learners) == len(replying) == 1
+    if len(game.sides) > 2 and not is_alone:
+        replying = []
+    # Where nobody adapts to the reply, it is the better bot, which may gain as much again.
+    improves = is_alone and not match.has_secrets
+
+    # A network ships where moves are so dear that the usual patience would cut every fight off.
+    patience = patience_for(work * (_DEARER_IF_SHIPPED if match.practice.first_network()[1] else 1))
+
+    def replied(side: int) -> Result:
+        reply = Match(query, network, seeded_number(seed, side), costs=improves)
+        reply.train_reply(side, effort * _WORK_OF_A_REPLY, check)
+        if improves:
+            return reply.result(1.8 * work, fights, check, 1.4 * patience)
+        fewer = fights and min(fights, max(fights // 3, FIRST_WAVE))
+        return reply.result(work / 3, fewer, check, patience)
+
+    is_compiled = match.practice.is_compiled
+    with _starter(is_compiled and job_count(jobs) > 1) as start:
+        awaited = [start(partial(replied, side)) for side in replying]
+        first = match.result(work, fights, check, patience)
+        if is_compiled and not (improves or fights):
+            first = _prolonged(query, [match, match.twin()], first, effort, start, check)
+        replies: list[Result] = [result() for result in awaited]
+    main = replies[0] if improves else first
+    if not replying:
+        return main.with_costs(main.odds, query)
+    gains = {
+        name: max(reply.scores[name] - first.scores[name], 0)
+        for name, reply in zip((game.sides[side] for side in replying), replies, strict=True)
+    }
+    total, doubt = sum(gains.values()), blind_spot(main.spread)
+    intervals = {
+        side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
+        for side, (low, high) in main.odds.intervals.items()
+    }
+    # Sealed plans are not chosen one at a time, so nobody can be made to mark time in them.
+    for side in replying if match.practice.run(lambda one: Kind.CHOICE in one.kinds) else ():
+        name = game.sides[side]
+        if stalled := _stalled(query, network, side, main, check):
+            gains[name] = max(gains[name], stalled.scores[name] - main.scores[name])
+            for one, (low, high) in stalled.odds.intervals.items():
+                intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
+    intervals = {side: (low - doubt, high + doubt) for side, (low, high) in intervals.items()}
+    odds = replace(with_intervals(main.odds, intervals), reply_gain=max(gains.values()))
+    return main.with_costs(odds, query)
+
+
+@contextmanager
+def _starter(on_threads: bool) -> Iterator[_Starter[Any]]:
+    """Machine code and NumPy let other threads run, where rules in Python would not."""
+    with one_blas_thread(), Threads(4) as threads:
+        yield lambda task: threads.submit(task).result if on_threads else task
+
+
+def _prolonged(
+    query: Query,
+    matches: list[Match],
+    result: Result,
+    effort: float,
+    start: _Starter[Fights],
+    check: Callable[[], object],
+) -> Result:
+    """Have the matches add fights to a result, until its margin is narrow or the work is spent."""
+    widest, work = _WIDEST_WANTED / effort**0.5, _MOST_MORE * effort * _WORK_OF_THE_MATCH
+    while result.margin > widest:
+        check()
+        count, spent = len(result.fights.endings), sum(one.work for one in matches)
+        paid_for = count * (work / spent - 1) / len(matches)
+        if paid_for < _SMALLEST_WAVE:
+            break
+        # A small wave is dear, so this aims a little beyond what is needed.
+        needed = count * (1.15 * (result.margin / widest) ** 2 - 1) / len(matches)
+        size = round(min(max(needed, _SMALLEST_WAVE), paid_for, LARGEST_WAVE))
+        wave = range(count, count + size), patience_for(work)
+        awaited = [start(partial(one.play, *wave)) for one in matches]
+        result = Result.of(query, joined([result.fights, *(fights() for fights in awaited)]))
+    return result
+
+
+def blind_spot(spread: float) -> float:
+    """How much a bot and its replies may all be missing, given a `Result.spread`.
+
+    The worse their guesses, the more luck they fail to take off, and the more mistakes they share.
+    On fights that can be solved, their error is seldom larger than this.
+    """
+    return spread / 8 + spread**2
+
+
+def _stalled(
+    query: Query, network: Network, side: int, usual: Result, check: Callable[[], object]
+) -> Result | None:
+    """The result if a side that is behind marks time, where that saves it from defeat.
+
+    Learning seldom finds this, since it pays only if it is kept up for ever.
+    """
+    name = query.game.sides[side]
+    if usual.scores[name] >= query.game.no_winner_worth(side):
+        return None
+    match = Match(query, network, 0)
+    match.players = match.players._replace(reply=(side, network), stalls=True)
+    found = match.result(0, _STALLED_FIGHTS, check, patience=0)
+    return found if found.scores[name] > usual.scores[name] and found.drags(usual) else None
