@@ -36,15 +36,15 @@ from tiltyard.systems.kharon.plans import verb_of
 FIRST_SEED = 80_000
 DUELS, DUELS_READ, DUELS_OF_A_MATCHUP, FIGHTS_AT_A_STOP = 60, 12, 250, 200
 BEATS = {
-    "dagger": ("greatsword", "halberd"),
+    "dagger": ("halberd",),
     "longsword": ("whip",),
-    "spear": ("sabre",),
-    "greatsword": ("lance",),
-    "sabre": ("longsword",),
-    "halberd": ("spear",),
+    "spear": ("dagger", "sabre"),
+    "greatsword": ("longsword",),
+    "sabre": ("greatsword",),
+    "halberd": ("spear", "whip"),
     "whip": ("staff",),
-    "flail": ("lance",),
-    "lance": ("dagger",),
+    "flail": ("longsword", "lance"),
+    "lance": ("whip",),
     "staff": ("flail",),
 }
 """The matchups that each weapon is meant to win. The best in a table might just be lucky."""

@@ -1,6 +1,6 @@
 """The self-taught bot in Kharon: how well it plays, how fast, and whether its scores come true.
 
-The duels are on weapons and maps that its network has never met, and it has no practice in them.
+The duels are on weapons and maps that its network has never met.
 """
 
 import gc
@@ -27,7 +27,7 @@ from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter, load
 from tiltyard.systems.kharon.bots.sparring import UNSEEN_MAPS, UNSEEN_WEAPONS
 
-DUELS, DUELS_WITH_THE_RELEASE, DUELS_ADVISED = 200, 400, 1000
+DUELS, DUELS_WITH_THE_RELEASE, DUELS_ADVISED, ALIKE_ADVISED = 200, 400, 1000, 20
 VERBS = ("light", "heavy", "art", "cast", "move", "run", "dodge", "grip", "wait")
 
 
@@ -48,7 +48,10 @@ def duelist(side: str, weapon: str, spell: str | None) -> dict[str, object]:
 
 
 def duels(count: int, alike: int = 2) -> Iterator[tuple[int, Bot, Encounter]]:
-    """Runs of so many like duels, each with a new bot. In one run of three, both have a spell."""
+    """Runs of so many like duels, each with a new bot that has had no practice in it.
+
+    In one run of three, both have a spell.
+    """
     spells, rng = list(registry.library("kharon").entries("spells")), random.Random(0)
     for seed in range(count):
         if seed % alike == 0:
@@ -140,18 +143,21 @@ def against_release(release: str | None) -> Iterator[Figure]:
 
 
 def liveliness() -> Iterator[Figure]:
-    """Duels between two bots. In each, one of them also notes its advice for the plan it makes."""
+    """Duels between two bots that have practised. Each notes its advice for the plan it makes."""
     record, fights, shown, results = Record(), [], [], []
-    for seed, bot, encounter in duels(DUELS_ADVISED, alike=20):
-        player, side = taught_bot(bot, record), seed % 2
+    for seed, _, encounter in duels(DUELS_ADVISED, ALIKE_ADVISED):
+        if seed % ALIKE_ADVISED == 0:
+            bot = Bot(encounter.game, learned(encounter.game))
+        player, seats = taught_bot(bot, record), []
 
-        def advised(fight, choice, bot=bot, player=player):
+        def advised(fight, choice, bot=bot, player=player, seats=seats):
             plan = player(fight, choice)
             shown.append(bot.advice(fight.view([choice.seat]), choice.seat)[plan])
+            seats.append(choice.seat)
             return plan
 
-        fight = play(encounter, [advised, player][:: -1 if side else 1], seed, ROUND_LIMIT)
-        results += [score_of(fight, side)] * (len(shown) - len(results))
+        fight = play(encounter, [advised] * 2, seed, ROUND_LIMIT)
+        results += [score_of(fight, seat) for seat in seats]
         fights.append((fight.over, fight.winner, fight.now.rounds))
     ended = [over and rounds <= 60 for over, _, rounds in fights]
     yield Figure(
@@ -174,8 +180,9 @@ def estimate() -> Iterator[Figure]:
     found = run(*TILTYARD, "odds", "kharon", "--json")
     yield Figure.at_most("tiltyard odds kharon", found.seconds, 15, "s")
     query, odds = Query.of(Fight(load("kharon")), None, None), found.json
-    sampled = Match(query, learned(query.game), 0).result(inf, odds["fights"], bool).odds
-    yield Figure.at_most("  sampled to", 100 * sampled.error, 2, "points")
+    # The command gives only the whole error, so its network plays as many fights again here.
+    sampled = Match(query, learned(query.game), 0).result(inf, odds["fights"], bool)
+    yield Figure.at_most("  score sampled to", 100 * sampled.margin, 2, "points")
     yield Figure.of("  error, with replies and blind spots", 100 * odds["error"], "points")
 
 

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 from math import inf
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import tiltyard
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.query import Query
-from tiltyard.analysis.sampling.matches import Match
+from tiltyard.analysis.sampling import best_play
+from tiltyard.analysis.sampling.matches import Match, Result
+from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.inputs import Layout
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, scaled
@@ -120,8 +123,8 @@ class Race:
 
 
 class Plain(Game):
-    def __init__(self, state, status):
-        seats = [{"name": side, "side": side} for side in "ab"]
+    def __init__(self, state, status, sides="ab"):
+        seats = [{"name": side, "side": side} for side in sides]
         super().__init__(Setup(system="plain", combatants=seats))
         self._state, self._status = state, status
 
@@ -149,6 +152,36 @@ class Plain(Game):
 def test_the_figures_of_a_plain_game_are_read_whatever_holds_them(state, status, shown):
     game = Plain(state, status)
     assert set(Layout(game).read(begin(game, ignore))) >= shown
+
+
+@pytest.mark.parametrize(
+    ("numbers", "order"), [((2, 0, 1), "(seat(0), seat(1), seat(2))"), ((2, 0, 2), None)]
+)
+def test_a_plain_game_s_order_of_turns_is_read_from_whoever_chooses(numbers, order):
+    game = Plain((numbers,), {}, "abc")
+    row = Layout(game).read(begin(game, ignore))
+    assert next((str(one) for one in row if "seat" in str(one)), None) == order
+
+
+def test_the_margin_of_a_win_covers_the_luck_of_the_draws():
+    """Every fight here scores a half once its luck is off, but which are drawn is still chance."""
+    query = Query.opening(tiltyard.load("kharon").game, None, None)
+    endings = np.array([0, 1, 2, 2] * 25)
+    luck = np.array([[0.5, -0.5, 0, 0] * 25]) * [[1], [-1]]
+    result = Result.of(query, Fights.plain(query.game, endings, endings)._replace(luck=luck))
+    assert result.margin < 0.005
+    assert result.odds.error == pytest.approx(1.96 * 0.25 / 10, abs=0.005)
+
+
+def test_a_wide_match_goes_on_and_gives_the_same_odds_on_one_core_as_on_two(monkeypatch):
+    monkeypatch.setattr(best_play, "_WIDEST_WANTED", 0.0001)
+    monkeypatch.setattr(best_play, "_MOST_MORE", 100)
+    encounter = tiltyard.load("toll-gate")
+    query = Query.opening(encounter.game, None, 0)
+    one, two = (estimate(encounter, query, Unsolved(""), jobs=jobs) for jobs in (1, 2))
+    monkeypatch.setattr(best_play, "_MOST_MORE", 0)
+    assert one == two
+    assert one.fights > 2 * estimate(encounter, query, Unsolved(""), jobs=1).fights
 
 
 def test_the_bot_that_plays_a_solution_learns_once_with_the_effort_asked(wall, monkeypatch):

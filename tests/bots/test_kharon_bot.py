@@ -1,4 +1,4 @@
-"""The bot that ships with Kharon, with no practice, and mostly where one idea is right."""
+"""The bot that ships with Kharon, mostly with no practice and where one idea is right."""
 
 from random import Random
 
@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.menus import compiled_menus, menu_of
 from tiltyard.bots.learning.fights import scores_in
+from tiltyard.bots.learning.menus import compiled_menus, menu_of
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.bots.learning.stepper import CompiledStepper, PythonStepper

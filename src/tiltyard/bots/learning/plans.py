@@ -14,10 +14,12 @@ Scorer = Callable[[Ints, Ints], Floats]
 """Given some rounds by number, and everybody's plans in each, it gives the scores by side."""
 
 _LARGEST_MATRIX = 4096
-_MATRIX_SWEEPS, _ROUGH_SWEEPS, _CROWD_SWEEPS = 64, 16, 4
+_MATRIX_SWEEPS, _CROWD_SWEEPS = 64, 4
+_SEARCHES = (16, 0.002), (_MATRIX_SWEEPS, 0.02)
+"""The sweeps with which a duel is solved, roughly and then closely, and what a plan must gain to be
+weighed as well."""
 _FEW_DUELS = 12
 """It takes less time to score the whole of so few matrices than to find which parts matter."""
-_WORTH_ADDING = 0.002
 _RAREST = 0.005
 """A plan that would be made less often than this, beside the commonest, is dropped."""
 _VARIETY, _TOO_CLOSE_TO_CALL = 0.3, 0.06
@@ -74,9 +76,7 @@ class Rounds:
             at = duels[:, None], pair[duels]
             mixes, is_open = self.mixes[at], np.asarray((free[at] & (sizes[duels] > 1)).all(axis=1))
             fill = partial(self._fill, score, duels, pair[duels], tried)
-            payoffs, weighed = self._matrices(fill, tried[at], is_open)
-            if is_open.any():
-                mixes[is_open] = self._mixed(payoffs[is_open], weighed[is_open])
+            payoffs = self._double_oracle(fill, tried[at], is_open, mixes)
             scores = _scores(payoffs, mixes, tried[at])
             self.stakes[at] = _spread(scores, tried[at]) * free[at]
             replies = np.eye(tried.shape[2])[np.asarray(scores.argmax(axis=2))]
@@ -91,7 +91,7 @@ class Rounds:
         self._offered, self._legal = self._offered[numbers], self._legal[numbers]
         self.stakes = self.stakes[numbers]
 
-    def _mixed(self, payoffs: Floats, tried: Mask, sweeps: int = _MATRIX_SWEEPS) -> Floats:
+    def _mixed(self, payoffs: Floats, tried: Mask, sweeps: int) -> Floats:
         plans = 2 * len(tried) * tried.sum(axis=2).max()
         self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * plans)
         if self._is_live and (self._offered.sum(axis=2) < self._legal).any():
@@ -99,34 +99,36 @@ class Rounds:
         mixes = _equilibria(payoffs, tried, sweeps)
         return _varied(payoffs, mixes, tried) if self._is_live else mixes
 
-    def _matrices(
-        self, fill: Callable[[Floats, Mask], None], offered: Mask, is_open: Mask
-    ) -> tuple[Floats, Mask]:
-        """Give each of a pair's scores, by duel, planner, its own plan and the other's.
+    def _double_oracle(
+        self, fill: Callable[[Floats, Mask], None], offered: Mask, is_open: Mask, mixes: Floats
+    ) -> Floats:
+        """Set the open duels' `mixes`. Give the scores by duel, planner, its plan and the other's.
 
-        Most plans are never made, so this is a double oracle. Each planner begins with one plan,
-        and adds its best reply to the other's mix until none gains. Those are the plans `weighed`,
-        which it also gives. Two plans of which neither is weighed are never scored together.
+        Most plans are never made. So each planner weighs one at first, and adds its best reply to
+        the other's mix until none gains. Two plans that are not weighed are never scored together.
         """
         payoffs = np.zeros((*offered.shape, offered.shape[2]), np.float32)
         weighed, scored = offered.copy(), np.zeros(payoffs[:, 0].shape, bool)
-        weighed[growing := np.flatnonzero(is_open), :, 1:] = False
-        while True:
-            if is_last := len(growing) < _FEW_DUELS:
-                weighed[growing] = offered[growing]
-            cells = weighed[:, 0, :, None] & offered[:, 1, None]
-            cells |= offered[:, 0, :, None] & weighed[:, 1, None]
-            if (cells != scored).any():
-                fill(payoffs, cells != scored)
-            if is_last:
-                return payoffs, weighed
-            mixes = self._mixed(its := payoffs[growing], weighed[growing], _ROUGH_SWEEPS)
-            scores = _scores(its, mixes, offered[growing])
-            gains = scores - (scores * mixes).sum(axis=2, keepdims=True)
-            gains[weighed[growing]] = 0
-            duel, planner = np.nonzero(gains.max(axis=2) > _WORTH_ADDING)
-            weighed[growing[duel], planner, gains.argmax(axis=2)[duel, planner]] = True
-            growing, scored = growing[np.unique(duel)], cells
+        weighed[is_open, :, 1:] = False
+        for sweeps, worth_adding in _SEARCHES:
+            growing = np.flatnonzero(is_open)
+            while True:
+                if is_few := len(growing) < _FEW_DUELS:
+                    weighed[growing] = offered[growing]
+                cells = weighed[:, 0, :, None] & offered[:, 1, None]
+                cells |= offered[:, 0, :, None] & weighed[:, 1, None]
+                if (cells != scored).any():
+                    fill(payoffs, cells != scored)
+                scored = cells
+                if not len(growing) or (is_few and sweeps < _MATRIX_SWEEPS):
+                    break
+                mixes[growing] = found = self._mixed(payoffs[growing], weighed[growing], sweeps)
+                scores = _scores(payoffs[growing], found, offered[growing])
+                gains = (scores - (scores * found).sum(axis=2, keepdims=True)) * ~weighed[growing]
+                duel, planner = np.nonzero(gains.max(axis=2) > worth_adding)
+                weighed[growing[duel], planner, gains.argmax(axis=2)[duel, planner]] = True
+                growing = growing[np.unique(duel)]
+        return payoffs
 
     def _fill(
         self, score: Scorer, duels: Ints, pair: Ints, tried: Mask, payoffs: Floats, cells: Mask

@@ -21,7 +21,7 @@ def learn(
         option("--lessons N", "Each is a second or so of play, in the next encounter.", min=1),
     ] = 200,
 ) -> None:
-    """Teach the bot many encounters of one system, so that it needs no practice on others.
+    """Teach the bot many encounters of one system, so that it has a head start on others.
 
     As learned.npz in the system's folder, the file is what its bot begins from.
     """
