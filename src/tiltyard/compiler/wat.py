@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from typing import Any, NamedTuple
 
-from tiltyard.compiler import loops, runtime
+from tiltyard.compiler import loops, runtime, verbs
 from tiltyard.compiler.instructions import (
     ANY,
     RARELY,
@@ -394,7 +394,7 @@ def assigned_in(node: ast.AST) -> list[str]:
 
 @cache
 def _in_runtime(node: ast.expr) -> Any:
-    return eval(ast.unparse(node), vars(runtime) | vars(loops))
+    return eval(ast.unparse(node), vars(runtime) | vars(verbs) | vars(loops))
 
 
 @cache
@@ -405,7 +405,7 @@ def _promised(annotation: ast.expr) -> Bounds:
 
 @cache
 def _runtime_functions() -> dict[str, ast.FunctionDef]:
-    nodes = ast.parse(inspect.getsource(runtime) + inspect.getsource(loops)).body
+    nodes = ast.parse("".join(map(inspect.getsource, (runtime, verbs, loops)))).body
     return {
         one.name: one for one in nodes if isinstance(one, ast.FunctionDef) and one.name != "inline"
     }
