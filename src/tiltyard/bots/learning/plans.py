@@ -92,7 +92,7 @@ class Rounds:
         self.stakes = self.stakes[numbers]
 
     def _mixed(self, payoffs: Floats, tried: Mask, sweeps: int) -> Floats:
-        plans = 2 * len(tried) * tried.sum(axis=2).max()
+        plans = 2 * len(tried) * int(tried.sum(axis=2).max())
         self.work += sweeps * (_WORK_OF_A_SWEEP + _WORK_FOR_A_PLAN * plans)
         if self._is_live and (self._offered.sum(axis=2) < self._legal).any():
             payoffs = payoffs + _OBVIOUS * (payoffs[..., :1] - payoffs)
