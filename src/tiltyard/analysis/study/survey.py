@@ -133,8 +133,7 @@ def _survey(
     trials.finish("Playing variations", 0.95)
     if watched and not solution:
         fights = [trials.fights(played)] if played in trials.samples else []
-        if watched.sample.price < inf or not fights:
-            fights.append(watched.sample.fights)
+        fights += [watched.sample.fights] * (watched.sample.price < inf or not fights)
         course = sampled_course(game, joined(fights), watched)
 
     notes = [note for one in tournaments.values() for note in one.notes]
