@@ -26,8 +26,9 @@ from tiltyard.solver.results import Odds
 Outcome = TypeVar("Outcome")
 
 _WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
-_WIDEST_WANTED, _MOST_MORE = 0.02, 14
-"""A compiled match whose margin is any wider goes on, for up to so many times its work."""
+_WIDEST_WANTED, _MOST_MORE = 0.019, 14
+"""A compiled match whose margin is any wider goes on, for up to so many times its work. That is a
+little under 2 points, since a sample that stops when it looks narrow enough flatters itself."""
 _DEARER_IF_SHIPPED = 4
 _SMALLEST_WAVE = _STALLED_FIGHTS = 16
 
