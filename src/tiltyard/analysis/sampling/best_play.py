@@ -29,7 +29,10 @@ _WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
 _WIDEST_WANTED, _MOST_MORE = 0.019, 14
 """A compiled match whose margin is any wider goes on, for up to so many times its work. That is a
 little under 2 points, since a sample that stops when it looks narrow enough flatters itself."""
+_MORE_IF_ALONE = 1.8
+"""A reply that gives the estimate also has the work that is not needed for a second reply."""
 _DEARER_IF_SHIPPED = 4
+"""A network ships where moves are so dear that the usual patience would cut every fight off."""
 _SMALLEST_WAVE = _STALLED_FIGHTS = 16
 
 _Starter = Callable[[Callable[[], Outcome]], Callable[[], Outcome]]
@@ -54,15 +57,13 @@ def best_play(
         replying = []
     # Where nobody adapts to the reply, it is the better bot, which may gain as much again.
     improves = is_alone and not match.has_secrets
-
-    # A network ships where moves are so dear that the usual patience would cut every fight off.
     patience = patience_for(work * (_DEARER_IF_SHIPPED if match.practice.first_network()[1] else 1))
 
     def replied(side: int) -> Result:
         reply = Match(query, network, seeded_number(seed, side), costs=improves)
         reply.train_reply(side, effort * _WORK_OF_A_REPLY, check)
         if improves:
-            return reply.result(1.8 * work, fights, check, 1.4 * patience)
+            return reply.result(_MORE_IF_ALONE * work, fights, check, _MORE_IF_ALONE * patience)
         fewer = fights and min(fights, max(fights // 3, FIRST_WAVE))
         return reply.result(work / 3, fewer, check, patience)
 
@@ -80,21 +81,26 @@ def best_play(
         name: max(reply.scores[name] - first.scores[name], 0)
         for name, reply in zip((game.sides[side] for side in replying), replies, strict=True)
     }
-    total, doubt = sum(gains.values()), blind_spot(main.spread)
+    # Sealed plans are not chosen one at a time, so nobody can be made to mark time in them.
+    stallers = replying if match.practice.run(lambda one: Kind.CHOICE in one.kinds) else ()
+    stalls = {game.sides[side]: _stalled(query, network, side, main, check) for side in stallers}
+    return main.with_costs(_widened(main, gains, stalls), query)
+
+
+def _widened(main: Result, gains: dict[str, float], stalls: dict[str, Result | None]) -> Odds:
+    """Widen a match's intervals by what its sides gained by replying, or by marking time."""
+    total, doubt, most = sum(gains.values()), blind_spot(main.spread), max(gains.values())
     intervals = {
         side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
         for side, (low, high) in main.odds.intervals.items()
     }
-    # Sealed plans are not chosen one at a time, so nobody can be made to mark time in them.
-    for side in replying if match.practice.run(lambda one: Kind.CHOICE in one.kinds) else ():
-        name = game.sides[side]
-        if stalled := _stalled(query, network, side, main, check):
-            gains[name] = max(gains[name], stalled.scores[name] - main.scores[name])
+    for name, stalled in stalls.items():
+        if stalled:
+            most = max(most, stalled.scores[name] - main.scores[name])
             for one, (low, high) in stalled.odds.intervals.items():
                 intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
     intervals = {side: (low - doubt, high + doubt) for side, (low, high) in intervals.items()}
-    odds = replace(with_intervals(main.odds, intervals), reply_gain=max(gains.values()))
-    return main.with_costs(odds, query)
+    return replace(with_intervals(main.odds, intervals), reply_gain=most)
 
 
 @contextmanager

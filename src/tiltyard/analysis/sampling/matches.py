@@ -14,11 +14,7 @@ from tiltyard.bots.learning.fights import Fights, joined, scores_in
 from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import (
-    FRESH_RATE,
-    LATER_RATE,
-    Practice,
-)
+from tiltyard.bots.learning.practice import FRESH_RATE, LATER_RATE, Practice
 from tiltyard.bots.learning.self_play import Watch
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
