@@ -1,10 +1,13 @@
 """WebAssembly as wasmtime runs it. `in_browser.py` has the same names, for a published page."""
 
+import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -76,6 +79,33 @@ def deserialized(stored: bytes) -> Any:
     return _Module.deserialize(_engine(), stored)
 
 
+@contextmanager
+def _interrupts_kept() -> Iterator[None]:
+    """Put off a Ctrl-C that lands in wasmtime's own code, until the call has returned.
+
+    One that is pressed while machine code runs lands on the way into the next question. There
+    ctypes would drop it, and the question would go unanswered.
+    """
+    usual, put_off = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+
+    def handle(number: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals.get("__package__") == wasmtime.__name__:
+            put_off.append(number)
+        else:
+            usual(number, frame)
+
+    signal.signal(signal.SIGINT, handle)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+        if put_off:
+            usual(signal.SIGINT, None)
+
+
 class Machine:
     """A module with a memory of its own."""
 
@@ -91,7 +121,8 @@ class Machine:
         """Run an exported function, which calls `answer` with any question for Python."""
         token = _answering.set(answer)
         try:
-            self._exports[name](self._store)
+            with _interrupts_kept():
+                self._exports[name](self._store)
         except wasmtime.Trap as trap:
             raise TrapError([(one.module_offset, one.func_offset) for one in trap.frames]) from None
         finally:
