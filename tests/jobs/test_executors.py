@@ -112,3 +112,12 @@ def test_an_inline_job_opens_no_processes_of_its_own():
     assert isinstance(Inline().submit(jobs.open_executor, 8).result(), Inline)
     with jobs.open_executor(2) as executor:
         assert isinstance(executor, Processes)
+
+
+def test_a_worker_lets_go_of_what_a_finished_job_was_sent():
+    def size_after(sent):
+        return psutil.Process().memory_info().rss
+
+    with Processes(1) as executor:
+        sizes = [executor.submit(size_after, bytes(2_000_000)).result() for _ in range(60)]
+    assert sizes[-1] - sizes[10] < 30_000_000

@@ -17,6 +17,7 @@ import sys
 import threading
 import traceback
 import warnings
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -158,6 +159,8 @@ def _deliver(job: Job[Any], kind: str, pickled: bytes) -> None:
 
 # In a worker.
 
+_writing = threading.Lock()
+
 
 def serve() -> None:
     """Run the jobs that come down the pipe, each on a thread, until the pipe closes."""
@@ -187,25 +190,26 @@ def serve() -> None:
 class _RemoteJob(Job[None]):
     """A job whose progress and outcome go up the pipe."""
 
-    _writing = threading.Lock()
-
     def __init__(self, number: int, work: bytes, output: IO[bytes]) -> None:
-        super().__init__(self._work, work)
-        self._number, self._output = number, output
+        # A method of its own would make a cycle, and keep the work until the next collection.
+        self._send = partial(_send_up, output, number)
+        super().__init__(_do, work, self._send)
 
     def note_progress(self, stage: str, done: int, total: int) -> None:
         self._send("progress", (stage, done, total))
 
-    def _work(self, work: bytes) -> None:
-        try:
-            self._send("result", cloudpickle.dumps(pickle.loads(work)()))
-        except BaseException as error:
-            self._send("error", _pickled_error(error))
 
-    def _send(self, kind: str, content: object) -> None:
-        with self._writing, suppress(OSError):
-            pickle.dump((self._number, kind, content), self._output)
-            self._output.flush()
+def _do(work: bytes, send: Callable[[str, object], None]) -> None:
+    try:
+        send("result", cloudpickle.dumps(pickle.loads(work)()))
+    except BaseException as error:
+        send("error", _pickled_error(error))
+
+
+def _send_up(output: IO[bytes], number: int, kind: str, content: object) -> None:
+    with _writing, suppress(OSError):
+        pickle.dump((number, kind, content), output)
+        output.flush()
 
 
 def _pickled_error(error: BaseException) -> bytes:
