@@ -121,3 +121,9 @@ def test_a_worker_lets_go_of_what_a_finished_job_was_sent():
     with Processes(1) as executor:
         sizes = [executor.submit(size_after, bytes(2_000_000)).result() for _ in range(60)]
     assert sizes[-1] - sizes[10] < 30_000_000
+
+
+def test_a_worker_uses_its_threads_again():
+    with Processes(1) as executor:
+        threads = {executor.submit(threading.get_native_id).result() for _ in range(40)}
+    assert len(threads) < 10

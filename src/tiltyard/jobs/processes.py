@@ -18,6 +18,7 @@ import threading
 import traceback
 import warnings
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from itertools import count
@@ -174,6 +175,9 @@ def serve() -> None:
     # A worker only reads again what its parent has read, and remarked on.
     warnings.simplefilter("ignore", InputWarning)
     jobs: dict[int, _RemoteJob] = {}
+    # A thread is used again, since each makes its own copy of a game's rules. The parent limits
+    # how many jobs run at once.
+    threads = ThreadPoolExecutor(sys.maxsize)
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
             number, work, system_files = pickle.load(sys.stdin.buffer)
@@ -181,7 +185,7 @@ def serve() -> None:
             if work is not None:
                 jobs = {key: job for key, job in jobs.items() if not job.done()}
                 jobs[number] = _RemoteJob(number, work, output)
-                threading.Thread(target=jobs[number].run_here, daemon=True).start()
+                threads.submit(jobs[number].context.run, jobs[number].run_here)
             elif number in jobs:
                 jobs[number].cancel()
     os._exit(0)
