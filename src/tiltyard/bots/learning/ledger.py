@@ -1,6 +1,6 @@
 """Writing down what fights cost: what goes on in them, and what is left at the end.
 
-Machine code makes the same entries, in `compiler/runtime.py`.
+Machine code makes the same entries, in `compiler/verbs.py` and `compiler/runtime.py`.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
