@@ -181,7 +181,7 @@ def estimate() -> Iterator[Figure]:
     yield Figure.at_most("tiltyard odds kharon", found.seconds, 15, "s")
     query, odds = Query.of(Fight(load("kharon")), None, None), found.json
     # The command gives only the whole error, so its network plays as many fights again here.
-    sampled = Match(query, learned(query.game), 0).result(inf, odds["fights"], bool)
+    sampled = Match(query, learned(query.game), 0).result(inf, odds["fights"])
     yield Figure.at_most("  score sampled to", 100 * sampled.margin, 2, "points")
     yield Figure.of("  error, with replies and blind spots", 100 * odds["error"], "points")
 

@@ -79,11 +79,15 @@ def test_the_actions_of_a_style_agree_with_its_odds(wall):
     assert scores["attack b"] == pytest.approx(odds.win["a"])
 
 
-def test_a_lone_thinker_among_three_sides_is_tested_by_a_reply(wall, monkeypatch):
+@pytest.mark.parametrize(
+    ("policies", "thinkers"), [({"b": "rash", "c": "rash"}, [0]), ({}, [0, 1, 2])]
+)
+def test_each_thinker_among_three_sides_is_tested_by_a_reply(wall, monkeypatch, policies, thinkers):
     replies = []
     monkeypatch.setattr(Match, "train_reply", lambda _, side, *rest: replies.append(side))
-    tiltyard.odds(wall(2, 1, 1), policies={"b": "rash", "c": "rash"})
-    assert replies == [0]
+    odds = tiltyard.odds(wall(2, 1, 1), policies=policies, max_states=0)
+    assert sorted(replies) == thinkers
+    assert odds.reply_gain is not None
 
 
 @pytest.mark.usefixtures("forget_system_files", "full_effort")
@@ -98,7 +102,7 @@ def test_few_actions_share_more_throws():
     tiltyard.load_system(EXAMPLES / "risk.py")
     game = tiltyard.load("risk").game
     practice = Practice(game, [BEST, BEST])
-    network, stepper = practice.first_network()[0], practice.run(lambda one: one)
+    network, stepper = practice.first_network(), practice.run(lambda one: one)
     rows = stepper.enter([begin(game, ignore)])
     rows = stepper.after(rows, 0 * rows[:, :1] + 2).repeat(200, axis=0)
     roots = rows[:, 0].argsort(kind="stable").repeat(2)

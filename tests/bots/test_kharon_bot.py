@@ -94,10 +94,10 @@ def test_the_shipped_network_foresees_the_result_of_its_fights():
     """This fails if the inputs have been changed, and the network has not been made again."""
     game = load("kharon", {"Maren.weapon": "halberd"}).game
     practice = Practice(game, [BEST] * 2)
-    network, is_shipped = practice.first_network()
+    network = practice.first_network()
     fights = practice.play(Players(network), 20, 0, seed=0)
     scores = (fights.endings == 0) + (fights.endings < 0) / 2 + (fights.endings == 2) / 2
-    assert is_shipped
+    assert practice.shipped
     assert (scores - fights.luck[0]).std() < 0.8 * scores.std()
 
 
@@ -106,7 +106,7 @@ def test_practice_in_one_fight_makes_the_shipped_network_foresee_it_better(full_
     practice = Practice(game, [BEST] * 2)
     shipped, practised = (
         scores_in(game, practice.play(Players(network), 48, 0, seed=0), 0).std()
-        for network in (practice.first_network()[0], learned(game, effort=0.6))
+        for network in (practice.first_network(), learned(game, effort=0.6))
     )
     assert practised < 0.9 * shipped
 
@@ -123,7 +123,7 @@ def test_names_and_the_place_on_the_map_change_nothing():
     for fight in (here, there):
         stepper = CompiledStepper(fight.encounter.game, [BEST] * 2)
         inputs = stepper.inputs(stepper.enter([fight.now.position]))
-        network, _ = Practice(fight.encounter.game, [BEST] * 2).first_network()
+        network = Practice(fight.encounter.game, [BEST] * 2).first_network()
         guesses.append(network.scores(stepper.layout, inputs))
     assert np.array_equal(*guesses)
 

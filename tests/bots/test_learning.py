@@ -27,7 +27,7 @@ def opened(stepper, fights):
 def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
     game = tiltyard.load(system).game
     compiled, python, _ = (make() for make in steppers(game, [BEST, BEST], in_python=False))
-    network, rows = Practice(game, [BEST, BEST]).first_network()[0], opened(compiled, 4)
+    network, rows = Practice(game, [BEST, BEST]).first_network(), opened(compiled, 4)
     mover = Mover(Lookahead(compiled, 0, 6), Players(network))
     for _ in range(8):
         twins = python.enter([compiled.position(row) for row in rows])

@@ -31,7 +31,8 @@ def waits_to_be_cancelled():
 
     def work():
         jobs.report("Waiting", 1, 2)
-        while not jobs.cancelled():
+        while True:
+            jobs.stop_if_cancelled()
             time.sleep(0.005)
 
     return work
@@ -71,6 +72,22 @@ def test_a_running_job_hears_that_it_is_cancelled_and_a_waiting_one_never_runs(k
             running.result()
         assert executor.submit(abs, -1).result() == 1
     assert not (tmp_path / "made").exists()
+
+
+@pytest.mark.parametrize("kind", ["inline", "threads"])
+def test_the_jobs_that_a_job_starts_are_cancelled_with_it(kind):
+    parts = []
+
+    def start_a_part():
+        parts.append(KINDS[kind]().submit(waits_to_be_cancelled()))
+        parts[0].result()
+
+    whole = jobs.Threads(1).submit(start_a_part)
+    until(lambda: whole.started)
+    whole.cancel()
+    until(lambda: parts)
+    with pytest.raises(CancelledError):
+        parts[0].result()
 
 
 def test_work_that_never_asks_is_cancelled_by_ending_its_process():

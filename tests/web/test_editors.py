@@ -3,6 +3,7 @@
 import enum
 import os
 import tomllib
+from concurrent.futures import CancelledError
 from dataclasses import replace
 from importlib.metadata import EntryPoint
 from pathlib import Path
@@ -18,6 +19,7 @@ from tiltyard.files import registry, toml_text
 from tiltyard.files.fields import fields_of
 from tiltyard.files.folders import data_folder
 from tiltyard.files.model_schema import model_schema, options, variants
+from tiltyard.jobs import cancelled_by
 from tiltyard.table import documents
 from tiltyard.table.errors import StoreError
 from tiltyard.web.editors.context import EditorContext
@@ -137,9 +139,9 @@ def test_a_fight_too_large_to_solve_gets_a_labelled_estimate():
 
 
 @pytest.mark.parametrize("name", ["toll-gate", "kharon"])
-def test_odds_that_nobody_waits_for_are_dropped(name, monkeypatch):
-    monkeypatch.setattr("tiltyard.web.editors.forecast.cancelled", lambda: True)
-    assert work_out(tiltyard.load(name), "thorough") is None
+def test_odds_that_nobody_waits_for_are_dropped(name):
+    with cancelled_by(lambda: True), pytest.raises(CancelledError):
+        work_out(tiltyard.load(name), "thorough")
 
 
 # A designer's own system

@@ -1,8 +1,9 @@
 """Advice and bot moves for a fight in progress."""
 
 import time
-from concurrent.futures import wait
-from contextlib import suppress
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, wait
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cached_property
 from random import Random
@@ -21,7 +22,7 @@ from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import begin
 from tiltyard.engine.view import View
 from tiltyard.files.encounter import Encounter
-from tiltyard.jobs import Executor, Job, Threads
+from tiltyard.jobs import Executor, Job, Threads, cancelled_by
 from tiltyard.solver.budget import UNSEEN
 from tiltyard.solver.policy import BEST
 from tiltyard.solver.results import Odds, SolvedFight, ranked
@@ -53,7 +54,8 @@ class Advisor:
         self._keeper = SolutionKeeper(objective, max_states, awaited=True)
         self._timed, self._executor, self._novice = timed, executor or Threads(1), Bot(game, None)
         self._bots_wait_until = time.monotonic() + _TIMED_BOTS_WAIT_SECONDS
-        self._solving = self._executor.submit(self._keeper.solution, game, begin(game, ignore))
+        self._is_closed = False
+        self._solving = self._executor.submit(self._solution, begin(game, ignore))
         if timed:
             self._solving.add_done_callback(lambda _: self._keeper.why_unsolved and self._learning)
 
@@ -67,7 +69,7 @@ class Advisor:
 
     def close(self) -> None:
         """Stop the solver and the learning. Advice is then as good as what they had finished."""
-        self._keeper.stopped = True
+        self._is_closed = True
 
     def advise(self, view: View, seat: int | None = None) -> Odds:
         """The odds under best play, with a score for each of the seat's actions.
@@ -111,10 +113,8 @@ class Advisor:
         """It begins when the bot is first needed, or for people, as soon as the solver gives up."""
 
         def learn() -> Bot:
-            from tiltyard.bots.learning.practice import StoppedError
-
-            with suppress(StoppedError):
-                return Bot(self._game, network_for(self._game, None, lambda: self._keeper.stopped))
+            with self._until_closed():
+                return Bot(self._game, network_for(self._game))
             return self._novice
 
         return self._executor.submit(learn)
@@ -133,7 +133,19 @@ class Advisor:
 
     def _solved(self, position: Position) -> SolvedFight | None:
         self._solving.result()
-        return self._keeper.solution(self._game, position)
+        return self._solution(position)
+
+    def _solution(self, position: Position) -> SolvedFight | None:
+        with self._until_closed():
+            return self._keeper.solution(self._game, position)
+        self._keeper.why_unsolved = Unsolved("the solver was stopped").explanation
+        return None
+
+    @contextmanager
+    def _until_closed(self) -> Iterator[None]:
+        """Later questions need this work too, so it outlasts the job that first asked for it."""
+        with suppress(CancelledError), cancelled_by(lambda: self._is_closed):
+            yield
 
 
 def advice_note(game: AnyGame, why_unsolved: str) -> str:

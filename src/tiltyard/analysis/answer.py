@@ -4,7 +4,7 @@ Nothing else decides between solving and estimating, or names an entry in the ca
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
@@ -53,7 +53,6 @@ class Unsolved:
 def answer(
     query: Query,
     *,
-    cancelled: Callable[[], bool] = bool,
     scenes: "SceneLibrary | None" = None,
     awaited: bool = False,
     with_graph: bool = False,
@@ -64,7 +63,7 @@ def answer(
     by a player is cached even if it was quick. The cache keeps no states, so a caller that reads
     them asks for a solution `with_graph`, which is always walked afresh.
     """
-    budget = SolverBudget(query.max_states, cancelled)
+    budget = SolverBudget(query.max_states)
     try:
         if prepared.read:
             return _prepared(query)

@@ -6,7 +6,7 @@ left. What it is sure of then, best play is sure of too.
 
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import TYPE_CHECKING, cast
@@ -50,13 +50,13 @@ _IN_ORDER = Policy(
 class Narrowed:
     """A `SolvedFight` for that way of playing. It solves again wherever play has strayed."""
 
-    def __init__(self, query: Query, side: int, cancelled: Callable[[], bool]) -> None:
+    def __init__(self, query: Query, side: int) -> None:
         from tiltyard.solver.scenes import SceneLibrary
 
-        self.game, self._query, self._side, self._cancelled = query.game, query, side, cancelled
+        self.game, self._query, self._side = query.game, query, side
         self._policies = [_IN_ORDER if n == side else one for n, one in enumerate(query.policies)]
         self._most_states = min(SolverBudget(query.max_states).max_states, _MOST_STATES)
-        self._scenes_budget = SolverBudget(self._most_states, cancelled)
+        self._scenes_budget = SolverBudget(self._most_states)
         self._scenes = SceneLibrary(self.game, self._policies, self._scenes_budget)
         self._solutions = deque["Solution"](maxlen=_SOLUTIONS_KEPT)
         self._turn = threading.Lock()
@@ -76,7 +76,7 @@ class Narrowed:
             return known
         if prepared.read:
             raise UnsolvableError(prepared.UNPREPARED)
-        budget = SolverBudget(self._most_states, self._cancelled)
+        budget = SolverBudget(self._most_states)
         if self._solutions:
             # The first has shown that they are small, and a fight under way cannot do without.
             budget.lift()
@@ -99,7 +99,7 @@ class Narrowed:
                 detours = [one for at in met if not at.scene for one in self._afters(at).values()]
                 if all(map(widest.reaches, detours)):
                     break
-                budget = SolverBudget(self._query.max_states, self._cancelled)
+                budget = SolverBudget(self._query.max_states)
                 widest = solve(game, self._policies, [self._query.position, *detours], budget)
         return widest
 
@@ -161,11 +161,11 @@ class Narrowed:
         )
 
 
-def all_but_certain(query: Query, cancelled: Callable[[], bool]) -> Narrowed | None:
+def all_but_certain(query: Query) -> Narrowed | None:
     """Solve the narrowed fight, if one side alone has to think and it can then hardly lose."""
     sides, position = query.choosing(query.policies), query.position
     if len(sides) != 1 or query.policies[sides[0]] != BEST or may_hide(query.game):
         return None
-    narrowed = Narrowed(query, sides[0], cancelled)
+    narrowed = Narrowed(query, sides[0])
     is_sure = narrowed.reaches(position) and narrowed.score(position, sides[0]) >= _ALL_BUT_CERTAIN
     return narrowed if is_sure else None

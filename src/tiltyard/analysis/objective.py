@@ -1,6 +1,5 @@
 """What best play is for, and the solution that follows a fight as it is played or reviewed."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from tiltyard.analysis.answer import Unsolved, answer
@@ -27,10 +26,8 @@ class Objective:
         """What this side's scores are the chance of, if that needs saying."""
         return ""
 
-    def answer(
-        self, query: Query, cancelled: Callable[[], bool], awaited: bool
-    ) -> SolvedFight | Unsolved:
-        return answer(query, cancelled=cancelled, awaited=awaited)
+    def answer(self, query: Query, awaited: bool) -> SolvedFight | Unsolved:
+        return answer(query, awaited=awaited)
 
 
 class SolutionKeeper:
@@ -41,7 +38,7 @@ class SolutionKeeper:
     """
 
     def __init__(self, objective: Objective | None, max_states: int | None, awaited: bool) -> None:
-        self.objective, self.why_unsolved, self.stopped = objective or Objective(), "", False
+        self.objective, self.why_unsolved = objective or Objective(), ""
         SolverBudget(max_states)  # It refuses a bad number at once.
         self._max_states, self._awaited = max_states, awaited
         self._solution: SolvedFight | None = None
@@ -56,11 +53,11 @@ class SolutionKeeper:
             return None
         query = Query.at(game, position_at(game, position.state, ignore), self._max_states)
         query = replace(query, known=known)
-        found = self.objective.answer(query, lambda: self.stopped, self._awaited)
+        found = self.objective.answer(query, self._awaited)
         if isinstance(found, Unsolved):
             self._solution, self.why_unsolved = None, found.explanation
             if not self.objective.looks_ahead:
-                self._solution = all_but_certain(query, lambda: self.stopped)
+                self._solution = all_but_certain(query)
         else:
             self._solution = found
         return self._solution

@@ -12,6 +12,7 @@ from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.engine.prompts import Action, choices_in
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
+from tiltyard.jobs import stop_if_cancelled
 from tiltyard.solver.budget import CROWD
 from tiltyard.solver.costs import Pace
 from tiltyard.solver.results import Odds, ranked
@@ -53,16 +54,16 @@ def odds(
         return solved_odds(query, found).at_pace(pace)
     if on_estimate:
         on_estimate(found.explanation)
-    sampled, network = _estimate(fight.encounter, query, found, effort, None, 0, None, None, bool)
+    sampled, network = _estimate(fight.encounter, query, found, effort, None, 0, None, None)
     return _with_actions(sampled, fight, query, network).at_pace(pace)
 
 
-def solved_odds(query: Query, solution: Solved, cancelled: Callable[[], bool] = bool) -> Odds:
-    """Read off a solution's odds, with the costs. Once `cancelled`, raise `StoppedError`."""
+def solved_odds(query: Query, solution: Solved) -> Odds:
+    """Read off a solution's odds, with the costs."""
     from tiltyard.analysis.solved_costs import with_solved_costs
 
     found = solution.odds(query.position, query.rounds, query.seat, query.known)
-    return with_solved_costs(found, query, solution, cancelled)
+    return with_solved_costs(found, query, solution)
 
 
 def estimate(
@@ -75,14 +76,12 @@ def estimate(
     seed: int = 0,
     jobs: int | None = None,
     like: "Network | None" = None,
-    cancelled: Callable[[], bool] = bool,
 ) -> Odds:
     """Estimate from so many `fights`, or from as many as the effort pays for on any machine.
 
-    The bot begins from what it knows of a fight `like` this one. Once `cancelled` is true, this
-    raises `StoppedError`.
+    The bot begins from what it knows of a fight `like` this one.
     """
-    return _estimate(encounter, query, unsolved, effort, fights, seed, jobs, like, cancelled)[0]
+    return _estimate(encounter, query, unsolved, effort, fights, seed, jobs, like)[0]
 
 
 def _estimate(
@@ -94,26 +93,25 @@ def _estimate(
     seed: int,
     jobs: int | None,
     like: "Network | None",
-    cancelled: Callable[[], bool],
 ) -> tuple[Odds, "Network | None"]:
     """Also give what the bot has learned, if it played."""
     from tiltyard.analysis.sampling.best_play import best_play
     from tiltyard.analysis.sampling.playouts import RulesSampler
     from tiltyard.analysis.solved_costs import with_solved_costs
-    from tiltyard.bots.learning.practice import checker, learned
+    from tiltyard.bots.learning.practice import learned
 
-    check, network = checker(cancelled), None
-    if certain := all_but_certain(query, cancelled):
+    network = None
+    if certain := all_but_certain(query):
         found = certain.odds(query.position, query.rounds)
-        found = with_solved_costs(found, query, certain.solution(query.position), cancelled)
+        found = with_solved_costs(found, query, certain.solution(query.position))
     else:
         if query.learners:
-            network = learned(query.game, query.sampled_policies, effort, like, check)
+            network = learned(query.game, query.sampled_policies, effort, like)
         if network and not query.mixes_solution_and_bot:
-            found = best_play(query, network, effort, fights, seed, jobs, check)
+            found = best_play(query, network, effort, fights, seed, jobs)
         else:
             sampler = RulesSampler(encounter, query, seed, network)
-            found = _counted(sampler, query, effort, fights, jobs, check)
+            found = _counted(sampler, query, effort, fights, jobs)
     stands_in = _STAND_IN * (not certain and query.policies != query.sampled_policies)
     note = " ".join(filter(None, [unsolved.explanation, stands_in, found.note]))
     return replace(found, note=note), network
@@ -125,7 +123,6 @@ def _counted(
     effort: float,
     fights: int | None,
     jobs: int | None,
-    check: Callable[[], None],
 ) -> Odds:
     """Count the results of fights between policies that have nothing to prove."""
     from tiltyard.analysis.sampling.costs import with_costs
@@ -146,7 +143,7 @@ def _counted(
     # Machine code has finished before a worker process could start.
     with open_executor(1 if sampler.is_compiled else jobs) as executor:
         for tally in executor.map(sampler.tally, batches):
-            check()
+            stop_if_cancelled()
             total += tally
             enough = total.effort >= work and total.fights >= _FEWEST_FIGHTS
             if not fights and (enough or total.effort >= most_work):

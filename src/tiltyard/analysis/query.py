@@ -1,6 +1,6 @@
 """The starting point of an analysis."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -106,19 +106,13 @@ def stand_in(game: AnyGame) -> Policy:
     return BEST if len(game.names) <= MOST_LEARNED else plain_style(game)
 
 
-def network_for(
-    game: AnyGame, policies: Sequence[Policy] | None = None, cancelled: Callable[[], bool] = bool
-) -> "Network | None":
+def network_for(game: AnyGame, policies: Sequence[Policy] | None = None) -> "Network | None":
     """What the bot learns for playing, advising and reviewing a fight, unless that is a crowd."""
     if prepared.read:
         return prepared.network(game)
-    from tiltyard.bots.learning.practice import checker, learned
+    from tiltyard.bots.learning.practice import learned
 
-    return (
-        None
-        if len(game.names) > MOST_LEARNED
-        else learned(game, policies, check=checker(cancelled))
-    )
+    return None if len(game.names) > MOST_LEARNED else learned(game, policies)
 
 
 def checked_effort(effort: float) -> float:

@@ -5,7 +5,7 @@ fallen. So the fight is walked again with nothing forgotten, along the choices t
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, members
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING, Ledger, by_ending
-from tiltyard.bots.learning.practice import Practice, checker
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, CompiledStepper, Kind, Stepper
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
@@ -24,6 +24,7 @@ from tiltyard.engine.stepping import advance, position_at
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.files.cache import read, trim, write
 from tiltyard.files.fingerprint import key_for
+from tiltyard.jobs import stop_if_cancelled
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
 from tiltyard.solver.compiled import digests_of
 from tiltyard.solver.costs import MATTERS
@@ -47,9 +48,8 @@ def with_solved_costs(
     odds: Odds,
     query: Query,
     solution: Solution | SecretSolution,
-    cancelled: Callable[[], bool] = bool,
 ) -> Odds:
-    """Add the costs to a solution's odds. Once `cancelled` is true, raise `StoppedError`.
+    """Add the costs to a solution's odds.
 
     They are sampled if the fight has too many courses for its budget once nothing is forgotten.
     """
@@ -64,7 +64,7 @@ def with_solved_costs(
     if kept.keys() >= {"sums", "fights"}:
         return with_costs(odds, query, kept["sums"], int(kept["fights"]) or None)
     try:
-        sums, fights = _in_the_open(query, solution, odds.rounds or 1, checker(cancelled))
+        sums, fights = _in_the_open(query, solution, odds.rounds or 1)
     except NotReachedError:
         return odds
     if key and time.process_time() - began >= _SECONDS_WORTH_KEEPING:
@@ -73,9 +73,7 @@ def with_solved_costs(
     return with_costs(odds, query, sums, fights)
 
 
-def _in_the_open(
-    query: Query, solution: Solution, rounds: float, check: Callable[[], None]
-) -> tuple[Floats, int | None]:
+def _in_the_open(query: Query, solution: Solution, rounds: float) -> tuple[Floats, int | None]:
     """Give the sums `by_ending`, and the number of fights if they were sampled."""
     # A side that thinks is offered every action, since the solution may have changed their order.
     policies = [
@@ -92,8 +90,8 @@ def _in_the_open(
         most = SolverBudget(query.max_states or usual).max_states
         most = min(most, _STATES_A_NODE * nodes + _SPARE_STATES // bulk)
         rows = stepper.enter(starts)
-        listed = _listed(play, rows, chances, most, check)
-        ends, weights, entries = listed or _sampled(play, rows, chances, fights, check)
+        listed = _listed(play, rows, chances, most)
+        ends, weights, entries = listed or _sampled(play, rows, chances, fights)
         costs = stepper.ledger.costs(stepper.left(ends), np.tile(spent + entries, (len(ends), 1)))
         endings = np.where(stepper.kinds[ends[:, ASKED]] == Kind.OVER, ends[:, ASKED], -1)
         return by_ending(query.game, endings, costs, weights), None if listed else len(ends)
@@ -262,11 +260,9 @@ _Flow = tuple[Ints, Floats, Floats]
 """The rows at which fights stop, the chance of each, and the mean entries on the way there."""
 
 
-def _listed(
-    play: _SolvedPlay, starts: Ints, chances: Floats, most: int, check: Callable[[], None]
-) -> _Flow | None:
+def _listed(play: _SolvedPlay, starts: Ints, chances: Floats, most: int) -> _Flow | None:
     """Follow every course that play can take, unless there are more than `most` states."""
-    if (walk := _walked(play, starts, most, check)) is None:
+    if (walk := _walked(play, starts, most)) is None:
         return None
     rows, entering, entries, edges = walk
     start = np.bincount(entering, chances, len(rows)).astype(float)
@@ -282,7 +278,7 @@ def _listed(
 
 
 def _walked(
-    play: _SolvedPlay, starts: Ints, most: int, check: Callable[[], None]
+    play: _SolvedPlay, starts: Ints, most: int
 ) -> tuple[Ints, Ints, Floats, list[Any]] | None:
     """Give every row, the numbers of the first, each row's mean entries, and the steps between.
 
@@ -304,7 +300,7 @@ def _walked(
     entering, done, edges, entries = numbered(starts), 0, [], []
     walked: list[Ints] = []
     while batches:
-        check()
+        stop_if_cancelled()
         if len(numbers) > most:
             return None
         rows, *rest = np.split(
@@ -338,14 +334,12 @@ def _may_end(sources: Ints, targets: Ints, is_over: Mask) -> Mask:
     return np.isin(np.arange(size), breadth_first_order(backwards, size, True, False))
 
 
-def _sampled(
-    play: _SolvedPlay, starts: Ints, chances: Floats, size: int, check: Callable[[], None]
-) -> _Flow:
+def _sampled(play: _SolvedPlay, starts: Ints, chances: Floats, size: int) -> _Flow:
     stepper, rng = play.stepper, np.random.default_rng(0)
     rows = rng.choice(starts, size, p=chances / chances.sum())
     entries = np.zeros(stepper.ledger.width)
     for _ in range(_MOST_STEPS):
-        check()
+        stop_if_cancelled()
         if (stepper.kinds[rows[:, ASKED]] == Kind.OVER).all():
             break
         for alike, (roots, answers, shares, counts) in play.moves(rows.copy()):

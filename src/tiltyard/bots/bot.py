@@ -45,7 +45,7 @@ class Bot:
 
     @property
     def is_untaught(self) -> bool:
-        return self._network is None and not self.judge.is_shipped
+        return self._network is None and not self.judge.practice.shipped
 
     def choose(self, position: Position, seat: int, rng: Random) -> Action:
         """Pick the seat's move. `rng` only draws it from a mixed strategy."""

@@ -11,9 +11,10 @@ from tiltyard.jobs.executor import (
     Progress,
     Threads,
     WorkerDiedError,
-    cancelled,
+    cancelled_by,
     report,
     running_inline,
+    stop_if_cancelled,
 )
 
 __all__ = [
@@ -24,11 +25,12 @@ __all__ = [
     "Progress",
     "Threads",
     "WorkerDiedError",
-    "cancelled",
+    "cancelled_by",
     "job_count",
     "open_executor",
     "report",
     "split",
+    "stop_if_cancelled",
 ]
 
 MAX_JOBS = 60 if sys.platform == "win32" else 256

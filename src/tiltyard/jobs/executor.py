@@ -1,15 +1,16 @@
 """Jobs, and the executors that run them within this process.
 
 A job is a plain function. While it runs it may call `report` to say how far it has got, and
-`cancelled` to learn that nobody waits for it any more. Where it runs never changes its result.
+`stop_if_cancelled` in case nobody waits for it any more. The jobs that it starts in this process
+are cancelled with it. Where it runs never changes its result.
 """
 
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
-from contextlib import suppress
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, InvalidStateError, wait
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar, copy_context
 from itertools import islice
 from typing import Any, Self, TypeVar
@@ -51,9 +52,10 @@ class Job(Future[Result]):
             self.set_exception(error) if error else self.set_result(result)
 
     def run_here(self) -> None:
-        self.started, token = True, _job.set(self)
+        self.started, token, outer = True, _job.set(self), _is_cancelled.get()
         try:
-            result = self.function(*self.arguments)
+            with cancelled_by(lambda: self.cancelled() or outer()):
+                result = self.function(*self.arguments)
         except Exception as error:
             self.finish(error=error)
         else:
@@ -63,6 +65,7 @@ class Job(Future[Result]):
 
 
 _job: ContextVar[Job[Any] | None] = ContextVar("job", default=None)
+_is_cancelled = ContextVar[Callable[[], bool]]("is_cancelled", default=bool)
 _inline = ContextVar("inline", default=False)
 
 
@@ -72,10 +75,20 @@ def report(stage: str, done: int, total: int) -> None:
         job.note_progress(stage, done, total)
 
 
-def cancelled() -> bool:
-    """Tell whether the job that is running has been cancelled, and so may as well stop."""
-    job = _job.get()
-    return job is not None and job.cancelled()
+def stop_if_cancelled() -> None:
+    """Raise `CancelledError` if nobody waits for this work any more. Long work calls it often."""
+    if _is_cancelled.get()():
+        raise CancelledError
+
+
+@contextmanager
+def cancelled_by(test: Callable[[], bool]) -> Iterator[None]:
+    """Have the work within this go by a test of its own, whichever job it is done for."""
+    token = _is_cancelled.set(test)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
 
 
 def running_inline() -> bool:

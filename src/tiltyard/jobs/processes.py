@@ -57,7 +57,7 @@ class Processes(Queued):
     ) -> None:
         """Each process runs `threads` jobs at once, and ends after `idle_seconds` with none.
 
-        `kill_to_cancel` is for work that never asks whether it has been `cancelled`.
+        `kill_to_cancel` is for work that may never call `stop_if_cancelled`.
         """
         super().__init__(processes * threads)
         self._threads, self._low_priority = threads, low_priority

@@ -1,6 +1,6 @@
 """In a journey, best play is for reaching the next rest."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -82,13 +82,11 @@ class NextRest(Objective):
         rest = self._ahead.goal(0)
         return f"stopping the party short of {rest}" if side else f"reaching {rest}"
 
-    def answer(
-        self, query: Query, cancelled: Callable[[], bool], awaited: bool
-    ) -> SolvedFight | Unsolved:
+    def answer(self, query: Query, awaited: bool) -> SolvedFight | Unsolved:
         if self.looks_ahead:
             stretch = stretch_of(self._ahead, 0, query.game)
             worlds, max_states = query.worlds, query.max_states
-            whole = stretch.answer(worlds, max_states, cancelled=cancelled, awaited=awaited)
+            whole = stretch.answer(worlds, max_states, awaited=awaited)
             if not isinstance(whole, Unsolved):
                 return StretchSolution(stretch, whole)
             self.looks_ahead = False
@@ -97,7 +95,7 @@ class NextRest(Objective):
                     "Nothing is saved for later fights, "
                     f"since the whole way to {stretch.goal} cannot be solved."
                 )
-        return super().answer(query, cancelled, awaited)
+        return super().answer(query, awaited)
 
 
 def objective_of(ahead: Journey | None) -> Objective:

@@ -82,7 +82,7 @@ def _solved(game: AnyGame) -> cache.Entries:
 
 def _narrowed(game: AnyGame) -> cache.Entries:
     with cache.recording() as entries:
-        if certain := all_but_certain(Query.at(game, begin(game, ignore), None), bool):
+        if certain := all_but_certain(Query.at(game, begin(game, ignore), None)):
             wide = certain.widened()
             assert wide.graph
             write_solution(prepared.key_of(game, IN_ORDER), wide.graph, wide.tables, (0, 0))

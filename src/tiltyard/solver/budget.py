@@ -1,11 +1,12 @@
 """How much work the solver may do. Counted, not timed, so that every machine agrees."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from math import inf
 from traceback import clear_frames
 
 from tiltyard.engine.errors import InputError
+from tiltyard.jobs import stop_if_cancelled
 
 CROWD = 12
 """A fight with more combatants than this is a crowd."""
@@ -47,11 +48,11 @@ def within_memory() -> Iterator[None]:
 
 
 class SolverBudget:
-    def __init__(self, max_states: int | None, cancelled: Callable[[], bool] = bool) -> None:
+    def __init__(self, max_states: int | None) -> None:
         if max_states is not None and max_states < 0:
             raise InputError(f"the solver's budget cannot be {max_states} states. Give 0 or more.")
         self.max_states = DEFAULT_MAX_STATES if max_states is None else max_states
-        self._cancelled, self._is_default = cancelled, max_states is None
+        self._is_default = max_states is None
         self._steps = self._states = 0.0
         self._most_states: float = self.max_states
 
@@ -74,8 +75,8 @@ class SolverBudget:
             self._most_states = self.max_states = DEFAULT_IN_PYTHON
 
     def lift(self) -> None:
-        """Allow any further work."""
-        self._most_states, self._cancelled = inf, bool
+        """Allow any further work, and let nothing stop it half done."""
+        self._most_states = inf
 
     def spend(self, steps: float, states: float = 0) -> None:
         """Count more steps, with `states` found so far."""
@@ -83,5 +84,5 @@ class SolverBudget:
         self._states = states or self._states
         if states > self._most_states or self._steps > STEPS_PER_STATE * self._most_states:
             raise self.too_large()
-        if self._cancelled():
-            raise UnsolvableError("the solver was stopped")
+        if self._most_states < inf:
+            stop_if_cancelled()

@@ -114,7 +114,7 @@ def play(
         # These fights only show what is chosen, and a crowd's are too slow to watch them all.
         some = numbers if len(game.names) <= CROWD else None
         own_dice = trial._replace(dice=numbers.start)
-        watched = watch(own_dice, untaught.first_network()[0], seed, _WORK_OF_WATCHING, some)
+        watched = watch(own_dice, untaught.first_network(), seed, _WORK_OF_WATCHING, some)
     replays = {
         game.sides.index(side): Sampler(careless, network, seed).play(numbers)
         for side in choosing_sides(game)

@@ -1,10 +1,6 @@
 """Estimating best play: the bot plays itself, and a reply is trained against each of its sides."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
-from typing import Any, TypeVar
 
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.matches import (
@@ -15,15 +11,13 @@ from tiltyard.analysis.sampling.matches import (
     patience_for,
     with_intervals,
 )
-from tiltyard.bots.learning.fights import Fights, joined
+from tiltyard.bots.learning.fights import joined
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import one_blas_thread, scaled
 from tiltyard.bots.learning.stepper import Kind
 from tiltyard.engine.dice import seeded_number
-from tiltyard.jobs import Threads, job_count
+from tiltyard.jobs import Executor, Inline, Threads, job_count, stop_if_cancelled
 from tiltyard.solver.results import Odds
-
-Outcome = TypeVar("Outcome")
 
 _WORK_OF_THE_MATCH, _WORK_OF_A_REPLY = 1_100_000, 500_000
 _WIDEST_WANTED, _MOST_MORE = 0.019, 14
@@ -34,9 +28,7 @@ _MORE_IF_ALONE = 1.8
 _DEARER_IF_SHIPPED = 4
 """A network ships where moves are so dear that the usual patience would cut every fight off."""
 _SMALLEST_WAVE = _STALLED_FIGHTS = 16
-
-_Starter = Callable[[Callable[[], Outcome]], Callable[[], Outcome]]
-"""Sets a task going, or else leaves it for later. Either way it gives what fetches its result."""
+_THREADS = 4
 
 
 def best_play(
@@ -46,34 +38,35 @@ def best_play(
     fights: int | None,
     seed: int,
     jobs: int | None,
-    check: Callable[[], object],
 ) -> Odds:
     """Estimate a fight, with a margin for how much better each side that plays `best` might do."""
     game, effort = query.game, scaled(effort)
     match, work = Match(query, network, seed, costs=True), effort * _WORK_OF_THE_MATCH
     replying = [side for side in query.learners if query.sampled_policies[side].picks == "best"]
     is_alone = len(query.learners) == len(replying) == 1
-    if len(game.sides) > 2 and not is_alone:
-        replying = []
     # Where nobody adapts to the reply, it is the better bot, which may gain as much again.
     improves = is_alone and not match.has_secrets
-    patience = patience_for(work * (_DEARER_IF_SHIPPED if match.practice.first_network()[1] else 1))
+    patience = patience_for(work * (_DEARER_IF_SHIPPED if match.practice.shipped else 1))
+    # More than two replies share the work of two.
+    share = 2 / max(len(replying), 2)
 
     def replied(side: int) -> Result:
         reply = Match(query, network, seeded_number(seed, side), costs=improves)
-        reply.train_reply(side, effort * _WORK_OF_A_REPLY, check)
+        reply.train_reply(side, share * effort * _WORK_OF_A_REPLY)
         if improves:
-            return reply.result(_MORE_IF_ALONE * work, fights, check, _MORE_IF_ALONE * patience)
+            return reply.result(_MORE_IF_ALONE * work, fights, _MORE_IF_ALONE * patience)
         fewer = fights and min(fights, max(fights // 3, FIRST_WAVE))
-        return reply.result(work / 3, fewer, check, patience)
+        return reply.result(share * work / 3, fewer, patience)
 
     is_compiled = match.practice.is_compiled
-    with _starter(is_compiled and job_count(jobs) > 1) as start:
-        awaited = [start(partial(replied, side)) for side in replying]
-        first = match.result(work, fights, check, patience)
+    # Machine code and NumPy let other threads run, where rules in Python would not.
+    executor = Threads(_THREADS) if is_compiled and job_count(jobs) > 1 else Inline()
+    with one_blas_thread(), executor:
+        started = [executor.submit(replied, side) for side in replying]
+        first = match.result(work, fights, patience)
         if is_compiled and not (improves or fights):
-            first = _prolonged(query, [match, match.twin()], first, effort, start, check)
-        replies: list[Result] = [result() for result in awaited]
+            first = _prolonged(query, [match, match.twin()], first, effort, executor)
+        replies = [job.result() for job in started]
     main = replies[0] if improves else first
     if not replying:
         return main.with_costs(main.odds, query)
@@ -83,17 +76,16 @@ def best_play(
     }
     # Sealed plans are not chosen one at a time, so nobody can be made to mark time in them.
     stallers = replying if match.practice.run(lambda one: Kind.CHOICE in one.kinds) else ()
-    stalls = {game.sides[side]: _stalled(query, network, side, main, check) for side in stallers}
+    stalls = {game.sides[side]: _stalled(query, network, side, main) for side in stallers}
     return main.with_costs(_widened(main, gains, stalls), query)
 
 
 def _widened(main: Result, gains: dict[str, float], stalls: dict[str, Result | None]) -> Odds:
     """Widen a match's intervals by what its sides gained by replying, or by marking time."""
-    total, doubt, most = sum(gains.values()), blind_spot(main.spread), max(gains.values())
-    intervals = {
-        side: (low - (total - gains.get(side, 0)), high + gains.get(side, 0))
-        for side, (low, high) in main.odds.intervals.items()
-    }
+    doubt, most, intervals = blind_spot(main.spread), max(gains.values()), {}
+    for side, (low, high) in main.odds.intervals.items():
+        loss = max((gain for other, gain in gains.items() if other != side), default=0)
+        intervals[side] = low - loss, high + gains.get(side, 0)
     for name, stalled in stalls.items():
         if stalled:
             most = max(most, stalled.scores[name] - main.scores[name])
@@ -103,25 +95,17 @@ def _widened(main: Result, gains: dict[str, float], stalls: dict[str, Result | N
     return replace(with_intervals(main.odds, intervals), reply_gain=most)
 
 
-@contextmanager
-def _starter(on_threads: bool) -> Iterator[_Starter[Any]]:
-    """Machine code and NumPy let other threads run, where rules in Python would not."""
-    with one_blas_thread(), Threads(4) as threads:
-        yield lambda task: threads.submit(task).result if on_threads else task
-
-
 def _prolonged(
     query: Query,
     matches: list[Match],
     result: Result,
     effort: float,
-    start: _Starter[Fights],
-    check: Callable[[], object],
+    executor: Executor,
 ) -> Result:
     """Have the matches add fights to a result, until its margin is narrow or the work is spent."""
     widest, work = _WIDEST_WANTED / effort**0.5, _MOST_MORE * effort * _WORK_OF_THE_MATCH
     while result.margin > widest:
-        check()
+        stop_if_cancelled()
         count, spent = len(result.fights.endings), sum(one.work for one in matches)
         paid_for = count * (work / spent - 1) / len(matches)
         if paid_for < _SMALLEST_WAVE:
@@ -130,8 +114,8 @@ def _prolonged(
         needed = count * (1.15 * (result.margin / widest) ** 2 - 1) / len(matches)
         size = round(min(max(needed, _SMALLEST_WAVE), paid_for, LARGEST_WAVE))
         wave = range(count, count + size), patience_for(work)
-        awaited = [start(partial(one.play, *wave)) for one in matches]
-        result = Result.of(query, joined([result.fights, *(fights() for fights in awaited)]))
+        started = [executor.submit(one.play, *wave) for one in matches]
+        result = Result.of(query, joined([result.fights, *(job.result() for job in started)]))
     return result
 
 
@@ -144,9 +128,7 @@ def blind_spot(spread: float) -> float:
     return spread / 8 + spread**2
 
 
-def _stalled(
-    query: Query, network: Network, side: int, usual: Result, check: Callable[[], object]
-) -> Result | None:
+def _stalled(query: Query, network: Network, side: int, usual: Result) -> Result | None:
     """The result if a side that is behind marks time, where that saves it from defeat.
 
     Learning seldom finds this, since it pays only if it is kept up for ever.
@@ -156,5 +138,5 @@ def _stalled(
         return None
     match = Match(query, network, 0)
     match.players = match.players._replace(reply=(side, network), stalls=True)
-    found = match.result(0, _STALLED_FIGHTS, check, patience=0)
+    found = match.result(0, _STALLED_FIGHTS, patience=0)
     return found if found.scores[name] > usual.scores[name] and found.drags(usual) else None

@@ -22,7 +22,7 @@ from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import position_at, seen_from
-from tiltyard.jobs import split
+from tiltyard.jobs import split, stop_if_cancelled
 from tiltyard.solver.results import Odds
 
 FIRST_WAVE, LARGEST_WAVE = 64, 512
@@ -87,24 +87,22 @@ class Match:
         seed = seeded_number(self._seed, "twin")
         return Match(self._query, self.players.network, seed, self._costs)
 
-    def train_reply(self, side: int, work: float, check: Callable[[], object]) -> None:
+    def train_reply(self, side: int, work: float) -> None:
         """From now on a side plays by a network of its own, which has learned to beat the other."""
         network = self.players.network
         self.players = self.players._replace(reply=(side, Network(network.layers)))
         # A reply that sees secrets must unlearn that the other side sees them too.
         rate = FRESH_RATE if self.has_secrets else LATER_RATE
-        self.practice.learn(self.players, work, rate, 1 + side, check)
+        self.practice.learn(self.players, work, rate, 1 + side)
 
-    def result(
-        self, work: float, fights: int | None, check: Callable[[], object], patience: float = inf
-    ) -> "Result":
+    def result(self, work: float, fights: int | None, patience: float = inf) -> "Result":
         """Play so many `fights`, or else as many as the work pays for.
 
         `patience` is the work after which `FIRST_WAVE` fights are cut off.
         """
 
         def play(numbers: range) -> tuple[Fights, float]:
-            check()
+            stop_if_cancelled()
             before, most = self.work, max(patience * len(numbers) / FIRST_WAVE, _LEAST_WORK)
             return self.play(numbers, most), self.work - before
 

@@ -119,7 +119,7 @@ class Tournament:
     def _must_learn(self) -> bool:
         queries = (trial.query() for trial in self._unsolved())
         query = next((one for one in queries if one.learners), None)
-        return bool(query and not Practice(query.game, query.sampled_policies).first_network()[1])
+        return bool(query and not Practice(query.game, query.sampled_policies).shipped)
 
     def _unsolved(self) -> list[Trial]:
         return [trial for trial in self._played() if trial not in self._trials.exact]

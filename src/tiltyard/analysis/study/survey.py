@@ -72,7 +72,7 @@ def _survey(
     policy, effort, seed = named or stand_in(game).name, trials.effort, trials.seed
     best, played = Trial.of(encounter, BEST.name), Trial.of(encounter, policy)
     sampled = replace(query, named=played.query().named) if named else query
-    network = cache(lambda: learned(game, sampled.sampled_policies, effort, check=trials.tell))
+    network = cache(lambda: learned(game, sampled.sampled_policies, effort))
 
     # The system's tournaments keep the other cores busy, while this one works on the fight itself.
     trials.tell("Solving the fight")
@@ -92,12 +92,10 @@ def _survey(
         watching = trials.begin(partial(watch, own_dice, network(), seed, work))
         trials.tell("Playing fights", 0.25)
     if isinstance(found, Unsolved):
-        odds = estimate(
-            encounter, sampled, found, effort=effort, seed=seed, jobs=1, cancelled=trials.tell
-        )
+        odds = estimate(encounter, sampled, found, effort=effort, seed=seed, jobs=1)
     else:
         start = query.position, query.rounds
-        odds = solved_odds(query, found, trials.tell) if scope.costs else found.odds(*start)
+        odds = solved_odds(query, found) if scope.costs else found.odds(*start)
     watched = watching() if watching else None
     if solution:
         trials.exact[best] = scores_at(solution, query.position)

@@ -63,16 +63,15 @@ class Trials:
         budget = SolverBudget(DEFAULT_IN_PYTHON if max_states is None else max_states)
         self._max_states = budget.max_states * _ROOM_TO_GROW
         self.unit = UNIT_OF_WORK * scaled(effort)
-        self._done, self._doing = 0.0, ""
+        self._done = 0.0
         self._begun: list[tuple[dict[Trial, Any], Trial, Callable[[], Any]]] = []
         self.exact: dict[Trial, ExactScores] = {}
         self.samples: dict[Trial, Sample] = {}
 
-    def tell(self, doing: str = "", done: float = 0.0) -> bool:
-        """Report progress, which may raise to stop the survey. So nothing is ever `cancelled`."""
-        self._done, self._doing = max(done, self._done), doing or self._doing
-        self._progress(self._done, self._doing)
-        return False
+    def tell(self, doing: str, done: float = 0.0) -> None:
+        """Report progress, which never goes back."""
+        self._done = max(done, self._done)
+        self._progress(self._done, doing)
 
     def begin(self, work: Callable[[], Outcome]) -> Callable[[], Outcome]:
         """Set another core to some work, if there is one. Call the result to wait for it."""
@@ -150,9 +149,9 @@ def _sample(trial: Trial, order: Order, seed: int) -> Sample:
     game, policies = query.game, query.sampled_policies
     if not query.learners:
         return Sampler(trial, None, seed).sample(work, fewest, margin)
-    first, is_shipped = Practice(game, policies).first_network()
-    if not (network and network.fits(first)):
-        network = first if is_shipped else learned(game, policies)
+    unplayed = Practice(game, policies)
+    if not (network and network.fits(unplayed.first_network())):
+        network = unplayed.shipped or learned(game, policies)
     elif practice:
         network = learned(game, policies, practice, network)
     return Sampler(trial, network, seed).sample(work, fewest, margin)

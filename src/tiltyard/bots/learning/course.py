@@ -52,9 +52,7 @@ class Course:
 
     def suits(self, encounter: Encounter) -> bool:
         practice = Practice(encounter.game, [BEST] * len(encounter.game.sides))
-        return type(encounter.game) is self._system and practice.first_network()[0].fits(
-            self.network
-        )
+        return type(encounter.game) is self._system and practice.first_network().fits(self.network)
 
     def learn(self, encounter: Encounter, done: float) -> None:
         """Play a few fights, and go over them with earlier ones. `done` runs from 0 to 1."""

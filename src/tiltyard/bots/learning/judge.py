@@ -37,7 +37,7 @@ class Judge:
     def __init__(self, game: AnyGame, network: Network | None, care: int = 1) -> None:
         """With no network, it knows only what it would before playing this fight."""
         self.game, self.practice = game, Practice(game, [BEST] * len(game.sides))
-        self._throws, (first, self.is_shipped) = care * _THROWS, self.practice.first_network()
+        self._throws, first = care * _THROWS, self.practice.first_network()
         self._network = network if network and network.fits(first) else first
         remembered = lru_cache(_REMEMBERED)
         self._turn, self._round = remembered(self._score_turn), remembered(self._solve_round)

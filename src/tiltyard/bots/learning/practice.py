@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from math import inf
 from typing import Any, TypeVar
 
@@ -90,15 +90,24 @@ class Practice:
                         raise
                     self._stepper, self._ways = None, self._ways[1:]
 
-    def first_network(self) -> tuple[Network, bool]:
-        """What the bot knows before it has played this fight, and whether it was shipped."""
-        fresh = self.run(
+    def first_network(self) -> Network:
+        """Give what the bot knows before it has played this fight."""
+        return self.shipped or self._untrained()
+
+    @cached_property
+    def shipped(self) -> Network | None:
+        """The network that comes with the system, if it has one that fits this fight."""
+        if not (shipped := _shipped(type(self.game))):
+            return None
+        fresh = self._untrained()
+        if isinstance(self.game, Rules) and self.game.summed_up:
+            shipped = _widened(type(self.game), self.run(lambda one: one.layout.features), fresh)
+        return shipped if shipped and shipped.fits(fresh) else None
+
+    def _untrained(self) -> Network:
+        return self.run(
             lambda one: Network.untrained(one.layout, one.inputs(one.openings(self._worlds)[:1]))
         )
-        shipped = _shipped(type(self.game))
-        if shipped and isinstance(self.game, Rules) and self.game.summed_up:
-            shipped = _widened(type(self.game), self.run(lambda one: one.layout.features), fresh)
-        return (shipped, True) if shipped and shipped.fits(fresh) else (fresh, False)
 
     def learn(
         self,
@@ -106,16 +115,15 @@ class Practice:
         work: float,
         rate: float,
         seed: int,
-        check: Callable[[], object],
         is_long: bool = False,
     ) -> float:
-        """Do `self_play.learn`. `check` is called now and then, and may raise to stop it."""
-        trace = self_play.LAST_TRACE if self.first_network()[1] else self_play.FIRST_TRACE
+        """Train the players' judge, and give the mean rounds of the fights that it played."""
+        trace = self_play.LAST_TRACE if self.shipped else self_play.FIRST_TRACE
 
         def job(stepper: Stepper) -> float:
             look = Lookahead(stepper, seed, _THROWS_IN_LEARNING)
             starts = partial(self._starts, look)
-            return self_play.learn(look, players, starts, work, rate, check, is_long, trace)
+            return self_play.learn(look, players, starts, work, rate, is_long, trace)
 
         return self.run(job)
 
@@ -145,20 +153,6 @@ class Practice:
         return look.rng.choice(rows, fights, p=self._worlds.chances)
 
 
-class StoppedError(Exception):
-    """Learning, or an estimate, was cancelled."""
-
-
-def checker(cancelled: Callable[[], bool]) -> Callable[[], None]:
-    """Make the function that long work calls now and then, so as to be stopped."""
-
-    def check() -> None:
-        if cancelled():
-            raise StoppedError
-
-    return check
-
-
 def scaled(effort: float) -> float:
     """An effort, times that which the environment asks of all learning."""
     text = os.environ.get("TILTYARD_EFFORT") or "1"
@@ -175,7 +169,6 @@ def learned(
     policies: Sequence[Policy] | None = None,
     effort: float = 1.0,
     like: Network | None = None,
-    check: Callable[[], object] = bool,
 ) -> Network:
     """What self-play teaches of a fight under these policies. By default all sides learn.
 
@@ -189,15 +182,15 @@ def learned(
     if key and (network := Network.from_arrays(cache.read("networks", key) or {})):
         return network
     practice = Practice(game, policies)
-    first, adjusts = practice.first_network()
+    first, adjusts = practice.first_network(), bool(practice.shipped)
     share = _SHARE_IF_SHIPPED if adjusts else 1
     if like and like.fits(first):
         first, adjusts, share = like, True, _SHARE_TO_ADJUST
     network, work = Network(first.layers), WORK_OF_LEARNING * share * scaled(effort)
     rate = LATER_RATE if adjusts else FRESH_RATE
-    rounds = practice.learn(Players(network), work, rate, 0, check)
+    rounds = practice.learn(Players(network), work, rate, 0)
     if rounds >= _ROUNDS_OF_A_LONG_FIGHT and not adjusts:
-        practice.learn(Players(network), work * _MORE_IF_LONG, LATER_RATE, 1, check, is_long=True)
+        practice.learn(Players(network), work * _MORE_IF_LONG, LATER_RATE, 1, is_long=True)
     if key:
         cache.write("networks", key, **network.arrays())
         cache.trim("networks")

@@ -15,6 +15,7 @@ from tiltyard.bots.learning.network import Optimiser
 from tiltyard.bots.learning.players import Moved, Mover, Players
 from tiltyard.bots.learning.stepper import ASKED, ROUNDS, Stepper
 from tiltyard.bots.playout import ENDLESS, limits
+from tiltyard.jobs import stop_if_cancelled
 
 Starts = Callable[[int], Ints]
 """Gives the first rows of so many fights."""
@@ -123,7 +124,6 @@ def learn(
     starts: Starts,
     work: float,
     rate: float,
-    check: Callable[[], object],
     is_long: bool,
     trace: float,
 ) -> float:
@@ -135,7 +135,7 @@ def learn(
     stepper, network, began = look.stepper, players.judge, look.stepper.work
     whole, lessons = [], _LESSONS
     if is_long:
-        whole = [_whole_fights(look, players, starts, _SHARE_FOR_WHOLE_FIGHTS * work, check)]
+        whole = [_whole_fights(look, players, starts, _SHARE_FOR_WHOLE_FIGHTS * work)]
         lessons = _LESSONS_IN_A_LONG_FIGHT
     fights, optimisers = _Fights(look, players, starts), list(map(Optimiser, network.layers))
     moves = deque[Move](maxlen=_LESSONS_KEPT * _MOVES_IN_A_LESSON)
@@ -143,7 +143,7 @@ def learn(
         _WORK_OF_A_STEP + _WORK_FOR_A_COMBATANT * (len(stepper.game.names) + 2) * _SAMPLES_IN_A_STEP
     )
     while (done := (stepper.work - began) / work) < 1:
-        check()
+        stop_if_cancelled()
         before = stepper.work
         moves += fights.lesson()
         sources = [Samples.of(moves, look.endless, trace), *whole]
@@ -161,13 +161,11 @@ def learn(
     return fights.mean_rounds
 
 
-def _whole_fights(
-    look: Lookahead, players: Players, starts: Starts, work: float, check: Callable[[], object]
-) -> Samples:
+def _whole_fights(look: Lookahead, players: Players, starts: Starts, work: float) -> Samples:
     """Each target is how the fight then went, less its luck."""
     fights, moves, until = _Fights(look, players, starts), list[Move](), look.stepper.work + work
     while not moves or look.stepper.work < until:
-        check()
+        stop_if_cancelled()
         moves += fights.lesson(exploring=0)
         fights.resize(1)
     return Samples.of(moves, look.endless, trace=1)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.view import View
-from tiltyard.jobs import Job, Threads, cancelled
+from tiltyard.jobs import Job, Threads, stop_if_cancelled
 from tiltyard.journeys.objective import objective_of
 from tiltyard.solver.results import Odds
 from tiltyard.table.table import Table
@@ -59,8 +59,8 @@ class LazyAdvisor:
 
         def start() -> None:
             time.sleep(0.5)
-            if not cancelled():
-                self.advisor.wait(0)
+            stop_if_cancelled()
+            self.advisor.wait(0)
 
         self._head_start = self._head_start or self.executor.submit(start)
 
@@ -112,11 +112,10 @@ class PendingAdvice:
         try:
             advisor = self._lazy_advisor.advisor
             while not advisor.wait(0.1):
-                if cancelled():
-                    return
+                stop_if_cancelled()
             self.odds = advisor.advise(self._view, self._seat)
         except Exception as error:
             # A fight can go on without advice, whatever went wrong with it.
             self.failure = str(error) if isinstance(error, InputError) else repr(error)
-        if not cancelled():
-            self.on_arrival()
+        stop_if_cancelled()
+        self.on_arrival()

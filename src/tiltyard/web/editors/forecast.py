@@ -1,6 +1,5 @@
 """The odds of a draft, as a worker process works them out for the encounter builder."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -9,7 +8,6 @@ from tiltyard.analysis.odds import estimate, solved_odds
 from tiltyard.analysis.query import Query
 from tiltyard.engine.game import AnyGame
 from tiltyard.files.encounter import Encounter
-from tiltyard.jobs import cancelled
 from tiltyard.solver.results import Odds
 
 Effort = Literal["quick", "thorough"]
@@ -19,18 +17,13 @@ _QUICK_SHARE = 0.12
 """A quick estimate gets this share of the work that `odds` puts into one."""
 
 
-def work_out(encounter: Encounter, effort: Effort) -> Odds | None:
-    """Give the odds as `odds` does, from less work if `quick`, or None if they were cancelled."""
+def work_out(encounter: Encounter, effort: Effort) -> Odds:
+    """Give the odds as `odds` does, from less work if `quick`."""
     states, share = (_QUICK_STATES, _QUICK_SHARE) if effort == "quick" else (None, 1.0)
     query = Query.opening(encounter.game, None, states)
-    found = answer(query, cancelled=cancelled)
-    from tiltyard.bots.learning.practice import StoppedError
-
-    with suppress(StoppedError):
-        if isinstance(found, Unsolved):
-            return estimate(encounter, query, found, effort=share, jobs=1, cancelled=cancelled)
-        return replace(solved_odds(query, found, cancelled), chooser=None, actions=())
-    return None
+    if isinstance(found := answer(query), Unsolved):
+        return estimate(encounter, query, found, effort=share, jobs=1)
+    return replace(solved_odds(query, found), chooser=None, actions=())
 
 
 def in_words(game: AnyGame, odds: Odds) -> dict[str, Any]:
