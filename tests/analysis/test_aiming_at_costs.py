@@ -67,10 +67,10 @@ def test_a_bad_target_is_refused_before_any_work(text, message):
 
 def test_a_sweep_shows_a_partys_falls_unless_it_is_asked_for_another_cost():
     swept = tiltyard.sweep(PARTY, VARY, jobs=1)
-    assert [one.key for one in swept.gauges("party")] == ["party", "party.falls", "rounds"]
+    assert [one.key for one in swept.metrics("party")] == ["party", "party.falls", "rounds"]
     swept = tiltyard.sweep(PARTY, VARY, show=["ogre.hp"], pace=SLOW, jobs=1)
-    assert [one.key for one in swept.gauges("party")] == ["party", "Ogre.hp", "rounds"]
-    assert swept.gauges("party")[1].title == "HP left to Ogre"
+    assert [one.key for one in swept.metrics("party")] == ["party", "Ogre.hp", "rounds"]
+    assert swept.metrics("party")[1].title == "HP left to Ogre"
     *_, row = csv.DictReader(sweep_csv(swept).lstrip("\ufeff").splitlines())
     costs = tiltyard.odds(PARTY.changed({"Ogre.hp": row["Ogre.hp"]})).costs
     assert float(row["Ogre.hp at the end"]) == costs.combatants["Ogre"].ends_with["hp"]

@@ -60,7 +60,9 @@ MARCH = tiltyard.Encounter.of_system(
 
 def test_a_sweep_calls_such_a_cell_unknown_and_does_not_call_it_flat():
     swept = tiltyard.sweep(MARCH, {"rules.slow_on": [10, 11]}, **SAMPLED)
-    assert {one.text(cell.odds) for one in swept.gauges("a") for cell in swept.cells} == {"unknown"}
+    assert {one.text(cell.odds) for one in swept.metrics("a") for cell in swept.cells} == {
+        "unknown"
+    }
     [remark] = swept.remarks()
     assert remark.startswith("Fights were cut off in 2 cells.")
 

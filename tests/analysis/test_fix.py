@@ -217,6 +217,13 @@ def test_a_report_s_command_finds_a_fix_and_tries_it_on_another_fight(tmp_path, 
     assert "In another fight" in told
 
 
+def test_a_report_s_command_measures_as_the_report_did():
+    small = tiltyard.load("bravo", {"Iris.fight_dice": 1, "Otto.fight_dice": 1})
+    report = tiltyard.report(small, seed=7, effort=0.5, jobs=1)
+    command = next(filter(None, map(report.fix_command, report.findings)))
+    assert "--seed 7 --effort 0.5" in command
+
+
 def test_side_effects_include_the_costs():
     uneven = tiltyard.load("bravo", {"Iris.fight_dice": 3, "Otto.fight_dice": 1})
     (only,) = fix(uneven, "one-sided", vary={"Otto.fight_dice": [3]}, house_rules=False).fixes

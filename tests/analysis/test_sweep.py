@@ -9,8 +9,8 @@ from archery import EXITS, RAISES, SENSIBLE, butts
 import tiltyard
 from tiltyard import InputError
 from tiltyard.analysis.balance import sweep as sweeping
-from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import ParameterGrid
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.bots.learning.practice import FRESH_RATE, Practice
 from tiltyard.files import fingerprint
 from tiltyard.files.folders import cache_folder
@@ -57,7 +57,7 @@ def test_what_the_bot_learns_is_carried_across_the_cells(monkeypatch):
     cell, *_ = sweep({"Ann.eye": [7, 8, 9]}, max_states=0, fights=30, jobs=1).cells
     assert (cell.odds.method, cell.odds.fights, rates.count(FRESH_RATE)) == ("estimate", 30, 1)
     assert len(rates) > 3
-    assert Gauge("wins", "green").text(cell.odds).startswith("~")
+    assert Metric("wins", "green").text(cell.odds).startswith("~")
 
 
 @pytest.mark.parametrize(

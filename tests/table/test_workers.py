@@ -9,6 +9,7 @@ from tiltyard.engine.errors import InputError
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.options import TableOptions
 from tiltyard.files.encounter import load
+from tiltyard.jobs import Inline
 from tiltyard.table.move_request import move_request
 from tiltyard.table.table import Table
 from tiltyard.table.workers import Workers
@@ -23,9 +24,9 @@ def first_choice(example, max_states=None):
     return move_request(table, fight.view([seat]), seat)
 
 
-def with_workers(work):
+def with_workers(work, executor=None):
     async def run():
-        workers = Workers()
+        workers = Workers(executor)
         try:
             await asyncio.wait_for(work(workers), 120)
         finally:
@@ -34,15 +35,31 @@ def with_workers(work):
     asyncio.run(run())
 
 
+async def advised(workers, request):
+    return [advice async for advice in workers.advice(request)]
+
+
+@pytest.mark.parametrize(("example", "shipped"), [("ashen-duel", True), ("toll-gate", False)])
+def test_only_a_shipped_network_advises_before_it_has_practised(example, shipped, monkeypatch):
+    monkeypatch.setattr("tiltyard.table.workers._SECONDS_TO_READ_A_NETWORK", 0)
+
+    async def work(workers):
+        told = await advised(workers, first_choice(example, max_states=0))
+        assert [advice.provisional for advice in told] == [True] * shipped + [False]
+        assert all(advice.actions for advice in told)
+
+    with_workers(work, Inline())
+
+
 def test_a_huge_solve_holds_up_no_other_tables_bots_or_advice():
     async def work(workers):
-        huge = asyncio.create_task(workers.advice(first_choice("halberd-line", 10**8)))
+        huge = asyncio.create_task(advised(workers, first_choice("halberd-line", 10**8)))
         await asyncio.sleep(0)
         small, unsolvable = first_choice("lone-warden"), first_choice("ashen-duel")
-        advice = await workers.advice(small)
+        (advice,) = await advised(workers, small)
         assert advice.method == "exact"
         assert await workers.move(small, "best", Random(0)) == advice.actions[0].action
-        estimate = await workers.advice(unsolvable)
+        *_, estimate = await advised(workers, unsolvable)
         assert (estimate.method, bool(estimate.note)) == ("estimate", True)
         move = await workers.move(unsolvable, "best", Random(0))
         assert move in [one.action for one in estimate.actions]

@@ -32,7 +32,7 @@ def quick_workers(monkeypatch):
         return "wait"
 
     async def advice(workers, request):
-        return SeatAdvice(method="estimate", actions=(), win={}, note="Wait.")
+        yield SeatAdvice(method="estimate", actions=(), win={}, note="Wait.")
 
     monkeypatch.setattr(Workers, "move", move)
     monkeypatch.setattr(Workers, "advice", advice)

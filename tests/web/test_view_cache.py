@@ -8,9 +8,9 @@ import pytest
 
 import tiltyard
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.seats import playable
 from tiltyard.table.people import HOST
 from tiltyard.table.player_view import PlayerView, RuntimeState, public_view
-from tiltyard.table.seating import playable
 from tiltyard.table.table import Table
 from tiltyard.web.pages.fight import fragments
 

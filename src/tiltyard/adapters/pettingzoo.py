@@ -14,6 +14,7 @@ from tiltyard.adapters.encoding import Encoding
 from tiltyard.engine.errors import IllegalActionError, InputError, listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Roll
+from tiltyard.engine.seats import playable
 from tiltyard.fight import saves
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter, load
@@ -52,11 +53,7 @@ class _FightEnv:
         self.encounter = encounter if isinstance(encounter, Encounter) else load(encounter)
         self.render_mode = render_mode
         self._max_rounds = max_rounds or self._game.round_limit()
-        self._seats = {
-            name: seat
-            for seat, name in enumerate(self._game.names)
-            if not self._game.plays_itself(seat)
-        }
+        self._seats = {self._game.names[seat]: seat for seat in playable(self._game)}
         self._encoding, self._seeds = Encoding(self._game), random.Random()
         self.action_names, self.feature_names = self._encoding.actions, self._encoding.features
         self.possible_agents = list(self._seats)

@@ -11,6 +11,7 @@ from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
+from tiltyard.engine.seats import playable
 from tiltyard.engine.stepping import begin
 from tiltyard.engine.view import Knowledge, View
 from tiltyard.fight.fight import Fight
@@ -91,8 +92,7 @@ class Query:
 
     def choosing(self, policies: Sequence[Policy]) -> list[int]:
         """The sides that have to think, under these policies."""
-        game = self.game
-        sides = {side for seat, side in enumerate(game.side_of) if not game.plays_itself(seat)}
+        sides = {self.game.side_of[seat] for seat in playable(self.game)}
         return [side for side in sorted(sides) if policies[side].picks != "evenly"]
 
     @property

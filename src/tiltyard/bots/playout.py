@@ -4,12 +4,14 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
-from tiltyard.engine.events import NEW_ROUND, Event
+from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import Watch, advance
 
+CUT_OFF = -1
+"""Stands for the ending of a fight that reached a limit of rounds or of work."""
 ENDLESS = -2
 """Stands for the ending of a fight that its bots are seen to repeat for ever."""
 _MOST_STEPS_IN_A_ROUND = 200
@@ -20,7 +22,6 @@ class Playout(NamedTuple):
     position: Position
     """Where the fight ended, or was cut off."""
     rounds: int
-    steps: int
     effort: int = 0
     """A count of the bots' work, in which a choice that takes no thought is 1."""
 
@@ -50,27 +51,19 @@ def play_out(
     watch: Watch | None = None,
 ) -> Playout:
     """Play to the end or to the round limit. `dice` go by seat, and `rounds` have begun."""
-    last_round, most_steps = limits(game, rounds)
-
-    def tell(event: Event) -> None:
-        nonlocal rounds
-        if event is NEW_ROUND:
-            rounds += 1
-
-    for steps in range(most_steps):
+    (last_round, most_steps), counter = limits(game, rounds), RoundCounter()
+    for _ in range(most_steps):
         question = position.question
         answer: Hashable
-        if rounds > last_round:
-            return Playout(position, rounds, steps)
+        if isinstance(question, Over) or rounds + counter.rounds > last_round:
+            break
         if type(question) is Roll:
             answer = question.dice.sample(dice[question.seat])
         elif type(question) is Choice:
             answer = choose(position, question)
-        elif isinstance(question, Over):
-            return Playout(position, rounds, steps)
         else:
             answer = tuple([choose(position, choice) for choice in choices_in(question)])
         if watch:
             watch(position, answer)
-        position = advance(game, position, answer, tell)
-    return Playout(position, rounds, most_steps)
+        position = advance(game, position, answer, counter.tell)
+    return Playout(position, rounds + counter.rounds)

@@ -7,8 +7,8 @@ from rich.text import Text
 
 from tiltyard.analysis.balance.changes import SCALES
 from tiltyard.analysis.balance.compare import Comparison, Matchup
-from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import spelled
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.balance.sweep import Sweep, SweepCell
 from tiltyard.analysis.balance.tune import Tuning
 from tiltyard.cli.pictures import bar, columns, heading
@@ -27,8 +27,8 @@ def sweep_report(sweep: Sweep, side: str) -> RenderableType:
     *others, last = sweep.axes
     parts: list[RenderableType] = [heading(sweep.encounter), ""]
     if others and len(sweep.axes[last]) <= _MOST_COLUMNS:
-        for gauge in sweep.gauges(side):
-            parts += _grid(sweep, gauge)
+        for metric in sweep.metrics(side):
+            parts += _grid(sweep, metric)
     else:
         parts += [_rows(sweep, sweep.cells, side), ""]
     remarks = (Text(remark, "yellow") for remark in sweep.remarks())
@@ -50,20 +50,20 @@ def tuning_report(tuning: Tuning) -> RenderableType:
     )
 
 
-def _grid(sweep: Sweep, gauge: Gauge) -> Iterator[RenderableType]:
+def _grid(sweep: Sweep, metric: Metric) -> Iterator[RenderableType]:
     *others, last = sweep.axes
-    yield Text.assemble((gauge.title, "bold"), (f" (across: {last})", "dim"))
+    yield Text.assemble((metric.title, "bold"), (f" (across: {last})", "dim"))
     table = columns(*others, *(f">{spelled(value)}" for value in sweep.axes[last]))
     for labels, cells in sweep.matrix().items():
-        drawn = (_tinted(cell, gauge) if cell else "" for cell in cells)
+        drawn = (_tinted(cell, metric) if cell else "" for cell in cells)
         table.add_row(*(Text(label, "bold") for label in labels), *drawn)
     yield table
     yield ""
 
 
-def _tinted(cell: SweepCell, gauge: Gauge) -> Text:
-    text, chance = gauge.text(cell.odds), gauge.value(cell.odds)
-    if not gauge.is_win:
+def _tinted(cell: SweepCell, metric: Metric) -> Text:
+    text, chance = metric.text(cell.odds), metric.value(cell.odds)
+    if not metric.is_win:
         return Text(text)
     if chance is None:
         return Text(text, "yellow")
@@ -79,17 +79,17 @@ def _rows(sweep: Sweep, cells: Sequence[SweepCell], side: str) -> RenderableType
         ">cut off": lambda odds: percent(odds.cut_off).removeprefix("0%"),
     }
     extras = {header: read for header, read in extras.items() if any(map(read, known))}
-    wins, *gauges = sweep.gauges(side)
+    wins, *metrics = sweep.metrics(side)
     # One other side has the rest of the chance, and the width is better spent.
-    if len(others) > 1 or not ("95% interval" in extras or gauges[1:]):
-        gauges[:0] = (Gauge("wins", other) for other in others)
-    table = columns(*sweep.axes, "", f">{side}", *extras, *(f">{one.key}" for one in gauges))
+    if len(others) > 1 or not ("95% interval" in extras or metrics[1:]):
+        metrics[:0] = (Metric("wins", other) for other in others)
+    table = columns(*sweep.axes, "", f">{side}", *extras, *(f">{one.key}" for one in metrics))
     for cell in cells:
         values = [Text(spelled(value), "bold") for value in cell.set.values()]
         if (odds := cell.odds) is None:
             table.add_row(*values, Text("failed", "yellow"))
             continue
-        texts = [*(read(odds) for read in extras.values()), *(one.text(odds) for one in gauges)]
+        texts = [*(read(odds) for read in extras.values()), *(one.text(odds) for one in metrics)]
         chance = bar(odds.win.get(side, 0), _BAR_WIDTH), Text(wins.text(odds), "bold")
         table.add_row(*values, *chance, *map(Text, texts))
     return table

@@ -10,6 +10,7 @@ from rich.text import Text
 import tiltyard
 from tiltyard.cli.pictures import bar, columns, heading
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.seats import playable_sides
 from tiltyard.engine.wording import (
     counted,
     margin_text,
@@ -74,9 +75,7 @@ def _digits(odds: Odds) -> int:
 
 def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
     table = columns("Winner", "Played by", "", ">Chance", "95% interval" if odds.intervals else "")
-    choosing = {
-        game.sides[side] for seat, side in enumerate(game.side_of) if not game.plays_itself(seat)
-    }
+    choosing = playable_sides(game)
     for side, chance in odds.win.items():
         ends = [percent(end, _digits(odds)) for end in odds.intervals.get(side, ())]
         table.add_row(

@@ -49,7 +49,7 @@ CommonPolicy = Annotated[
     str | None,
     option(
         "--policy NAME",
-        "How all sides play in an estimate: fast (the default), best, random or a style.",
+        "How all sides play in an estimate: best (the default), fast, random or a style.",
     ),
 ]
 PaceText = Annotated[
@@ -131,7 +131,7 @@ def as_flags(settings: Mapping[str, Any]) -> str:
 
 
 def as_arguments(
-    name: str, encounter: "Encounter", settings: Sequence[str] | None, flags: Mapping[str, object]
+    name: str, encounter: "Encounter", settings: Sequence[str] | None
 ) -> tuple[str, ...]:
     """Name an encounter for a command on a page that may be shared, and so with no home folder."""
     from tiltyard.files.registry import files_behind
@@ -142,7 +142,6 @@ def as_arguments(
 
     pairs = [("--system-file", near(one.path)) for one in files_behind(type(encounter.game))[::-1]]
     pairs += [("--set", text) for text in settings or ()]
-    pairs += [(flag, str(value)) for flag, value in flags.items() if value is not None]
     return tuple(map(as_typed, (near(Path(name)), *(word for pair in pairs for word in pair))))
 
 

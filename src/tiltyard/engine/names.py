@@ -24,6 +24,11 @@ def match(given: str, names: Iterable[str], what: str) -> str:
     return known[fold(given)]
 
 
+def group_name(name: str) -> str:
+    """Drop a name's number, so that "Goblin 2" gives "Goblin"."""
+    return re.sub(r" \d+$", "", name)
+
+
 def is_control(character: str) -> bool:
     """Whether a terminal would act on this character instead of showing it."""
     return unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp")

@@ -30,11 +30,7 @@ def advance(game: AnyGame, position: Position, answer: Any, tell: Tell) -> Posit
     """The position after a legal answer: an action, a reading of the dice, or a tuple of plans."""
     state, _, scene, inner = position
     if scene is None:
-        state = game.step(state, answer, tell)
-        # Every step of every simulated fight comes here, and this skips three Python calls.
-        if type(prompt := game.prompt(state)) is not Scene:
-            return tuple.__new__(Position, (state, prompt, None, None))
-        return _within(game, state, prompt, prompt.start, tell)
+        return position_at(game, game.step(state, answer, tell), tell)
     inner = scene.rules.step(inner, answer, lambda event: tell(Staged(event, scene.cast)))
     return _within(game, state, scene, inner, tell)
 

@@ -1,12 +1,11 @@
 """An encounter's keys and values, in the words that forms and reports use for them."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
 from tiltyard.engine.errors import capitalised, listing
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.names import fold
+from tiltyard.engine.names import fold, group_name
 from tiltyard.files import toml_text
 from tiltyard.files.content import tidy_key
 from tiltyard.files.settings import split_key
@@ -30,7 +29,7 @@ def field_in_words(game: AnyGame, field: str) -> str:
 
 def key_in_words(game: AnyGame, key: str) -> str:
     """Put a key of `--set` in words, such as "Ash's hit boxes" or "Miss costs"."""
-    owners = {fold(one): one for name in game.names for one in (re.sub(r" \d+$", "", name), name)}
+    owners = {fold(one): one for name in game.names for one in (group_name(name), name)}
     owner, steps = split_key(key, owners)
     path = WITHIN.join(field_in_words(game, step) for step in steps)
     if fold(owner) in owners:

@@ -1,13 +1,12 @@
 """An encounter before validation: its `count`s, and the changes that `--set` makes to it."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from tiltyard.engine.coercion import read_number
 from tiltyard.engine.errors import InputError, blaming, nearest, shown
-from tiltyard.engine.names import fold, match
+from tiltyard.engine.names import fold, group_name, match
 from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.files.content import check_entry_size, tidy_key, tidy_keys
 from tiltyard.files.toml_text import parse_toml
@@ -90,7 +89,7 @@ class RawEncounter:
         if not place:
             return self._source
         name, *field = map(fold, place[:2])
-        group = _stem({"name": name})
+        group = group_name(name)
         keys = (name, *field), (name,), (group, *field), (group,)
         # A group's members have no row of their own, and a setting names each member itself.
         usable = keys if (group,) in self._set_by else keys[:2]
@@ -178,7 +177,7 @@ def _called(name: str, tables: Iterable[TomlTable]) -> list[TomlTable]:
 
 def _stem(combatant: TomlTable) -> str:
     """Drop a name's number, since a group is still known by the rest once it is split up."""
-    return re.sub(r" \d+$", "", str(combatant.get("name")))
+    return group_name(str(combatant.get("name")))
 
 
 def _assign(written: Any, whole: Any, path: Sequence[str], value: Any) -> None:

@@ -9,6 +9,7 @@ from pydantic_core import ErrorDetails
 
 from tiltyard.engine.errors import InputError, shown, suggest
 from tiltyard.engine.field_types import models_in, tags_of
+from tiltyard.engine.names import group_name
 
 Checked = TypeVar("Checked", bound=BaseModel)
 
@@ -46,7 +47,7 @@ def reworded(
     for place, cause in causes_in(error, model, data):
         where = f"{', '.join(place)}: " if place else ""
         # Those that one `count` made share their faults.
-        group = re.sub(r" \d+$", "", place[0]) if place else ""
+        group = group_name(place[0]) if place else ""
         lines.setdefault(
             (origin(place), group, *place[1:], cause), f"{origin(place)}: {where}{cause}"
         )

@@ -51,7 +51,8 @@ class Cluster(Executor):
             task = _run_batch, self._upload(job.function), cloudpickle.dumps(job.arguments)
             sent = self._client.submit(*task, pure=False)
         except Exception:
-            if self._client.status == "running" and not self._sent[1].cancelled():
+            uploaded = self._sent[1]
+            if self._client.status == "running" and not (uploaded and uploaded.cancelled()):
                 raise
             raise self._disconnection() from None
         sent.add_done_callback(lambda done: self._finish(done, job))

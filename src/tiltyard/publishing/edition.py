@@ -14,12 +14,12 @@ from pydantic import BaseModel
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.prompts import Roll
+from tiltyard.engine.seats import playable_sides
 from tiltyard.fight.fight import Fight
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter, load, locate
 from tiltyard.journeys.journey import Journey
 from tiltyard.journeys.reader import is_journey, load_journey, locate_journey, shipped_journeys
-from tiltyard.table.seating import playable
 
 _QUESTIONS_TRIED = 30
 
@@ -112,8 +112,7 @@ def mark(encounter: Encounter) -> str:
 
 
 def sides_to_play(encounter: Encounter) -> list[str]:
-    game = encounter.game
-    return list(dict.fromkeys(game.sides[game.side_of[seat]] for seat in playable(game)))
+    return playable_sides(encounter.game)
 
 
 def random_play(encounter: Encounter) -> Iterator[Fight]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from tiltyard.analysis.study.measures import Survey
 from tiltyard.analysis.study.wording import player
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.seats import members
 from tiltyard.engine.wording import counted, label_for, mean_figure
 from tiltyard.reports.colours import side_colours
 from tiltyard.reports.verdict import what_it_costs
@@ -55,7 +56,7 @@ def cost_sections(game: AnyGame, survey: Survey) -> CostSections | None:
 
 def _rows(game: AnyGame, costs: Costs, means: dict[str, list[str]]) -> Iterator[CostRow]:
     for side, colour in side_colours(game).items():
-        names = [one.name for one in game.setup.combatants if one.side == side]
+        names = members(game, side)
         if names[1:] and costs.anybody_falls:
             blanks = [""] * len(means[names[0]])
             yield CostRow(f"Any of “{side}”", costs.falls[side], colour, blanks, is_a_side=True)

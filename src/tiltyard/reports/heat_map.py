@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 
-from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import spelled
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.balance.sweep import Sweep
 from tiltyard.files.labels import key_in_words
 from tiltyard.reports.charts import WIDTH, canvas, shortened
@@ -33,16 +33,16 @@ def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     # A sweep may vary the sides themselves.
     own = colours.get(shown, SIDES[0])
     rival = next(colour for colour in (*colours.values(), *SIDES) if colour != own)
-    gauges = sweep.gauges(shown)
+    metrics = sweep.metrics(shown)
     rows, columns = len(sweep.matrix()), len([*sweep.axes.values()][-1])
     width = max(WIDTH, 2.8 + _COLUMN * min(columns, _MOST_LABELS))
-    with canvas(1.3 + len(gauges) * (1.1 + _ROW * min(rows, _MOST_LABELS)), width) as unused:
+    with canvas(1.3 + len(metrics) * (1.1 + _ROW * min(rows, _MOST_LABELS)), width) as unused:
         figure, file = unused.get_figure(root=True), io.BytesIO()
         assert figure is not None
         unused.remove()
-        for axes, gauge in zip(figure.subplots(len(gauges)), gauges, strict=True):
-            shades = _FALLS if gauge.is_chance else _MEANS
-            _draw(axes, sweep, gauge, (rival, _PALE, own) if gauge.is_win else shades)
+        for axes, metric in zip(figure.subplots(len(metrics)), metrics, strict=True):
+            shades = _FALLS if metric.is_chance else _MEANS
+            _draw(axes, sweep, metric, (rival, _PALE, own) if metric.is_win else shades)
         title = textwrap.fill(sweep.encounter.title, int(8 * width))
         figure.suptitle(title, size=14, weight="bold", x=0.02, ha="left")
         figure.supxlabel(_footnote(sweep, int(15 * width)), size=8, color=FAINT, x=0.02, ha="left")
@@ -51,18 +51,18 @@ def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     return file.getvalue()
 
 
-def _draw(axes: Axes, sweep: Sweep, gauge: Gauge, colours: Sequence[str]) -> None:
+def _draw(axes: Axes, sweep: Sweep, metric: Metric, colours: Sequence[str]) -> None:
     matrix = sweep.matrix()
     cells = list(matrix.values())
-    values = np.array([[cell and gauge.value(cell.odds) for cell in row] for row in cells], float)
-    most = sweep.top_of(gauge)
+    values = np.array([[cell and metric.value(cell.odds) for cell in row] for row in cells], float)
+    most = sweep.top_of(metric)
     shades = LinearSegmentedColormap.from_list("", colours).with_extremes(bad=PAPER)
     roomy = max(values.shape) <= _MOST_LABELS
     mesh = axes.pcolormesh(values, cmap=shades, vmin=0, vmax=most, edgecolors=PAPER, lw=1.5 * roomy)
     for (row, column), value in np.ndenumerate(values):
         if roomy and (cell := cells[row][column]):
             ink = PAPER if _is_dark(shades(value / most)) else INK
-            text = gauge.text(cell.odds, 0 if cell.odds and cell.odds.fights else 1)
+            text = metric.text(cell.odds, 0 if cell.odds and cell.odds.fights else 1)
             axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", c=ink)
     *down, across = sweep.axes
     words = partial(key_in_words, sweep.encounter.game)
@@ -72,12 +72,12 @@ def _draw(axes: Axes, sweep: Sweep, gauge: Gauge, colours: Sequence[str]) -> Non
             label.set(rotation=30, ha="right", rotation_mode="anchor")
     axes.set_yticks(*_ticks([", ".join(labels) for labels in matrix]))
     axes.set(xlabel=words(across), ylabel=",\n".join(map(words, down)), ylim=(len(cells), 0))
-    axes.set_title(gauge.title, loc="left", size=11.5)
+    axes.set_title(metric.title, loc="left", size=11.5)
     axes.tick_params(length=0, labelcolor=INK)
     axes.spines["bottom"].set_visible(False)
     key = axes.figure.colorbar(mesh, cax=axes.inset_axes((1.02, 0, 0.02, 1)))
     key.ax.spines["outline"].set_edgecolor(LINE)
-    if gauge.is_chance:
+    if metric.is_chance:
         key.set_ticks([0, 0.5, 1])
         key.formatter = PercentFormatter(1)
 

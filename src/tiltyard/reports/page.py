@@ -15,6 +15,7 @@ from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import Finding, Measure, StudyTable, Survey, Unsettled
 from tiltyard.analysis.study.wording import chance, figure, player
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.seats import members
 from tiltyard.engine.wording import side_label
 from tiltyard.files.encounter import Encounter
 from tiltyard.reports import charts
@@ -71,7 +72,7 @@ def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, st
     outcomes = [
         (
             side,
-            ", ".join(one.name for one in game.setup.combatants if one.side == side),
+            ", ".join(members(game, side)),
             replace(measure(odds.win[side]), interval=odds.intervals.get(side)),
             colour,
         )

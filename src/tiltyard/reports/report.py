@@ -23,6 +23,8 @@ class Report:
     """The questions that sampling left open."""
     survey: Survey
     """Every figure behind the page."""
+    flags: tuple[str, ...] = ()
+    """The options with which a command would measure it in the same way."""
     arguments: tuple[str, ...] = ("ENCOUNTER.toml",)
     """How a command would name this encounter."""
 
@@ -36,7 +38,8 @@ class Report:
         if finding.kind not in FIXABLE:
             return None
         action = ["--action", finding.action] if finding.action else []
-        return shlex.join(["tiltyard", "fix", *self.arguments, "--finding", finding.kind, *action])
+        words = *self.arguments, *self.flags, "--finding", finding.kind, *action
+        return shlex.join(["tiltyard", "fix", *words])
 
     @cached_property
     def html(self) -> str:
@@ -88,4 +91,8 @@ def report(
     measured = replace(measured, odds=measured.odds.at_pace(pace))
     progress(1.0, "Drawing the charts")
     game = encounter.game
-    return Report(encounter, findings(game, measured), unsettled(game, measured), measured)
+    given = {"--policy": policy, "--max-states": max_states, "--seed": seed or None}
+    given["--effort"] = None if effort == 1 else f"{effort:g}"
+    flags = [str(word) for pair in given.items() if pair[1] is not None for word in pair]
+    found = findings(game, measured), unsettled(game, measured)
+    return Report(encounter, *found, measured, tuple(flags))

@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import is_number, spelled
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.balance.sweep import Sweep, SweepCell
 
 if TYPE_CHECKING:
@@ -31,8 +31,8 @@ def sweep_rows(sweep: Sweep) -> list[list[Any]]:
     sides = sweep.sides
     by_side = [f"{what} {side}" for side in sides for what in ("win", "low", "high", "policy")]
     usual = (
-        *(Gauge("falls", side) for side in sides),
-        *map(Gauge, ("rolls", "decisions", "minutes")),
+        *(Metric("falls", side) for side in sides),
+        *map(Metric, ("rolls", "decisions", "minutes")),
     )
     costs = [one for one in dict.fromkeys([*usual, *sweep.show]) if one.key not in _ODDS_COLUMNS]
     # A figure that is left at the end may have the name of a key that was varied.

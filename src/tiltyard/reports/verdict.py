@@ -7,6 +7,7 @@ from tiltyard.analysis.study.wording import chance, mean_length, player, who
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.health import health_of
+from tiltyard.engine.seats import members
 from tiltyard.engine.wording import counted, label_for, mean_figure, side_label
 from tiltyard.files.encounter import Encounter
 from tiltyard.reports.house_rules import house_rules
@@ -62,12 +63,12 @@ def what_it_costs(game: AnyGame, odds: Odds) -> str:
     if not ((costs := odds.costs) and (prospect := odds.prospect(game, side))):
         return ""
     told = f"For the {side_label(side)}: {prospect[0].lower()}{prospect[1:]}"
-    members = [one.name for one in game.setup.combatants if one.side == side]
-    frailest = max(members, key=lambda name: costs.combatants[name].falls)
-    if members[1:] and (falls := costs.combatants[frailest].falls):
+    names = members(game, side)
+    frailest = max(names, key=lambda name: costs.combatants[name].falls)
+    if names[1:] and (falls := costs.combatants[frailest].falls):
         return f"{told} The likeliest is {frailest}, at {_about(costs)}{costs.figure(falls)}."
     left = costs.combatants[frailest].ends_with
-    if members[1:] or not (figure := next(filter(left.__contains__, costs.resources), "")):
+    if names[1:] or not (figure := next(filter(left.__contains__, costs.resources), "")):
         return told
     ends_with = f"{_about(costs)}{mean_figure(left[figure])} {label_for(figure)}"
     runs_down = not (health := health_of(game)) or health.harm < 0

@@ -39,6 +39,9 @@ FAST = Policy("fast", "fast")
 
 RANDOM = Policy("random", "evenly")
 
+SELF_TAUGHT = frozenset({BEST.name, FAST.name})
+"""The policies that the self-taught bot plays, wherever a fight is not solved."""
+
 
 def names_by_side(game: AnyGame, policies: Sequence[Policy]) -> dict[str, str]:
     return {side: one.name for side, one in zip(game.sides, policies, strict=True)}

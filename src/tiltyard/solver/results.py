@@ -8,6 +8,7 @@ from typing import Any, Literal, Protocol
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
+from tiltyard.engine.seats import members
 from tiltyard.engine.view import Knowledge
 from tiltyard.engine.wording import counted, percent, sampled_percent
 from tiltyard.notebooks import DrawnInNotebooks
@@ -157,10 +158,10 @@ class Odds(DrawnInNotebooks):
         """Sum up a side's fight in a game master's words, if enough is known of it."""
         if not self.costs or self.unknown or self.rounds is None:
             return ""
-        members = [one.name for one in game.setup.combatants if one.side == side]
+        names = members(game, side)
         worth = game.no_winner_worth(game.sides.index(side))
         score = self.win[side] + worth * (self.no_winner + self.cut_off)
-        told = self.costs.prospect(side, score, self.no_winner, members)
+        told = self.costs.prospect(side, score, self.no_winner, names)
         if self.error > WIDEST_GAIN:  # Best play might make quite another fight of it.
             return f"Between the bots, {told[0].lower()}{told[1:]}"
         return told

@@ -9,12 +9,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.seats import playable
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.journeys.journey import Journey
 from tiltyard.journeys.progress import JourneyProgress, JourneySummary, Playthrough
 from tiltyard.table.errors import ConflictError, MissingError, StoreError
-from tiltyard.table.seating import Player, playable, seat_bots
+from tiltyard.table.seating import Player, seat_bots
 from tiltyard.table.snapshot import JourneyNews
 from tiltyard.table.store import Store, json_field, missing_journey
 from tiltyard.table.table import Table

@@ -151,7 +151,7 @@ class TableRunner:
                 snapshot = self.view(person).snapshot
                 if not snapshot.options.advice:
                     raise ForbiddenError("the host has switched advice off.")
-                if all(prompt.advice for prompt in snapshot.prompts):
+                if all(one.advice and not one.advice.provisional for one in snapshot.prompts):
                     return {one.seat: one.advice for one in snapshot.prompts if one.advice}
 
     def catch_up(self) -> None:
@@ -206,7 +206,8 @@ class TableRunner:
             player = self.view(person)
             for seat in player.asked:
                 key = player.advice_key(seat)
-                if self._runtime.advice.get(key, _ADVICE_INTERRUPTED) is _ADVICE_INTERRUPTED:
+                shown = self._runtime.advice.get(key, _ADVICE_INTERRUPTED)
+                if shown is _ADVICE_INTERRUPTED or shown.provisional:
                     wanted[key] = partial(self._advise, key, person, player.view, seat)
         return wanted
 
@@ -272,16 +273,16 @@ class TableRunner:
         request = move_request(self.table, view, seat)
         for failures in count(1):
             try:
-                advice = await self._workers.advice(request)
+                async for advice in self._workers.advice(request):
+                    self._show_advice(key, person, advice)
                 break
             except Exception as error:
                 _log.error("Advice failed: %r", error)
                 if not isinstance(error, _WORKER_FAULTS):
-                    advice = _ADVICE_FAILED
+                    self._show_advice(key, person, _ADVICE_FAILED)
                     break
             self._show_advice(key, person, _ADVICE_INTERRUPTED)
             await _back_off(failures)
-        self._show_advice(key, person, advice)
         self._tasks.pop(key, None)
 
     def _show_advice(self, key: AdviceKey, person: int, advice: SeatAdvice) -> None:

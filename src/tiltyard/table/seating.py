@@ -6,6 +6,7 @@ from tiltyard.bots.policies import policy
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import fold, match
+from tiltyard.engine.seats import playable
 from tiltyard.solver.policy import BEST
 from tiltyard.table.people import HOST
 
@@ -13,10 +14,6 @@ Player = int | str | None
 """A person's number, a bot's policy, or nobody yet."""
 
 _WORDS: dict[str, Player] = {"host": HOST, "open": None}
-
-
-def playable(game: AnyGame) -> list[int]:
-    return [seat for seat in range(len(game.names)) if not game.plays_itself(seat)]
 
 
 def must_be_playable(game: AnyGame, seat: int) -> None:

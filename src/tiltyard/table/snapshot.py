@@ -50,6 +50,7 @@ class SeatAdvice(BaseModel, defer_build=True):
         description="In a journey, where the party must get to for `win` and the scores to count "
         "it as won. Empty if they are for this fight alone.",
     )
+    provisional: bool = Field(default=False, description="Better figures are on their way.")
 
 
 class ChoicePrompt(BaseModel, defer_build=True):

@@ -12,6 +12,7 @@ from tiltyard.bots.policies import policy
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Roll, choices_in
+from tiltyard.engine.seats import playable
 from tiltyard.engine.stepping import may_hide_at
 from tiltyard.engine.view import View
 from tiltyard.fight.fight import Fight
@@ -22,7 +23,7 @@ from tiltyard.journeys.journey import Journey
 from tiltyard.solver.policy import BEST
 from tiltyard.table.errors import ForbiddenError, StaleError
 from tiltyard.table.people import HOST, CharacterOffer, People, must_be_host
-from tiltyard.table.seating import Player, carried_over, must_be_playable, playable, seats_of_side
+from tiltyard.table.seating import Player, carried_over, must_be_playable, seats_of_side
 
 MOST_UNATTENDED_ROUNDS = 200
 """Bots may stall for ever, so play stops once no person has acted for this long."""

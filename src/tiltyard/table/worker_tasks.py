@@ -55,13 +55,17 @@ def learn(sent: PickledEncounter) -> bytes:
 
 
 def bots_advice(request: MoveRequest, learned: bytes, why_unsolved: str) -> SeatAdvice:
+    """Until it has `learned`, only a bot with a shipped network has any advice to give."""
     bot = _bot(request.encounter, learned)
-    actions, note = (
-        ranked(bot.advice(request.view(), request.seat)),
-        advice_note(bot.game, why_unsolved),
+    scores = bot.advice(request.view(), request.seat) if learned or not bot.is_untaught else {}
+    return SeatAdvice(
+        method="estimate",
+        actions=ranked(scores),
+        win={},
+        note=advice_note(bot.game, why_unsolved),
+        goal=THIS_FIGHT if request.encounter.ahead else "",
+        provisional=not learned,
     )
-    goal = THIS_FIGHT if request.encounter.ahead else ""
-    return SeatAdvice(method="estimate", actions=actions, win={}, note=note, goal=goal)
 
 
 def bots_move(request: MoveRequest, learned: bytes, policy_name: str, rng: Random) -> str:

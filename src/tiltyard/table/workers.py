@@ -5,13 +5,13 @@ Each kind of work has an executor of its own, so that none queues behind another
 
 import asyncio
 import os
-from collections.abc import Callable, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
 from tiltyard.jobs import Executor, Threads
-from tiltyard.solver.policy import BEST, FAST
+from tiltyard.solver.policy import BEST, SELF_TAUGHT
 from tiltyard.table import worker_tasks
 from tiltyard.table.move_request import MoveRequest, PickledEncounter
 from tiltyard.table.snapshot import SeatAdvice
@@ -21,6 +21,7 @@ Result = TypeVar("Result")
 _MOST_SHARED_TASKS = 512
 _IDLE_SECONDS = 900
 _THREADS = 40
+_SECONDS_TO_READ_A_NETWORK = 0.1
 
 
 class Workers:
@@ -48,19 +49,27 @@ class Workers:
         if policy == BEST.name and await self._why_unsolved(request) is None:
             return await self._solving.run(worker_tasks.solved_move, request, policy, rng)
         learned = b""
-        if policy in (BEST.name, FAST.name):
+        if policy in SELF_TAUGHT:
             learning = self._shared(worker_tasks.learn, request.encounter, request.encounter)
             # A seed must replay the same fight, so then the bot cannot go by the clock.
             if request.seeded or learning.done():
                 learned = await asyncio.shield(learning)
         return await self._moves.run(worker_tasks.bots_move, request, learned, policy, rng)
 
-    async def advice(self, request: MoveRequest) -> SeatAdvice:
+    async def advice(self, request: MoveRequest) -> AsyncIterator[SeatAdvice]:
+        """Yield the advice. While the bot practises, that of a shipped network comes first."""
         note = await self._why_unsolved(request)
         if note is None:
-            return await self._solving.run(worker_tasks.solved_advice, request)
+            yield await self._solving.run(worker_tasks.solved_advice, request)
+            return
         learning = self._shared(worker_tasks.learn, request.encounter, request.encounter)
-        learned = await asyncio.shield(learning)
+        if not learning.done():
+            await asyncio.wait([learning], timeout=_SECONDS_TO_READ_A_NETWORK)
+        if not learning.done() and (early := await self._bots_advice(request, b"", note)).actions:
+            yield early
+        yield await self._bots_advice(request, await asyncio.shield(learning), note)
+
+    async def _bots_advice(self, request: MoveRequest, learned: bytes, note: str) -> SeatAdvice:
         # A request that waits here can still be dropped, once its choice has been made.
         async with self._advice_turns:
             return await self._advice.run(worker_tasks.bots_advice, request, learned, note)

@@ -29,7 +29,7 @@ from tiltyard.files.fingerprint import key_for
 from tiltyard.files.labels import settings_in_words
 from tiltyard.jobs import Progress, open_executor, split
 from tiltyard.solver.costs import Pace
-from tiltyard.solver.policy import BEST, FAST
+from tiltyard.solver.policy import BEST, SELF_TAUGHT
 from tiltyard.solver.results import MOST_CUT_OFF
 
 DEFAULT_FIGHTS = 200
@@ -271,7 +271,7 @@ def _solved(
         return CachedJob(key_for(encounter.game, "qualities", repr(how)), work)
 
     jobs = {number: [job(pair.before), job(pair.after)] for number, pair in pairs.items()}
-    for number, found in runner.run("Solving", dict[str, float], jobs).items():
+    for number, found in runner.run_groups("Solving", dict[str, float], jobs).items():
         title, side = pairs[number].title, pairs[number].before.game.sides[0]
         if isinstance(found, str):
             yield number, Matchup(title, failure=found)
@@ -290,11 +290,11 @@ def _new_actions(
         key = key_for(pair.after.game, "new actions", how, key_for(pair.before.game), scaled(1))
         return CachedJob(key, partial(new_actions, pair.before, pair.after, *how))
 
-    jobs = {number: [job(pair, policies.get(number))] for number, pair in pairs.items()}
+    jobs = {number: job(pair, policies.get(number)) for number, pair in pairs.items()}
     for number, found in runner.run("Weighing new actions", list[NewAction], jobs).items():
         if isinstance(found, str):
             raise InputError(f"{pairs[number].title}: {found}")
-        yield number, tuple(found[0])
+        yield number, tuple(found)
 
 
 def _sampled(
@@ -304,7 +304,7 @@ def _sampled(
     runner: ResumableJobs,
 ) -> Iterator[tuple[int, Matchup]]:
     # One bot learns under the old rules and another under the new, and each plays under both.
-    bots = 2 if {BEST.name, FAST.name} & {*policies.values()} else 1
+    bots = 2 if SELF_TAUGHT & {*policies.values()} else 1
     batches = list(split(conditions.fights, min(_FIGHTS_IN_A_JOB, -(-conditions.fights // bots))))
     # The jobs in which a bot learns come first, so that the others may find its work in the cache.
     plan = [((turn + adjusts) % 2, turn) for adjusts in (0, 1) for turn in range(len(batches))]
@@ -319,7 +319,7 @@ def _sampled(
         return CachedJob(key, partial(qualities.play, encounter, learned_on, *how, pace))
 
     jobs = {number: [job(number, *one) for one in plan] for number in pairs}
-    for number, found in runner.run("Playing", list[qualities.Played], jobs).items():
+    for number, found in runner.run_groups("Playing", list[qualities.Played], jobs).items():
         title, side = pairs[number].title, pairs[number].before.game.sides[0]
         if isinstance(found, str):
             yield number, Matchup(title, failure=found)

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from tiltyard.analysis.balance.changes import Change
 from tiltyard.analysis.balance.compare import compare
 from tiltyard.analysis.balance.fix_search import Search
-from tiltyard.analysis.balance.glances import Glance, Glancer, Method, upset
+from tiltyard.analysis.balance.glances import Glance, Glancer, Method, distance
 from tiltyard.analysis.balance.moves import (
     Allowed,
     Candidate,
@@ -171,7 +171,7 @@ def _weighed(
 
     def rank(one: Candidate) -> tuple[float, ...]:
         causes = [finding.kind for finding in _causes(before, seen[one])]
-        moved = upset(before.odds, seen[one].odds) + elsewhere.get(one, (0.0, ""))[0] / 2
+        moved = distance(before.odds, seen[one].odds) + elsewhere.get(one, (0.0, ""))[0] / 2
         moved += _WEIGHT_OF_A_FINDING * len(causes)
         harms = sum(kind in _GRAVE for kind in causes) + len(withdrawn(one))
         return len(one), harms, steps_in(one), round(moved, 9)
@@ -179,11 +179,11 @@ def _weighed(
     shortlist = sorted(working, key=rank)[: max(most, _SHORTLIST)]
     changed = {one: encounter.changed(settings_of(one)) for one in shortlist}
     scope = search.scope._replace(turn_order=True, actions=True, costs=True)
-    closer = glancer.at_each("Looking for new findings", changed, scope)
+    closer = glancer.glances("Looking for new findings", changed, scope)
     seen = seen | {one: its for one, its in closer.items() if not isinstance(its, str)}
     best = sorted(shortlist, key=rank)[:most]
     work = partial(_changes, encounter, glancer.method, resume, pace)
-    jobs = {one: [CachedJob(None, partial(work, settings_of(one)))] for one in best}
+    jobs = {one: CachedJob(None, partial(work, settings_of(one))) for one in best}
     compared = glancer.runner.run("Measuring side effects", dict[str, Change], jobs)
     for one in best:
         settings, causes, changes = settings_of(one), _causes(before, seen[one]), compared[one]
@@ -195,7 +195,7 @@ def _weighed(
             settings,
             capitalised(settings_in_words(encounter.game, settings)),
             seen[one].odds.at_pace(pace),
-            {} if isinstance(changes, str) else changes[0],
+            {} if isinstance(changes, str) else changes,
             causes,
             [finding for finding in seen[one].findings if finding not in causes],
             remarks,
@@ -238,15 +238,15 @@ def _elsewhere(
     glancer = glancer._replace(method=Method(None, 1.0, 0, _STATES_OF_AN_EXAMPLE))
     of_rules = [one for one in candidates if all(m.line.key.startswith("rules.") for m in one)]
     for other in islice(_other_examples(encounter), _EXAMPLES_TRIED if of_rules else 0):
-        if isinstance(old := glancer.at_each("Trying another fight", {0: other}, scope)[0], str):
+        if isinstance(old := glancer.glances("Trying another fight", {0: other}, scope)[0], str):
             continue
         changed = {}
         for one in of_rules:
             with suppress(InputError):
                 changed[one] = other.changed(settings_of(one))
         return {
-            one: (upset(old.odds, new.odds), _told_of(other, old.odds, new.odds))
-            for one, new in glancer.at_each("Trying another fight", changed, scope).items()
+            one: (distance(old.odds, new.odds), _told_of(other, old.odds, new.odds))
+            for one, new in glancer.glances("Trying another fight", changed, scope).items()
             if not isinstance(new, str)
         }
     return {}

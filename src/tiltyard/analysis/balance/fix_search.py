@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import chain, combinations, islice
 
 from tiltyard.analysis.balance.effects import why_no_effect
-from tiltyard.analysis.balance.glances import Glance, Glancer, upset
+from tiltyard.analysis.balance.glances import Glance, Glancer, distance
 from tiltyard.analysis.balance.moves import Candidate, Line, Move, rings, settings_of, steps_in
 from tiltyard.analysis.study.findings import FIXABLE, TURN_ORDER
 from tiltyard.analysis.study.measures import Finding
@@ -37,7 +37,7 @@ class Search:
     ) -> None:
         self.encounter, self.glancer, self._kind = encounter, glancer, kind
         scope = Scope(whole=False, costs=False)
-        before = glancer.at_each("Looking at the fight", {0: encounter}, scope)[0]
+        before = glancer.glances("Looking at the fight", {0: encounter}, scope)[0]
         if isinstance(before, str):
             raise InputError(before)
         self.before = before
@@ -98,7 +98,7 @@ class Search:
             return -(odds.rounds or 0) / (old.rounds or 1) - 2 * (odds.no_winner + odds.cut_off)
         if self._kind in ("one-sided", "cannot-lose"):
             return -max(odds.win.values())
-        return upset(old, odds)
+        return distance(old, odds)
 
     def _nearest(self, candidate: Candidate) -> Candidate:
         """Bring each number back towards its old value, for as long as the finding stays away."""
@@ -125,7 +125,7 @@ class Search:
                 encounter = self.encounter.changed(settings_of(candidate))
                 if not why_no_effect(self.encounter.game, encounter.game):
                     changed[candidate] = encounter
-        for candidate, seen in self.glancer.at_each(stage, changed, self.scope).items():
+        for candidate, seen in self.glancer.glances(stage, changed, self.scope).items():
             if isinstance(seen, str):
                 self.results[candidate] = seen
             else:

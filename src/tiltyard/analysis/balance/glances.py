@@ -41,7 +41,7 @@ class Glancer(NamedTuple):
     runner: ResumableJobs
     method: Method
 
-    def at_each(
+    def glances(
         self, stage: str, encounters: Mapping[Label, Encounter], scope: Scope
     ) -> dict[Label, Glance | str]:
         """Give a glance at each encounter, or why there is none."""
@@ -50,8 +50,7 @@ class Glancer(NamedTuple):
             key = key_for(encounter.game, "glance", self.method, scope, scaled(1))
             return CachedJob(key, partial(_glance, encounter, self.method, scope))
 
-        found = self.runner.run(stage, Glance, {n: [job(one)] for n, one in encounters.items()})
-        return {label: one if isinstance(one, str) else one[0] for label, one in found.items()}
+        return self.runner.run(stage, Glance, {n: job(one) for n, one in encounters.items()})
 
 
 def _glance(encounter: Encounter, method: Method, scope: Scope) -> Glance:
@@ -61,7 +60,7 @@ def _glance(encounter: Encounter, method: Method, scope: Scope) -> Glance:
     return Glance(seen.odds, *answers, [use.action for use in seen.uses], not seen.course.fights)
 
 
-def upset(old: Odds, new: Odds) -> float:
+def distance(old: Odds, new: Odds) -> float:
     """How far the chances and the length have moved, in all."""
     lengths = old.rounds or 0.0, new.rounds or 0.0
     chances = max(abs(new.win.get(side, 0) - win) for side, win in old.win.items())

@@ -1,6 +1,5 @@
 """What can be changed in an encounter, read off its system's models."""
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -10,6 +9,7 @@ from pydantic import BaseModel, Field
 from tiltyard.analysis.balance.effects import why_no_effect
 from tiltyard.analysis.balance.grid import is_number
 from tiltyard.engine.errors import InputError
+from tiltyard.engine.names import group_name
 from tiltyard.engine.setup import MAX_COMBATANTS
 from tiltyard.files.content import Library
 from tiltyard.files.encounter import Encounter
@@ -44,7 +44,7 @@ class _KeyFinder:
 
     def keys(self) -> Iterator[SettingKey]:
         names = self._encounter.game.names
-        for stem, seats in groupby(range(len(names)), lambda s: re.sub(r" \d+$", "", names[s])):
+        for stem, seats in groupby(range(len(names)), lambda s: group_name(names[s])):
             members = list(seats)
             # Like combatants that were listed with a count are changed together.
             owner = stem if len(members) > 1 else names[members[0]]

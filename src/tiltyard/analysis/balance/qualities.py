@@ -17,11 +17,12 @@ from tiltyard.analysis.study.choices import Choices
 from tiltyard.analysis.study.measures import LEVEL, Measure, paired_change
 from tiltyard.analysis.study.sampled import Sampler, Trial, step_of
 from tiltyard.analysis.study.solved import BestPlayChain
-from tiltyard.analysis.study.variations import choosing_sides
 from tiltyard.analysis.study.watching import Watched, watch
 from tiltyard.bots.learning.fights import scores_in
 from tiltyard.bots.learning.ledger import Ledger
 from tiltyard.bots.learning.practice import Practice, learned
+from tiltyard.bots.playout import CUT_OFF
+from tiltyard.engine.seats import playable_sides
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
 from tiltyard.solver.costs import Pace
@@ -69,7 +70,7 @@ def solved_qualities(encounter: Encounter, max_states: int | None, pace: Pace) -
     solution = answer(query, with_graph=True)
     if isinstance(solution, Unsolved) or solution.tables.slow:
         return {}
-    for side in choosing_sides(game):
+    for side in playable_sides(game):
         careless = answer(Query.opening(game, {side: RANDOM.name}, max_states))
         if isinstance(careless, Unsolved):
             return {}
@@ -117,12 +118,12 @@ def play(
         watched = watch(own_dice, untaught.first_network(), seed, _WORK_OF_WATCHING, some)
     replays = {
         game.sides.index(side): Sampler(careless, network, seed).play(numbers)
-        for side in choosing_sides(game)
+        for side in playable_sides(game)
         for careless in [trial.with_style(side, RANDOM.name)]
     }
     losses = [scores_in(game, fights, n) - scores_in(game, its, n) for n, its in replays.items()]
     wins = (fights.endings == np.arange(len(game.sides))[:, None]) - fights.luck
-    no_winner = fights.undecided & (fights.endings != -1)
+    no_winner = fights.undecided & (fights.endings != CUT_OFF)
     taken = _taken(watched, game.sides, len(numbers))
     (rolls, decisions, _), _, (falls, *_), *_ = Ledger(game).columns(fights.costs)
     if 0 < (won := fights.endings == 0).sum() < len(won):
@@ -134,11 +135,11 @@ def play(
             int(fights.rounds[n]) if fights.endings[n] >= 0 else None,
             float(falls[n]),
             pace.minutes(float(rolls[n]), float(decisions[n])) if fights.endings[n] >= 0 else None,
-            bool(fights.endings[n] == -1),
+            bool(fights.endings[n] == CUT_OFF),
             bool(no_winner[n]),
             [(*use, count) for use, count in taken[n].items()],
             fmean(lost[n] for lost in losses) if losses else None,
-            any(replay.endings[n] == -1 for replay in replays.values()),
+            any(replay.endings[n] == CUT_OFF for replay in replays.values()),
             step_of(fights),
             bool(network) and adjusted,
         )

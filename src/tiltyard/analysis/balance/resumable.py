@@ -55,9 +55,16 @@ class ResumableJobs:
         cache.trim("balancing")
 
     def run(
+        self, stage: str, result_type: Any, jobs: Mapping[Label, CachedJob]
+    ) -> dict[Label, Any]:
+        """Run jobs, starting them in order. Give each one's result, or else why it failed."""
+        found = self.run_groups(stage, result_type, {label: [jobs[label]] for label in jobs})
+        return {label: one if isinstance(one, str) else one[0] for label, one in found.items()}
+
+    def run_groups(
         self, stage: str, result_type: Any, groups: Mapping[Label, Sequence[CachedJob]]
     ) -> dict[Label, list[Any] | str]:
-        """Run jobs, starting them in order. Give each group's results, or why one failed."""
+        """Give each group's results, or why one of its jobs failed."""
         codec = TypeAdapter(result_type)
         results = {job: self._recall(job.key, codec) for jobs in groups.values() for job in jobs}
         todo, failures = [job for job in results if results[job] is None], {}

@@ -8,8 +8,8 @@ from math import isclose
 from typing import Any
 
 from tiltyard.analysis.answer import Unsolved, answer
-from tiltyard.analysis.balance.gauges import Gauge
 from tiltyard.analysis.balance.grid import GridIndex, ParameterGrid, Vary, is_number, spelled
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.balance.resumable import (
     CachedJob,
     Conditions,
@@ -20,6 +20,7 @@ from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import learned, scaled
 from tiltyard.bots.policies import by_side
 from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.seats import members
 from tiltyard.engine.wording import counted, margin_text, side_label
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
@@ -52,7 +53,7 @@ class Sweep:
     """The cells, in an order in which the last key changes fastest."""
     resumed: bool
     """Whether an earlier run had done some of the work."""
-    show: tuple[Gauge, ...] = ()
+    show: tuple[Metric, ...] = ()
     """What is to be shown of each cell, apart from the chance of winning and the rounds."""
 
     @property
@@ -64,16 +65,16 @@ class Sweep:
     def has_estimates(self) -> bool:
         return any(cell.odds and cell.odds.method == "estimate" for cell in self.cells)
 
-    def gauges(self, side: str) -> list[Gauge]:
+    def metrics(self, side: str) -> list[Metric]:
         """What to show, from a side's chance to the rounds. A party has its falls by default."""
-        wins, falls = Gauge("wins", side), Gauge("falls", side)
-        is_party = sum(one.side == side for one in self.encounter.game.setup.combatants) > 1
+        wins, falls = Metric("wins", side), Metric("falls", side)
+        is_party = len(members(self.encounter.game, side)) > 1
         usual = [falls] * (is_party and any(falls.value(cell.odds) for cell in self.cells))
-        return list(dict.fromkeys([wins, *(self.show or usual), Gauge("rounds")]))
+        return list(dict.fromkeys([wins, *(self.show or usual), Metric("rounds")]))
 
-    def top_of(self, gauge: Gauge) -> float:
+    def top_of(self, metric: Metric) -> float:
         """The value that a heat map shades darkest."""
-        return max(1, *(abs(gauge.value(cell.odds) or 0) for cell in self.cells))
+        return max(1, *(abs(metric.value(cell.odds) or 0) for cell in self.cells))
 
     def matrix(self) -> dict[tuple[str, ...], list[SweepCell | None]]:
         """Lay the cells out with the last key across, and the other keys' values as row labels."""
@@ -139,7 +140,7 @@ class Sweep:
                 f"to {margin_text(max(errors))} or better at 95%."
             )
         costs = [cell.odds.costs for cell in self.cells if cell.odds and cell.odds.costs]
-        if costs and Gauge("minutes") in self.show:
+        if costs and Metric("minutes") in self.show:
             sentences.append(f"The minutes are at {costs[0].pace}.")
         if errors := [one.error for one in costs if one.fights]:
             sentences.append(f"The dice put who falls out by {margin_text(max(errors))} or less.")
@@ -177,7 +178,7 @@ def sweep(
     not done again. Every cell has all its costs, and tables `show` some, such as `party.falls`.
     """
     conditions = Conditions(policies, fights, seed, max_states, pace)
-    shown = tuple(Gauge.called(encounter.game, key) for key in show)
+    shown = tuple(Metric.called(encounter.game, key) for key in show)
     grid = checked_grid(encounter, vary, conditions)
     with open_executor(jobs, scheduler) as executor:
         runner = ResumableJobs(executor, resume, progress)
@@ -209,9 +210,9 @@ class GridOdds:
     def measure(self, places: Sequence[GridIndex], fights: int) -> None:
         """Fill in these cells. Those that are estimates will rest on `fights` fights."""
         self._solve([place for place in places if place not in self.cells])
-        jobs = {one: [self._playing(one, fights)] for one in places if one in self._unsolved}
+        jobs = {one: self._playing(one, fights) for one in places if one in self._unsolved}
         for place, found in self._runner.run("Playing", Odds, jobs).items():
-            self._record(place, found if isinstance(found, str) else found[0])
+            self._record(place, found)
 
     def _solve(self, places: list[GridIndex]) -> None:
         conditions, jobs = self._conditions, {}
@@ -222,12 +223,12 @@ class GridOdds:
                 self._record(place, encounter)
                 continue
             self._encounters[place], key = encounter, key_for(encounter.game, "odds", how)
-            jobs[place] = [CachedJob(key, partial(_solved, encounter, conditions))]
-        for place, found in self._runner.run("Solving", Odds | str, jobs).items():
-            if isinstance(found, list) and isinstance(found[0], str):
-                self._unsolved[place] = Unsolved(found[0])
+            jobs[place] = CachedJob(key, partial(_solved, encounter, conditions))
+        for place, found in self._runner.run("Solving", Odds | Unsolved, jobs).items():
+            if isinstance(found, Unsolved):
+                self._unsolved[place] = found
             else:
-                self._record(place, found if isinstance(found, str) else found[0])
+                self._record(place, found)
 
     def _playing(self, place: GridIndex, fights: int) -> CachedJob:
         encounter, conditions = self._encounters[place], self._conditions
@@ -253,10 +254,9 @@ class GridOdds:
         return float(sum(filter(is_number, self._grid.settings(place).values())))
 
 
-def _solved(encounter: Encounter, conditions: Conditions) -> Odds | str:
-    """Give the exact odds, or the reason that there are none."""
+def _solved(encounter: Encounter, conditions: Conditions) -> Odds | Unsolved:
     found = answer(query := conditions.query(encounter))
-    return found.reason if isinstance(found, Unsolved) else solved_odds(query, found)
+    return found if isinstance(found, Unsolved) else solved_odds(query, found)
 
 
 def _estimated(
@@ -276,9 +276,9 @@ def _played_by(policies: Mapping[str, str]) -> str:
     return "best play" if names == {"best"} else f"the {names.pop()} policy on every side"
 
 
-def _alike(one: Odds, other: Odds, shown: Sequence[Gauge]) -> bool:
+def _alike(one: Odds, other: Odds, shown: Sequence[Metric]) -> bool:
     if one.win.keys() != other.win.keys():
         return False
-    gauges = [Gauge(what, side) for what in ("wins", "falls") for side in one.win]
-    gauges += [Gauge("rounds"), *shown]
-    return all(isclose(gauge.value(one) or 0, gauge.value(other) or 0) for gauge in gauges)
+    metrics = [Metric(what, side) for what in ("wins", "falls") for side in one.win]
+    metrics += [Metric("rounds"), *shown]
+    return all(isclose(metric.value(one) or 0, metric.value(other) or 0) for metric in metrics)

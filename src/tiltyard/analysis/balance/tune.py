@@ -46,7 +46,7 @@ class Tuning:
     @property
     def side(self) -> str:
         """The side whose chance is of most interest."""
-        named = (gauge.side for gauge in self.target.aims if gauge.side)
+        named = (metric.side for metric in self.target.aims if metric.side)
         return next(named, self.tried.sides[0])
 
     def nearest(self) -> list[SweepCell]:

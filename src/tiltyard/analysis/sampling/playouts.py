@@ -18,7 +18,7 @@ from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING, Ledger, by_ending
 from tiltyard.bots.moves import Bots
-from tiltyard.bots.playout import Playout, limits, play_out
+from tiltyard.bots.playout import CUT_OFF, Playout, any_of, limits, play_out
 from tiltyard.bots.policies import policy
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
@@ -99,8 +99,7 @@ class SeededFights:
                     return drawn[seat]
                 if len(actions := chosen.considers(position.local_state, choice)) == 1:
                     return actions[0]
-            # This is `any_of`, whose call would cost a random fight a twentieth of its time.
-            return actions[int(draws[seat].random() * len(actions))]
+            return any_of(actions, draws[seat])
 
         return play_out(game, start, dice, choose, rounds, watch)._replace(effort=effort)
 
@@ -221,7 +220,9 @@ class RulesSampler:
             played.append(_latest.play(number, watch if self._costs else None))
             # The bot keeps no scores here by which to tell the decisions that matter.
             entries[-1][MATTERING] = nan
-        endings = [(*game.sides, None).index(one.end.winner) if one.end else -1 for one in played]
+        endings = [
+            (*game.sides, None).index(one.end.winner) if one.end else CUT_OFF for one in played
+        ]
         if self._costs:
             left = ledger.left_at([one.position.state for one in played], endings)
             costs = ledger.costs(left, np.array(entries))

@@ -6,7 +6,7 @@ from operator import add
 from typing import Any
 
 from tiltyard.analysis.query import Query
-from tiltyard.bots.playout import ENDLESS
+from tiltyard.bots.playout import CUT_OFF, ENDLESS
 from tiltyard.engine.game import AnyGame
 from tiltyard.solver.policy import names_by_side
 from tiltyard.solver.results import Odds
@@ -48,12 +48,12 @@ class Tally:
         ended = endings >= 0
         return cls(
             tuple(np.bincount(endings[ended], minlength=len(game.sides) + 1).tolist()),
-            int((endings == -1).sum()),
+            int((endings == CUT_OFF).sum()),
             int(rounds[ended].sum()),
             int((rounds[ended] ** 2).sum()),
             effort,
             endless=int((endings == ENDLESS).sum()),
-            out_of_steps=int((rounds[endings == -1] <= game.round_limit()).sum()),
+            out_of_steps=int((rounds[endings == CUT_OFF] <= game.round_limit()).sum()),
         )
 
     @property

@@ -33,7 +33,7 @@ from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import counted, percent
 from tiltyard.files.labels import field_in_words
-from tiltyard.solver.policy import BEST, FAST
+from tiltyard.solver.policy import SELF_TAUGHT
 
 Answers = Iterator[Finding | Unsettled]
 
@@ -140,7 +140,7 @@ def _endless(game: AnyGame, survey: Survey) -> Answers:
             yield Unsettled("endless", "Can best play go on for ever?", text)
         return
     cut_off = chance(Measure.of_count(round(odds.cut_off * odds.fights), odds.fights))
-    if odds.round_limit or survey.policy not in (BEST.name, FAST.name):
+    if odds.round_limit or survey.policy not in SELF_TAUGHT:
         after = counted(odds.round_limit, "round") if odds.round_limit else "very many moves"
         text = (
             f"{_under(survey.policy, False)}, {cut_off} of fights were still going after "
@@ -243,7 +243,7 @@ def _unused(game: AnyGame, survey: Survey) -> Answers:
     doubtful = [use for use in uses if not (is_exact or use in unused or _is_ever_best(use))]
     if subjects := [subject_of(game, use.side, use.action) for use in doubtful]:
         why = "Each was met too seldom, or scored too near to the best action, to tell"
-        if survey.policy not in (BEST.name, FAST.name):
+        if survey.policy not in SELF_TAUGHT:
             why = f"What {player(survey.policy)} takes says nothing of that"
         elif not any(use.judgement for use in survey.uses):
             why = "The bot could not score them, which it never can where there are secrets"
@@ -297,7 +297,7 @@ def _by_action(
 
 def _idle(survey: Survey) -> list[Contrast]:
     """The stats that change nothing for anybody. One that only a style ignores may yet matter."""
-    trusted = survey.variations_policy in (BEST.name, FAST.name) and not survey.unmeasured
+    trusted = survey.variations_policy in SELF_TAUGHT and not survey.unmeasured
 
     def is_idle(one: Contrast) -> bool:
         fights = one.change.fights

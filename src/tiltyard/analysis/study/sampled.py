@@ -14,6 +14,7 @@ from tiltyard.analysis.study.measures import Measure
 from tiltyard.bots.learning.fights import Fights, scores_in
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.self_play import Step
+from tiltyard.bots.playout import CUT_OFF
 from tiltyard.bots.policies import policy
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.tuples import put
@@ -131,4 +132,4 @@ def step_of(fights: Fights) -> float:
 
 
 def cut_off_share(fights: Fights) -> float:
-    return float((fights.endings == -1).mean())
+    return float((fights.endings == CUT_OFF).mean())

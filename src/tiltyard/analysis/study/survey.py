@@ -25,7 +25,7 @@ from tiltyard.engine.studies import EventMap, Matchups
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import open_executor
 from tiltyard.solver.budget import TOO_SLOW
-from tiltyard.solver.policy import BEST, FAST
+from tiltyard.solver.policy import BEST, SELF_TAUGHT
 
 MOST_STATS = 40
 _UNITS_OF_WATCHING = 1.2
@@ -164,7 +164,7 @@ def _survey(
 
 
 def _stand_ins(policy: str, quick: str) -> list[str]:
-    if quick in (BEST.name, FAST.name):
+    if quick in SELF_TAUGHT:
         return []
     which = "all the sampled fights" if policy == quick else "stats, styles and turn order"
     return [

@@ -11,6 +11,7 @@ from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Choice, Over, Roll
+from tiltyard.engine.seats import playable_sides
 from tiltyard.engine.stepping import advance, begin
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import RANDOM
@@ -53,7 +54,7 @@ def in_each_style(encounter: Encounter) -> list[Variation]:
         names += numbered if listed.endswith("N") else [listed]
     return [
         Variation(side, name, encounter, style=name, practice=1)
-        for side in choosing_sides(game)
+        for side in playable_sides(game)
         for name in (*names, RANDOM.name)
     ]
 
@@ -99,8 +100,3 @@ def _opener(game: AnyGame) -> str | None:
         seat = question.seat if seat is None else seat
         position = advance(game, position, question.dice.sample(rng), ignore)
     return None if seat is None else game.sides[game.side_of[seat]]
-
-
-def choosing_sides(game: AnyGame) -> list[str]:
-    seats = (seat for seat in range(len(game.names)) if not game.plays_itself(seat))
-    return list(dict.fromkeys(game.sides[game.side_of[seat]] for seat in seats))

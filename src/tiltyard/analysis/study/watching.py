@@ -31,6 +31,7 @@ from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.learning.stepper import ROUNDS
+from tiltyard.bots.playout import CUT_OFF
 from tiltyard.engine.events import Event, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -279,7 +280,7 @@ def sampled_course(game: AnyGame, fights: Fights, watched: Watched) -> Progressi
         for winner, its in zip(winners, standings, strict=True)
         if 0 <= winner < len(game.sides)
     ]
-    unknown = int((winners == -1).sum())
+    unknown = int((winners == CUT_OFF).sum())
     comebacks = {
         depth: Measure.of_count(sum(bool(low < depth) for low in lows), len(winners), unknown)
         for depth in COMEBACK_DEPTHS

@@ -2,9 +2,10 @@
 
 from tiltyard.analysis.study.measures import Measure
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.seats import members
 from tiltyard.engine.wording import percent, sampled_percent, side_label
 from tiltyard.files.labels import field_in_words
-from tiltyard.solver.policy import BEST, FAST
+from tiltyard.solver.policy import SELF_TAUGHT
 from tiltyard.solver.results import Odds
 
 
@@ -54,15 +55,15 @@ def points(measure: Measure) -> str:
 
 def who(game: AnyGame, side: str, *, opening: bool = False) -> str:
     """A singular noun for a side. `opening` is for the start of a sentence."""
-    members = [one.name for one in game.setup.combatants if one.side == side]
-    if len(members) == 1:
-        return members[0] if members[0] == side else f"{members[0]} ({side})"
+    names = members(game, side)
+    if len(names) == 1:
+        return names[0] if names[0] == side else f"{names[0]} ({side})"
     return f"{'The' if opening else 'the'} {side_label(side)}"
 
 
 def player(policy: str | None) -> str:
     """Who plays sampled fights under a policy."""
-    return "the self-taught bot" if policy in (BEST.name, FAST.name) else f"the {policy} policy"
+    return "the self-taught bot" if policy in SELF_TAUGHT else f"the {policy} policy"
 
 
 def subject_of(game: AnyGame, side: str, subject: str, owner: str = "") -> str:

@@ -1,6 +1,5 @@
 """What a network is shown of a fight: its figures as numbers, combatant by combatant."""
 
-import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache, lru_cache
@@ -14,6 +13,7 @@ from tiltyard.bots.learning.chances import Floats, Ints
 from tiltyard.compiler.runtime import ADDRESS, LARGEST
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.names import group_name
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import choices_in
 from tiltyard.engine.stepping import begin
@@ -366,7 +366,7 @@ def _point(part: Hashable, dimensions: int) -> Floats:
 
 def _name(name: str) -> list[float]:
     """Goblin 2 lies near Goblin 1. The last input is the same for all, and so gives the bias."""
-    return [*(_point(re.sub(r" \d+$", "", name), _NAMES) + _point(name, _NAMES) / 2), 1]
+    return [*(_point(group_name(name), _NAMES) + _point(name, _NAMES) / 2), 1]
 
 
 def _number(words: Ints) -> Floats:

@@ -31,7 +31,7 @@ Policies = Annotated[
     list[str] | None,
     option(
         "--policy [SIDE=]NAME",
-        "How one side plays, or all. By default best, or fast in an estimate.",
+        "How one side plays, or all. By default, best.",
     ),
 ]
 

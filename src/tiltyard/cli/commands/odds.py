@@ -132,9 +132,7 @@ def report(
             pace=options.read_pace(pace),
             progress=lambda share, doing: tell(doing, share, 1),
         )
-        flags = {"--policy": policy, "--max-states": max_states}
-        flags |= {"--effort": None if effort == 1 else f"{effort:g}", "--seed": seed or None}
-        result = replace(result, arguments=options.as_arguments(encounter, loaded, settings, flags))
+        result = replace(result, arguments=options.as_arguments(encounter, loaded, settings))
         page = result.html
     write_file(output, page.encode(), replace=True)
     if as_json:

@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.seats import playable
 from tiltyard.files import registry
 from tiltyard.files.encounter import load
 from tiltyard.files.text import EmbeddedFile, TextFile
 from tiltyard.solver.policy import BEST
-from tiltyard.table.seating import playable
 from tiltyard.web.access import IsHost, Tables, links_for
 from tiltyard.web.pages.rendering import page
 from tiltyard.web.routing import Router, off_loop

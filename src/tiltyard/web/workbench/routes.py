@@ -9,9 +9,9 @@ from fastapi import Depends, Request, Response
 from pydantic import BaseModel, Field
 
 from tiltyard.analysis.balance.changes import SCALES
-from tiltyard.analysis.balance.gauges import gauges_of
 from tiltyard.analysis.balance.grid import MAX_CELLS
 from tiltyard.analysis.balance.keys import SettingKey, keys_of
+from tiltyard.analysis.balance.metrics import metrics_of
 from tiltyard.analysis.outcomes import actions_ahead
 from tiltyard.bots.policies import policy_names
 from tiltyard.engine.errors import InputError
@@ -82,7 +82,7 @@ def outline(source: tools.EncounterSource) -> EncounterOutline:
         policies=policy_names(type(game)),
         keys=keys_of(encounter),
         costs={
-            one.key: one.title for one in gauges_of(game) if not one.is_win and one.key != "rounds"
+            one.key: one.title for one in metrics_of(game) if not one.is_win and one.key != "rounds"
         },
         versions=dict(_versions(encounter)),
     )

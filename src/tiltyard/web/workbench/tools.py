@@ -8,7 +8,7 @@ from pydantic import Field
 
 from tiltyard import jobs
 from tiltyard.analysis.balance import compare, fix, sweep, tune
-from tiltyard.analysis.balance.gauges import Gauge
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.balance.resumable import MAX_FIGHTS, Conditions
 from tiltyard.analysis.balance.target import Target
 from tiltyard.analysis.outcomes import outcomes, starts_of
@@ -25,7 +25,7 @@ from tiltyard.publishing.edition import Edition, Subject
 from tiltyard.reports import spreadsheet
 from tiltyard.reports.report import report
 from tiltyard.solver.costs import Pace
-from tiltyard.solver.policy import FAST
+from tiltyard.solver.policy import BEST
 from tiltyard.table import documents
 from tiltyard.web.bodies import Text, WithEncounter
 from tiltyard.web.pages.outcomes import outcomes_html
@@ -65,7 +65,7 @@ class ReportRequest(_PacedRequest):
 
     def _checked(self) -> tuple[Encounter, str, dict[str, Any]]:
         encounter = self.loaded()
-        policy_called(encounter.game, self.policy or FAST.name)
+        policy_called(encounter.game, self.policy or BEST.name)
         options = {"effort": self.effort, "policy": self.policy, **self._common()}
         changes = settings_in_words(encounter.game, self.settings)
         title = f"{encounter.title}, with {changes}" if changes else encounter.title
@@ -111,7 +111,7 @@ class FixRequest(ReportRequest):
 
 class _GridRequest(_PacedRequest):
     vary: dict[Text, Text | list[Any]] = Field(description=_VARY)
-    policies: dict[Text, Text] = Field({}, description="By side: best, or fast in an estimate.")
+    policies: dict[Text, Text] = Field({}, description="By side. The default is best.")
     fights: int = Field(sweep.DEFAULT_FIGHTS, le=MAX_FIGHTS, description="For each estimate.")
 
     def _checked(self) -> tuple[Encounter, str, dict[str, Any]]:
@@ -130,7 +130,7 @@ class SweepRequest(_GridRequest):
     def checked_call(self) -> ToolCall:
         encounter, title, options = self._checked()
         side = match(self.side or encounter.game.sides[0], encounter.game.sides, "side called")
-        options["show"] = [Gauge.called(encounter.game, key).key for key in self.show]
+        options["show"] = [Metric.called(encounter.game, key).key for key in self.show]
 
         def work() -> ToolOutput:
             from tiltyard.reports.heat_map import heat_map
@@ -179,7 +179,7 @@ class CompareRequest(_PacedRequest):
             matchups, self.before, self.after, self.vary, registry.system(name) if name else None
         )
         for encounter in matchups:
-            policy_called(encounter.game, self.policy or FAST.name)
+            policy_called(encounter.game, self.policy or BEST.name)
         options = self.model_dump(include={"after", "before", "vary", "policy", "fights"})
         options |= {"after_system": name or None, "pace": self.pace, **self._common()}
         title = matchups[0].title + (f" and {len(self.others)} more" if self.others else "")

@@ -20,8 +20,8 @@ let chosen = null;
 
 const firstUsable = () => [...picker.options].find((option) => !option.disabled);
 const sourceOf = (option) => uploads.get(option) ?? Object.fromEntries([option.value.split(/:(.*)/s, 2)]);
-// "fast" is the default, which the server replaces with a style in a crowd.
-const chosenPolicy = (menu) => (menu.value === "fast" ? null : menu.value);
+// "best" is the default, which the server replaces with a style in a crowd.
+const chosenPolicy = (menu) => (menu.value === "best" ? null : menu.value);
 
 const policyOptions = (outline) =>
   Object.entries(outline.policies).map(([name, title]) => {
@@ -94,11 +94,11 @@ async function offerActions() {
 function offerPolicies(outline) {
   for (const menu of all("select[name=policy]")) {
     menu.replaceChildren(...policyOptions(outline));
-    menu.value = "fast";
+    menu.value = "best";
   }
   for (const holder of all("[data-policies]")) {
     const menus = outline.sides.map((side) => {
-      const menu = make("select", {}, new Option("best, or fast in an estimate", ""), ...policyOptions(outline));
+      const menu = make("select", {}, new Option("the default", ""), ...policyOptions(outline));
       menu.dataset.side = side;
       return field(`The “${side}” side, played by`, menu);
     });

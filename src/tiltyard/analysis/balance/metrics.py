@@ -21,25 +21,25 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Gauge:
+class Metric:
     what: str
     """One of "wins", "falls", "dealt" and the lengths, or else the name of a figure."""
     side: str = ""
     name: str = ""
-    """A combatant's. A gauge with neither a side nor a name is of the whole fight."""
+    """A combatant's. A metric with neither a side nor a name is of the whole fight."""
 
     @classmethod
-    def called(cls, game: AnyGame, key: str) -> "Gauge":
-        """Find the gauge that a key spells, or raise an error that gives the choices."""
-        known = {fold(one.key): one for one in reversed([*gauges_of(game)])}
+    def called(cls, game: AnyGame, key: str) -> "Metric":
+        """Find the metric that a key spells, or raise an error that gives the choices."""
+        known = {fold(one.key): one for one in reversed([*metrics_of(game)])}
         if found := known.get(fold(key)):
             return found
         who, dot, what = key.rpartition(".")
         if not dot:
-            keys = [one.key for one in gauges_of(game) if not one.name]
+            keys = [one.key for one in metrics_of(game) if not one.name]
             raise InputError(f"there is no side or figure {shown(key)}. {suggest(key, keys)}")
         who = match(who, [*game.sides, *game.names], "side or combatant called")
-        its = [one.what for one in gauges_of(game) if one.key.startswith(f"{who}.")]
+        its = [one.what for one in metrics_of(game) if one.key.startswith(f"{who}.")]
         return known[fold(f"{who}.{match(what, its, f'figure for {who} called')}")]
 
     @property
@@ -160,12 +160,12 @@ class Gauge:
         return self.amount(figure, named) if self.is_chance else f"{figure} for {self.key}"
 
 
-def gauges_of(game: AnyGame) -> Iterator[Gauge]:
+def metrics_of(game: AnyGame) -> Iterator[Metric]:
     """List them all. Of two with one key, the earlier is meant."""
-    yield from (Gauge(what, side) for what in ("wins", "falls") for side in game.sides)
-    yield from map(Gauge, (*_TITLES, "falls"))
+    yield from (Metric(what, side) for what in ("wins", "falls") for side in game.sides)
+    yield from map(Metric, (*_TITLES, "falls"))
     state, dealt = game.start(ignore), ["dealt"] * bool(health_of(game))
     for seat, name in enumerate(game.names):
         status = game.status(state, seat)
         figures = (key for key, value in status.items() if isinstance(value, int | float))
-        yield from (Gauge(what, name=name) for what in ("falls", *dealt, *figures))
+        yield from (Metric(what, name=name) for what in ("falls", *dealt, *figures))
