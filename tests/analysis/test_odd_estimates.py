@@ -182,10 +182,10 @@ def test_a_wide_match_goes_on_and_gives_the_same_odds_on_one_core_as_on_two(monk
     monkeypatch.setattr(best_play, "_MOST_MORE", 100)
     encounter = tiltyard.load("toll-gate")
     query = Query.opening(encounter.game, None, 0)
-    one, two = (estimate(encounter, query, Unsolved(""), jobs=jobs) for jobs in (1, 2))
+    one, two = (estimate(encounter, query, Unsolved(""), jobs=jobs).odds for jobs in (1, 2))
     monkeypatch.setattr(best_play, "_MOST_MORE", 0)
     assert one == two
-    assert one.fights > 2 * estimate(encounter, query, Unsolved(""), jobs=1).fights
+    assert one.fights > 2 * estimate(encounter, query, Unsolved(""), jobs=1).odds.fights
 
 
 def test_the_bot_that_plays_a_solution_learns_once_with_the_effort_asked(wall, monkeypatch):

@@ -8,6 +8,7 @@ import pytest
 import tiltyard
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Distributions
+from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Mover, Players
@@ -33,7 +34,7 @@ def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
         twins = python.enter([compiled.position(row) for row in rows])
         for ours, theirs in zip(compiled.inputs(rows), python.inputs(twins), strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-6)
-        moved = mover.move(rows, exploring=0.5)
+        moved = mover.move(rows, Explorer(len(rows)))
         after, twins = compiled.after(rows, moved.answers), python.after(twins, moved.answers)
         assert (after[:, ROUNDS] - rows[:, ROUNDS]).tolist() == twins[:, ROUNDS].tolist()
         for row, twin in zip(after, twins, strict=True):

@@ -165,10 +165,10 @@ def two_fights_of(game, monkeypatch):
 
 
 def test_a_stretch_with_secrets_is_not_solved_as_if_it_were_open(monkeypatch):
-    monkeypatch.setattr("tiltyard.journeys.odds._EFFORT", 5000)
     odds = stretch_odds(two_fights_of(Guess, monkeypatch))
     assert odds.method == "estimate"
-    assert odds.interval[0] < 0.25 < odds.interval[1] < 1
+    assert odds.interval[0] < 0.25 < odds.interval[1]
+    assert odds.chance < 0.5
 
 
 class Match(Guess):

@@ -119,6 +119,18 @@ def test_wounds_and_items_count_and_an_estimate_agrees():
     assert estimate.chance == pytest.approx(exact, abs=2 * estimate.error)
 
 
+def test_an_estimate_carries_wounds_on_and_of_one_fight_is_what_odds_gives(monkeypatch):
+    monkeypatch.setenv("TILTYARD_EFFORT", "0.2")
+    one, two = (read_journey(written(*stops)) for stops in ([fight(2)], [fight(2), fight(2)]))
+    alone, fresh = stretch_odds(one, max_states=0), odds(one.stops[0].fresh, max_states=0)
+    assert (alone.chance, alone.interval) == (
+        fresh.win["harbingers"],
+        fresh.intervals["harbingers"],
+    )
+    low, high = stretch_odds(two, max_states=0).interval
+    assert low < stretch_odds(two).chance < high < alone.chance**2
+
+
 @pytest.mark.parametrize("forgetful", [False, True])
 def test_a_stretch_has_the_same_odds_as_machine_code_and_in_python(forgetful, monkeypatch):
     road = written(fight(2), fight(), fight(), hit_boxes=2, items=["amber-tear"])

@@ -166,6 +166,8 @@ def all_but_certain(query: Query) -> Narrowed | None:
     sides, position = query.choosing(query.policies), query.position
     if len(sides) != 1 or query.policies[sides[0]] != BEST or may_hide(query.game):
         return None
+    if not query.worlds.certain:
+        return None
     narrowed = Narrowed(query, sides[0])
     is_sure = narrowed.reaches(position) and narrowed.score(position, sides[0]) >= _ALL_BUT_CERTAIN
     return narrowed if is_sure else None

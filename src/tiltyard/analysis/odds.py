@@ -3,19 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
 from tiltyard.analysis.narrowed import all_but_certain
-from tiltyard.analysis.query import Query, as_fight, checked_effort, choosers_view
-from tiltyard.bots.bot import Bot, choice_of
-from tiltyard.engine.prompts import Action, choices_in
+from tiltyard.analysis.query import Query, as_fight, checked_effort
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import stop_if_cancelled
 from tiltyard.solver.budget import CROWD
 from tiltyard.solver.costs import Pace
-from tiltyard.solver.results import Odds, ranked
+from tiltyard.solver.results import Odds
 
 if TYPE_CHECKING:
     from tiltyard.analysis.sampling.playouts import RulesSampler
@@ -28,9 +26,13 @@ _MOST_OVERRUN = 4
 """Long fights may take this many times the effort that was allowed, to make up their number."""
 _COMPILED_SPEED_UP = 25
 """Compiled fights between styles get this many times the effort, and still take less time."""
-_MOST_PLANNERS_SCORED = 50
-"""To score one seat's plans among more would take longer than all the sampling."""
 _STAND_IN = "It has too many combatants for a bot to learn, so best play may lie anywhere."
+
+
+class Estimate(NamedTuple):
+    odds: Odds
+    network: "Network | None"
+    """What the bot has learned, if it played."""
 
 
 def odds(
@@ -54,8 +56,10 @@ def odds(
         return solved_odds(query, found).at_pace(pace)
     if on_estimate:
         on_estimate(found.explanation)
-    sampled, network = _estimate(fight.encounter, query, found, effort, None, 0, None, None)
-    return _with_actions(sampled, fight, query, network).at_pace(pace)
+    from tiltyard.analysis.sampling.action_scores import with_actions
+
+    sampled, network = estimate(fight.encounter, query, found, effort=effort)
+    return with_actions(sampled, fight, query, network).at_pace(pace)
 
 
 def solved_odds(query: Query, solution: Solved) -> Odds:
@@ -76,31 +80,17 @@ def estimate(
     seed: int = 0,
     jobs: int | None = None,
     like: "Network | None" = None,
-) -> Odds:
+) -> Estimate:
     """Estimate from so many `fights`, or from as many as the effort pays for on any machine.
 
     The bot begins from what it knows of a fight `like` this one.
     """
-    return _estimate(encounter, query, unsolved, effort, fights, seed, jobs, like)[0]
-
-
-def _estimate(
-    encounter: Encounter,
-    query: Query,
-    unsolved: Unsolved,
-    effort: float,
-    fights: int | None,
-    seed: int,
-    jobs: int | None,
-    like: "Network | None",
-) -> tuple[Odds, "Network | None"]:
-    """Also give what the bot has learned, if it played."""
     from tiltyard.analysis.sampling.best_play import best_play
     from tiltyard.analysis.sampling.playouts import RulesSampler
     from tiltyard.analysis.solved_costs import with_solved_costs
     from tiltyard.bots.learning.practice import learned
 
-    network = None
+    query, network = query.past_forced_choices(), None
     if certain := all_but_certain(query):
         found = certain.odds(query.position, query.rounds)
         found = with_solved_costs(found, query, certain.solution(query.position))
@@ -114,7 +104,7 @@ def _estimate(
             found = _counted(sampler, query, effort, fights, jobs)
     stands_in = _STAND_IN * (not certain and query.policies != query.sampled_policies)
     note = " ".join(filter(None, [unsolved.explanation, stands_in, found.note]))
-    return replace(found, note=note), network
+    return Estimate(replace(found, note=note), network)
 
 
 def _counted(
@@ -149,37 +139,3 @@ def _counted(
             if not fights and (enough or total.effort >= most_work):
                 break
     return with_costs(total.odds(query), query, total.costs, total.fights)
-
-
-def _with_actions(sampled: Odds, fight: Fight, query: Query, network: "Network | None") -> Odds:
-    game, view = query.game, choosers_view(fight)
-    if (
-        sampled.actions
-        or not view.seats
-        or len(choices_in(query.position.question)) > _MOST_PLANNERS_SCORED
-    ):
-        return sampled
-    bot = Bot(game, network)
-    seat = min(view.seats)
-    side, scores = game.side_of[seat], bot.scores(view.position, seat)
-    if not sampled.unknown:
-        undecided = sampled.no_winner + sampled.cut_off
-        score = sampled.win[game.sides[side]] + game.no_winner_worth(side) * undecided
-        policy, choice = query.sampled_policies[side], choice_of(game, view.position, seat)
-        considered = policy.considers(view.position.local_state, choice)
-        mix: Mapping[Action, float] = dict.fromkeys(considered, 1 / len(considered))
-        if side in query.learners:
-            mix = bot.strategy(view.position, seat)
-        scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
-    return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
-
-
-def _agreeing(
-    scores: Mapping[object, float], guessed: float, measured: float
-) -> dict[object, float]:
-    """Scale the odds of all scores alike, so that the guess for a move is what was measured."""
-    up, down = measured * (1 - guessed), (1 - measured) * guessed
-    return {
-        action: score * up / total if (total := score * up + (1 - score) * down) else score
-        for action, score in scores.items()
-    }

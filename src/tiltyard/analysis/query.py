@@ -1,7 +1,7 @@
 """The starting point of an analysis."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tiltyard.analysis import prepared
@@ -11,10 +11,12 @@ from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
+from tiltyard.engine.prompts import Over
 from tiltyard.engine.seats import playable
 from tiltyard.engine.stepping import begin
 from tiltyard.engine.view import Knowledge, View
 from tiltyard.fight.fight import Fight
+from tiltyard.fight.state import past_forced_choices
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import BEST, Policy
 
@@ -64,6 +66,15 @@ class Query:
     def at(cls, game: AnyGame, position: Position, max_states: int | None) -> "Query":
         """Ask about a known position, with no policy named and with rounds counted from there."""
         return cls(game, Worlds.only(position), 0, by_side(game, None), max_states)
+
+    def past_forced_choices(self) -> "Query":
+        """Ask from where a table would first stop, so that one fight is always sampled alike."""
+        if not self.worlds.certain:
+            return self
+        position = past_forced_choices(self.game, self.position, (counter := RoundCounter()).tell)
+        if isinstance(position.question, Over):
+            return self
+        return replace(self, worlds=Worlds.only(position), rounds=self.rounds + counter.rounds)
 
     @property
     def position(self) -> Position:

@@ -47,6 +47,15 @@ def by_side(game: AnyGame, named: Mapping[str, str] | None) -> tuple[Policy | No
     return tuple(map(chosen.get, game.sides))
 
 
+def typical_styles(game: AnyGame) -> list[str]:
+    """Name each of the system's styles, with its typical numbers if it takes one."""
+    names = []
+    for listed in game.styles:
+        numbered = [f"{listed[:-1]}{number}" for number in game.typical_numbers]
+        names += numbered if listed.endswith("N") else [listed]
+    return names
+
+
 def plain_style(game: AnyGame) -> Policy:
     """The system's first style that takes no number, or `fast` if it has none."""
     return next((policy(game, name) for name in game.styles if not name.endswith("N")), FAST)

@@ -26,6 +26,13 @@ def sampled_percent(share: float, digits: int = 1) -> str:
     return f"~{share:.0%}" if share in (0, 1) else percent(share, digits, exact=False)
 
 
+def interval_ends(interval: tuple[float, float]) -> tuple[str, str]:
+    """Write the ends of an interval in whole points, unless they would then read the same."""
+    low, high = interval
+    digits = int(percent(low, 0) == percent(high, 0))
+    return percent(low, digits), percent(high, digits)
+
+
 def score_figure(score: float, method: str, digits: int = 1) -> str:
     """An action's score. The bot's opinion is only good to whole points, and gets a tilde."""
     if method == "exact":

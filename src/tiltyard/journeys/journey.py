@@ -1,6 +1,6 @@
 """A journey: a party's run of fights, finds and rests, and what it carries from one to the next."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, Literal
 
@@ -87,11 +87,18 @@ class Journey(BaseModel, defer_build=True):
 
     def wear_after(self, game: AnyGame, state: Hashable, following: AnyGame) -> Wear:
         """What a party that has won in `state` takes into the following fight."""
+        seats = range(len(self.party))
+        ends = [(game.status(state, seat), game.is_out(state, seat)) for seat in seats]
+        return self.wear_from(game, ends, following)
+
+    def wear_from(
+        self, game: AnyGame, ends: Sequence[tuple[Mapping[str, int], bool]], following: AnyGame
+    ) -> Wear:
+        """The same, given each member's last figures and whether they are out."""
         wear = []
-        for seat, name in enumerate(self.party):
-            left: Mapping[str, int] = game.status(state, seat)
+        for seat, (name, (left, is_out)) in enumerate(zip(self.party, ends, strict=True)):
             ahead, whole = following.stocks(seat), game.stocks(seat)
-            if game.is_out(state, seat):
+            if is_out:
                 # A find that raises a figure must not raise the dead.
                 left = {**left, **self.revive}
                 whole = {one: whole[one] if left[one] else ahead.get(one, 0) for one in whole}

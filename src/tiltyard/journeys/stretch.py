@@ -50,7 +50,7 @@ class Stretch(Series):
             source=source_digest(type(games[0])),
         )
         super().__init__(setup)
-        self.games, self.goal, self._journey = games, goal, journey
+        self.games, self.goal, self.journey = games, goal, journey
         self._openings: dict[tuple[int, Wear], SeriesState] = {}
 
     def position_of(self, position: Position) -> Position:
@@ -92,9 +92,11 @@ class Stretch(Series):
         return SeriesState(state.number, self.games[state.number].step(state.state, answer, tell))
 
     def following(self, won: SeriesState) -> SeriesState:
-        number = won.number + 1
+        game, following = self.games[won.number : won.number + 2]
+        return self.opening(won.number + 1, self.journey.wear_after(game, won.state, following))
+
+    def opening(self, number: int, wear: Wear) -> SeriesState:
         game = self.games[number]
-        wear = self._journey.wear_after(self.games[won.number], won.state, game)
         if (number, wear) not in self._openings:
             self._openings[number, wear] = SeriesState(
                 number, worn(game, game.start(ignore), ignore, wear)

@@ -66,7 +66,8 @@ def what_it_costs(game: AnyGame, odds: Odds) -> str:
     names = members(game, side)
     frailest = max(names, key=lambda name: costs.combatants[name].falls)
     if names[1:] and (falls := costs.combatants[frailest].falls):
-        return f"{told} The likeliest is {frailest}, at {_about(costs)}{costs.figure(falls)}."
+        often = costs.figure(falls).removeprefix("~")
+        return f"{told} The likeliest is {frailest}, at {_about(costs)}{often}."
     left = costs.combatants[frailest].ends_with
     if names[1:] or not (figure := next(filter(left.__contains__, costs.resources), "")):
         return told

@@ -297,8 +297,8 @@ def refuse_policies(game: AnyGame, policies: Sequence[Policy]) -> None:
     """Raise `UnsolvableError` if no fight between these policies has a solution."""
     if any(policy.picks == "fast" for policy in policies):
         raise UnsolvableError("the fast policy can only be sampled")
-    if len(game.sides) > 2 and any(policy.picks == "best" for policy in policies):
-        raise UnsolvableError(NO_BEST_PLAY)
+    if len(game.sides) > 2 and (thinkers := sum(policy.picks == "best" for policy in policies)):
+        raise UnsolvableError(NO_BEST_PLAY if thinkers > 1 else "the solver takes only two sides")
 
 
 def solve(

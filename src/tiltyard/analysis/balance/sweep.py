@@ -263,7 +263,7 @@ def _estimated(
     encounter: Encounter, conditions: Conditions, why: Unsolved, fights: int, like: Network | None
 ) -> Odds:
     query, seed = conditions.query(encounter), conditions.seed
-    return estimate(encounter, query, why, fights=fights, seed=seed, jobs=1, like=like)
+    return estimate(encounter, query, why, fights=fights, seed=seed, jobs=1, like=like).odds
 
 
 def _played_by(policies: Mapping[str, str]) -> str:

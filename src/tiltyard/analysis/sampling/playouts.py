@@ -2,7 +2,7 @@
 
 import secrets
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from math import nan
@@ -55,18 +55,14 @@ class SeededFights:
         game: AnyGame,
         policies: Sequence[Policy],
         seed: int,
-        series: Hashable = None,
-        solved: Callable[[Position], SolvedFight | None] = lambda position: None,
-        network: "Network | None" = None,
+        solved: Callable[[Position], SolvedFight | None],
+        network: "Network | None",
     ) -> None:
-        """`policies` go by side. Fights of different `series` share no dice.
-
-        Unless it is given a `network`, the bot learns the fight when it is first needed.
-        """
-        self._game, self._seed = game, seeded_number(seed, series)
+        """`policies` go by side. Without a `network`, the bot learns when it is first needed."""
+        self._game, self._seed = game, seeded_number(seed, None)
         self._policies = [policies[side] for side in game.side_of]
-        self.bot = cache(lambda: Bot(game, network or network_for(game, policies)))
-        self._bots, self._has_secrets = Bots(self.bot, solved), may_hide(game)
+        bot = cache(lambda: Bot(game, network or network_for(game, policies)))
+        self._bots, self._has_secrets = Bots(bot, solved), may_hide(game)
 
     def play(
         self, number: int, start: Position, rounds: int = 0, watch: Watch | None = None
@@ -240,7 +236,7 @@ class RulesSampler:
                 return None
             return found if found.reaches(position) else None
 
-        fights = SeededFights(game, self._policies(), self._seed, None, solved, self._network)
+        fights = SeededFights(game, self._policies(), self._seed, solved, self._network)
 
         def play(number: int, watch: Watch | None) -> Playout:
             start = fights.pick(number, starts, self._chances)

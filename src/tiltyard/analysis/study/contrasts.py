@@ -2,19 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from tiltyard.analysis.sampling.best_play import blind_spot
 from tiltyard.analysis.study.measures import Contrast
 from tiltyard.analysis.study.sampled import Sampler, Trial
 from tiltyard.analysis.study.trials import Order, Trials
 from tiltyard.analysis.study.variations import Variation
 from tiltyard.analysis.study.wording import subject_of
 from tiltyard.bots.learning.network import Network
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.policies import plain_style
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import BEST, FAST
 
 _UNITS_OF_PLAY = 2.0
-_PRACTICE = 3.0
+_PRACTICE, _PRACTICE_IN_PYTHON = 14.0, 4.0
 """The effort with which the bot adjusts to all the variations together."""
+_DOUBT_IF_UNPRACTISED = 0.04
+"""How far an even fight's score may be out, if the bot has had no time to adjust to it."""
 _LEAST_PLANNED = 1_500_000
 """However small the effort, variations may take this much work to play their fewest fights."""
 _SHARES_FOR_THE_FIGHT = 3
@@ -79,16 +83,18 @@ class Contrasts:
         chosen = variations[: max(int(planned / price) - 1, 0)]
         shares = min(max(int(planned / price) - len(chosen), 1), _SHARES_FOR_THE_FIGHT)
         each = max(work / (len(chosen) + shares), min(price, planned))
-        order = Order(each, network() if plain.query().learners else None)
-        # The first share has the variations' own dice and work, so an idle stat changes nothing.
+        order = Order(each)
+        if (query := plain.query()).learners:
+            is_compiled = Practice(query.game, query.sampled_policies).is_compiled
+            total = _PRACTICE if is_compiled else _PRACTICE_IN_PYTHON
+            order = Order(each, network(), self._trials.effort * min(total / (len(chosen) + 1), 1))
+        # The first share is played just as the variations are, so an idle stat changes nothing.
         self._orders[policy] = [order] * shares
         for number in range(shares):
             self._trials.sample(plain._replace(dice=number or None), order)
-        practices = sum(one.practice for one in chosen) or 1
         for one in chosen:
             self._players[one] = policy
-            practice = self._trials.effort * min(_PRACTICE * one.practice / practices, 1)
-            self._trials.sample(one.trial(policy), order._replace(practice=practice))
+            self._trials.sample(one.trial(policy), order)
 
     def try_idle_stats_again(self) -> None:
         """Begin on as many fights as the fight itself had, for each stat that changed none."""
@@ -115,4 +121,9 @@ class Contrasts:
             return None
         change, inert = trials.change(Trial.of(self._encounter, policy), after, one.side)
         score = trials.score(after, one.side)
+        if not inert and after not in trials.exact and (order := self._orders[policy][0]).network:
+            doubt = blind_spot(trials.spread(after, one.side))
+            in_doubt = 4 * score.value * (1 - score.value)
+            doubt += _DOUBT_IF_UNPRACTISED * in_doubt * max(1 - order.practice, 0)
+            change, score = change.widened(doubt, doubt), score.widened(doubt, doubt).clipped(0, 1)
         return Contrast(one.side, one.subject, score, change, one.owner, inert, one.step)

@@ -92,7 +92,7 @@ def _survey(
         watching = trials.begin(partial(watch, own_dice, network(), seed, work))
         trials.tell("Playing fights", 0.25)
     if isinstance(found, Unsolved):
-        odds = estimate(encounter, sampled, found, effort=effort, seed=seed, jobs=1)
+        odds = estimate(encounter, sampled, found, effort=effort, seed=seed, jobs=1).odds
     else:
         start = query.position, query.rounds
         odds = solved_odds(query, found) if scope.costs else found.odds(*start)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
-from tiltyard.analysis.sampling.best_play import blind_spot
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import (
     FEWEST_FIGHTS,
@@ -107,6 +106,10 @@ class Trials:
         scores, down, up = self._scores(trial, side)
         return Measure.of_mean(scores, step_of(self.fights(trial))).widened(down, up).clipped(0, 1)
 
+    def spread(self, trial: Trial, side: str) -> float:
+        """The standard deviation of a side's scores, less their luck."""
+        return float(np.std(self._scores(trial, side)[0]))
+
     def change(self, before: Trial, after: Trial, side: str) -> tuple[Measure, bool]:
         """The change in a score between two solved or two sampled trials, and if it is inert."""
         if after in self.exact:
@@ -119,10 +122,7 @@ class Trials:
         seen = paired_change(olds, news[: len(olds)], step_of(later := self.fights(after)))
         pairs = zip(self.fights(before), later, strict=True)
         same = all(np.array_equal(old[..., : len(news)], new) for old, new in pairs)
-        # The luck that the network misses only in the variation shows how much less it knows of it.
-        unexplained = max(float(np.var(news) - np.var(olds)), 0) if later.luck.any() else 0
-        doubt = blind_spot(unexplained**0.5)
-        seen = seen.widened(doubt + down + old_up, doubt + up + old_down)
+        seen = seen.widened(down + old_up, up + old_down)
         least, most = self.score(before, side).bounds
         return seen.clipped(-most, 1 - least), same and not (down or up)
 

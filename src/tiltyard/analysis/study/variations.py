@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tiltyard.analysis.study.measures import ActionUse
 from tiltyard.analysis.study.sampled import Trial
+from tiltyard.bots.policies import typical_styles
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -27,8 +28,6 @@ class Variation(NamedTuple):
     forbidden: str | None = None
     owner: str = ""
     step: str = ""
-    practice: int = 0
-    """How much it changes the way to play, and so its share of the bot's time to adjust."""
 
     def trial(self, policy: str) -> Trial:
         """The trial in which `policy` plays for every side that has no style."""
@@ -41,21 +40,15 @@ class Variation(NamedTuple):
 def without_each_action(encounter: Encounter, uses: Sequence[ActionUse]) -> list[Variation]:
     """Forbid each kind of action, beginning with those that are taken most."""
     uses = sorted(uses, key=lambda use: -use.share.value * use.offers)
-    return [
-        Variation(use.side, use.action, encounter, forbidden=use.action, practice=1) for use in uses
-    ]
+    return [Variation(use.side, use.action, encounter, forbidden=use.action) for use in uses]
 
 
 def in_each_style(encounter: Encounter) -> list[Variation]:
     game = encounter.game
-    names = []
-    for listed in game.styles:
-        numbered = [f"{listed[:-1]}{number}" for number in game.typical_numbers]
-        names += numbered if listed.endswith("N") else [listed]
     return [
-        Variation(side, name, encounter, style=name, practice=1)
+        Variation(side, name, encounter, style=name)
         for side in playable_sides(game)
-        for name in (*names, RANDOM.name)
+        for name in (*typical_styles(game), RANDOM.name)
     ]
 
 
@@ -85,7 +78,7 @@ def moving_last(encounter: Encounter) -> list[Variation]:
     with suppress(InputError):
         reordered = Encounter.of_system(type(encounter.game), written)
         if _opener(reordered.game) != side:
-            return [Variation(side, "moving last", reordered, practice=4)]
+            return [Variation(side, "moving last", reordered)]
     return []
 
 

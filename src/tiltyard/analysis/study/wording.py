@@ -3,7 +3,7 @@
 from tiltyard.analysis.study.measures import Measure
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.seats import members
-from tiltyard.engine.wording import percent, sampled_percent, side_label
+from tiltyard.engine.wording import interval_ends, percent, sampled_percent, side_label
 from tiltyard.files.labels import field_in_words
 from tiltyard.solver.policy import SELF_TAUGHT
 from tiltyard.solver.results import Odds
@@ -18,15 +18,13 @@ def chance(measure: Measure) -> str:
     """Write a chance, as in "57.7%" or "58% (51% to 64%)"."""
     if measure.interval is None:
         return figure(measure)
-    low, high = (percent(end, 0) for end in measure.interval)
-    if low == high:
-        low, high = map(percent, measure.interval)
+    low, high = interval_ends(measure.interval)
     return f"{figure(measure)} ({low} to {high})"
 
 
 def mean_length(odds: Odds) -> str:
     """The words that follow "a fight that ends"."""
-    spread = f" (give or take {odds.rounds_error:,.1f})" if odds.rounds_error else ""
+    spread = f" (give or take {max(odds.rounds_error, 0.1):,.1f})" if odds.rounds_error else ""
     return f"takes {odds.rounds:,.1f} rounds on average{spread}"
 
 

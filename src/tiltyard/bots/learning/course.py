@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints
+from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.inputs import Layout
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network, Optimiser
@@ -20,7 +21,6 @@ from tiltyard.solver.policy import BEST
 
 _WIDTH = 64
 _COMBATANTS_AT_ONCE, _FEWEST_FIGHTS, _MOVES, _THROWS = 28, 4, 30, 6
-_EXPLORING = 0.15
 _RATE, _DECAY = 0.004, 0.1
 _STEPS_IN_A_LESSON, _LESSONS_IN_A_STEP, _SAMPLES_OF_EACH = 8, 24, 24
 _SHARE_KEPT = 0.6
@@ -67,13 +67,14 @@ class Course:
         look, moves = Lookahead(stepper, self._count, _THROWS), []
         mover, opening = Mover(look, Players(self.network)), _opening(stepper)
         fights = max(_COMBATANTS_AT_ONCE // len(stepper.game.names), _FEWEST_FIGHTS)
-        rows = opening.repeat(fights, axis=0)
+        rows, explorer = opening.repeat(fights, axis=0), Explorer(fights)
         for _ in range(_MOVES):
             inputs = stepper.inputs(rows)
-            rows, expected, guesses, *_ = mover.move(rows, _EXPLORING)
+            rows, expected, guesses, *_ = mover.move(rows, explorer)
             over = rows[:, ASKED] <= len(look.endless)
             moves.append(Move(inputs, expected, guesses, ~over))
             rows[over] = opening
+            explorer.forget(over)
         trace = FIRST_TRACE + done * (LAST_TRACE - FIRST_TRACE)
         return _Lesson(stepper.layout, Samples.of(moves, look.endless, trace))
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, members, sums
+from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Menu, Strategy, compiled_menus, menu_of, settled
@@ -102,19 +103,15 @@ class Mover:
             or any(one.picks == "evenly" or one.narrow for one in stepper.policies)
         )
 
-    def move(self, rows: Ints, exploring: float = 0.0) -> Moved:
-        """Answer every row, and roll on to its next decision. A share of them explore at random."""
+    def move(self, rows: Ints, explorer: Explorer | None = None) -> Moved:
+        """Answer every row, and roll on to its next decision. An explorer leads some astray."""
         look, stepper, size = self.look, self._stepper, len(rows)
         stepper.spent += _WORK_OF_A_STEP
-        roots, answers, chances, scores, within = self._branches(rows, bool(exploring))
+        roots, answers, chances, scores, within = branches = self._branches(rows, bool(explorer))
         counts = np.bincount(roots, minlength=size)
         taken = Distributions(chances, counts).draw(np.arange(size), look.rng.random(size))
-        if exploring:
-            sides = stepper.sides[rows[:, ASKED]]
-            astray = look.rng.random(size) < exploring * self._explores[sides]
-            # Sealed plans have one branch to explore, which is their last.
-            back = look.rng.integers(np.where(sides < 0, 1, counts))
-            taken[astray] = (counts.cumsum() - 1 - back)[astray]
+        if explorer:
+            taken = self._explored(explorer, rows[:, ASKED], branches, taken)
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
         throws = _CLOSER * look.throws
         owners, ends, weights, entries = look.ends(
@@ -129,6 +126,19 @@ class Mover:
         if self.costs:
             entries[:, :COUNTS] += within
         return Moved(ends[met], expected, guesses[:, met], answers[taken], likelihood, entries)
+
+    def _explored(self, explorer: Explorer, asked: Ints, branches: Branches, taken: Ints) -> Ints:
+        """Give the branches that are taken in practice, in place of the best."""
+        roots, rng, counts = branches.roots, self.look.rng, np.bincount(branches.roots)
+        sides, is_choice = self._stepper.sides[asked], self._stepper.kinds[asked] == Kind.CHOICE
+        may_stray, ends = self._explores[sides], counts.cumsum()
+        own = branches.scores[sides[roots], np.arange(len(roots))]
+        is_pure = is_choice & may_stray & (branches.chances[taken] == 1)
+        taken = np.where(is_pure, ends - counts + explorer.blurred(own, counts, rng), taken)
+        # Sealed plans have one branch to explore, which is their last.
+        ways = np.where(sides < 0, 1, counts)
+        strays, places = explorer.whims(asked, ways, may_stray, is_choice, rng)
+        return np.where(strays, ends - ways + places, taken)
 
     def _branches(self, rows: Ints, explores: bool) -> Branches:
         kinds, parts = self._stepper.kinds[rows[:, ASKED]], []

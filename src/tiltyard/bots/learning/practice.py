@@ -34,8 +34,8 @@ Result = TypeVar("Result")
 SHIPPED = "learned.npz"
 """The file, beside a system's rulebook, that its bot begins from."""
 WORK_OF_LEARNING = 3_400_000
-FRESH_RATE, LATER_RATE = 0.015, 0.004
-"""How fast a network learns from nothing, and when it has only to adjust."""
+FRESH_RATE, ADJUSTING_RATE, LATER_RATE = 0.015, 0.012, 0.004
+"""How fast a network learns from nothing, from a like fight, and when it knows much already."""
 one_blas_thread = partial(ThreadpoolController().limit, limits=1)
 """The matrices are so small that NumPy's own threads would only get in each other's way."""
 _SHARE_TO_ADJUST, _SHARE_IF_SHIPPED = 0.4, 1.5
@@ -183,11 +183,10 @@ def learned(
         return network
     practice = Practice(game, policies)
     first, adjusts = practice.first_network(), bool(practice.shipped)
-    share = _SHARE_IF_SHIPPED if adjusts else 1
+    share, rate = (_SHARE_IF_SHIPPED, LATER_RATE) if adjusts else (1, FRESH_RATE)
     if like and like.fits(first):
-        first, adjusts, share = like, True, _SHARE_TO_ADJUST
+        first, adjusts, share, rate = like, True, _SHARE_TO_ADJUST, min(rate, ADJUSTING_RATE)
     network, work = Network(first.layers), WORK_OF_LEARNING * share * scaled(effort)
-    rate = LATER_RATE if adjusts else FRESH_RATE
     rounds = practice.learn(Players(network), work, rate, 0)
     if rounds >= _ROUNDS_OF_A_LONG_FIGHT and not adjusts:
         practice.learn(Players(network), work * _MORE_IF_LONG, LATER_RATE, 1, is_long=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, Mask
+from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.inputs import Inputs
 from tiltyard.bots.learning.lookahead import Lookahead
@@ -23,7 +24,6 @@ Starts = Callable[[int], Ints]
 _MOVES_IN_A_LESSON, _LESSONS, _LESSONS_KEPT = 8, 50, 10
 _MOVES_BETWEEN_MARKS = 48
 _FEWEST_FIGHTS, _MOST_FIGHTS = 16, 512
-_EXPLORING = 0.1
 FIRST_TRACE, LAST_TRACE = 0.9, 0.5
 """How much of what later moves reveal is carried back to each earlier one. Once a network guesses
 well, its guesses teach it more than the noisy results of a few fights."""
@@ -85,6 +85,7 @@ class _Fights:
     def __init__(self, look: Lookahead, players: Players, starts: Starts) -> None:
         self._look, self._mover, self._starts = look, Mover(look, players), starts
         self.rows, self._ages = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS)
+        self._explorer = Explorer(_FEWEST_FIGHTS)
         self._ended, self._total_length, self._total_rounds = 0, 0.0, 0
 
     @property
@@ -93,10 +94,11 @@ class _Fights:
         rounds = self._total_rounds + self.rows[:, ROUNDS].sum()
         return float(rounds / (self._ended + len(self.rows)))
 
-    def lesson(self, exploring: float = _EXPLORING) -> Iterator[Move]:
+    def lesson(self, exploring: bool = True) -> Iterator[Move]:
         look, marks = self._look, _Marks(self.rows)
+        explorer = self._explorer if exploring else None
         for _ in range(_MOVES_IN_A_LESSON):
-            inputs, moved = look.stepper.inputs(self.rows), self._mover.move(self.rows, exploring)
+            inputs, moved = look.stepper.inputs(self.rows), self._mover.move(self.rows, explorer)
             self.rows, self._ages = moved.rows, self._ages + 1
             over, circling = self.rows[:, ASKED] <= len(look.endless), marks.circling(moved)
             self._ended += int(over.sum())
@@ -110,10 +112,12 @@ class _Fights:
             )
             self.rows[over], self._ages[over] = self._starts(int(over.sum())), 0
             marks.forget(over)
+            self._explorer.forget(over)
 
     def resize(self, share: float) -> None:
         size = int(np.clip(len(self.rows) * share, _FEWEST_FIGHTS, _MOST_FIGHTS))
         kept = self._look.stepper.tidied(self.rows[:size])
+        self._explorer.resize(size)
         self.rows = np.concatenate([kept, self._starts(size - len(kept))])
         self._ages = np.concatenate([self._ages, np.zeros(size)])[:size]
 
@@ -166,7 +170,7 @@ def _whole_fights(look: Lookahead, players: Players, starts: Starts, work: float
     fights, moves, until = _Fights(look, players, starts), list[Move](), look.stepper.work + work
     while not moves or look.stepper.work < until:
         stop_if_cancelled()
-        moves += fights.lesson(exploring=0)
+        moves += fights.lesson(exploring=False)
         fights.resize(1)
     return Samples.of(moves, look.endless, trace=1)
 

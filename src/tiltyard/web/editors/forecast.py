@@ -22,7 +22,7 @@ def work_out(encounter: Encounter, effort: Effort) -> Odds:
     states, share = (_QUICK_STATES, _QUICK_SHARE) if effort == "quick" else (None, 1.0)
     query = Query.opening(encounter.game, None, states)
     if isinstance(found := answer(query), Unsolved):
-        return estimate(encounter, query, found, effort=share, jobs=1)
+        return estimate(encounter, query, found, effort=share, jobs=1).odds
     return replace(solved_odds(query, found), chooser=None, actions=())
 
 

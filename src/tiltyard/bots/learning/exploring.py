@@ -1,0 +1,57 @@
+"""The stray moves of practice fights, without which a bot would never meet a better way."""
+
+import numpy as np
+from numpy.random import Generator
+
+from tiltyard.bots.learning.chances import Floats, Ints, Mask, members
+
+_WHIMS, _WHIMS_IN_CHOICES = 0.1, 0.04
+"""The share of moves that are made at random. A whim in a choice may begin a streak."""
+_RARITY_OF_STREAKS, _LONGEST_STREAK = 1.6, 16
+"""A streak's length follows Zipf's law, with this exponent."""
+_CLOSE_CALL = 0.04
+"""Actions are often mixed up if they lie about this close, as a share of the score's variance."""
+
+
+class Explorer:
+    """It blurs close calls, and now and then takes any answer at all.
+
+    Some plans pay only if they are kept up, so it often keeps to a whim for several turns: the
+    temporally extended epsilon-greedy of Dabney and others. A choice counts as the same if it has
+    the same place in a menu of the same length, for the same side.
+    """
+
+    def __init__(self, fights: int) -> None:
+        self._streaks = np.zeros((3, fights), int)
+        """Each fight's question, its answer to that, and how many more times it will give it."""
+
+    def blurred(self, scores: Floats, counts: Ints, rng: Generator) -> Ints:
+        """Pick nearly the best of each choice's actions, which come in runs of these `counts`."""
+        (choices, places), firsts = members(counts), counts.cumsum() - counts
+        best = np.maximum.reduceat(scores, firsts)
+        noise = _CLOSE_CALL * (best * (1 - best))[choices] * rng.gumbel(size=len(scores))
+        # Every other fight is left sharp, so that a bot that would wait for ever is seen to do so.
+        noise *= choices % 2
+        picks: Ints = places[np.lexsort((-scores - noise, choices))[firsts]]
+        return picks
+
+    def whims(
+        self, asked: Ints, counts: Ints, may_stray: Mask, is_choice: Mask, rng: Generator
+    ) -> tuple[Mask, Ints]:
+        """Say which fights follow a whim now, and which of so many answers each would give."""
+        question, answer, left = self._streaks
+        share = np.where(is_choice, _WHIMS_IN_CHOICES, _WHIMS) * may_stray
+        strays, places = rng.random(len(asked)) < share, rng.integers(counts)
+        goes_on = (left > 0) & (question == asked) & (answer < counts)
+        begins = strays & is_choice & (counts > 1) & (left == 0)
+        places[goes_on], left[goes_on] = answer[goes_on], left[goes_on] - 1
+        question[begins], answer[begins] = asked[begins], places[begins]
+        left[begins] = rng.zipf(_RARITY_OF_STREAKS, begins.sum()).clip(max=_LONGEST_STREAK) - 1
+        return strays | goes_on, places
+
+    def forget(self, fights: Mask) -> None:
+        self._streaks[:, fights] = 0
+
+    def resize(self, fights: int) -> None:
+        kept = self._streaks[:, :fights]
+        self._streaks = np.pad(kept, ((0, 0), (0, fights - kept.shape[1])))
