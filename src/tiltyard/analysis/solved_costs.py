@@ -26,7 +26,7 @@ from tiltyard.files.cache import read, trim, write
 from tiltyard.files.fingerprint import key_for
 from tiltyard.jobs import stop_if_cancelled
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
-from tiltyard.solver.compiled import digests_of
+from tiltyard.solver.compiled import RowDigests
 from tiltyard.solver.costs import MATTERS
 from tiltyard.solver.index import Index
 from tiltyard.solver.results import Odds
@@ -143,6 +143,7 @@ class _SolvedPlay:
     def __init__(self, solution: Solution, stepper: Stepper) -> None:
         self._solution, self.stepper, self._game = solution, stepper, solution.game
         stepper.scenes, self._scene_counts = solution.scenes, dict[int, Floats]()
+        self._digests: RowDigests | None = None
         self._thinks = np.array([one.picks != "evenly" for one in solution.policies])
         self._ways = {Kind.ROLL: self._rolls, Kind.CHOICE: self._choices, Kind.SCENE: self._scenes}
 
@@ -245,9 +246,11 @@ class _SolvedPlay:
         solution, stepper, nodes = self._solution, self.stepper, rows[:, ASKED].astype(np.intp)
         if (going := stepper.kinds[nodes] != Kind.OVER).any():
             if isinstance(stepper, CompiledStepper) and isinstance(solution.find_node, Index):
-                words = stepper.merged(rows[going]) if solution.merge else rows[going]
-                digests = digests_of(words[:, : ASKED - 1], stepper.instance.value)
-                nodes[going] = solution.find_node.nodes(digests)
+                words = (stepper.merged(rows[going]) if solution.merge else rows[going])[
+                    :, : ASKED - 1
+                ]
+                self._digests = self._digests or RowDigests(stepper.instance.value, len(words.T))
+                nodes[going] = solution.find_node.nodes(self._digests(words))
             else:
                 found = (solution.find(stepper.position(row).state) for row in rows[going])
                 nodes[going] = [-1 if node is None else node for node in found]

@@ -39,12 +39,12 @@ def _only_engine() -> wasmtime.Engine:
     # `Config` has no setting for branch hints, and an older wasmtime does without them.
     if use_hints := getattr(_ffi, "wasmtime_config_wasm_branch_hinting_set", None):
         use_hints(config.ptr(), True)
-    return wasmtime.Engine(config)
+    return _Engine(config)
 
 
 @lru_cache(1)
 def _linker() -> wasmtime.Linker:
-    linker = wasmtime.Linker(_engine())
+    linker = _Linker(_engine())
     linker.define_func("", "host", wasmtime.FuncType([], []), lambda: _answering.get()())
     return linker
 
@@ -56,6 +56,14 @@ class _LeftAtExit:
         """As Python exits, wasmtime may already be gone."""
         if not is_too_late():
             self.close()
+
+
+class _Engine(_LeftAtExit, wasmtime.Engine):
+    pass
+
+
+class _Linker(_LeftAtExit, wasmtime.Linker):
+    pass
 
 
 class _Module(_LeftAtExit, wasmtime.Module):

@@ -10,6 +10,7 @@ import numpy as np
 
 from tiltyard.compiler.batches import Walk
 from tiltyard.compiler.instance import Styles
+from tiltyard.compiler.memo import Memo
 from tiltyard.compiler.runtime import ADDRESS
 from tiltyard.engine.prompts import Scene
 from tiltyard.rules import Rules
@@ -190,6 +191,8 @@ class _Prices:
         return patterns, exits, np.float64(self._weight) * exits + costs
 
 
+_CELL = 1 << 32
+"""A cell is known by its place in the row times this, plus its word."""
 _Columns = list[tuple[list[Any], Ints]]
 """For each cell of a state, the values that it takes, and which of them each node has."""
 
@@ -208,9 +211,21 @@ def _digests(number: int, columns: _Columns) -> Digests:
     return digests
 
 
-def digests_of(rows: Ints, value: Callable[[int], Any]) -> Digests:
-    """Digest some states of a single fight, which machine code holds as these rows."""
-    return _digests(0, _columns(rows.T, value))
+class RowDigests:
+    """Digests the states of a single fight, which machine code holds as rows of `width` words."""
+
+    def __init__(self, value: Callable[[int], Any], width: int) -> None:
+        self._value, self._width, self._cells = value, width, Memo(self._digest, np.uint64, 2)
+        self._empty = np.array(row_digest(0, ()), np.uint64)
+
+    def __call__(self, rows: Ints) -> Digests:
+        cells = rows.T + (_CELL * np.arange(self._width)[:, None] + _CELL // 2)
+        return np.asarray(self._cells(cells).sum(axis=1).T + self._empty)
+
+    def _digest(self, cell: int) -> tuple[int, int]:
+        place, word = divmod(cell, _CELL)
+        value, is_answers = self._value(word - _CELL // 2), place == self._width - 1
+        return cell_digest(place, value if is_answers else frozen(value))
 
 
 def _coded(words: Ints) -> tuple[list[int], Ints]:

@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints
+from tiltyard.compiler.memo import Memo
 from tiltyard.compiler.runtime import ADDRESS, LARGEST
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
@@ -54,7 +55,12 @@ class Words:
         self._values: list[Any] = []
         self._words: dict[Hashable, int] = {}
         self.value = cache(reading or self._value)
-        self.shown: dict[tuple[str, int], Floats] = {}
+        self.shown: dict[str, Memo] = {}
+        """By figure, the inputs for each word that it has been."""
+
+    @property
+    def count_shown(self) -> int:
+        return sum(map(len, self.shown.values()))
 
     def word(self, value: Any) -> int:
         if isinstance(value, int) and -LARGEST <= value < LARGEST:
@@ -276,13 +282,10 @@ class Layout:
     def _symbols(
         self, name: str, values: Ints, words: Words, show: Callable[[str, Any], Floats]
     ) -> Floats:
-        distinct, places = np.unique(values, return_inverse=True)
-        shown = words.shown
-        for word in (met := distinct.tolist()):
-            if (name, word) not in shown:
-                shown[name, word] = show(name, words.value(word))
-        table = np.array([shown[name, word] for word in met])
-        return np.ascontiguousarray(table.T).take(places.reshape(values.shape), axis=1)
+        if name not in words.shown:
+            width = len(show(name, None))
+            words.shown[name] = Memo(lambda word: show(name, words.value(word)), np.float32, width)
+        return words.shown[name](values)
 
     def _own_symbol(self, name: str, value: Any) -> Floats:
         parts = list(_parts(name, value))[:_MOST_PARTS]

@@ -20,6 +20,7 @@ from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import runtime
 from tiltyard.compiler.batches import fork_of
 from tiltyard.compiler.instance import Instance
+from tiltyard.compiler.memo import Memo
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.position import Position
@@ -302,7 +303,7 @@ class CompiledStepper(Stepper):
 
     def _forget(self) -> None:
         self.instance = instance = Instance(self.game, self._styles, self._results)
-        self._asked_by: dict[int, int] = {}
+        self._questions = Memo(self._question, np.int32)
         self._words, seats = Words(lambda word: frozen(instance.value(word))), len(self.game.names)
         self._rows = instance.call("allocate", _ROWS_AT_ONCE * self._width)
         self._extra = instance.call("allocate", _ROWS_AT_ONCE * seats * (1 + self.layout.features))
@@ -331,8 +332,7 @@ class CompiledStepper(Stepper):
             self.instance.fill(self._extra, answers[part].size, answers[part].ravel())
             after[part] = self._run("advance", rows[part], answers.shape[1])
         going = after[:, ASKED] < 0
-        words, places = np.unique(after[going, ASKED - 1], return_inverse=True)
-        after[going, ASKED] = np.array(list(map(self._question, words.tolist())), np.int32)[places]
+        after[going, ASKED] = self._questions(after[going, ASKED - 1])[0]
         self._list_questions()
         return after
 
@@ -366,10 +366,10 @@ class CompiledStepper(Stepper):
     def inputs(self, rows: Ints) -> Inputs:
         each = self.layout.features
         words = self._run("observe", rows, each)[:, :-3]
-        shape, shown = (each, len(self.game.names), len(rows)), len(self._words.shown)
+        shape, shown = (each, len(self.game.names), len(rows)), self._words.count_shown
         features = self.instance.span(self._extra, prod(shape)).reshape(shape)
         inputs = self.layout.inputs(words, self.sides[rows[:, ASKED]], self._words, features)
-        self.spent += _WORK_OF_A_QUESTION / 2 * (len(self._words.shown) - shown)
+        self.spent += _WORK_OF_A_QUESTION / 2 * (self._words.count_shown - shown)
         return inputs
 
     def shortlists(self, rows: Ints) -> list[tuple[tuple[int, int, tuple[int, ...]], ...]]:
@@ -394,14 +394,10 @@ class CompiledStepper(Stepper):
         return instance.span(self._rows, rows.size).reshape(rows.shape)
 
     def _question(self, word: int) -> int:
-        if word not in self._asked_by:
-            dice, side, actions, scene, _ = fork_of(self.instance, word)
-            if dice or scene:
-                asked = self._scene(scene, scene.start) if scene else _roll(dice)
-            else:
-                asked = Asked(Kind.CHOICE, side, actions) if actions else Asked(Kind.PLANS, -1)
-            self._asked_by[word] = self._number(asked)
-        return self._asked_by[word]
+        dice, side, actions, scene, _ = fork_of(self.instance, word)
+        if dice or scene:
+            return self._number(self._scene(scene, scene.start) if scene else _roll(dice))
+        return self._number(Asked(Kind.CHOICE, side, actions) if actions else Asked(Kind.PLANS, -1))
 
 
 def has_candidates(game: AnyGame) -> bool:
