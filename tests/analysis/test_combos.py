@@ -78,7 +78,9 @@ def test_the_bot_finds_the_combo_by_itself(ritual, monkeypatch):
     assert sampled.win["a"] == pytest.approx(exact.win["a"], abs=0.02)
 
 
-def test_the_margin_takes_in_a_style_that_beats_the_bot(ritual):
+def test_the_margin_takes_in_a_style_that_beats_the_bot(ritual, monkeypatch):
+    monkeypatch.setenv("TILTYARD_EFFORT", "0.1")
+    monkeypatch.setattr("tiltyard.bots.learning.exploring._LONGEST_STREAK", 1)
     long = ritual(STYLES, **{"rules.verses": 25, "Mage.hp": 50, "Mage.power": 90, "Ogre.hp": 90})
     sampled, devout = (
         tiltyard.odds(long, max_states=0),
@@ -87,7 +89,8 @@ def test_the_margin_takes_in_a_style_that_beats_the_bot(ritual):
     assert sampled.win["a"] < 0.1 < 0.7 < devout.win["a"] < sampled.intervals["a"][1]
 
 
-def test_a_broken_style_does_not_stop_the_odds_of_best_play(ritual):
+def test_a_broken_style_does_not_stop_the_odds_of_best_play(ritual, monkeypatch):
+    monkeypatch.setenv("TILTYARD_EFFORT", "0.1")
     broken = ritual(STYLES.replace('["chant"]', "[1 // 0]"))
     assert tiltyard.odds(broken, max_states=0).method == "estimate"
 

@@ -93,7 +93,7 @@ def test_each_thinker_among_three_sides_is_tested_by_a_reply(wall, monkeypatch, 
 @pytest.mark.usefixtures("forget_system_files", "full_effort")
 def test_a_reply_that_sees_secrets_learns_to_use_them():
     tiltyard.load_system(EXAMPLES / "hidden_card.py")
-    odds = tiltyard.odds(tiltyard.load("hidden_card"), max_states=0, effort=0.2)
+    odds = tiltyard.odds(tiltyard.load("hidden_card"), max_states=0, effort=0.3)
     assert odds.reply_gain > 0.02
 
 

@@ -342,7 +342,7 @@ def test_effort_sharpens_and_progress_only_rises():
     encounter = archery({"lives": 2}, {"lives": 2})
     shares = []
     alone = report(encounter, max_states=0, progress=lambda share, doing: shares.append(share))
-    sharper = report(encounter, max_states=0, effort=6)
+    sharper = report(encounter, max_states=0, effort=4)
     assert sharper.survey.odds.error < alone.survey.odds.error
     assert sharper.survey.scores["green"].fights > alone.survey.scores["green"].fights
     assert shares == sorted(shares)

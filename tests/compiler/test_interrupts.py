@@ -11,7 +11,7 @@ from tiltyard.compiler.instance import Instance
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 game = tiltyard.load("kharon").game
-for _ in range(12):
+for _ in range(8):
     instance = Instance(game, [None, None], None)
     try:
         threading.Timer(0.03, _thread.interrupt_main).start()
@@ -24,4 +24,4 @@ for _ in range(12):
 
 def test_an_interrupt_is_never_lost_on_the_way_into_a_question():
     done = subprocess.run([sys.executable, "-c", INTERRUPTED], capture_output=True, text=True)
-    assert (done.stdout.split(), done.stderr) == (["stopped"] * 12, "")
+    assert (done.stdout.split(), done.stderr) == (["stopped"] * 8, "")

@@ -33,6 +33,7 @@ _DEARER_IF_SHIPPED = 4
 _SMALLEST_WAVE = _STALLED_FIGHTS = _STYLED_FIGHTS = 16
 _SURENESS = 1.5
 """Of several styles, one would often lead by a whole margin through luck alone."""
+_LEAST_EFFORT_FOR_STYLES = 0.1
 _THREADS = 4
 
 Better = list[tuple[str, Result | None]]
@@ -67,7 +68,8 @@ def best_play(
         return reply.result(share * work / 3, fewer, patience)
 
     # A shipped network has been measured against its system's styles once and for all.
-    styles = [] if match.practice.shipped else product(replying, typical_styles(game))
+    tries_styles = effort >= _LEAST_EFFORT_FOR_STYLES and not match.practice.shipped
+    styles = product(replying, typical_styles(game) if tries_styles else ())
     is_compiled = match.practice.is_compiled
     # Machine code and NumPy let other threads run, where rules in Python would not.
     executor = Threads(_THREADS) if is_compiled and job_count(jobs) > 1 else Inline()
