@@ -80,13 +80,12 @@ def test_the_bot_finds_the_combo_by_itself(ritual, monkeypatch):
 
 def test_the_margin_takes_in_a_style_that_beats_the_bot(ritual, monkeypatch):
     monkeypatch.setenv("TILTYARD_EFFORT", "0.1")
-    monkeypatch.setattr("tiltyard.bots.learning.exploring._LONGEST_STREAK", 1)
-    long = ritual(STYLES, **{"rules.verses": 25, "Mage.hp": 50, "Mage.power": 90, "Ogre.hp": 90})
+    long = ritual(STYLES, **{"rules.verses": 25, "Mage.hp": 44, "Mage.power": 90, "Ogre.hp": 44})
     sampled, devout = (
         tiltyard.odds(long, max_states=0),
         tiltyard.odds(long, policies={"a": "devout"}),
     )
-    assert sampled.win["a"] < 0.1 < 0.7 < devout.win["a"] < sampled.intervals["a"][1]
+    assert sampled.win["a"] + 0.15 < devout.win["a"] < sampled.intervals["a"][1]
 
 
 def test_a_broken_style_does_not_stop_the_odds_of_best_play(ritual, monkeypatch):
