@@ -40,7 +40,6 @@ _ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
 )
 """A worker's environment: with a process on every core, BLAS threads only get in the way."""
-_LOW_PRIORITY = 10
 
 
 class Processes(Queued):
@@ -51,16 +50,17 @@ class Processes(Queued):
         processes: int,
         *,
         threads: int = 1,
-        low_priority: bool = False,
+        niceness: int = 0,
         idle_seconds: float | None = None,
         kill_to_cancel: bool = False,
     ) -> None:
         """Each process runs `threads` jobs at once, and ends after `idle_seconds` with none.
 
-        `kill_to_cancel` is for work that may never call `stop_if_cancelled`.
+        The more `niceness`, the lower their priority. `kill_to_cancel` is for work that may never
+        call `stop_if_cancelled`.
         """
         super().__init__(processes * threads)
-        self._threads, self._low_priority = threads, low_priority
+        self._threads, self._niceness = threads, niceness
         self._idle_seconds, self._kill_to_cancel = idle_seconds, kill_to_cancel
         self._workers: list[_WorkerProcess] = []
         self._numbers = count()
@@ -72,9 +72,9 @@ class Processes(Queued):
 
     def _launch(self, job: Job[Any]) -> None:
         number, work = next(self._numbers), cloudpickle.dumps(partial(job.function, *job.arguments))
-        worker = next((one for one in self._workers if len(one.jobs) < self._threads), None)
-        if worker is None:
-            worker = _WorkerProcess(self._low_priority)
+        worker = min(self._workers, key=lambda one: len(one.jobs), default=None)
+        if worker is None or (worker.jobs and len(self._workers) * self._threads < self.width):
+            worker = _WorkerProcess(self._niceness)
             self._workers.append(worker)
             for loop in (self._send_to, self._receive_from):
                 threading.Thread(target=loop, args=[worker], daemon=True).start()
@@ -124,12 +124,14 @@ class Processes(Queued):
 
 
 class _WorkerProcess:
-    def __init__(self, low_priority: bool) -> None:
+    def __init__(self, niceness: int) -> None:
         # In a process group of its own it never sees Ctrl-C, which is the parent's to handle.
         apart: dict[str, Any] = {"process_group": 0}
         if sys.platform == "win32":
             flags = subprocess.CREATE_NEW_PROCESS_GROUP
-            apart = {"creationflags": flags | subprocess.BELOW_NORMAL_PRIORITY_CLASS * low_priority}
+            apart = {
+                "creationflags": flags | subprocess.BELOW_NORMAL_PRIORITY_CLASS * bool(niceness)
+            }
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START],
             stdin=subprocess.PIPE,
@@ -143,7 +145,7 @@ class _WorkerProcess:
         self.jobs: dict[int, Job[Any]] = {}
         self.outbox: SimpleQueue[Any] = SimpleQueue()
         self.outbox.put(sys.path)
-        self.outbox.put(low_priority)
+        self.outbox.put(niceness)
 
     def kill(self) -> None:
         self._process.kill()
@@ -167,9 +169,9 @@ def serve() -> None:
     """Run the jobs that come down the pipe, each on a thread, until the pipe closes."""
     output = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a designer's rules print must not end up among the pickles.
-    low_priority = pickle.load(sys.stdin.buffer)
-    if low_priority and sys.platform != "win32":
-        os.nice(_LOW_PRIORITY)
+    niceness = pickle.load(sys.stdin.buffer)
+    if sys.platform != "win32":
+        os.nice(niceness)
     # Solving and searching make many objects and few cycles, so frequent collections only cost.
     gc.set_threshold(100_000)
     # A worker only reads again what its parent has read, and remarked on.

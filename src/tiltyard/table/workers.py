@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 _MOST_SHARED_TASKS = 512
 _IDLE_SECONDS = 900
 _THREADS = 40
+_NICENESS, _NICENESS_IF_AWAITED = 12, 3
+"""Pages come first, then the moves and advice that somebody waits for, and then long work."""
 _SECONDS_TO_READ_A_NETWORK = 0.1
 
 
@@ -29,16 +31,17 @@ class Workers:
         """Use the executors that are given, and otherwise processes and threads."""
         cores = os.cpu_count() or 1
         thinkers = max(1, min(3, cores // 4))
-        processes = partial(_processes, low_priority=True, idle_seconds=_IDLE_SECONDS)
+        processes = partial(_processes, niceness=_NICENESS, idle_seconds=_IDLE_SECONDS)
         # One process holds every solution, and its threads keep a long solve from delaying a move.
         self._solving = executor or processes(1, threads=_THREADS)
-        self._moves = executor or processes(thinkers)
-        self._advice = executor or processes(thinkers)
+        self._moves = executor or processes(thinkers, niceness=_NICENESS_IF_AWAITED)
+        # With a second job in hand, it never waits for a busy server to send the next.
+        self._advice = executor or processes(thinkers, threads=2, niceness=_NICENESS_IF_AWAITED)
         self.workbench = executor or processes(1, idle_seconds=5, kill_to_cancel=True)
         """It runs the designer's long jobs, one at a time."""
         self.blocking = blocking or executor or Threads(_THREADS)
         """It reads and writes files, which would hold up the event loop."""
-        self._advice_turns = asyncio.Semaphore(2 * thinkers)
+        self._advice_turns = asyncio.Semaphore(4 * thinkers)
         self._shared_tasks: dict[object, asyncio.Task[Any]] = {}
 
     async def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
