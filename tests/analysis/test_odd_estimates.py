@@ -87,7 +87,7 @@ def test_each_thinker_among_three_sides_is_tested_by_a_reply(wall, monkeypatch, 
     monkeypatch.setattr(Match, "train_reply", lambda _, side, *rest: replies.append(side))
     odds = tiltyard.odds(wall(2, 1, 1), policies=policies, max_states=0)
     assert sorted(replies) == thinkers
-    assert odds.reply_gain is not None
+    assert odds.method == "estimate"
 
 
 @pytest.mark.usefixtures("forget_system_files", "full_effort")

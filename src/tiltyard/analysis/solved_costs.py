@@ -246,9 +246,8 @@ class _SolvedPlay:
         solution, stepper, nodes = self._solution, self.stepper, rows[:, ASKED].astype(np.intp)
         if (going := stepper.kinds[nodes] != Kind.OVER).any():
             if isinstance(stepper, CompiledStepper) and isinstance(solution.find_node, Index):
-                words = (stepper.merged(rows[going]) if solution.merge else rows[going])[
-                    :, : ASKED - 1
-                ]
+                merged = stepper.merged(rows[going]) if solution.merge else rows[going]
+                words = merged[:, : ASKED - 1]
                 self._digests = self._digests or RowDigests(stepper.instance.value, len(words.T))
                 nodes[going] = solution.find_node.nodes(self._digests(words))
             else:

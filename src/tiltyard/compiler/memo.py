@@ -32,11 +32,8 @@ class Memo:
         places = len(self) + np.arange(len(words))
         if places[-1] >= self._results.shape[1]:
             self._results = np.pad(self._results, ((0, 0), (0, places[-1])))
-        self._results[:, places] = np.array(
-            [*map(self._function, words.tolist())], self._results.dtype
-        ).T
+        results = np.array([*map(self._function, words.tolist())], self._results.dtype)
+        self._results[:, places] = results.T
         at = self._words.searchsorted(words)
-        self._words, self._places = (
-            np.insert(self._words, at, words),
-            np.insert(self._places, at, places),
-        )
+        self._words = np.insert(self._words, at, words)
+        self._places = np.insert(self._places, at, places)
