@@ -290,9 +290,11 @@ def test_it_plays_with_no_storage_no_forms_and_no_other_site(browser, runtime, r
                 expect(frame.locator("body")).not_to_have_attribute("data-moment", moment)
             assert sorted(choosers) == ["Joan, your move", "Wat, your move"]
 
-            # The fight is lost, and the reader is given a new one and no error.
+            # Nothing is kept, so the reader is given a first fight again. Its dice are random,
+            # and it may be over before the reader has a move.
+            expect(frame.locator("#question")).to_have_attribute("data-fight", "2")
             frame.evaluate("location.reload()")
-            expect(frame.locator("#question")).to_have_text(re.compile("your move"))
+            expect(frame.locator("#question")).to_have_attribute("data-fight", "1")
 
 
 def everything_in(folder):
