@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import tarfile
 import threading
 from contextlib import contextmanager
 from functools import partial
@@ -17,14 +16,9 @@ def pyodide_from_npm(folder):
     runtime = folder / f"pyodide-{PYODIDE}"
     if not runtime.exists() and (npm := shutil.which("npm")):
         with TemporaryDirectory(dir=folder) as scratch:
-            subprocess.run(
-                [npm, "pack", "--silent", f"pyodide@{PYODIDE}"],
-                cwd=scratch,
-                check=True,
-                capture_output=True,
-            )
-            with tarfile.open(f"{scratch}/pyodide-{PYODIDE}.tgz") as archive:
-                archive.extractall(scratch, filter="data")
+            quietly = {"cwd": scratch, "check": True, "capture_output": True}
+            subprocess.run([npm, "pack", "--silent", f"pyodide@{PYODIDE}"], **quietly)
+            subprocess.run(["tar", "xzf", f"pyodide-{PYODIDE}.tgz"], **quietly)
             shutil.move(f"{scratch}/package", runtime)
     return runtime if runtime.exists() else None
 

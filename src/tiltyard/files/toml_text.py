@@ -17,18 +17,19 @@ MAX_NESTING = 12
 MAX_MARKS = 300_000
 """Each key, value and table costs one of the marks `=,.[{`, and tomllib up to a kilobyte."""
 
-# A closing quote is optional, so that no stretch of a broken file is scanned twice.
+# A closing quote is optional, so that no stretch of a broken file is scanned twice. Groups are
+# atomic and not possessive, since Python before 3.11.5 matches `(...)*+` wrongly.
 TEXT_OR_COMMENT = (
-    r'"""(?:[^"\\]++|\\[\s\S]|"(?!""))*+"{0,5}'
-    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
-    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r'"""(?>(?:[^"\\]++|\\[\s\S]|"(?!""))*)"{0,5}'
+    r"|'''(?>(?:[^']++|'(?!''))*)'{0,5}"
+    r'|"(?>(?:[^"\\\n]++|\\.)*)"?'
     r"|'[^'\n]*+'?"
     r"|#.*"
 )
 _SLIP = (
     rf"(?m){TEXT_OR_COMMENT}"
     r"|(?<==)(?P<gap>[ \t]*+)(?P<value>[+-]?\d++,\d++|(?i:true|false));?(?=[ \t]*+(?:#|$))"
-    r"|(?P<words>\w[\w-]*+(?:[ \t]++[\w-]++)*+)(?P<ending>[ \t]*+(?:[=.]|\]\]?[ \t]*+(?:#|$)))?"
+    r"|(?P<words>\w[\w-]*+(?>(?:[ \t]++[\w-]++)*))(?P<ending>[ \t]*+(?:[=.]|\]\]?[ \t]*+(?:#|$)))?"
 )
 
 
