@@ -1,5 +1,6 @@
 import gc
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +13,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# PettingZoo refuses to install there.
+collect_ignore_glob = ["adapters/test_pettingzoo*"] * (sys.version_info >= (3, 15))
 
 # As the command does. Idle BLAS threads would spin on the cores that other tests need.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -83,6 +83,8 @@ def follower(tmp_path, cache, monkeypatch):
                 Path("unnamed.toml").write_text(step.text, "utf-8")
                 run(["check", "unnamed.toml"])
             elif step.language == "python" and python:
+                if "pettingzoo" in step.text:
+                    pytest.importorskip("pettingzoo")
                 exec(step.text, names)
 
     return follow

@@ -64,6 +64,8 @@ def test_its_example_systems_run_unchanged(system, settings, side, chance, forge
 
 @pytest.mark.parametrize("module", FOR_SYSTEMS)
 def test_what_it_told_a_system_to_import_is_there(module):
+    if "pettingzoo" in module:
+        pytest.importorskip("pettingzoo")
     assert set(FOR_SYSTEMS[module].split()) <= set(import_module(f"tiltyard.{module}").__all__)
 
 

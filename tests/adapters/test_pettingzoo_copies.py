@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from pettingzoo.test import api_test
+from rules.kit import example
 
 import tiltyard
 from tiltyard.adapters.pettingzoo import env, parallel_env
@@ -60,3 +62,12 @@ def test_a_system_from_a_file_goes_with_its_environment_to_a_new_process(forget_
     )
     assert there.stdout.decode().strip() == str(yard.fight.combatants())
     assert played(copy.deepcopy(yard), 10) == played(yard, 10)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", ["aces", "scripted", "hidden_card"])
+def test_a_system_on_rules_is_an_environment_that_can_be_copied(name):
+    api_test(yard := env(example(name)), num_cycles=20)
+    yard.reset(seed=1)
+    for twin in (copy.deepcopy(yard), pickle.loads(pickle.dumps(yard))):
+        assert twin.fight.actions() == yard.fight.actions() != {}

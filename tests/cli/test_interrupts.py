@@ -18,9 +18,10 @@ import tiltyard
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups")
 
 SLOW_WORKERS = """
-import pathlib, sys, time
+import os, pathlib, select, sys, time
 if "jobs.processes" in sys.orig_argv[-1]:
-    pathlib.Path(__file__).with_name("starting").touch()
+    select.select([0], [], [])  # Its parent writes to it once it has it in hand.
+    pathlib.Path(__file__).with_name(f"starting-{os.getpid()}").touch()
     time.sleep(60)
 """
 
@@ -51,9 +52,9 @@ def start(tmp_path):
             os.killpg(command.pid, signal.SIGKILL)
 
 
-def interrupted(command, folder):
+def interrupted(command, folder, count):
     """What the command goes on to print. None of its workers may be left."""
-    while not (folder / "starting").exists():
+    while len([*folder.glob("starting-*")]) < count:
         assert command.poll() is None, command.stdout.read()
         time.sleep(0.01)
     children = psutil.Process(command.pid).children()
@@ -69,7 +70,7 @@ def interrupted(command, folder):
 
 def test_a_command_stops_quietly_while_its_workers_start(start, tmp_path):
     command = start("sweep", "bravo", "--vary", "rules.miss_costs=0..3", "--jobs", "2")
-    assert interrupted(command, tmp_path) == "Stopped. The same command will go on from here.\n"
+    assert interrupted(command, tmp_path, 2) == "Stopped. The same command will go on from here.\n"
     assert command.returncode == 130
 
 
@@ -84,4 +85,4 @@ def test_the_server_stops_quietly_while_a_request_waits_for_a_worker_to_start(st
     odds, duel = f"{site}/api/systems/bravo/drafts/odds", tiltyard.load("bravo").as_written()
     with ThreadPoolExecutor() as thread:
         thread.submit(httpx.post, odds, json=duel, headers=headers, timeout=50)
-        assert interrupted(server, tmp_path) == ""
+        assert interrupted(server, tmp_path, 1) == ""

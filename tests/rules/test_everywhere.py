@@ -1,17 +1,14 @@
 """A system on `Rules` works in threads, in workers and in every tool."""
 
-import copy
 import pickle
 import random
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from pettingzoo.test import api_test
 from rules.kit import EXAMPLES, encounter, example, figure, played, stored, story
 
 import tiltyard
-from tiltyard.adapters.pettingzoo import env
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.conformance.walks import answer_at_random, positions
 from tiltyard.fight import saves
@@ -107,12 +104,3 @@ def test_a_journey_carries_resources():
         [4, 7],
         [1, 0],
     )
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", ["aces", "scripted", "hidden_card"])
-def test_it_is_an_environment_that_can_be_copied(name):
-    api_test(yard := env(example(name)), num_cycles=20)
-    yard.reset(seed=1)
-    for twin in (copy.deepcopy(yard), pickle.loads(pickle.dumps(yard))):
-        assert twin.fight.actions() == yard.fight.actions() != {}

@@ -1,5 +1,6 @@
 import asyncio
 import os
+import threading
 from random import Random
 
 import psutil
@@ -9,7 +10,8 @@ from tiltyard.engine.errors import InputError
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.options import TableOptions
 from tiltyard.files.encounter import load
-from tiltyard.jobs import Inline
+from tiltyard.jobs import Threads
+from tiltyard.table import worker_tasks
 from tiltyard.table.move_request import move_request
 from tiltyard.table.table import Table
 from tiltyard.table.workers import Workers
@@ -41,14 +43,16 @@ async def advised(workers, request):
 
 @pytest.mark.parametrize(("example", "shipped"), [("ashen-duel", True), ("toll-gate", False)])
 def test_only_a_shipped_network_advises_before_it_has_practised(example, shipped, monkeypatch):
-    monkeypatch.setattr("tiltyard.table.workers._SECONDS_TO_READ_A_NETWORK", 0)
+    asked, learn, bots_advice = threading.Event(), worker_tasks.learn, worker_tasks.bots_advice
+    monkeypatch.setattr(worker_tasks, "learn", lambda sent: asked.wait(60) and learn(sent))
+    monkeypatch.setattr(worker_tasks, "bots_advice", lambda *its: asked.set() or bots_advice(*its))
 
     async def work(workers):
         told = await advised(workers, first_choice(example, max_states=0))
         assert [advice.provisional for advice in told] == [True] * shipped + [False]
         assert all(advice.actions for advice in told)
 
-    with_workers(work, Inline())
+    with_workers(work, Threads(2))
 
 
 def test_a_huge_solve_holds_up_no_other_tables_bots_or_advice():

@@ -80,7 +80,7 @@ class Ingredients:
         code = function.__code__
         # The methods that are written for a system have a file's name that differs in each run.
         is_written = code.co_filename.startswith("<the actions")
-        self._facts.append(code.replace(co_filename="") if is_written else code)
+        self._facts.append(_without_slices(code.replace(co_filename="") if is_written else code))
         marks = [getattr(one, "__metadata__", ()) for one in function.__annotations__.values()]
         self._facts += [list(function.__annotations__), [NARRATION in one for one in marks]]
         self._note((function.__defaults__, tuple((function.__kwdefaults__ or {}).items())))
@@ -131,6 +131,13 @@ class Ingredients:
 def _key(value: Any) -> Any:
     """A bound method is made afresh each time that it is looked up."""
     return value if isinstance(value, MethodType | BuiltinMethodType) else id(value)
+
+
+def _without_slices(value: Any) -> Any:
+    """From Python 3.14 code may hold a slice, which only an unrepeatable `marshal` can write."""
+    if isinstance(value, CodeType):
+        return value.replace(co_consts=tuple(map(_without_slices, value.co_consts)))
+    return (..., repr(value)) if isinstance(value, slice) else value
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

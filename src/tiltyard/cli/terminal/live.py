@@ -6,7 +6,7 @@ The panel is erased once it is answered, and no history is kept, so only the sto
 from collections import deque
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from prompt_toolkit import ANSI, Application
 from prompt_toolkit.buffer import Buffer
@@ -141,7 +141,8 @@ class Panel:
         """Fill in all that is certain, or else step to the next row. Return the input line."""
         words = self._words()
         texts = [row.text for row in self._rows()] or completions(words, COMMANDS)
-        shared = commonprefix(texts)  # noqa: RUF071 (these are words, not paths)
+        alike = takewhile(lambda letters: len({*letters}) == 1, zip(*texts, strict=False))
+        shared = "".join(letters[0] for letters in alike)
         if self._picked is None and len(shared) > len(words) and completions(words, [shared]):
             self.type(self._speaker() + shared)
             return self._typed
