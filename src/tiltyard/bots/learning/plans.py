@@ -82,7 +82,7 @@ class Rounds:
             replies = np.eye(tried.shape[2])[np.asarray(scores.argmax(axis=2))]
             self.mixes[at] = np.where((free[at] & ~is_open[:, None])[..., None], replies, mixes)
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
-            self._match_regrets(score, crowds, free[crowds], samples, rng)
+            self._match_regrets(_once_each(score), crowds, free[crowds], samples, rng)
 
     def repeat(self, numbers: Ints) -> None:
         """Keep the rounds of these numbers, each as often as it is listed."""
@@ -194,6 +194,22 @@ class Rounds:
             rounds, plans = rounds[case], plans[case]
             plans[:, planner] = places[used][outcome]
         return rounds, plans, weights
+
+
+def _once_each(score: Scorer) -> Scorer:
+    """Spare a scorer the sets of plans that it has met. They recur as the mixes settle."""
+    places, scores = dict[bytes, int](), list[Floats]()
+
+    def recalled(rounds: Ints, plans: Ints) -> Floats:
+        cases, before = np.column_stack([rounds, plans]), len(places)
+        keys = cases.view(f"V{cases[0].nbytes}").ravel().tolist()
+        found = np.array([places.setdefault(key, len(places)) for key in keys])
+        if len(places) > before:
+            new = np.unique(found, return_index=True)[1][before - len(places) :]
+            scores.append(score(rounds[new], plans[new]))
+        return np.hstack(scores)[:, found]
+
+    return recalled
 
 
 def _drawn(places: Ints, mixes: Floats, samples: int, rng: Generator) -> Ints:
