@@ -13,7 +13,7 @@ import numpy as np
 
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.costs import with_costs
-from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, members
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, enumerate_groups
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING, Ledger, by_ending
 from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, CompiledStepper, Kind, Stepper
@@ -158,14 +158,14 @@ class _SolvedPlay:
 
     def _rolls(self, rows: Ints) -> _Moves:
         dice, asked = self.stepper.dice, rows[:, ASKED]
-        roots, places = members(dice.counts[asked])
+        roots, places = enumerate_groups(dice.counts[asked])
         chances = dice.chances[dice.firsts[asked[roots]] + places]
         return _Moves(roots, places[:, None], chances, np.zeros((len(rows), COUNTS)))
 
     def _choices(self, rows: Ints) -> _Moves:
         stepper, asked = self.stepper, rows[:, ASKED]
         sides, widths = stepper.sides[asked], stepper.counts[asked]
-        roots, places = members(widths)
+        roots, places = enumerate_groups(widths)
         chances, firsts = 1 / widths[roots], widths.cumsum() - widths
         in_python = ~np.array(stepper.styled) & [bool(one.narrow) for one in stepper.policies]
         for root in np.flatnonzero(in_python[sides] & (widths > 1)):
@@ -183,7 +183,7 @@ class _SolvedPlay:
     def _best(self, rows: Ints) -> tuple[Floats, Floats]:
         """Mark each action that `Solution.best_action` takes, and each choice that matters."""
         stepper, tables, asked = self.stepper, self._solution.tables, rows[:, ASKED]
-        roots, places = members(widths := stepper.counts[asked])
+        roots, places = enumerate_groups(widths := stepper.counts[asked])
         nodes, firsts = self._nodes(rows, True), widths.cumsum() - widths
         afters = self._nodes(stepper.after(rows[roots], places[:, None]), False)
         by_side = scores_from(self._game, tables.outcomes[:, afters])
@@ -199,7 +199,7 @@ class _SolvedPlay:
 
     def _wanted(self, nodes: Ints) -> Ints:
         tables = self._solution.tables
-        owners, places = members(tables.first_edge[nodes + 1] - tables.first_edge[nodes])
+        owners, places = enumerate_groups(tables.first_edge[nodes + 1] - tables.first_edge[nodes])
         edges = tables.first_edge[nodes[owners]] + places
         return np.asarray(tables.targets[edges[tables.chances[edges] > 0.5]])
 
@@ -217,7 +217,7 @@ class _SolvedPlay:
             picks, scores = solution.picks_and_scores(reduced.pattern, new)
             found = solution.scenes.counts(reduced, picks, scores)
             counts.update(zip(new.tolist(), found.T, strict=True))
-        roots, results = members(stepper.counts[asked])
+        roots, results = enumerate_groups(stepper.counts[asked])
         chances = solution.tables.chances[solution.tables.first_edge[nodes[roots]] + results]
         return _Moves(
             roots, results[:, None], chances, np.array([counts[n] for n in nodes.tolist()])

@@ -94,8 +94,9 @@ def _interrupts_kept() -> Iterator[None]:
     One that is pressed while machine code runs lands on the way into the next question. There
     ctypes would drop it, and the question would go unanswered.
     """
-    usual, put_off = signal.getsignal(signal.SIGINT), []
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+    is_main = threading.current_thread() is threading.main_thread()
+    usual, put_off = is_main and signal.getsignal(signal.SIGINT), []
+    if not callable(usual):
         yield
         return
 

@@ -17,13 +17,13 @@ def cautions(encounter: Encounter) -> list[EncounterWarning]:
     cures: dict[str, Remedy] = {}
     for remedy in encounter.game.form_hints.remedies if warnings else ():
         try:
-            cured = encounter.changed(settings_of(remedy))
+            cured = encounter.changed(remedy_settings(remedy))
         except InputError:
             continue
         cures |= dict.fromkeys(set(warnings) - set(cured.game.warnings()), remedy)
     return [EncounterWarning(text, cures.get(text)) for text in warnings]
 
 
-def settings_of(remedy: Remedy) -> dict[str, object]:
+def remedy_settings(remedy: Remedy) -> dict[str, object]:
     """Key a remedy's house rules as `--set` keys them."""
     return {f"rules.{rule}": value for rule, value in remedy.rules.items()}

@@ -69,7 +69,7 @@ def causes_in(
         place, keys = _follow(fault["loc"], model, data)
         if (subject := (*owner, *place[1:2]) if owner else ()) not in told:
             told.add(subject)
-            cause = cause_of(fault, keys).rstrip(".")
+            cause = explain_fault(fault, keys).rstrip(".")
             yield place, cause + ("" if cause.endswith("?") else ".")
 
 
@@ -85,7 +85,7 @@ def all_of(messages: Sequence[str]) -> InputError:
     return InputError("\n".join([*messages[:MAX_FAULTS_LISTED], *rest]))
 
 
-def cause_of(fault: ErrorDetails, keys: Sequence[str]) -> str:
+def explain_fault(fault: ErrorDetails, keys: Sequence[str]) -> str:
     kind, given, context = fault["type"], fault["input"], fault.get("ctx", {})
     if kind == "extra_forbidden":
         return f"there is no such key. {suggest(fault['loc'][-1], keys)}"

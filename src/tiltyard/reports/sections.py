@@ -14,7 +14,7 @@ from tiltyard.analysis.study.wording import (
     player,
     points,
     quoted,
-    signed,
+    signed_points,
     subject_of,
     who,
 )
@@ -269,7 +269,7 @@ class ChartSections:
             Bar(
                 self._label(one),
                 one.change,
-                signed(one.change.value).removeprefix("" if signs else "+"),
+                signed_points(one.change.value).removeprefix("" if signs else "+"),
                 self._colours[one.side] if self._survey.is_clear(one.change) else NEUTRAL,
                 group(one),
                 one.inert,

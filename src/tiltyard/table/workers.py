@@ -4,13 +4,12 @@ Each kind of work has an executor of its own, so that none queues behind another
 """
 
 import asyncio
-import os
 from collections.abc import AsyncIterator, Callable, Coroutine
 from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
-from tiltyard.jobs import Executor, Threads
+from tiltyard.jobs import Executor, Threads, job_count
 from tiltyard.solver.policy import BEST, SELF_TAUGHT
 from tiltyard.table import worker_tasks
 from tiltyard.table.move_request import MoveRequest, PickledEncounter
@@ -29,8 +28,7 @@ _SECONDS_TO_READ_A_NETWORK = 0.1
 class Workers:
     def __init__(self, executor: Executor | None = None, blocking: Executor | None = None) -> None:
         """Use the executors that are given, and otherwise processes and threads."""
-        cores = os.cpu_count() or 1
-        thinkers = max(1, min(3, cores // 4))
+        thinkers = 1 if executor else max(1, min(3, job_count(None) // 4))
         processes = partial(_processes, niceness=_NICENESS, idle_seconds=_IDLE_SECONDS)
         # One process holds every solution, and its threads keep a long solve from delaying a move.
         self._solving = executor or processes(1, threads=_THREADS)

@@ -15,7 +15,7 @@ from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import FRESH_RATE, LATER_RATE, Practice
-from tiltyard.bots.learning.self_play import Watch
+from tiltyard.bots.learning.self_play import OnStep
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.events import ignore
@@ -76,7 +76,7 @@ class Match:
     def work(self) -> float:
         return self.practice.work
 
-    def play(self, numbers: range, work: float = inf, watch: Watch = bool) -> Fights:
+    def play(self, numbers: range, work: float = inf, watch: OnStep = bool) -> Fights:
         seed, rounds = seeded_number(self._seed, numbers.start), self._query.rounds
         return self.practice.play(
             self.players, len(numbers), rounds, seed, work, watch, self._costs

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from tiltyard.analysis.sampling.best_play import blind_spot
 from tiltyard.analysis.study.measures import Contrast
 from tiltyard.analysis.study.sampled import Sampler, Trial
 from tiltyard.analysis.study.trials import Order, Trials
@@ -17,8 +16,6 @@ from tiltyard.solver.policy import BEST, FAST
 _UNITS_OF_PLAY = 2.0
 _PRACTICE, _PRACTICE_IN_PYTHON = 14.0, 4.0
 """The effort with which the bot adjusts to all the variations together."""
-_DOUBT_IF_UNPRACTISED = 0.04
-"""How far an even fight's score may be out, if the bot has had no time to adjust to it."""
 _LEAST_PLANNED = 1_500_000
 """However small the effort, variations may take this much work to play their fewest fights."""
 _SHARES_FOR_THE_FIGHT = 3
@@ -121,9 +118,6 @@ class Contrasts:
             return None
         change, inert = trials.change(Trial.of(self._encounter, policy), after, one.side)
         score = trials.score(after, one.side)
-        if not inert and after not in trials.exact and (order := self._orders[policy][0]).network:
-            doubt = blind_spot(trials.spread(after, one.side))
-            in_doubt = 4 * score.value * (1 - score.value)
-            doubt += _DOUBT_IF_UNPRACTISED * in_doubt * max(1 - order.practice, 0)
-            change, score = change.widened(doubt, doubt), score.widened(doubt, doubt).clipped(0, 1)
+        if not inert and (doubt := trials.doubt(after, one.side)):
+            score = score.widened(doubt, doubt).clipped(0, 1)
         return Contrast(one.side, one.subject, score, change, one.owner, inert, one.step)

@@ -21,7 +21,7 @@ from tiltyard.engine.tuples import put
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.budget import CROWD
 
-Watch = Callable[[range, Step], object]
+OnWaveStep = Callable[[range, Step], object]
 """It is told each step of a wave, with the numbers of the wave's fights."""
 
 FEWEST_FIGHTS = 32
@@ -82,7 +82,7 @@ class Sampler:
         )
         self.work = 0.0
 
-    def play(self, numbers: range, work: float = inf, watch: Watch | None = None) -> Fights:
+    def play(self, numbers: range, work: float = inf, watch: OnWaveStep | None = None) -> Fights:
         """Play some numbered fights. With a network, those that outlast the work are cut off."""
         player, game = self._player, self.query.game
         if isinstance(player, Match):
@@ -101,7 +101,7 @@ class Sampler:
         work: float,
         first: int = FEWEST_FIGHTS,
         margin: float = 0.0,
-        watch: Watch | None = None,
+        watch: OnWaveStep | None = None,
     ) -> Sample:
         """Play so many fights at `first`, then more until the work or the `margin` is reached."""
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
+from tiltyard.analysis.sampling.best_play import blind_spot
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import (
     FEWEST_FIGHTS,
@@ -33,6 +34,8 @@ UNIT_OF_WORK = WORK_OF_LEARNING
 """This takes one core a few seconds."""
 _ROOM_TO_GROW = 3
 """A variation on a fight that fits the solver's budget may take this many times the states."""
+_DOUBT_IF_UNPRACTISED = 0.04
+"""How far an even fight's score may be out, if the bot has had no time to adjust to it."""
 
 
 class Order(NamedTuple):
@@ -66,6 +69,7 @@ class Trials:
         self._begun: list[tuple[dict[Trial, Any], Trial, Callable[[], Any]]] = []
         self.exact: dict[Trial, ExactScores] = {}
         self.samples: dict[Trial, Sample] = {}
+        self._orders: dict[Trial, Order] = {}
 
     def tell(self, doing: str, done: float = 0.0) -> None:
         """Report progress, which never goes back."""
@@ -84,6 +88,7 @@ class Trials:
     def sample(self, trial: Trial, order: Order) -> None:
         job = self.begin(partial(_sample, trial, order, self.seed))
         self._begun.append((self.samples, trial, job))
+        self._orders[trial] = order
 
     def finish(self, doing: str, done: float) -> None:
         """Wait for all that is being solved or sampled, which takes the survey to `done`."""
@@ -106,9 +111,13 @@ class Trials:
         scores, down, up = self._scores(trial, side)
         return Measure.of_mean(scores, step_of(self.fights(trial))).widened(down, up).clipped(0, 1)
 
-    def spread(self, trial: Trial, side: str) -> float:
-        """The standard deviation of a side's scores, less their luck."""
-        return float(np.std(self._scores(trial, side)[0]))
+    def doubt(self, trial: Trial, side: str) -> float:
+        """How far a score may be out, besides its luck, because the bot played and not the best."""
+        if trial in self.exact or not (order := self._orders[trial]).network:
+            return 0.0
+        score, unpractised = self.score(trial, side).value, max(1 - order.practice, 0)
+        spread, evenness = float(np.std(self._scores(trial, side)[0])), 4 * score * (1 - score)
+        return blind_spot(spread) + _DOUBT_IF_UNPRACTISED * evenness * unpractised
 
     def change(self, before: Trial, after: Trial, side: str) -> tuple[Measure, bool]:
         """The change in a score between two solved or two sampled trials, and if it is inert."""
@@ -122,9 +131,11 @@ class Trials:
         seen = paired_change(olds, news[: len(olds)], step_of(later := self.fights(after)))
         pairs = zip(self.fights(before), later, strict=True)
         same = all(np.array_equal(old[..., : len(news)], new) for old, new in pairs)
-        seen = seen.widened(down + old_up, up + old_down)
+        inert = same and not (down or up)
+        doubt = 0 if inert else self.doubt(after, side)
+        seen = seen.widened(down + old_up + doubt, up + old_down + doubt)
         least, most = self.score(before, side).bounds
-        return seen.clipped(-most, 1 - least), same and not (down or up)
+        return seen.clipped(-most, 1 - least), inert
 
     def _scores(self, trial: Trial, side: str) -> tuple[list[float], float, float]:
         """A side's scores, and how far down and up their mean could go if every fight had ended."""

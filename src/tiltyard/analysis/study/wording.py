@@ -28,7 +28,7 @@ def mean_length(odds: Odds) -> str:
     return f"takes {odds.rounds:,.1f} rounds on average{spread}"
 
 
-def signed(change: float) -> str:
+def signed_points(change: float) -> str:
     """Write a change in points. Only no change at all is "0"."""
     if not change:
         return "0"
@@ -40,15 +40,15 @@ def signed(change: float) -> str:
 def change(measure: Measure) -> str:
     """Write a change, as in "+4.2" or "+4.2 (+1.0 to +7.4)"."""
     if measure.interval is None:
-        return signed(measure.value)
-    return f"{signed(measure.value)} ({' to '.join(map(signed, measure.interval))})"
+        return signed_points(measure.value)
+    return f"{signed_points(measure.value)} ({' to '.join(map(signed_points, measure.interval))})"
 
 
 def points(measure: Measure) -> str:
     """The size of a clear change, such as "4.2 points (1.0 to 7.4)"."""
     low, high = sorted(100 * abs(bound) for bound in measure.bounds)
     spread = f" ({low:.1f} to {high:.1f})" if measure.interval else ""
-    return f"{signed(measure.value)[1:]} points{spread}"
+    return f"{signed_points(measure.value)[1:]} points{spread}"
 
 
 def who(game: AnyGame, side: str, *, opening: bool = False) -> str:

@@ -45,7 +45,7 @@ class Distributions:
         counts, earned = self.counts[which], throws * weights
         listed = counts <= 2 * earned
         taken = np.where(listed, counts, np.ceil(earned)).astype(np.intp)
-        case, place = members(taken)
+        case, place = enumerate_groups(taken)
         outcome = self.firsts[which[case]] + place
         share = self.chances.take(outcome, mode="clip")
         if len(sampled := np.flatnonzero(~listed[case])):
@@ -57,7 +57,7 @@ class Distributions:
         return Spread(case, outcome, weights[case] * share)
 
 
-def members(counts: Ints) -> tuple[Ints, Ints]:
+def enumerate_groups(counts: Ints) -> tuple[Ints, Ints]:
     """For groups of these sizes, give each member's group and its place in that group."""
     group = np.repeat(np.arange(len(counts)), counts)
     return group, np.arange(len(group)) - (counts.cumsum() - counts)[group]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from tiltyard.bots.learning.chances import Floats, Ints, Mask, members
+from tiltyard.bots.learning.chances import Floats, Ints, Mask, enumerate_groups
 
 _WHIMS, _WHIMS_IN_CHOICES = 0.1, 0.04
 """The share of moves that are made at random. A whim in a choice may begin a streak."""
@@ -27,7 +27,7 @@ class Explorer:
 
     def blurred(self, scores: Floats, counts: Ints, rng: Generator) -> Ints:
         """Pick nearly the best of each choice's actions, which come in runs of these `counts`."""
-        (choices, places), firsts = members(counts), counts.cumsum() - counts
+        (choices, places), firsts = enumerate_groups(counts), counts.cumsum() - counts
         best = np.maximum.reduceat(scores, firsts)
         noise = _CLOSE_CALL * (best * (1 - best))[choices] * rng.gumbel(size=len(scores))
         # Every other fight is left sharp, so that a bot that would wait for ever is seen to do so.

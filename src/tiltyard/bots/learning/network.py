@@ -75,7 +75,7 @@ class Network:
         np.maximum(each, 0, out=each)
         ours = each if layout.is_each_alone else layout.pooling @ each
         # The other sides are all the sides less this one, which saves listing them for each.
-        for_ours, for_theirs = np.hsplit(second[:, :-1], 2)
+        for_ours, for_theirs = second[:, : len(each)], second[:, len(each) : -1]
         head: Floats = ((for_ours - for_theirs) @ ours.reshape(len(each), -1)).reshape(
             len(second), -1, size
         )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, members, sums
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, enumerate_groups, sums
 from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING
 from tiltyard.bots.learning.lookahead import Lookahead
@@ -177,7 +177,7 @@ class Mover:
         listed = np.flatnonzero(self._asks_python[sides] & (counts > 1))
         menus = [self._menus(rows[root])[0] for root in listed]
         counts[listed] = [len(menu.places) for menu in menus]
-        (roots, places), firsts = members(counts), counts.cumsum() - counts
+        (roots, places), firsts = enumerate_groups(counts), counts.cumsum() - counts
         is_settled, chances = self._at_random[sides], 1 / counts[roots]
         for root, menu in zip(listed, menus, strict=True):
             its = slice(firsts[root], firsts[root] + counts[root])
@@ -194,7 +194,7 @@ class Mover:
 
     def _scenes(self, rows: Ints) -> Branches:
         stepper, asked = self._stepper, rows[:, ASKED]
-        roots, places = members(stepper.counts[asked])
+        roots, places = enumerate_groups(stepper.counts[asked])
         scores, chances = self._scores(rows, roots, places, places >= 0), np.zeros(len(roots))
         counts = _no_counts(rows)
         for number in np.unique(asked).tolist():

@@ -134,7 +134,7 @@ class Practice:
         rounds: int,
         seed: int,
         work: float = inf,
-        watch: self_play.Watch = bool,
+        watch: self_play.OnStep = bool,
         costs: bool = False,
     ) -> Fights:
         """Play fights that begin so many `rounds` old. Those that outlast the work are cut off."""

@@ -196,10 +196,10 @@ class Step(NamedTuple):
     stepper: Stepper
 
 
-Watch = Callable[[Step], object]
+OnStep = Callable[[Step], object]
 
 
-def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: Watch = bool) -> Fights:
+def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: OnStep = bool) -> Fights:
     """Play fights that are so many rounds old to their ends, or until the work runs out."""
     look, stepper, size = mover.look, mover.look.stepper, len(rows)
     last_round, most_steps = limits(stepper.game, rounds)

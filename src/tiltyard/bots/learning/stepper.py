@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
 from enum import IntEnum
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from math import prod
 from typing import Any, NamedTuple
 
@@ -46,7 +46,7 @@ _WORK_OF_A_QUESTION = 60
 """That is one which machine code asks of Python."""
 
 _LARGE = runtime.LARGEST
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE, _STATES_KEPT = 4096, 256
 _MOST_REMEMBERED_SEATS = 1_000_000
 
 
@@ -304,6 +304,7 @@ class CompiledStepper(Stepper):
     def _forget(self) -> None:
         self.instance = instance = Instance(self.game, self._styles, self._results)
         self._questions = Memo(self._question, np.int32)
+        self._row_of = lru_cache(_STATES_KEPT)(instance.row)
         self._words, seats = Words(lambda word: frozen(instance.value(word))), len(self.game.names)
         self._rows = instance.call("allocate", _ROWS_AT_ONCE * self._width)
         self._extra = instance.call("allocate", _ROWS_AT_ONCE * seats * (1 + self.layout.features))
@@ -317,7 +318,7 @@ class CompiledStepper(Stepper):
         instance, rows = self.instance, np.zeros((len(positions), self._width), np.int32)
         going = np.array([not isinstance(one.question, Over) for one in positions])
         for row, (state, question, _, _) in zip(rows, positions, strict=True):
-            row[:-3] = instance.span(instance.row(state) + runtime.HEADER, self._width - 3)
+            row[:-3] = instance.span(self._row_of(state) + runtime.HEADER, self._width - 3)
             if isinstance(question, Over):
                 row[ASKED] = (*self.game.sides, None).index(question.winner)
         rows[going] = self.after(rows[going], np.full((going.sum(), 1), NO_ANSWER))

@@ -47,7 +47,7 @@ def check(
 
 def _describe(loaded: "Encounter", script: Path | None, as_json: bool) -> None:
     from tiltyard.engine.errors import listing
-    from tiltyard.files.cautions import cautions, settings_of
+    from tiltyard.files.cautions import cautions, remedy_settings
     from tiltyard.files.fields import changed_rules
     from tiltyard.files.toml_text import value
 
@@ -71,7 +71,7 @@ def _describe(loaded: "Encounter", script: Path | None, as_json: bool) -> None:
     for warning, remedy in cautions(loaded):
         print(f"Warning: {warning}")
         if remedy:
-            print(f"  {remedy.label}: {options.as_flags(settings_of(remedy))}")
+            print(f"  {remedy.label}: {options.as_flags(remedy_settings(remedy))}")
 
 
 def _examples_in(file: Path, script: Path | None, settings: list[str] | None) -> list["Encounter"]:

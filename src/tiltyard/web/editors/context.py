@@ -16,7 +16,7 @@ from tiltyard.files.encounter import Encounter
 from tiltyard.files.model_schema import content_models, model_schema, tables_in, union
 from tiltyard.files.settings import RawEncounter, read_count
 from tiltyard.files.text import read_text
-from tiltyard.files.validation import Checked, cause_of
+from tiltyard.files.validation import Checked, explain_fault
 from tiltyard.table.documents import Document, OwnContent, parsed
 from tiltyard.table.errors import MissingError
 from tiltyard.web.pages.cards import as_json, sheet_cards
@@ -55,7 +55,7 @@ def checked(model: type[Checked], data: Any, library: Library) -> Checked:
     within = {one["loc"][:-cut] for one in found for cut in range(1, len(one["loc"]))}
     faults = []
     for one in found:
-        message = sentence(cause_of(one, ()).removesuffix(" There is none to choose."))
+        message = sentence(explain_fault(one, ()).removesuffix(" There is none to choose."))
         if one["type"] == "too_short" and not one["input"]:
             message = "Choose at least one."
         if one["type"] != "too_short" or one["loc"] not in within:
