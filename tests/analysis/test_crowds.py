@@ -3,6 +3,7 @@
 import pytest
 
 import tiltyard
+from tiltyard.analysis.query import network_for, stand_in
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
 from tiltyard.solver.budget import SolverBudget
@@ -23,15 +24,16 @@ def horde(foes):
 
 @pytest.fixture
 def few_are_a_crowd(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.query.MOST_LEARNED", 2)
+    monkeypatch.setattr("tiltyard.bots.learning.practice.MOST_ALWAYS_LEARNED", 2)
+    monkeypatch.setattr("tiltyard.bots.learning.practice._HIGHEST_PRICE", 1)
     monkeypatch.setattr("tiltyard.analysis.odds.ESTIMATE_EFFORT", 2000)
 
 
 @pytest.mark.usefixtures("few_are_a_crowd")
-@pytest.mark.parametrize(("each", "stand_in"), [(1, "best"), (2, "aggressive")])
-def test_an_estimate_names_what_stood_in_for_best(each, stand_in):
+@pytest.mark.parametrize(("each", "played"), [(1, "best"), (2, "aggressive")])
+def test_an_estimate_names_what_stood_in_for_best(each, played):
     odds = tiltyard.odds(brawl(each), policies={"b": "random"}, max_states=0)
-    assert odds.policies == {"a": stand_in, "b": "random"}
+    assert odds.policies == {"a": played, "b": "random"}
 
 
 @pytest.mark.usefixtures("few_are_a_crowd")
@@ -50,6 +52,24 @@ def test_a_report_on_a_crowd_says_that_a_style_played_and_judges_no_action():
     assert survey.course.lead_changes
     assert "never-best" not in {finding.kind for finding in report.findings}
     assert "never-best" in {question.kind for question in report.unsettled}
+
+
+def test_a_crowd_that_the_bot_can_afford_is_learned(monkeypatch):
+    monkeypatch.setenv("TILTYARD_EFFORT", "0.09")
+    fighters = [
+        {"name": side, "side": side, "class": "fighter", "count": 13} for side in ("red", "blue")
+    ]
+    crowd = tiltyard.Encounter.from_dict({"system": "serket", "combatants": fighters})
+    odds = tiltyard.odds(crowd, policies={"blue": "random"}, max_states=0)
+    assert odds.policies == {"red": "best", "blue": "random"}
+    assert odds.win["red"] > 0.6
+
+
+def test_a_crowd_of_sealed_plans_is_not_tried(monkeypatch):
+    monkeypatch.setattr("tiltyard.bots.learning.practice.MOST_ALWAYS_LEARNED", 1)
+    monkeypatch.setattr("tiltyard.bots.learning.practice.Practice.play", None)
+    game = tiltyard.load("kharon").game
+    assert (stand_in(game).name, network_for(game)) == ("aggressive", None)
 
 
 def test_variations_that_there_is_no_time_for_are_listed_and_not_played(monkeypatch):

@@ -1,6 +1,7 @@
 """The parts of the self-taught bot, each against a slower way of getting the same thing."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import tiltyard
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Distributions
 from tiltyard.bots.learning.exploring import Explorer
+from tiltyard.bots.learning.habits import favourites, random_habits
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Mover, Players
@@ -34,7 +36,7 @@ def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
         twins = python.enter([compiled.position(row) for row in rows])
         for ours, theirs in zip(compiled.inputs(rows), python.inputs(twins), strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-6)
-        moved = mover.move(rows, Explorer(len(rows)))
+        moved = mover.move(rows, Explorer(len(rows), 2, mover.look.rng))
         after, twins = compiled.after(rows, moved.answers), python.after(twins, moved.answers)
         assert (after[:, ROUNDS] - rows[:, ROUNDS]).tolist() == twins[:, ROUNDS].tolist()
         for row, twin in zip(after, twins, strict=True):
@@ -42,6 +44,30 @@ def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
                 assert compiled.position(row).state == python.position(twin).state
         if not len(rows := moved.rows[moved.rows[:, ASKED] > 2]):
             break
+
+
+@pytest.mark.parametrize("in_python", [False, True])
+def test_actions_are_of_one_kind_if_they_differ_only_in_which_goblin(
+    in_python, forget_system_files
+):
+    tiltyard.load_system(Path(__file__).parents[2] / "examples" / "d20.py")
+    fight = tiltyard.Fight(tiltyard.load("d20"), seed=1)
+    stepper = steppers(fight.encounter.game, [BEST, BEST], in_python)[0]()
+    for _ in range(8):
+        while not fight.pending:
+            fight.roll()
+        actions = fight.question.actions
+        kinds = stepper.action_kinds(stepper.enter([fight.now.position])).tolist()
+        words = [str(one).rstrip(" 1234") for one in actions]
+        assert list(map(kinds.index, kinds)) == list(map(words.index, words))
+        fight.act(fight.question.seat, actions[-1])
+
+
+def test_a_habit_takes_the_best_action_of_its_favourite_kind():
+    kinds, scores = np.array([7, 7, 9, 4] * 60), np.array([0.2, 0.6, 0.9, 0.1] * 60)
+    habits = random_habits((60,), np.random.default_rng(0)).repeat(4)
+    picks = favourites(np.arange(60).repeat(4), habits, kinds, scores)
+    assert set(picks - 4 * np.arange(60)) == {1, 2, 3}
 
 
 @pytest.mark.parametrize("throws", [1, 3, 50])

@@ -11,4 +11,4 @@ def test_matching_pennies_lies_between_guessing_and_seeing():
     low, high = odds.intervals["team 0"]
     assert abs(odds.win["team 0"] - 0.5) < 0.2
     assert low < 0.5 < 0.9 < high
-    assert odds.figure(odds.win["team 0"]) == f"{low:.0%} to {high:.0%}"
+    assert odds.figure("team 0") == f"{low:.0%} to {high:.0%}"

@@ -10,13 +10,12 @@ from random import Random
 
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.objective import Objective, SolutionKeeper
-from tiltyard.analysis.query import MOST_LEARNED, network_for
+from tiltyard.analysis.query import network_for
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.policies import policy
 from tiltyard.bots.worlds import worlds_behind
 from tiltyard.engine.events import ignore
-from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import begin
@@ -92,7 +91,8 @@ class Advisor:
                 note=why,
             )
             if seat is not None and seat in view.waiting:
-                scores, note = self._learning.result().advice(view, seat), advice_note(game, why)
+                bot = self._learning.result()
+                scores, note = bot.advice(view, seat), advice_note(bot, why)
                 odds = replace(odds, chooser=game.names[seat], actions=ranked(scores), note=note)
         goal = keeper.objective.goal(0 if seat is None else game.side_of[seat])
         return replace(odds, goal=goal, note=f"{odds.note} {keeper.objective.note}".strip())
@@ -148,5 +148,6 @@ class Advisor:
             yield
 
 
-def advice_note(game: AnyGame, why_unsolved: str) -> str:
-    return f"{why_unsolved} {_UNLEARNED}" if len(game.names) > MOST_LEARNED else why_unsolved
+def advice_note(bot: Bot, why_unsolved: str) -> str:
+    """`bot` has learned all that it can."""
+    return why_unsolved if bot.has_practised else f"{why_unsolved} {_UNLEARNED}"

@@ -24,8 +24,6 @@ if TYPE_CHECKING:
     from tiltyard.bots.learning.network import Network
 
 EFFORTS = (0.01, 1000.0)
-MOST_LEARNED = 24
-"""With more combatants than this, the bot could not play enough fights to learn from."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +92,7 @@ class Query:
     @property
     def sampled_policies(self) -> tuple[Policy, ...]:
         """The policy that each side plays in an estimate."""
-        return tuple(named or stand_in(self.game) for named in self.named)
+        return tuple(named or stand_in(self.game, self.policies) for named in self.named)
 
     @property
     def learners(self) -> list[int]:
@@ -112,18 +110,24 @@ class Query:
         return {one.picks for one in self.policies} == {"best", "fast"}
 
 
-def stand_in(game: AnyGame) -> Policy:
+def stand_in(game: AnyGame, policies: Sequence[Policy] | None = None) -> Policy:
     """The policy that plays an estimate's many fights for a side that was given none."""
-    return BEST if len(game.names) <= MOST_LEARNED else plain_style(game)
+    return BEST if _can_be_learned(game, policies) else plain_style(game)
+
+
+def _can_be_learned(game: AnyGame, policies: Sequence[Policy] | None) -> bool:
+    from tiltyard.bots.learning.practice import price_of_a_crowd
+
+    return price_of_a_crowd(game, policies or [BEST] * len(game.sides)) is not None
 
 
 def network_for(game: AnyGame, policies: Sequence[Policy] | None = None) -> "Network | None":
-    """What the bot learns for playing, advising and reviewing a fight, unless that is a crowd."""
+    """What the bot learns for playing, advising and reviewing a fight, if it can."""
     if prepared.read:
         return prepared.network(game)
     from tiltyard.bots.learning.practice import learned
 
-    return None if len(game.names) > MOST_LEARNED else learned(game, policies)
+    return learned(game, policies) if _can_be_learned(game, policies) else None
 
 
 def checked_effort(effort: float) -> float:

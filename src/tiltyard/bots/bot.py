@@ -44,8 +44,12 @@ class Bot:
         return Judge(self.game, self._network, self._care)
 
     @property
+    def has_practised(self) -> bool:
+        return self._network is not None
+
+    @property
     def is_untaught(self) -> bool:
-        return self._network is None and not self.judge.practice.shipped
+        return not self.has_practised and not self.judge.practice.shipped
 
     def choose(self, position: Position, seat: int, rng: Random) -> Action:
         """Pick the seat's move. `rng` only draws it from a mixed strategy."""

@@ -63,10 +63,11 @@ def score_meaning(game: AnyGame, seat: int) -> str:
     return f"chance to win, a draw counting {'half' if worth == 0.5 else f'{worth:g}'}"
 
 
-def _chance(odds: Odds, chance: float) -> str:
-    if odds.fights and chance in (0, 1) and not odds.unknown:
+def _chance(odds: Odds, side: str | None) -> str:
+    chance = odds.no_winner if side is None else odds.win[side]
+    if odds.fights and chance in (0, 1) and not (odds.unknown or odds.is_only_a_range):
         return "all" if chance else "none"
-    return odds.figure(chance, _digits(odds))
+    return odds.figure(side, _digits(odds))
 
 
 def _digits(odds: Odds) -> int:
@@ -82,12 +83,12 @@ def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
             Text(side, "bold"),
             Text(odds.policies.get(side, "") if side in choosing else "the rules"),
             bar(chance, _BAR_WIDTH),
-            Text(_chance(odds, chance), "bold"),
+            Text(_chance(odds, side), "bold"),
             Text(" to ".join(ends), "dim"),
         )
     if percent(odds.no_winner) != "0%":
         nobody = bar(odds.no_winner, _BAR_WIDTH, "yellow")
-        table.add_row(Text("nobody", "italic"), "", nobody, _chance(odds, odds.no_winner))
+        table.add_row(Text("nobody", "italic"), "", nobody, _chance(odds, None))
     if odds.cut_off:
         stopped = bar(odds.cut_off, _BAR_WIDTH, "bright_black")
         table.add_row(Text("cut off", "italic"), "", stopped, percent(odds.cut_off, _digits(odds)))
@@ -144,7 +145,9 @@ def _small_print(odds: Odds) -> Iterator[Text]:
             yield Text(odds.costs.time_at_the_table())
             yield Text(f"That is at {odds.costs.pace}, which --pace sets.", "dim")
     elif not odds.cut_off:
-        yield Text("No fight ends." if odds.method == "exact" else "None of these fights can end.")
+        yield Text(
+            "No fight ends." if odds.method == "exact" else "None of these fights came to an end."
+        )
     if odds.method == "exact":
         bound = f", to within {10.0 ** ceil(log10(odds.error)):.0e}" if odds.error else ""
         yield Text.assemble(("Exact", "bold green"), f" for the policies shown{bound}.")

@@ -26,6 +26,7 @@ from tiltyard.compiler.runtime import (
     MOST_EXITS,
     MOST_SIDES,
     MOST_TURNS_OF_A_LOOP,
+    OFFERED,
     OLD,
     QUESTION,
     QUEUE,
@@ -58,6 +59,7 @@ from tiltyard.compiler.runtime import (
     keep,
     kept,
     new_list,
+    owner_of,
     push,
     rarely,
     seed,
@@ -296,6 +298,27 @@ def shortlisted(me: int, menu: int) -> int:
             if equal(item(menu, place), item(wanted, rank)):
                 push(places, place)
     return push(push(push(new_list(TUPLE, 0, 3), M[me + SEAT]), M[menu]), places)
+
+
+def list_kinds(rows: int, count: int, out: int, groups: int) -> int:
+    """For such rows at choices, write a hash of each option, with `groups` in place of seats."""
+    for number in range(count):
+        load(rows + number * (M[M[FIGURES]] + 4))
+        step()
+        options = as_list(M[OFFERED])
+        for place in range(M[options]):
+            M[out + place] = kind_of(item(options, place), groups)
+        out += M[options]
+    return count
+
+
+def kind_of(value: int, groups: int) -> Any:
+    if value < SCRATCH:
+        return item(groups, M[value + SEAT]) if owner_of(value) > 1 else value
+    code = 0
+    for place in range(M[value]):
+        code = code * -1640531535 + kind_of(item(value, place), groups)
+    return code
 
 
 def play(row: int, keys: int, number: int, count: int, out: int) -> int:

@@ -48,7 +48,9 @@ SKIPS_MENUS, SEALED = 30, 31
 LEDGER, OLD, BLAMED, ACTING, HARM = range(32, 37)
 """For a fight's costs: where entries go, how many of the tape's answers have been entered, who is
 to blame for damage, the address of the figure `acting`, and what damage adds to health."""
-PASSED = 37
+OFFERED = 37
+"""The options of the choice at which a step has stopped."""
+PASSED = 38
 """The first of the words that a call to or from Python passes, and then its result."""
 
 # Why a step has stopped.

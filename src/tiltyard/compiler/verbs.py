@@ -22,6 +22,7 @@ from tiltyard.compiler.runtime import (
     MOST_ASKED,
     MOST_SIDES,
     OBJECTS,
+    OFFERED,
     OLD,
     ONE,
     QUESTION,
@@ -96,7 +97,7 @@ def pick(me: int, options: int) -> Any:
     if plays_on():
         enter(0, ONE * (count > 1))
         return place
-    is_styled = place >= 0 and count > 1
+    is_styled, M[OFFERED] = place >= 0 and count > 1, options
     return stop_to_ask(-1 - place if is_styled else count * MOST_SIDES + M[me + SIDE])
 
 

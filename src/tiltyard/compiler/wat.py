@@ -89,7 +89,7 @@ _MIXED = """(block (result i64)
     (i64.const 0x94d049bb133111eb)))
   (i64.xor (local.get $z) (i64.shr_u (local.get $z) (i64.const 31))))"""
 _EXPORTED = ["allocate", "keep", "add_root", "expand", "play"]
-_EXPORTED += ["advance", "observe", "list_plans", "merge_rows"]
+_EXPORTED += ["advance", "observe", "list_plans", "list_kinds", "merge_rows"]
 
 
 class Function(NamedTuple):

@@ -24,7 +24,6 @@ from tiltyard.reports.copying import COPYING
 from tiltyard.reports.costs import cost_sections
 from tiltyard.reports.house_rules import house_rules
 from tiltyard.reports.sections import ChartSections, basis
-from tiltyard.solver.results import WIDEST_GAIN
 
 _ACTION_COLOURS = ("#d9a520", "#2f62a3", "#c8392b", "#37904b", "#8a4ab4", "#14909a", NEUTRAL)
 
@@ -49,7 +48,6 @@ def page(
         odds=survey.odds,
         basis=basis(survey.policy, [measure for _, _, measure, _ in outcomes]),
         outcomes=outcomes,
-        only_a_range=survey.odds.reply_gain > WIDEST_GAIN,
         verdict=verdict,
         costs=cost_sections(game, survey),
         findings=findings,

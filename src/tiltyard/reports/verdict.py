@@ -12,7 +12,7 @@ from tiltyard.engine.wording import counted, label_for, mean_figure, side_label
 from tiltyard.files.encounter import Encounter
 from tiltyard.reports.house_rules import house_rules
 from tiltyard.solver.costs import Costs
-from tiltyard.solver.results import WIDEST_GAIN, Odds
+from tiltyard.solver.results import Odds
 
 _MOST_LISTED = 3
 
@@ -42,15 +42,15 @@ def _who_wins(game: AnyGame, survey: Survey) -> str:
         return "the sampled fights do not show who wins."
 
     def written(side: str) -> str:
-        if odds.reply_gain > WIDEST_GAIN:
-            return odds.figure(odds.win[side])
+        if odds.is_only_a_range:
+            return odds.figure(side)
         return chance(Measure(odds.win[side], odds.intervals.get(side)))
 
     first, *others = game.sides
     shares = [f"{who(game, first)} wins {written(first)} of fights"]
     shares += [f"{who(game, side)} {written(side)}" for side in others]
     digits = 1 if odds.method == "exact" else 0
-    shares += [f"nobody {odds.figure(odds.no_winner, digits)}"] * (odds.no_winner >= 0.01)
+    shares += [f"nobody {odds.figure(None, digits)}"] * (odds.no_winner >= 0.01)
     if odds.method == "exact":
         return f"with best play, {listing(shares, 'and')}. That is exact."
     source = odds.fights and f" from {counted(odds.fights, 'fight')} by {player(survey.policy)}"

@@ -131,13 +131,20 @@ class Odds(DrawnInNotebooks):
     def cut_off_note(self) -> str:
         return cut_off_sentence(self.cut_off, self.round_limit)
 
-    def figure(self, chance: float, digits: int = 1) -> str:
-        """Write one of these chances as a percentage."""
+    @property
+    def is_only_a_range(self) -> bool:
+        return self.reply_gain > WIDEST_GAIN
+
+    def figure(self, side: str | None, digits: int = 1) -> str:
+        """Write a side's chance as a percentage, or with None, the chance that nobody wins."""
         if self.unknown:
             return "unknown"
-        sides = [side for side, win in self.win.items() if win == chance]
-        if self.reply_gain > WIDEST_GAIN and sides:
-            return " to ".join(percent(end, 0) for end in self.intervals[sides[0]])
+        if self.is_only_a_range and side is not None:
+            return " to ".join(percent(end, 0) for end in self.intervals[side])
+        chance = self.no_winner if side is None else self.win[side]
+        if self.is_only_a_range and chance > WIDEST_GAIN:
+            least, most = map(sum, zip(*self.intervals.values(), strict=True))
+            return f"{percent(max(1 - most, 0), 0)} to {percent(1 - least, 0)}"
         return (percent if self.method == "exact" else sampled_percent)(chance, digits)
 
     def to_dict(self) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def bots_advice(request: MoveRequest, learned: bytes, why_unsolved: str) -> Seat
         method="estimate",
         actions=ranked(scores),
         win={},
-        note=advice_note(bot.game, why_unsolved),
+        note=advice_note(bot, why_unsolved) if learned else why_unsolved,
         goal=THIS_FIGHT if request.encounter.ahead else "",
         provisional=not learned,
     )

@@ -140,8 +140,9 @@ class _Pair(NamedTuple):
 
     @property
     def stand_in(self) -> str:
-        """The default policy of the larger fight, since both must be played alike."""
-        return stand_in(max(self.before.game, self.after.game, key=lambda g: len(g.names))).name
+        """A style if either fight needs one, since both must be played alike."""
+        first = stand_in(self.before.game)
+        return (stand_in(self.after.game) if first is BEST else first).name
 
 
 def compare(

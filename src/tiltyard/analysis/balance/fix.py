@@ -266,7 +266,7 @@ def _other_examples(encounter: Encounter) -> Iterator[Encounter]:
 def _told_of(other: Encounter, old: Odds, new: Odds) -> str:
     side = other.game.sides[0]
     measures = {
-        f"the {side_label(side)}'s chance": [one.figure(one.win[side]) for one in (old, new)],
+        f"the {side_label(side)}'s chance": [one.figure(side) for one in (old, new)],
         "the length": [
             f"{mean_figure(one.rounds)} rounds" if one.rounds else "no end" for one in (old, new)
         ],

@@ -125,7 +125,7 @@ class Metric:
 
     def _figure(self, odds: Odds, value: float, digits: int = 1) -> str:
         if self.is_win:
-            return odds.figure(value, digits)
+            return odds.figure(self.side, digits)
         return odds.costs.figure(value) if self.is_chance and odds.costs else mean_figure(value)
 
     def amount(self, figure: str, named: bool = True) -> str:

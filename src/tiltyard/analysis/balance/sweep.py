@@ -30,6 +30,8 @@ from tiltyard.solver.costs import Pace
 from tiltyard.solver.results import Odds
 
 DEFAULT_FIGHTS = 400
+_MOST_CHANGE_OF_SIZE = 1.5
+"""What the bot knows of a fight with far more or fewer combatants does more harm than good."""
 
 
 @dataclass(frozen=True)
@@ -232,7 +234,8 @@ class GridOdds:
 
     def _playing(self, place: GridIndex, fights: int) -> CachedJob:
         encounter, conditions = self._encounters[place], self._conditions
-        like = self._carried if conditions.query(encounter).learners else None
+        sizes = sorted(len(one.game.names) for one in (encounter, self._grid.encounter))
+        like = self._carried if sizes[1] <= _MOST_CHANGE_OF_SIZE * sizes[0] else None
         how = dict(conditions.policies or {}), conditions.max_states, conditions.seed, fights
         key = key_for(encounter.game, "estimate", how, scaled(1), like and like.digest())
         why = self._unsolved[place]

@@ -14,7 +14,13 @@ from tiltyard.bots.learning.fights import Fights, joined, scores_in
 from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import FRESH_RATE, LATER_RATE, Practice
+from tiltyard.bots.learning.practice import (
+    FRESH_RATE,
+    LATER_RATE,
+    Practice,
+    extra_practice,
+    price_of_a_crowd,
+)
 from tiltyard.bots.learning.self_play import OnStep
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
@@ -44,6 +50,7 @@ class Match:
         game, self._query, self._seed, self._costs = query.game, query, seed, costs
         self.practice = Practice(game, query.sampled_policies, query.worlds)
         self._bot = Bot(game, network)
+        self._price = price_of_a_crowd(game, query.sampled_policies) or 0
         self.players = Players(network, blind=self._blind)
         self._strategy = lru_cache(_REMEMBERED_VIEWS)(self._work_out_strategy)
 
@@ -78,6 +85,8 @@ class Match:
 
     def play(self, numbers: range, work: float = inf, watch: OnStep = bool) -> Fights:
         seed, rounds = seeded_number(self._seed, numbers.start), self._query.rounds
+        # A crowd is only learned if its fights can be paid for, so they are given time to end.
+        work = max(work, _MOST_OVERRUN * len(numbers) * self._price)
         return self.practice.play(
             self.players, len(numbers), rounds, seed, work, watch, self._costs
         )
@@ -93,7 +102,7 @@ class Match:
         self.players = self.players._replace(reply=(side, Network(network.layers)))
         # A reply that sees secrets must unlearn that the other side sees them too.
         rate = FRESH_RATE if self.has_secrets else LATER_RATE
-        self.practice.learn(self.players, work, rate, 1 + side)
+        self.practice.learn(self.players, work * extra_practice(self._price), rate, 1 + side)
 
     def result(self, work: float, fights: int | None, patience: float = inf) -> "Result":
         """Play so many `fights`, or else as many as the work pays for.

@@ -67,7 +67,8 @@ class Course:
         look, moves = Lookahead(stepper, self._count, _THROWS), []
         mover, opening = Mover(look, Players(self.network)), _opening(stepper)
         fights = max(_COMBATANTS_AT_ONCE // len(stepper.game.names), _FEWEST_FIGHTS)
-        rows, explorer = opening.repeat(fights, axis=0), Explorer(fights)
+        rows = opening.repeat(fights, axis=0)
+        explorer = Explorer(fights, len(look.endless), look.rng, done)
         for _ in range(_MOVES):
             inputs = stepper.inputs(rows)
             rows, expected, guesses, *_ = mover.move(rows, explorer)

@@ -29,7 +29,7 @@ _OWN_SYMBOLS, _SHARED_SYMBOLS, _NAMES = 4, 16, 16
 _VITAL, _USEFUL = 1.0, 0.3
 """How much the prior makes of a figure that fells its owner, and of any other resource."""
 _MOST_PARTS = 24
-_USUAL_TOP = 10
+_USUAL_TOP, _FARTHEST = 10, 1000
 _GUESS_STEPS = 1000
 _FRACTIONS = 100
 """A figure that begins as a float is counted in so many parts, since a row holds whole numbers."""
@@ -85,6 +85,8 @@ class _Column(NamedTuple):
     """How much it counts towards the prior."""
     parts: int = 1
     """What 1 counts as in a row."""
+    is_place: bool = False
+    """Whether it may be where somebody stands: a number that is no resource or condition."""
 
 
 class Layout:
@@ -97,6 +99,7 @@ class Layout:
         self._game, self._seats = game, len(game.names)
         self.features, self._guesses = 0, False
         self._own, self._shared = self._declared(game) if isinstance(game, Rules) else self._found()
+        self._out = [one.name for one in self._own].index("out")
         sides = np.arange(len(game.sides))[:, None]
         self.members = (np.array(game.side_of) == sides).astype(np.float32)
         """By side and seat, 1 where the seat is on the side."""
@@ -117,7 +120,9 @@ class Layout:
             most = declared.most if isinstance(declared.most, int) else _USUAL_TOP
             knots = tuple(knot for knot in _KNOTS if knot <= most)
             health = _VITAL if declared.vital else _USEFUL * whole
-            return _Column(name, type(declared.start), _by_seat(tops), knots, health)
+            kind = type(declared.start)
+            is_place = kind is int and not whole and declared.shown != "badge"
+            return _Column(name, kind, _by_seat(tops), knots, health, is_place=is_place)
 
         fresh = game.at(begin(game, ignore).state)
         self.features = len(fresh.features(fresh.combatants[0]))
@@ -232,9 +237,9 @@ class Layout:
                 own += _numbers(column, values)
             else:
                 own += list(self._symbols(column.name, values, words, self._own_symbol))
-            # A system with features of its own knows better who is likely to be attacked.
-            if column.health == _VITAL and not self.features:
-                own.append(self._is_weakest(values))
+            # A system with features of its own knows better how its combatants stand.
+            if not self.features:
+                own += self._comparisons(column, values, by_seat[self._out] & 1)
         points = []
         for column, values in zip(self._shared, rest, strict=False):
             if column.name in self._unshown:
@@ -255,11 +260,25 @@ class Layout:
         shared += list(np.sum(points, axis=0)) if points else []
         return Inputs(each, np.array(shared, np.float32).reshape(-1, size), self._prior(by_seat))
 
+    def _comparisons(self, column: _Column, values: Ints, out: Ints) -> list[Any]:
+        """Give what one combatant's own figures could not show."""
+        if column.is_place:
+            return _numbers(_Column("gap", int), self._gaps(values, out))
+        return [self._is_weakest(values)] if column.health == _VITAL else []
+
     def _is_weakest(self, values: Ints) -> Any:
-        """Whom everybody is likely to attack. One combatant's own figures could not show that."""
+        """Whom everybody is likely to attack."""
         left = np.where(values > 0, values, ADDRESS)
         least = np.array([left[side > 0].min(axis=0) for side in self.members])
         return (values == least[list(self._game.side_of)]) * np.float32(2)
+
+    def _gaps(self, values: Ints, out: Ints) -> Ints:
+        """How far each is from the nearest foe."""
+        gaps = np.empty_like(values)
+        for ours in self.members > 0:
+            theirs = np.where(out[~ours], -LARGEST, values[~ours])
+            gaps[ours] = abs(values[ours, None] - theirs).min(axis=1, initial=_FARTHEST)
+        return gaps
 
     def _prior(self, by_seat: Ints) -> Floats:
         values = {one.name: its for one, its in zip(self._own, by_seat, strict=True)}

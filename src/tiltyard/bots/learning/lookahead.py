@@ -4,7 +4,7 @@ from math import ceil
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Floats, Ints, staggered, sums
+from tiltyard.bots.learning.chances import Floats, Ints, Mask, staggered, sums
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, PythonStepper, Stepper
 
@@ -35,14 +35,19 @@ class Lookahead:
         stepper, asked = self.stepper, rows[:, ASKED]
         scores = self._endings.take(asked, axis=1, mode="clip")
         going, seats = np.flatnonzero(asked > len(self.endless)), len(stepper.game.names)
+        # Every miss, and every blow that is more than enough, leads to the same place.
+        prints = stepper.fingerprints(rows)[going]
+        _, firsts, places = np.unique(prints, return_index=True, return_inverse=True)
+        distinct = going[np.sort(firsts)]
         size = min(
             max(_CELLS_AT_ONCE // (seats * (network.inputs + 3 * stepper.layout.features)), 16),
             2048,
         )
-        for first in range(0, len(going), size):
-            part = going[first : first + size]
+        for first in range(0, len(distinct), size):
+            part = distinct[first : first + size]
             scores[:, part] = network.scores(stepper.layout, stepper.inputs(rows[part]))
             stepper.spent += _WORK_OF_A_CALL + _WORK_FOR_A_COMBATANT * (seats + 2) * len(part)
+        scores[:, going] = scores[:, going[firsts[places]]]
         return scores
 
     def scores(self, network: Network, rows: Ints, roots: Ints, answers: Ints) -> Floats:
@@ -53,18 +58,28 @@ class Lookahead:
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
     def action_scores(
-        self, network: Network, rows: Ints, roots: Ints, places: Ints, stalls: bool = False
+        self,
+        network: Network,
+        rows: Ints,
+        roots: Ints,
+        places: Ints,
+        stalls: bool = False,
+        restless: Mask | bool = False,
     ) -> Floats:
         """Score some actions, and lean a little towards an endless fight for those without dice.
 
         To a side that is ahead, marking time looks as good as attacking, and might last for ever.
-        One that `stalls` takes it that marking time does last for ever.
+        It is taken to do so where that side is `restless`, and for any side that `stalls`.
         """
         throws = max(self.throws, self._in_all * len(np.unique(roots)) // len(roots))
         owners, ends, weights, _ = self.ends(rows, roots, places[:, None], throws)
         guesses = self.guesses(network, ends)
         is_idle = (weights == 1) & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
-        guesses += (_STALLING if stalls else _IMPATIENCE) * is_idle * (self.endless - guesses)
+        sides = self.stepper.sides[rows[roots, ASKED]][owners]
+        is_ahead = guesses[sides, np.arange(len(sides))] > self.endless[sides, 0]
+        is_lasting = stalls | is_ahead & np.broadcast_to(restless, len(roots))[owners]
+        lean = np.where(is_lasting, _STALLING, _IMPATIENCE)
+        guesses += lean * is_idle * (self.endless - guesses)
         return sums(owners, guesses * weights, len(roots))
 
     def ends(

@@ -8,6 +8,7 @@ import numpy as np
 
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, enumerate_groups, sums
 from tiltyard.bots.learning.exploring import Explorer
+from tiltyard.bots.learning.habits import favourites
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Menu, Strategy, compiled_menus, menu_of, settled
@@ -32,6 +33,7 @@ _SOLVES_OF_A_ROUND = 6
 """Fights that stand alike share so many solutions of their plans, since each rests on a sample."""
 _CLOSER = 3
 """The answer that is taken is followed through this many times as many throws as the others."""
+_FIDGETING = 0.15
 _WORK_OF_A_MENU, _WORK_OF_A_STEP = 250, 400
 
 
@@ -69,6 +71,8 @@ class Players(NamedTuple):
     """In a game with secrets, how a seat that may not look at them plays. A reply may look."""
     stalls: bool = False
     """Whether the reply marks time whenever it is behind."""
+    habits: Ints | None = None
+    """By side and fight. They are used again for as many fights as there are."""
 
     @property
     def judge(self) -> Network:
@@ -77,7 +81,7 @@ class Players(NamedTuple):
 
 class Mover:
     def __init__(self, lookahead: Lookahead, players: Players, costs: bool = False) -> None:
-        self.look, self._stepper, self._players = lookahead, lookahead.stepper, players
+        self.look, self._stepper, self.players = lookahead, lookahead.stepper, players
         self.costs = costs
         stepper, replying = self._stepper, players.reply[0] if players.reply else None
         self._blind = [
@@ -94,6 +98,8 @@ class Mover:
             ]
         )
         self._at_random = np.array([policy.picks == "evenly" for policy in stepper.policies])
+        thinks = [one.picks != "evenly" and not one.narrow for one in stepper.policies]
+        self._is_free = ~self._asks_python & thinks
         explores = [replying in (None, side) for side in range(len(self._blind))]
         self._explores = np.array([*explores, True])
         """By side. The last is for sealed plans."""
@@ -103,21 +109,40 @@ class Mover:
             or any(one.picks == "evenly" or one.narrow for one in stepper.policies)
         )
 
-    def move(self, rows: Ints, explorer: Explorer | None = None) -> Moved:
-        """Answer every row, and roll on to its next decision. An explorer leads some astray."""
+    def move(
+        self,
+        rows: Ints,
+        explorer: Explorer | None = None,
+        *,
+        habits: Ints | None = None,
+        restless: Mask | bool = False,
+    ) -> Moved:
+        """Answer every row, and roll on to its next decision. `habits` go by side and row.
+
+        An explorer leads some astray, and `expected` is then of the moves that they passed up.
+        Where a fight is `restless`, a side that is ahead will try anything but marking time.
+        """
         look, stepper, size = self.look, self._stepper, len(rows)
         stepper.spent += _WORK_OF_A_STEP
-        roots, answers, chances, scores, within = branches = self._branches(rows, bool(explorer))
+        roots, answers, chances, scores, within = branches = self._branches(
+            rows, bool(explorer), np.broadcast_to(restless, size)
+        )
         counts = np.bincount(roots, minlength=size)
         taken = Distributions(chances, counts).draw(np.arange(size), look.rng.random(size))
         if explorer:
             taken = self._explored(explorer, rows[:, ASKED], branches, taken)
+            habits = explorer.habits
+        if habits is not None:
+            is_bound, picks = self._by_habit(rows, branches, habits)
+            taken[is_bound] = picks
+            if not explorer:
+                chances[is_bound[roots]], chances[picks] = 0, 1
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
         throws = _CLOSER * look.throws
         owners, ends, weights, entries = look.ends(
             rows, np.arange(size), answers[taken], throws, apart=True, costs=self.costs
         )
-        guesses, order = look.guesses(self._players.judge, ends), owners.argsort(kind="stable")
+        guesses, order = look.guesses(self.players.judge, ends), owners.argsort(kind="stable")
         dice = Distributions(weights[order], np.bincount(owners))
         met = order[dice.draw(np.arange(size), look.rng.random(size))]
         choosing = sums(roots, scores * chances, size) - scores[:, taken]
@@ -127,24 +152,38 @@ class Mover:
             entries[:, :COUNTS] += within
         return Moved(ends[met], expected, guesses[:, met], answers[taken], likelihood, entries)
 
+    def _by_habit(self, rows: Ints, branches: Branches, habits: Ints) -> tuple[Mask, Ints]:
+        """Say which rows are answered by a habit, and with which of the branches."""
+        stepper, asked, roots = self._stepper, rows[:, ASKED], branches.roots
+        sides = stepper.sides[asked]
+        habits = habits[sides, np.arange(len(rows))] * self._is_free[sides] * self._explores[sides]
+        is_bound = (
+            (stepper.kinds[asked] == Kind.CHOICE) & (stepper.counts[asked] > 1) & (habits > 0)
+        )
+        if not len(its := np.flatnonzero(is_bound[roots])):
+            return is_bound, its
+        kinds = stepper.action_kinds(rows[is_bound])
+        scores = branches.scores[sides[roots[its]], its]
+        return is_bound, its[favourites(roots[its], habits[roots[its]], kinds, scores)]
+
     def _explored(self, explorer: Explorer, asked: Ints, branches: Branches, taken: Ints) -> Ints:
         """Give the branches that are taken in practice, in place of the best."""
-        roots, rng, counts = branches.roots, self.look.rng, np.bincount(branches.roots)
+        roots, counts = branches.roots, np.bincount(branches.roots)
         sides, is_choice = self._stepper.sides[asked], self._stepper.kinds[asked] == Kind.CHOICE
         may_stray, ends = self._explores[sides], counts.cumsum()
         own = branches.scores[sides[roots], np.arange(len(roots))]
         is_pure = is_choice & may_stray & (branches.chances[taken] == 1)
-        taken = np.where(is_pure, ends - counts + explorer.blurred(own, counts, rng), taken)
+        taken = np.where(is_pure, ends - counts + explorer.blurred(own, counts), taken)
         # Sealed plans have one branch to explore, which is their last.
         ways = np.where(sides < 0, 1, counts)
-        strays, places = explorer.whims(asked, ways, may_stray, is_choice, rng)
+        strays, places = explorer.whims(asked, ways, may_stray, is_choice)
         return np.where(strays, ends - ways + places, taken)
 
-    def _branches(self, rows: Ints, explores: bool) -> Branches:
+    def _branches(self, rows: Ints, explores: bool, restless: Mask) -> Branches:
         kinds, parts = self._stepper.kinds[rows[:, ASKED]], []
         plans = partial(self._plans, explores=explores)
         ways: dict[Kind, Callable[[Ints], Branches]] = {
-            Kind.CHOICE: self._choices,
+            Kind.CHOICE: partial(self._choices, restless=restless[kinds == Kind.CHOICE]),
             Kind.SCENE: self._scenes,
             Kind.PLANS: plans,
         }
@@ -171,7 +210,7 @@ class Mover:
         scores = np.zeros((sides, size))
         return Branches(np.arange(size), nothing, np.ones(size), scores, _no_counts(rows))
 
-    def _choices(self, rows: Ints) -> Branches:
+    def _choices(self, rows: Ints, restless: Mask) -> Branches:
         stepper, asked = self._stepper, rows[:, ASKED]
         sides, counts = stepper.sides[asked], stepper.counts[asked]
         listed = np.flatnonzero(self._asks_python[sides] & (counts > 1))
@@ -183,20 +222,28 @@ class Mover:
             its = slice(firsts[root], firsts[root] + counts[root])
             places[its], is_settled[root] = menu.places, bool(menu.chances)
             chances[its] = menu.chances or 0
-        scores = self._scores(rows, roots, places, counts[roots] > 1)
+        scores = self._scores(rows, roots, places, counts[roots] > 1, restless[roots])
         own, within = scores[sides[roots], np.arange(len(roots))], _no_counts(rows)
-        best = np.lexsort((-own, roots))[firsts]
+        best = np.lexsort((-own - self._fidgets(own, sides[roots], restless[roots]), roots))[firsts]
         chances[~is_settled[roots]] = 0
         chances[best[~is_settled]] = 1
         stakes = own[best] - np.minimum.reduceat(own, firsts)
         within[:, MATTERING] = (stakes >= MATTERS) & ~self._at_random[sides]
         return Branches(roots, places[:, None], chances, scores, within)
 
+    def _fidgets(self, scores: Floats, sides: Ints, restless: Mask) -> Floats:
+        """Give noise for the scores of a side that is ahead, so that it tries other ways round."""
+        noise = np.zeros(len(scores))
+        lead = scores[restless] - self.look.endless[sides[restless], 0]
+        noise[restless] = _FIDGETING * lead.clip(0) * self.look.rng.gumbel(size=len(lead))
+        return noise
+
     def _scenes(self, rows: Ints) -> Branches:
         stepper, asked = self._stepper, rows[:, ASKED]
         roots, places = enumerate_groups(stepper.counts[asked])
-        scores, chances = self._scores(rows, roots, places, places >= 0), np.zeros(len(roots))
-        counts = _no_counts(rows)
+        every = np.ones(len(roots), bool)
+        scores = self._scores(rows, roots, places, wanted=every, restless=~every)
+        chances, counts = np.zeros(len(roots)), _no_counts(rows)
         for number in np.unique(asked).tolist():
             _, _, exits, _, scene = stepper.questions[number]
             assert scene
@@ -210,20 +257,24 @@ class Mover:
             stepper.spent += len(scene.pattern.levels) * 25 + picks.size / 16
         return Branches(roots, places[:, None], chances, scores, counts)
 
-    def _scores(self, rows: Ints, roots: Ints, places: Ints, wanted: Mask) -> Floats:
+    def _scores(
+        self, rows: Ints, roots: Ints, places: Ints, wanted: Mask, restless: Mask
+    ) -> Floats:
         """Score the answers that are wanted, each by the network of the side that chooses."""
-        look, players, scores = self.look, self._players, np.zeros((len(self._blind), len(roots)))
+        look, players, scores = self.look, self.players, np.zeros((len(self._blind), len(roots)))
         replying = self._stepper.sides[rows[roots, ASKED]] == (players.reply or [-1])[0]
         for network, its, stalls in (
             (players.network, ~replying, False),
             (players.judge, replying, players.stalls),
         ):
             if len(own := np.flatnonzero(wanted & its)):
-                scores[:, own] = look.action_scores(network, rows, roots[own], places[own], stalls)
+                scores[:, own] = look.action_scores(
+                    network, rows, roots[own], places[own], stalls, restless[own]
+                )
         return scores
 
     def _plans(self, rows: Ints, explores: bool) -> Branches:
-        look, players, stepper = self.look, self._players, self._stepper
+        look, players, stepper = self.look, self.players, self._stepper
         firsts, places = _alike(rows)
         distinct = rows[firsts]
         if self._lists_natively and isinstance(stepper, CompiledStepper):
@@ -245,7 +296,7 @@ class Mover:
         return Branches(roots, plans, chances, scores, counts)
 
     def _menus(self, row: Ints) -> Sequence[Menu]:
-        stepper, blind = self._stepper, self._players.blind
+        stepper, blind = self._stepper, self.players.blind
         game, position, menus = stepper.game, stepper.position(row), []
         for choice in choices_in(position.question):
             side = game.side_of[choice.seat]

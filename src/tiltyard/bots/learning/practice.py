@@ -16,7 +16,14 @@ from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import LAYERS, Network
 from tiltyard.bots.learning.players import Mover, Players
-from tiltyard.bots.learning.stepper import CompiledStepper, Stepper, steppers
+from tiltyard.bots.learning.stepper import (
+    ASKED,
+    NO_ANSWER,
+    CompiledStepper,
+    Kind,
+    Stepper,
+    steppers,
+)
 from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
 from tiltyard.engine.errors import InputError
@@ -41,6 +48,9 @@ one_blas_thread = partial(ThreadpoolController().limit, limits=1)
 _SHARE_TO_ADJUST, _SHARE_IF_SHIPPED = 0.4, 1.5
 """The work to adjust what was learned in a like fight, or what was learned for any fight at all."""
 _ROUNDS_OF_A_LONG_FIGHT, _MORE_IF_LONG = 20, 2
+MOST_ALWAYS_LEARNED = 24
+"""A fight of more combatants is a crowd."""
+_TRIAL_FIGHTS, _USUAL_PRICE, _HIGHEST_PRICE, _MOST_EXTRA = 4, 80_000, 500_000, 4
 _THROWS_IN_LEARNING, _THROWS_IN_PLAY = 6, 10
 _THROWS_FOR_A_CHOICE = 80
 """A few actions share so many. Slips that come of too few are ones that no reply would find."""
@@ -72,6 +82,17 @@ class Practice:
     @property
     def is_compiled(self) -> bool:
         return self.run(lambda stepper: isinstance(stepper, CompiledStepper))
+
+    @property
+    def opens_with_plans(self) -> bool:
+        """Whether the first decision, after any dice, is a round of sealed plans."""
+
+        def job(stepper: Stepper) -> bool:
+            rows, first = stepper.openings(self._worlds), np.zeros(1, int)
+            _, ends, *_ = Lookahead(stepper, 0, 1).ends(rows, first, np.full((1, 1), NO_ANSWER), 1)
+            return Kind.PLANS in stepper.kinds[ends[:, ASKED]]
+
+        return self.run(job)
 
     def charge(self, work: float) -> None:
         """Count work that a player has done elsewhere."""
@@ -153,6 +174,34 @@ class Practice:
         return look.rng.choice(rows, fights, p=self._worlds.chances)
 
 
+def price_of_a_crowd(game: AnyGame, policies: Sequence[Policy]) -> float | None:
+    """Give the work of one fight of a crowd, or None if the bot cannot afford to play it.
+
+    It is 0 for a fight that is no crowd. Numbers alone would be a poor guide: four heroes against
+    sixty goblins take less work than twenty fighters against twenty.
+    """
+    if len(game.names) <= MOST_ALWAYS_LEARNED:
+        return 0.0
+    # Nothing costs more than every side thinking, so that price spares trying other policies.
+    return _tried(game, (BEST,) * len(game.sides)) or _tried(game, tuple(policies))
+
+
+@lru_cache(32)
+def _tried(game: AnyGame, policies: tuple[Policy, ...]) -> float | None:
+    practice = Practice(game, policies)
+    # One step of a crowd in Python, or one round of its sealed plans, could take all the work.
+    if not practice.is_compiled or practice.opens_with_plans:
+        return None
+    work = _TRIAL_FIGHTS * _HIGHEST_PRICE
+    practice.play(Players(practice.first_network()), _TRIAL_FIGHTS, 0, 0, work)
+    return practice.work / _TRIAL_FIGHTS if practice.work < work and practice.is_compiled else None
+
+
+def extra_practice(price: float | None) -> float:
+    """Give the factor on a crowd's learning, which would otherwise cover too few fights."""
+    return min(max((price or 0) / _USUAL_PRICE, 1), _MOST_EXTRA)
+
+
 def scaled(effort: float) -> float:
     """An effort, times that which the environment asks of all learning."""
     text = os.environ.get("TILTYARD_EFFORT") or "1"
@@ -186,7 +235,10 @@ def learned(
     share, rate = (_SHARE_IF_SHIPPED, LATER_RATE) if adjusts else (1, FRESH_RATE)
     if like and like.fits(first):
         first, adjusts, share, rate = like, True, _SHARE_TO_ADJUST, min(rate, ADJUSTING_RATE)
-    network, work = Network(first.layers), WORK_OF_LEARNING * share * scaled(effort)
+    network = Network(first.layers)
+    work = (
+        WORK_OF_LEARNING * share * scaled(effort) * extra_practice(price_of_a_crowd(game, policies))
+    )
     rounds = practice.learn(Players(network), work, rate, 0)
     if rounds >= _ROUNDS_OF_A_LONG_FIGHT and not adjusts:
         practice.learn(Players(network), work * _MORE_IF_LONG, LATER_RATE, 1, is_long=True)

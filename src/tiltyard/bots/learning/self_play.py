@@ -22,7 +22,6 @@ Starts = Callable[[int], Ints]
 """Gives the first rows of so many fights."""
 
 _MOVES_IN_A_LESSON, _LESSONS, _LESSONS_KEPT = 8, 50, 10
-_MOVES_BETWEEN_MARKS = 48
 _FEWEST_FIGHTS, _MOST_FIGHTS = 16, 512
 FIRST_TRACE, LAST_TRACE = 0.9, 0.5
 """How much of what later moves reveal is carried back to each earlier one. Once a network guesses
@@ -30,6 +29,7 @@ well, its guesses teach it more than the noisy results of a few fights."""
 _PATIENCE = 0.9998
 """Each move draws a score this way towards an endless fight's, so a winner does not dawdle."""
 _LESSONS_IN_A_LONG_FIGHT, _SHARE_FOR_WHOLE_FIGHTS = 110, 0.35
+_RESTLESS_MOVES = 64
 _SAMPLES_IN_A_STEP, _PASSES = 256, 4
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
 
@@ -62,21 +62,43 @@ def _joined(inputs: Sequence[Inputs]) -> Inputs:
     return Inputs(*(np.concatenate(part, axis=-1) for part in zip(*inputs, strict=True)))
 
 
-class _Marks:
-    """Sees when a fight comes back to where it was by no chance at all, and so will for ever."""
+class _Circles:
+    """Sees when a fight comes back to where it was by no chance at all, by Brent's method.
+
+    The first time, that only shows that the bot has been dawdling. The fight is then `restless`
+    for a while. If no dice come of that and it goes round again, it will do so for ever.
+    """
 
     def __init__(self, rows: Ints) -> None:
-        self._marks, self._is_sure = rows[:, :ROUNDS].copy(), np.ones(len(rows), bool)
+        self._marks = rows[:, :ROUNDS].copy()
+        self._ages, self._tries = np.zeros((2, len(rows)), int)
+        """The moves since anything was left to chance, and of those since the first circle."""
 
-    def circling(self, moved: Moved) -> Mask:
-        self._is_sure &= moved.chances > 1 - 1e-9
-        return self._is_sure & np.equal(self._marks, moved.rows[:, :ROUNDS]).all(axis=1)
+    @property
+    def restless(self) -> Mask:
+        return (self._tries > 0) & (self._tries <= _RESTLESS_MOVES)
 
-    def forget(self, fights: Mask) -> None:
-        self._is_sure &= ~fights
+    @property
+    def is_first(self) -> Mask:
+        """Whether the last move closed the first circle."""
+        return np.equal(self._tries, 1)
 
-    def keep(self, fights: Mask) -> None:
-        self._marks, self._is_sure = self._marks[fights], self._is_sure[fights]
+    def endless(self, moved: Moved) -> Mask:
+        rows, is_sure = moved.rows[:, :ROUNDS], moved.chances > 1 - 1e-9
+        is_back = is_sure & np.equal(self._marks, rows).all(axis=1)
+        self._tries = (self._tries + (is_back | (self._tries > 0))) * is_sure
+        self._ages = (self._ages + 1) * is_sure
+        is_due = self._ages & self._ages - 1 == 0
+        self._marks[is_due] = rows[is_due]
+        return np.asarray(is_back & (self._tries > _RESTLESS_MOVES))
+
+    def restart(self, fights: Mask, rows: Ints) -> None:
+        self._marks[fights] = rows[fights, :ROUNDS]
+        self._ages[fights] = self._tries[fights] = 0
+
+    def keep(self, fights: Mask | Ints) -> None:
+        self._marks, self._ages = self._marks[fights], self._ages[fights]
+        self._tries = self._tries[fights]
 
 
 class _Fights:
@@ -85,7 +107,8 @@ class _Fights:
     def __init__(self, look: Lookahead, players: Players, starts: Starts) -> None:
         self._look, self._mover, self._starts = look, Mover(look, players), starts
         self.rows, self._ages = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS)
-        self._explorer = Explorer(_FEWEST_FIGHTS)
+        self.explorer = Explorer(_FEWEST_FIGHTS, len(look.endless), look.rng)
+        self._circles = _Circles(self.rows)
         self._ended, self._total_length, self._total_rounds = 0, 0.0, 0
 
     @property
@@ -95,30 +118,33 @@ class _Fights:
         return float(rounds / (self._ended + len(self.rows)))
 
     def lesson(self, exploring: bool = True) -> Iterator[Move]:
-        look, marks = self._look, _Marks(self.rows)
-        explorer = self._explorer if exploring else None
+        look, circles = self._look, self._circles
+        explorer = self.explorer if exploring else None
         for _ in range(_MOVES_IN_A_LESSON):
-            inputs, moved = look.stepper.inputs(self.rows), self._mover.move(self.rows, explorer)
+            inputs = look.stepper.inputs(self.rows)
+            moved = self._mover.move(self.rows, explorer, restless=circles.restless)
             self.rows, self._ages = moved.rows, self._ages + 1
-            over, circling = self.rows[:, ASKED] <= len(look.endless), marks.circling(moved)
+            over, circling = self.rows[:, ASKED] <= len(look.endless), circles.endless(moved)
             self._ended += int(over.sum())
             self._total_length += self._ages[over].sum()
             self._total_rounds += int(self.rows[over, ROUNDS].sum())
             # A fight that stalls would otherwise crowd out all the others.
             longest = 50 + 4 * self._total_length / self._ended if self._ended else 300
             over |= circling | (self._ages > (longest if exploring else np.inf))
-            yield Move(
-                inputs, np.where(circling, look.endless, moved.expected), moved.guesses, ~over
-            )
+            # A bot at a table is never restless, so the network itself must learn to shun circles.
+            expected = np.where(circling | circles.is_first, look.endless, moved.expected)
+            yield Move(inputs, expected, moved.guesses, ~over)
             self.rows[over], self._ages[over] = self._starts(int(over.sum())), 0
-            marks.forget(over)
-            self._explorer.forget(over)
+            circles.restart(over, self.rows)
+            self.explorer.forget(over)
 
     def resize(self, share: float) -> None:
         size = int(np.clip(len(self.rows) * share, _FEWEST_FIGHTS, _MOST_FIGHTS))
         kept = self._look.stepper.tidied(self.rows[:size])
-        self._explorer.resize(size)
+        self.explorer.resize(size)
         self.rows = np.concatenate([kept, self._starts(size - len(kept))])
+        self._circles.keep(np.arange(size) % len(kept))
+        self._circles.restart(np.arange(size) >= len(kept), self.rows)
         self._ages = np.concatenate([self._ages, np.zeros(size)])[:size]
 
 
@@ -148,7 +174,7 @@ def learn(
     )
     while (done := (stepper.work - began) / work) < 1:
         stop_if_cancelled()
-        before = stepper.work
+        before, fights.explorer.done = stepper.work, done
         moves += fights.lesson()
         sources = [Samples.of(moves, look.endless, trace), *whole]
         for _ in range(
@@ -206,7 +232,7 @@ def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: OnStep = boo
     fights = Fights.plain(stepper.game, np.full(size, -1), np.zeros(size, int))
     entries, ended, left = np.zeros((size, stepper.ledger.width if mover.costs else 0)), [], []
     going, work = np.arange(size), stepper.work + work
-    marks, circling = _Marks(rows), np.zeros(size, bool)
+    circles, circling, habits = _Circles(rows), np.zeros(size, bool), mover.players.habits
     for number in count():
         fights.rounds[going] = rounds + rows[:, ROUNDS]
         over = rows[:, ASKED] <= len(look.endless)
@@ -219,14 +245,15 @@ def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: OnStep = boo
         if not on.any():
             break
         rows, going = stepper.tidied(kept := rows[on]), going[on]
-        marks.keep(on)
-        if rows is not kept or not number % _MOVES_BETWEEN_MARKS:
-            marks = _Marks(rows)
-        moved = mover.move(rows)
+        circles.keep(on)
+        if rows is not kept:
+            circles = _Circles(rows)
+        its_habits = None if habits is None else habits.take(going, axis=1, mode="wrap")
+        moved = mover.move(rows, habits=its_habits, restless=circles.restless)
         watch(Step(number, going, rows, moved, stepper))
         fights.luck[:, going] += moved.guesses - moved.expected
         entries[going] += moved.entries
-        rows, circling = moved.rows, marks.circling(moved)
+        rows, circling = moved.rows, circles.endless(moved)
     if not mover.costs:
         return fights
     in_order = np.concatenate(left)[np.concatenate(ended).argsort()]

@@ -3,6 +3,7 @@
 Each fight is a row of whole numbers. Its last two are its question's number and its rounds so far.
 """
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from copy import copy
@@ -10,6 +11,7 @@ from enum import IntEnum
 from functools import cached_property, lru_cache, partial
 from math import prod
 from typing import Any, NamedTuple
+from zlib import crc32
 
 import numpy as np
 
@@ -23,8 +25,9 @@ from tiltyard.compiler.instance import Instance
 from tiltyard.compiler.memo import Memo
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame, Game
+from tiltyard.engine.names import group_name
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Choice, Over, Plans, Roll, Scene
+from tiltyard.engine.prompts import Choice, Over, Plans, Roll, Scene, choices_in
 from tiltyard.engine.stepping import advance, may_hide, position_at
 from tiltyard.rules import Rules
 from tiltyard.rules.state import frozen, unflattened
@@ -114,6 +117,17 @@ class Stepper(ABC):
     def inputs(self, rows: Ints) -> Inputs: ...
 
     @abstractmethod
+    def fingerprints(self, rows: Ints) -> Ints:
+        """Give a number for each row, which is the same where the fights stand the same."""
+
+    @abstractmethod
+    def action_kinds(self, rows: Ints) -> Ints:
+        """For rows at choices, give a number for each action of each in turn.
+
+        Two actions have the same if they differ only in naming Goblin 1 or Goblin 2.
+        """
+
+    @abstractmethod
     def tidied(self, rows: Ints) -> Ints:
         """Forget what is remembered, if that is much. Only the rows that are returned stay good."""
 
@@ -162,6 +176,10 @@ class PythonStepper(Stepper):
         super().__init__(game, policies, whole_scenes)
         self._cost = _SHARE_COUNTED * _WORK_IN_PYTHON * (1 + len(game.names) / 10)
         self._cost *= 5 if isinstance(game, Rules) else 1
+        names = re.compile("|".join(map(re.escape, sorted(game.names, key=len, reverse=True))))
+        self._kind_of = lru_cache(_ROWS_AT_ONCE)(
+            lambda text: crc32(names.sub(lambda name: group_name(name[0]), text).encode())
+        )
         self._forget()
 
     def _forget(self) -> None:
@@ -203,6 +221,13 @@ class PythonStepper(Stepper):
         seen = self._seen
         words = [seen[n] if n in seen else self._see(n) for n in rows[:, 0].tolist()]
         return self.layout.inputs(np.array(words), self.sides[rows[:, ASKED]], self._words)
+
+    def fingerprints(self, rows: Ints) -> Ints:
+        return rows[:, 0]
+
+    def action_kinds(self, rows: Ints) -> Ints:
+        choices = (choices_in(self.position(row).question)[0] for row in rows)
+        return np.array([self._kind_of(str(one)) for choice in choices for one in choice.actions])
 
     def tidied(self, rows: Ints) -> Ints:
         if len(self._positions) * len(self.game.names) < _MOST_REMEMBERED_SEATS:
@@ -299,6 +324,7 @@ class CompiledStepper(Stepper):
         self.styled = [bool(one) for one in self._styles]
         self._width = len(game.names) * len(game.combatant_figures) + len(game.figures) + 4
         self._cost = 0.3 + len(game.names) / 8
+        self._mixer = np.random.default_rng(0).integers(1 << 63, size=self._width - 2)
         self._forget()
 
     def _forget(self) -> None:
@@ -309,6 +335,8 @@ class CompiledStepper(Stepper):
         self._rows = instance.call("allocate", _ROWS_AT_ONCE * self._width)
         self._extra = instance.call("allocate", _ROWS_AT_ONCE * seats * (1 + self.layout.features))
         self._entries = instance.call("allocate", _ROWS_AT_ONCE * (runtime.COUNTS + 2 * seats))
+        self._kinds = self._room = 0
+        self._groups = instance.kept(tuple(map(group_name, self.game.names)))
 
     def _results(self, scene: Scene) -> list[tuple[Any, float]]:
         assert self.scenes
@@ -373,6 +401,18 @@ class CompiledStepper(Stepper):
         self.spent += _WORK_OF_A_QUESTION / 2 * (self._words.count_shown - shown)
         return inputs
 
+    def fingerprints(self, rows: Ints) -> Ints:
+        return np.asarray(np.einsum("rw,w->r", rows[:, :ASKED], self._mixer))
+
+    def action_kinds(self, rows: Ints) -> Ints:
+        instance, size = self.instance, int(self.counts[rows[:, ASKED]].sum())
+        if size > self._room:
+            self._room = 2 * size
+            self._kinds = instance.call("allocate", self._room)
+        self._run("list_kinds", rows, self._groups, self._kinds)
+        self.spent += self._cost * len(rows)
+        return instance.span(self._kinds, size).copy()
+
     def shortlists(self, rows: Ints) -> list[tuple[tuple[int, int, tuple[int, ...]], ...]]:
         """For rows at sealed plans, each planner's seat, number of plans and shortlist."""
         self._run("list_plans", rows, len(self.game.names))
@@ -385,10 +425,10 @@ class CompiledStepper(Stepper):
         self._forget()
         return self._entered_again(positions, rows)
 
-    def _run(self, loop: str, rows: Ints, each: int) -> Ints:
+    def _run(self, loop: str, rows: Ints, each: int, out: int = 0) -> Ints:
         instance, asked = self.instance, self.instance.questions
         instance.fill(self._rows, rows.size, rows.ravel())
-        instance.call(loop, self._rows, len(rows), self._extra, each)
+        instance.call(loop, self._rows, len(rows), out or self._extra, each)
         steps = len(rows) * (1 + self.layout.features / 8 if loop == "advance" else 0)
         self.spent += _WORK_OF_A_CALL + self._cost * steps
         self.spent += _WORK_OF_A_QUESTION * (instance.questions - asked)

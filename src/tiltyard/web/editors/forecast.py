@@ -31,7 +31,7 @@ def in_words(game: AnyGame, odds: Odds) -> dict[str, Any]:
     digits, chances = int(odds.method == "exact"), [*odds.win.items(), (None, odds.no_winner)]
     costs = None if odds.unknown else odds.costs
     return odds.to_dict() | {
-        "shown": [{"side": s, "chance": p, "text": odds.figure(p, digits)} for s, p in chances],
+        "shown": [{"side": s, "chance": p, "text": odds.figure(s, digits)} for s, p in chances],
         "cut_off_note": odds.cut_off_note,
         "prospect": odds.prospect(game, game.sides[0]),
         "cost_rows": costs.table() if costs else [],
