@@ -248,6 +248,7 @@ def test_every_command_has_the_option():
 def test_it_is_played_saved_resumed_and_reviewed(run, forget_system_files):
     begun = run("play", *BOUT, "--seed", 1, typed=["guard", "guard", "quit"])
     assert "Ada: guard" in begun.out
+    assert "tiltyard resume 1 --system-file bout.py" in begun.out
     assert re.search("Goblin 1: (attack|guard)", begun.out)
     forget_system_files()
     assert "--system-file" in run("resume").err
@@ -255,6 +256,21 @@ def test_it_is_played_saved_resumed_and_reviewed(run, forget_system_files):
     review = run("review", 1, *BOUT[1:], "--json").json
     assert review["start"] == pytest.approx(run("odds", *BOUT, "--json").json["win"]["party"])
     assert review["end"] in (0, 1)
+
+
+def test_a_review_puts_a_round_s_last_move_in_that_round(run):
+    Path("guards.txt").write_text("Ada: guard\nBo: guard\nGoblin 1: guard\nGoblin 2: guard\n" * 2)
+    steps = run("review", *BOUT, "--script", "guards.txt", "--json").json["steps"]
+    assert [step["round"] for step in steps] == [1] * 4 + [2] * 4
+
+
+def test_check_says_when_only_a_correction_leads_to_a_crash(run, bout):
+    sips = "self.choose(me, range(me.sips))\n        me.guarding = True"
+    figure = "sips: int = Figure(1, most=1)\n    guarding: bool"
+    edit(bout, "me.guarding = True", sips, "guarding: bool", figure, "Field, ", "Field, Figure, ")
+    complaint = run("check", "bout.py").err
+    assert "choose from nothing" in complaint
+    assert "This followed a correction" in complaint
 
 
 def test_it_has_rules_a_template_and_a_report(run):

@@ -241,10 +241,10 @@ class _Reviewer:
         )
 
     def _round_of(self, index: int, kind: StepKind) -> int:
-        # A choice that opens a round at once, as a Lock On does, belongs to that round.
-        before = self._past[index - 1]
-        told = self._fight.log[before.log_length : self._past[index].log_length]
-        opens = kind == "choice" and [line.kind for line in told[:2]] == ["choice", "round"]
+        # A choice that opens a round and goes on in it, as a Lock On does, belongs to that round.
+        before, after = self._past[index - 1], self._past[index]
+        told = [line.kind for line in self._fight.log[before.log_length : after.log_length]]
+        opens = kind == "choice" and told[:2] == ["choice", "round"] and len(told) > 2
         return before.rounds + opens
 
     def _score_at(self, moment: FightState) -> float:

@@ -1,6 +1,8 @@
 """The arguments and options that commands share, and the functions that read them."""
 
+import os
 import shlex
+import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +15,7 @@ import tiltyard
 from tiltyard.cli.output import warn
 
 if TYPE_CHECKING:
+    from tiltyard.engine.game import AnyGame
     from tiltyard.fight.fight import Fight
     from tiltyard.files.encounter import Encounter
     from tiltyard.table.store import Store
@@ -128,6 +131,20 @@ def as_flags(settings: Mapping[str, Any]) -> str:
     from tiltyard.analysis.balance.grid import spelled
 
     return shlex.join(w for key, it in settings.items() for w in ("--set", f"{key}={spelled(it)}"))
+
+
+def next_command(words: str, system: "type[AnyGame]") -> str:
+    """Write out a command to suggest, with the files that a designer's own system needs."""
+    from tiltyard.files.registry import files_behind
+
+    files = (shell_word(one.path) for one in files_behind(system)[::-1])
+    return " --system-file ".join([f"tiltyard {words}", *files])
+
+
+def shell_word(path: Path) -> str:
+    here = Path.cwd()
+    typed = as_typed((path.relative_to(here) if path.is_relative_to(here) else path).as_posix())
+    return subprocess.list2cmdline([typed]) if os.name == "nt" else shlex.quote(typed)
 
 
 def as_arguments(

@@ -175,8 +175,12 @@ def _difference(one: dict[str, object], other: dict[str, object]) -> str | None:
 def corrections_leave_a_sound_fight(encounter: Encounter, rng: random.Random) -> None:
     """A fight corrected at random can still be played, shown, undone, saved and exported."""
     checks = fight_can_be_shown, undo_restores, saved_twin_stays_equal, exported_script_replays
-    for check in checks:
-        check(encounter, rng, correct_or_answer)
+    try:
+        for check in checks:
+            check(encounter, rng, correct_or_answer)
+    except Exception as error:
+        error.add_note("This followed a correction, which may set a figure to any value it allows.")
+        raise
 
 
 def correct_or_answer(fight: Fight, rng: random.Random) -> None:

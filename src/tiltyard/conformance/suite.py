@@ -33,7 +33,8 @@ def examine(encounter: Encounter) -> Iterator[CheckResult]:
     except conformance.ConformanceError as error:
         raise InputError(f"{source_path(system)}: {error}") from error
     except Exception as error:
-        raise crash_error(system, error) from error
+        lines = str(crash_error(system, error)), *getattr(error, "__notes__", ())
+        raise InputError("\n".join(lines)) from error
 
 
 def _results(encounter: Encounter) -> Iterator[CheckResult]:

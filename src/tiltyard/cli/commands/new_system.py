@@ -1,16 +1,13 @@
 """`tiltyard new-system`."""
 
-import os
 import re
-import shlex
-import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
-from tiltyard.cli.options import as_typed
+from tiltyard.cli.options import as_typed, shell_word
 from tiltyard.cli.output import write_new
 
 _STARTER = Path(__file__).parents[1] / "starter.py"
@@ -34,7 +31,6 @@ def new_system(
         "FILE": f"{stem}.py",
     }
     write_new(re.sub("|".join(words), lambda w: words[w[0]], _STARTER.read_text("utf-8")), path)
-    typed = as_typed(path.as_posix())
-    file = subprocess.list2cmdline([typed]) if os.name == "nt" else shlex.quote(typed)
+    file = shell_word(path)
     print(f"Wrote {file}. Try it, then edit it:\n")
     print(f"  tiltyard play {stem} --system-file {file}\n  tiltyard check {file}")

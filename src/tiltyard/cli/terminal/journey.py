@@ -8,6 +8,7 @@ from itertools import count, repeat
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from tiltyard.cli.options import next_command
 from tiltyard.cli.output import console as new_console
 from tiltyard.cli.output import spinner
 from tiltyard.cli.pictures import columns, credit
@@ -66,9 +67,9 @@ class JourneySession:
             while self._arrive() and self._fight():
                 pass
         if self._autosaver.retry() and playthrough.id:
-            resume = f" To carry on: tiltyard journey resume {playthrough.id}"
+            resume = " To carry on: " + next_command(f"journey resume {playthrough.id}", game)
             saved = f"Saved as journey {playthrough.id}."
-            show(Text(saved if playthrough.finished else saved + resume, "dim"))
+            show(Text(saved if playthrough.finished else saved + resume, "dim"), soft_wrap=True)
         else:
             since = " It will resume from where it last was." if playthrough.id else ""
             self._autosaver.warn(f"This journey could not be saved.{since}")

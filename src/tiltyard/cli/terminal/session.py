@@ -12,6 +12,7 @@ from rich.text import Text
 
 from tiltyard.bots.worlds import unknown_figures
 from tiltyard.cli.board import board
+from tiltyard.cli.options import next_command
 from tiltyard.cli.output import console as new_console
 from tiltyard.cli.output import spinner, write_new
 from tiltyard.cli.pictures import columns, credit, heading, sheet_picture
@@ -118,7 +119,8 @@ class Session:
         if self._autosaver.retry() and (number := self._table.fight_id):
             how, verb = ("Its script", "export") if self._fight.over else ("To carry on", "resume")
             words = f"Saved as fight {number}. {how}: "
-            self._console.print(Text.assemble((words, "dim"), f"tiltyard {verb} {number}"))
+            command = next_command(f"{verb} {number}", type(self._fight.encounter.game))
+            self._console.print(Text.assemble((words, "dim"), command), soft_wrap=True)
         else:
             warning = "This fight could not be saved. Here it is as a script, for --script:"
             self._autosaver.warn(warning)
