@@ -16,6 +16,7 @@ from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Mover, Players
 from tiltyard.bots.learning.practice import Practice, learned
 from tiltyard.bots.learning.stepper import ASKED, ROUNDS, steppers
+from tiltyard.bots.policies import policy
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
 from tiltyard.files import registry
@@ -44,6 +45,19 @@ def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
                 assert compiled.position(row).state == python.position(twin).state
         if not len(rows := moved.rows[moved.rows[:, ASKED] > 2]):
             break
+
+
+def test_the_bot_is_shown_the_same_fight_whatever_style_its_rival_plays():
+    game = tiltyard.load("halberd-line").game
+    styled = steppers(game, [BEST, policy(game, "aggressive")], in_python=False)[0]()
+    python = steppers(game, [BEST, BEST], in_python=True)[0]()
+    rows, choosers = opened(styled, 1), set()
+    for _ in range(12):
+        twins = python.enter([styled.position(rows[0])])
+        np.testing.assert_allclose(styled.inputs(rows).own, python.inputs(twins).own, atol=1e-6)
+        choosers.add(styled.sides[rows[0, ASKED]])
+        rows = styled.after(rows, np.zeros((1, 1), int))
+    assert choosers == {0, 1}
 
 
 @pytest.mark.parametrize("in_python", [False, True])

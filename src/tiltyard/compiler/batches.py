@@ -176,8 +176,8 @@ def fork_of(instance: Instance, question: int) -> Fork:
         return Fork(scene=source) if isinstance(source, Scene) else Fork(source)
     if question >= runtime.ADDRESS:
         return Fork()
-    actions, side = divmod(question, runtime.MOST_SIDES) if question > 0 else (1, 0)
-    return Fork(side=side, actions=actions, is_narrowed=question < 0)
+    actions, side = divmod(question, runtime.MOST_SIDES)
+    return Fork(side=side, actions=max(actions, 1), is_narrowed=question < 0)
 
 
 class Results(NamedTuple):

@@ -190,7 +190,7 @@ def expand(node: int, edges: int, most: int) -> int:
         for place in range(count):
             start_from(row)
             given = item(item(question, 0), place) if rolling else place
-            give(-1 - question if question < 0 else given)
+            give((-1 - question) // MOST_SIDES if question < 0 else given)
             target = next_node()
             M[edges + 1 + 2 * M[edges]], M[edges + 2 + 2 * M[edges]] = target, M[ROUNDS]
             M[edges] += 1
@@ -204,7 +204,7 @@ def answer_to(question: int, answer: int, each: int) -> Any:
     if question >= SCRATCH:
         return item(item(question, 0), M[answer])
     if question < ADDRESS:
-        return -1 - question if question < 0 else M[answer]
+        return (-1 - question) // MOST_SIDES if question < 0 else M[answer]
     plans = new_list(TUPLE, 0, each)
     for place in range(each):
         if M[answer + place] >= 0:

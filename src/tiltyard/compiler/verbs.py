@@ -97,8 +97,9 @@ def pick(me: int, options: int) -> Any:
     if plays_on():
         enter(0, ONE * (count > 1))
         return place
+    # The question gives the side, and the number of options or else the place that a style takes.
     is_styled, M[OFFERED] = place >= 0 and count > 1, options
-    return stop_to_ask(-1 - place if is_styled else count * MOST_SIDES + M[me + SIDE])
+    return stop_to_ask((-1 - place if is_styled else count) * MOST_SIDES + M[me + SIDE])
 
 
 @inline
