@@ -46,7 +46,8 @@ class Lookahead:
         for first in range(0, len(distinct), size):
             part = distinct[first : first + size]
             scores[:, part] = network.scores(stepper.layout, stepper.inputs(rows[part]))
-            stepper.spent += _WORK_OF_A_CALL + _WORK_FOR_A_COMBATANT * (seats + 2) * len(part)
+            stepper.charge_overhead(_WORK_OF_A_CALL)
+            stepper.spent += _WORK_FOR_A_COMBATANT * (seats + 2) * len(part)
         scores[:, going] = scores[:, going[firsts[places]]]
         return scores
 

@@ -123,7 +123,7 @@ class Mover:
         Where a fight is `restless`, a side that is ahead will try anything but marking time.
         """
         look, stepper, size = self.look, self._stepper, len(rows)
-        stepper.spent += _WORK_OF_A_STEP
+        stepper.charge_overhead(_WORK_OF_A_STEP)
         roots, answers, chances, scores, within = branches = self._branches(
             rows, bool(explorer), np.broadcast_to(restless, size)
         )

@@ -30,6 +30,8 @@ _PATIENCE = 0.9998
 """Each move draws a score this way towards an endless fight's, so a winner does not dawdle."""
 _LESSONS_IN_A_LONG_FIGHT, _SHARE_FOR_WHOLE_FIGHTS = 110, 0.35
 _RESTLESS_MOVES = 64
+_LESSON_TO_OVERHEADS = 2.5
+"""A lesson gets at least this many times its overheads, or it would pay for hardly any fights."""
 _SAMPLES_IN_A_STEP, _PASSES = 256, 4
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
 
@@ -174,7 +176,7 @@ def learn(
     )
     while (done := (stepper.work - began) / work) < 1:
         stop_if_cancelled()
-        before, fights.explorer.done = stepper.work, done
+        before, overheads, fights.explorer.done = stepper.work, stepper.overheads, done
         moves += fights.lesson()
         sources = [Samples.of(moves, look.endless, trace), *whole]
         for _ in range(
@@ -187,7 +189,8 @@ def learn(
                 optimiser.step(slope, rate * (1.02 - done))
             stepper.spent += cost
         # As many fights go side by side as leaves time for all the lessons.
-        fights.resize(min(work / lessons / (stepper.work - before), 2))
+        each = max(work / lessons, _LESSON_TO_OVERHEADS * (stepper.overheads - overheads))
+        fights.resize(min(each / (stepper.work - before), 2))
     return fights.mean_rounds
 
 

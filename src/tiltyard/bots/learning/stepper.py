@@ -84,6 +84,8 @@ class Stepper(ABC):
         self.styled = [False] * len(game.sides)
         """Whether a side's choices already offer only what its policy considers."""
         self.spent, self._listed = 0.0, 0
+        self.overheads = 0.0
+        """The part of the work that a batch costs however few rows it has."""
         self._openings: Ints | None = None
 
     @cached_property
@@ -93,6 +95,9 @@ class Stepper(ABC):
     @property
     def work(self) -> float:
         return self.spent + _WORK_OF_A_SCENE_STEP * self._budget.spent[0]
+
+    def charge_overhead(self, work: float) -> None:
+        self.spent, self.overheads = self.spent + work, self.overheads + work
 
     @abstractmethod
     def enter(self, positions: Sequence[Position]) -> Ints:
@@ -200,7 +205,8 @@ class PythonStepper(Stepper):
         steps, keys = self._steps, zip(rows[:, 0].tolist(), *answers.T.tolist(), strict=True)
         after = np.array([steps.get(key) or self._step(key) for key in keys]).reshape(-1, 3)
         after[:, ROUNDS] += rows[:, ROUNDS]
-        self.spent += _WORK_OF_A_CALL + _SHARE_COUNTED * len(rows)
+        self.charge_overhead(_WORK_OF_A_CALL)
+        self.spent += _SHARE_COUNTED * len(rows)
         self._list_questions()
         return after
 
@@ -430,7 +436,8 @@ class CompiledStepper(Stepper):
         instance.fill(self._rows, rows.size, rows.ravel())
         instance.call(loop, self._rows, len(rows), out or self._extra, each)
         steps = len(rows) * (1 + self.layout.features / 8 if loop == "advance" else 0)
-        self.spent += _WORK_OF_A_CALL + self._cost * steps
+        self.charge_overhead(_WORK_OF_A_CALL)
+        self.spent += self._cost * steps
         self.spent += _WORK_OF_A_QUESTION * (instance.questions - asked)
         return instance.span(self._rows, rows.size).reshape(rows.shape)
 
