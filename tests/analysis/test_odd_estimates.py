@@ -79,6 +79,61 @@ def test_the_actions_of_a_style_agree_with_its_odds(wall):
     assert scores["attack b"] == pytest.approx(odds.win["a"])
 
 
+HANDS = '''
+from tiltyard.rules import Combatant, Resource, Rules, style
+
+
+class Hand(Combatant):
+    hp: int = Resource(1, "Health.", vital=True)
+
+
+class Hands(Rules[Hand]):
+    """Rock, paper, scissors. Two of a kind fell both."""
+
+    title = summary = "Hands"
+    example = 'combatants = [{ name = "Ann", side = "a" }, { name = "Ben", side = "b" }]'
+
+    def round(self):
+        shapes = ("rock", "paper", "scissors")
+        plans = self.seal(self.combatants, (shapes, shapes))
+        lead = (shapes.index(plans[0]) - shapes.index(plans[1])) % 3
+        self.combatants[0].hp -= lead != 1
+        self.combatants[1].hp -= lead != 2
+        self.check_for_winner()
+
+    @style
+    def rocky(self, me):
+        return ["rock"]
+'''
+
+
+@pytest.fixture
+def hands(tmp_path, forget_system_files):
+    (file := tmp_path / "hands.py").write_text(HANDS, encoding="utf-8")
+    tiltyard.load_system(file)
+    return tiltyard.load("hands")
+
+
+@pytest.mark.parametrize(
+    "policies",
+    [{"b": "rocky"}, {"a": "random", "b": "rocky"}, {"a": "rocky"}, {"a": "rocky", "b": "rocky"}],
+)
+def test_sealed_plans_are_scored_against_the_policy_that_the_rival_plays(hands, policies):
+    exact, sampled = (
+        {one.action: one.score for one in tiltyard.odds(hands, policies=policies, **how).actions}
+        for how in ({}, {"max_states": 0, "effort": 0.05})
+    )
+    assert sorted(exact.values()) == [0, 0.5, 1]
+    assert sampled == pytest.approx(exact, abs=0.05)
+
+
+def test_the_margin_of_a_win_allows_for_draws_that_best_play_would_trade(hands, monkeypatch):
+    wide = tiltyard.odds(hands, policies={"b": "random"}, max_states=0)
+    monkeypatch.setattr(best_play, "_DRAWS_TRADED", 0)
+    narrow = tiltyard.odds(hands, policies={"b": "random"}, max_states=0)
+    assert wide.error - narrow.error == pytest.approx(1 / 3 * 2 / 3 / 6, abs=0.01)
+
+
 @pytest.mark.parametrize(
     ("policies", "thinkers"), [({"b": "rash", "c": "rash"}, [0]), ({}, [0, 1, 2])]
 )

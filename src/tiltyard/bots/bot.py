@@ -1,6 +1,6 @@
 """The self-taught bot: a move, a strategy or every action's score, from what one seat can see."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.stepping import may_hide_at
 from tiltyard.engine.view import View
+from tiltyard.solver.policy import BEST, Policy
 from tiltyard.solver.results import drawn, final_score
 
 if TYPE_CHECKING:
@@ -30,18 +31,26 @@ class Bot:
     Keep one for a whole fight: it works out a scene or a round of plans once for all its choices.
     """
 
-    def __init__(self, game: AnyGame, network: "Network | None", care: int = 1) -> None:
+    def __init__(
+        self,
+        game: AnyGame,
+        network: "Network | None",
+        care: int = 1,
+        expecting: Sequence[Policy] | None = None,
+    ) -> None:
         """With no network it plays at once, by what it knows before it has learned this fight.
 
-        It follows `care` times the usual number of throws of the dice.
+        It follows `care` times the usual number of throws of the dice. In sealed plans and scenes
+        it is `expecting` each side to play by a policy, which by default is `best`.
         """
         self.game, self._network, self._care = game, network, care
+        self._expecting = expecting or [BEST] * len(game.sides)
 
     @cached_property
     def judge(self) -> "Judge":
         from tiltyard.bots.learning.judge import Judge
 
-        return Judge(self.game, self._network, self._care)
+        return Judge(self.game, self._network, self._care, self._expecting)
 
     @property
     def has_practised(self) -> bool:

@@ -1,7 +1,12 @@
 """The scores beside the actions in an estimate, which must agree with its odds."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
+from math import ceil, prod
+from operator import getitem
+from random import Random
 
 from tiltyard.analysis.query import Query, choosers_view
 from tiltyard.analysis.sampling.playouts import RulesSampler
@@ -10,51 +15,90 @@ from tiltyard.bots.learning.fights import scores_in
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.worlds import Worlds
 from tiltyard.engine.events import ignore
+from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.stepping import advance
 from tiltyard.fight.fight import Fight
-from tiltyard.solver.results import Odds, final_score, ranked
+from tiltyard.solver.policy import BEST
+from tiltyard.solver.results import Odds, drawn, final_score, ranked
 
 _MOST_PLANNERS_SCORED = 50
 """To score one seat's plans among more would take longer than all the sampling."""
-_FEWEST_FIGHTS = 64
+_FEWEST_FIGHTS, _MOST_SETS_OF_PLANS = 64, 32
 
 
 def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | None) -> Odds:
     game, view, question = query.game, choosers_view(fight), query.position.question
     if sampled.actions or not view.seats or len(choices_in(question)) > _MOST_PLANNERS_SCORED:
         return sampled
-    bot, seat = Bot(game, network), min(view.seats)
+    seat = min(view.seats)
     side, choice = game.side_of[seat], choice_of(game, view.position, seat)
+    expected = [BEST if one.picks == "fast" else one for one in query.sampled_policies]
+    if isinstance(question, Choice):
+        expected[side] = BEST  # A style's choice would offer only its own action.
+    bot = Bot(game, network, expecting=expected)
     each = (sampled.fights or 0) // len(choice.actions)
     # The bot has not seen what follows the moves that a style never makes, so those are played out.
-    is_plain = isinstance(question, Choice) and query.worlds.certain
-    if is_plain and side not in query.learners and each >= _FEWEST_FIGHTS:
+    if query.worlds.certain and side not in query.learners and each >= _FEWEST_FIGHTS:
+        others = _others_plans(query, bot, seat)
         scores = {
-            one: _played_out(fight, query, network, one, side, each) for one in choice.actions
+            one: _played_out(fight, query, network, side, _after(query, seat, one, others), each)
+            for one in choice.actions
         }
     else:
         scores = bot.scores(view.position, seat)
     if not sampled.unknown:
         undecided = sampled.no_winner + sampled.cut_off
         score = sampled.win[game.sides[side]] + game.no_winner_worth(side) * undecided
-        considered = query.sampled_policies[side].considers(view.position.local_state, choice)
-        mix: Mapping[Action, float] = dict.fromkeys(considered, 1 / len(considered))
-        if side in query.learners:
-            mix = bot.strategy(view.position, seat)
+        mix = _mix(query, bot, view.position, choice)
         scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
 
 
+def _others_plans(query: Query, bot: Bot, seat: int) -> Mapping[tuple[Action, ...], float]:
+    """Weigh each set of the other planners' plans, or a sample of them if there are many."""
+    position, mixes = query.position, list[Mapping[Action, float]]()
+    for choice in (one for one in choices_in(position.question) if one.seat != seat):
+        mixes.append(_mix(query, bot, position, choice))
+    if prod(map(len, mixes)) <= _MOST_SETS_OF_PLANS:
+        sets = product(*mixes)
+        return {plans: prod(map(getitem, mixes, plans)) for plans in sets}
+    rng = Random(0)
+    return Counter(tuple(drawn(mix, rng) for mix in mixes) for _ in range(_MOST_SETS_OF_PLANS))
+
+
+def _mix(query: Query, bot: Bot, position: Position, choice: Choice) -> Mapping[Action, float]:
+    side = query.game.side_of[choice.seat]
+    if side in query.learners:
+        return bot.strategy(position, choice.seat)
+    considered = query.sampled_policies[side].considers(position.local_state, choice)
+    return dict.fromkeys(considered, 1 / len(considered))
+
+
+def _after(
+    query: Query, seat: int, action: Action, others: Mapping[tuple[Action, ...], float]
+) -> Worlds:
+    game, position = query.game, query.position
+    if isinstance(position.question, Choice):
+        return Worlds.only(advance(game, position, action, ignore))
+    at = [one.seat for one in choices_in(position.question)].index(seat)
+    afters = (advance(game, position, (*one[:at], action, *one[at:]), ignore) for one in others)
+    return Worlds.of(list(zip(afters, others.values(), strict=True)), whole=True)
+
+
 def _played_out(
-    fight: Fight, query: Query, network: Network | None, action: Action, side: int, fights: int
+    fight: Fight, query: Query, network: Network | None, side: int, after: Worlds, fights: int
 ) -> float:
-    after = advance(query.game, query.position, action, ignore)
-    if isinstance(after.question, Over):
-        return final_score(query.game, after.question, side)
-    query = replace(query, worlds=Worlds.only(after), known=None)
-    played, _ = RulesSampler(fight.encounter, query, 0, network, costs=False).play(range(fights))
-    return float(scores_in(query.game, played, side).mean().clip(0, 1))
+    game, score = query.game, 0.0
+    for position, chance in zip(after.positions, after.chances, strict=True):
+        if isinstance(position.question, Over):
+            score += chance * final_score(game, position.question, side)
+            continue
+        there = replace(query, worlds=Worlds.only(position), known=None)
+        sampler = RulesSampler(fight.encounter, there, 0, network, costs=False)
+        played, _ = sampler.play(range(ceil(chance * fights)))
+        score += chance * scores_in(game, played, side).mean()
+    return float(min(max(score, 0), 1))
 
 
 def _agreeing(

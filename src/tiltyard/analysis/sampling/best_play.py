@@ -29,7 +29,7 @@ _MORE_IF_ALONE = 1.8
 """A reply that gives the estimate also has the work that is not needed for a second reply."""
 _DEARER_IF_SHIPPED = 4
 """A network ships where moves are so dear that the usual patience would cut every fight off."""
-_STUCK_FOR_A_GAIN = 2
+_STUCK_FOR_A_GAIN, _DRAWS_TRADED = 2, 1 / 6
 _SMALLEST_WAVE, _THREADS = 16, 4
 
 
@@ -101,6 +101,8 @@ def _widened(main: Result, gains: dict[str, float], better: list[tuple[str, Resu
             intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
     # Bots that can be beaten may also circle where best play would find a way on.
     stuck = min(float((main.fights.endings == ENDLESS).mean()), _STUCK_FOR_A_GAIN * (most + doubt))
+    # A score cannot tell two draws from a win and a loss, so best play may have more or fewer.
+    doubt += _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
     intervals = {
         side: (low - doubt, high + doubt + stuck) for side, (low, high) in intervals.items()
     }

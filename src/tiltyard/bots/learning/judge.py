@@ -18,7 +18,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Plans, choices_in
 from tiltyard.engine.stepping import position_at
-from tiltyard.solver.policy import BEST
+from tiltyard.solver.policy import BEST, Policy
 
 Sealed = tuple[tuple[int, Action], ...]
 """The seats whose plans are known, each with its plan."""
@@ -26,17 +26,21 @@ Sealed = tuple[tuple[int, Action], ...]
 _THROWS = 48
 _SAMPLES_IN_ALL = 16
 """A crowd's planners share so many samples of the others' plans, each time that they adjust."""
-_PLANS_MET = 8
-"""Each legal plan is scored against about this many of the others' sets of plans."""
+_PLANS_MET, _PLANS_MET_AT_RANDOM = 8, 32
+"""Each legal plan is scored against about this many of the others' sets of plans. Best play
+mixes only a few, where another policy may make any."""
 _REMEMBERED = 2000
 
 
 class Judge:
     """Its caches save work, and never change a result."""
 
-    def __init__(self, game: AnyGame, network: Network | None, care: int = 1) -> None:
+    def __init__(
+        self, game: AnyGame, network: Network | None, care: int, policies: Sequence[Policy]
+    ) -> None:
         """With no network, it knows only what it would before playing this fight."""
-        self.game, self.practice = game, Practice(game, [BEST] * len(game.sides))
+        self.game, self.practice, self._policies = game, Practice(game, policies), policies
+        self._are_free = all(one is BEST for one in policies)
         self._throws, first = care * _THROWS, self.practice.first_network()
         self._network = network if network and network.fits(first) else first
         remembered = lru_cache(_REMEMBERED)
@@ -129,16 +133,19 @@ class Judge:
         return slot_of, pattern.back_up(scores.T, picks).slots.T
 
     def _solve_round(self, state: Hashable, inner: Hashable, sealed: Sealed) -> Rounds:
-        game, known = self.game, dict(sealed)
+        game, policies, known = self.game, self._policies, dict(sealed)
         position = position_at(game, state, ignore, inner)
         choices = choices_in(position.question)
 
         def job(stepper: Stepper) -> Rounds:
             look, rows = self._look(stepper, [position])
-            if isinstance(stepper, CompiledStepper) and not has_candidates(game):
+            if self._are_free and isinstance(stepper, CompiledStepper) and not has_candidates(game):
                 (menus,) = compiled_menus(stepper, rows)
             else:
-                menus = [menu_of(game, position, choice, BEST) for choice in choices]
+                menus = [
+                    menu_of(game, position, one, policies[game.side_of[one.seat]])
+                    for one in choices
+                ]
             for planner, choice in enumerate(choices):
                 if choice.seat in known:
                     menus[planner] = settled(game, choice, {known[choice.seat]: 1.0})
@@ -155,7 +162,8 @@ class Judge:
     ) -> Floats:
         rounds = self._round(position.state, position.inner, sealed)
         look, rows = self._look(stepper, [position])
-        _, others, chances = rounds.outcomes(_PLANS_MET, look.rng, without=planner)
+        met = _PLANS_MET if self._are_free else _PLANS_MET_AT_RANDOM
+        _, others, chances = rounds.outcomes(met, look.rng, without=planner)
         choices, listed = choices_in(position.question), rounds.places[0, planner]
         is_close = np.full(len(choices[planner].actions), len(choices) <= 2)
         is_close[listed[listed >= 0]] = True
