@@ -21,6 +21,9 @@ def test_a_change_allows_for_the_bot_and_stays_within_what_is_possible(monkeypat
     assert trials.change(before, after, side)[0].interval == pytest.approx(
         (low + doubt, high - doubt)
     )
+    loss = -trials.change(before, after, side)[0].value
+    assert trials.unexploited(before, after, side) == pytest.approx(loss / 3, abs=0.002)
+    assert loss > 0
     monkeypatch.setattr(trials, "doubt", lambda *_: 1)
     least, most = trials.score(before, side).interval
     assert trials.change(before, after, side)[0].interval == (-most, 1 - least)

@@ -116,8 +116,9 @@ class Contrasts:
         trials, policy = self._trials, self._players.get(one, BEST.name)
         if (after := one.trial(policy)) not in trials.exact and one not in self._players:
             return None
-        change, inert = trials.change(Trial.of(self._encounter, policy), after, one.side)
+        change, inert = trials.change(plain := Trial.of(self._encounter, policy), after, one.side)
         score = trials.score(after, one.side)
         if not inert and (doubt := trials.doubt(after, one.side)):
-            score = score.widened(doubt, doubt).clipped(0, 1)
+            missed = trials.unexploited(plain, after, one.side)
+            score = score.widened(doubt + missed, doubt).clipped(0, 1)
         return Contrast(one.side, one.subject, score, change, one.owner, inert, one.step)

@@ -36,6 +36,7 @@ _ROOM_TO_GROW = 3
 """A variation on a fight that fits the solver's budget may take this many times the states."""
 _DOUBT_IF_UNPRACTISED = 0.04
 """How far an even fight's score may be out, if the bot has had no time to adjust to it."""
+_UNEXPLOITED = 1 / 3
 
 
 class Order(NamedTuple):
@@ -119,6 +120,16 @@ class Trials:
         spread, evenness = float(np.std(self._scores(trial, side)[0])), 4 * score * (1 - score)
         return blind_spot(spread) + _DOUBT_IF_UNPRACTISED * evenness * unpractised
 
+    def unexploited(self, before: Trial, after: Trial, side: str) -> float:
+        """How much more a side may lose by a style, or by doing without an action.
+
+        The rival bot has little practice, and may not find the best way to punish it.
+        """
+        is_handicap = after.forbidden or after.policies != before.policies
+        if not (is_handicap and self._orders[after].network):
+            return 0.0
+        return _UNEXPLOITED * max(self.score(before, side).value - self.score(after, side).value, 0)
+
     def change(self, before: Trial, after: Trial, side: str) -> tuple[Measure, bool]:
         """The change in a score between two solved or two sampled trials, and if it is inert."""
         if after in self.exact:
@@ -133,6 +144,7 @@ class Trials:
         same = all(np.array_equal(old[..., : len(news)], new) for old, new in pairs)
         inert = same and not (down or up)
         doubt = 0 if inert else self.doubt(after, side)
+        down += 0 if inert else self.unexploited(before, after, side)
         seen = seen.widened(down + old_up + doubt, up + old_down + doubt)
         least, most = self.score(before, side).bounds
         return seen.clipped(-most, 1 - least), inert
