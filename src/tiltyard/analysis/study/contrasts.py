@@ -1,6 +1,7 @@
 """Measuring what each variation changes: exactly, or from as many fights as the work pays for."""
 
 from collections.abc import Callable, Mapping, Sequence
+from math import inf
 
 from tiltyard.analysis.study.measures import Contrast
 from tiltyard.analysis.study.sampled import Sampler, Trial
@@ -49,9 +50,11 @@ class Contrasts:
         """
         left, work = self.unsolved, _UNITS_OF_PLAY * self._trials.unit
         style = plain_style(self._encounter.game).name
-        price = price or self._price(policy, network)
-        is_slow = price * (len(left) + _SHARES_FOR_THE_FIGHT) > max(work, _LEAST_PLANNED)
-        if is_named or style in (policy, FAST.name) or not is_slow:
+        affordable = max(work, _LEAST_PLANNED) / (len(left) + _SHARES_FOR_THE_FIGHT)
+        if not price or affordable < price < inf:
+            # One long fight can make a sample dear, so the bot is given a second chance.
+            price = min(price or inf, self._price(policy, network))
+        if is_named or style in (policy, FAST.name) or price <= affordable:
             self._play(policy, left, work, price, network)
             return policy
         # Only the bot can do without an action.
