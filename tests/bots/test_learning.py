@@ -37,7 +37,7 @@ def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
         twins = python.enter([compiled.position(row) for row in rows])
         for ours, theirs in zip(compiled.inputs(rows), python.inputs(twins), strict=True):
             np.testing.assert_allclose(ours, theirs, atol=1e-6)
-        moved = mover.move(rows, Explorer(len(rows), 2, mover.look.rng))
+        moved = mover.move(rows, Explorer(len(rows), game, mover.look.rng))
         after, twins = compiled.after(rows, moved.answers), python.after(twins, moved.answers)
         assert (after[:, ROUNDS] - rows[:, ROUNDS]).tolist() == twins[:, ROUNDS].tolist()
         for row, twin in zip(after, twins, strict=True):
@@ -75,6 +75,14 @@ def test_actions_are_of_one_kind_if_they_differ_only_in_which_goblin(
         words = [str(one).rstrip(" 1234") for one in actions]
         assert list(map(kinds.index, kinds)) == list(map(words.index, words))
         fight.act(fight.question.seat, actions[-1])
+
+
+@pytest.mark.parametrize(("each", "share"), [(2, 0.58), (8, 0.03)])
+def test_a_large_fight_spares_few_of_its_practice_fights_for_habits(each, share):
+    seats = [{"name": side, "side": side, "count": each} for side in "ab"]
+    game = tiltyard.Encounter.from_dict({"system": "serket", "combatants": seats}).game
+    habits = Explorer(4000, game, np.random.default_rng(0)).habits
+    assert (habits > 0).mean() == pytest.approx(share, abs=0.02)
 
 
 def test_a_habit_takes_the_best_action_of_its_favourite_kind():

@@ -68,7 +68,7 @@ class Course:
         mover, opening = Mover(look, Players(self.network)), _opening(stepper)
         fights = max(_COMBATANTS_AT_ONCE // len(stepper.game.names), _FEWEST_FIGHTS)
         rows = opening.repeat(fights, axis=0)
-        explorer = Explorer(fights, len(look.endless), look.rng, done)
+        explorer = Explorer(fights, stepper.game, look.rng, done)
         for _ in range(_MOVES):
             inputs = stepper.inputs(rows)
             rows, expected, guesses, *_ = mover.move(rows, explorer)

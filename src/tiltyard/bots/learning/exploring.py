@@ -5,6 +5,7 @@ from numpy.random import Generator
 
 from tiltyard.bots.learning.chances import Floats, Ints, Mask, enumerate_groups
 from tiltyard.bots.learning.habits import random_habits
+from tiltyard.engine.game import AnyGame
 
 _WHIMS, _WHIMS_IN_CHOICES = 0.1, 0.04
 """The share of moves that are made at random. A whim in a choice may begin a streak."""
@@ -12,6 +13,8 @@ _RARITY_OF_STREAKS, _LONGEST_STREAK = 1.6, 16
 """A streak's length follows Zipf's law, with this exponent."""
 _FIRST_HABITS, _LAST_HABITS = 0.55, 0.03
 """The share of fights that a side plays by a habit. At first the bot plays no better itself."""
+_SEATS_WITH_HABITS = 10, 16
+"""Between these sizes the first share falls away, since there are too few fights to spare."""
 _CLOSE_CALL = 0.04
 """Actions are often mixed up if they lie about this close, as a share of the score's variance."""
 
@@ -24,9 +27,10 @@ class Explorer:
     the same place in a menu of the same length, for the same side.
     """
 
-    def __init__(self, fights: int, sides: int, rng: Generator, done: float = 0) -> None:
+    def __init__(self, fights: int, game: AnyGame, rng: Generator, done: float = 0) -> None:
         """`done` runs from 0 to 1 as the learning goes on."""
-        self._rng, self._sides, self.done = rng, sides, done
+        self._rng, self._sides, self.done = rng, len(game.sides), done
+        self._first_share = np.interp(len(game.names), _SEATS_WITH_HABITS, (_FIRST_HABITS, 0))
         self.habits = self._new_habits(fights)
         self._streaks = np.zeros((3, fights), int)
         """Each fight's question, its answer to that, and how many more times it will give it."""
@@ -65,5 +69,5 @@ class Explorer:
         self.habits = np.hstack([self.habits, self._new_habits(fights)])[:, :fights]
 
     def _new_habits(self, fights: int) -> Ints:
-        share = _LAST_HABITS + _FIRST_HABITS * (1 - self.done) ** 3
+        share = _LAST_HABITS + float(self._first_share) * (1 - self.done) ** 3
         return random_habits((self._sides, fights), self._rng, share)

@@ -109,7 +109,7 @@ class _Fights:
     def __init__(self, look: Lookahead, players: Players, starts: Starts) -> None:
         self._look, self._mover, self._starts = look, Mover(look, players), starts
         self.rows, self._ages = starts(_FEWEST_FIGHTS), np.zeros(_FEWEST_FIGHTS)
-        self.explorer = Explorer(_FEWEST_FIGHTS, len(look.endless), look.rng)
+        self.explorer = Explorer(_FEWEST_FIGHTS, look.stepper.game, look.rng)
         self._circles = _Circles(self.rows)
         self._ended, self._total_length, self._total_rounds = 0, 0.0, 0
 
