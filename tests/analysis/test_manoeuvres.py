@@ -127,6 +127,8 @@ def test_sides_with_equal_chances_are_each_given_their_own_range():
     odds = replace(tiltyard.odds(tiltyard.load("bravo")), win={"a": 0.3, "b": 0.3}, no_winner=0.4)
     odds = replace(odds, method="estimate", intervals=intervals, reply_gain=0.2)
     assert list(map(odds.figure, ["a", "b", None])) == ["10% to 50%", "20% to 60%", "0% to 70%"]
+    assert replace(odds, reply_gain=0, error=0.2).figure("a") == "30.0%"
+    assert replace(odds, reply_gain=0, error=0.3).figure("a") == "10% to 50%"
 
 
 def test_a_fight_that_often_ends_in_a_stand_off_has_its_truth_in_the_margin(example, monkeypatch):

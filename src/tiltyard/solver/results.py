@@ -17,6 +17,7 @@ from tiltyard.solver.costs import Costs, Pace
 MOST_CUT_OFF = 0.5
 """With more than this share of sampled fights cut off, the chances are unknown."""
 MIX_ADVICE = "Best play keeps a rival guessing, by picking at random as often as shown."
+_WIDEST_ERROR = 0.25
 WIDEST_GAIN = 0.1
 """If a side could gain more than this on the bots, its chance is given only as a range."""
 
@@ -133,7 +134,9 @@ class Odds(DrawnInNotebooks):
 
     @property
     def is_only_a_range(self) -> bool:
-        return self.reply_gain > WIDEST_GAIN
+        """Whether best play is so far from pinned down that no single figure would be honest."""
+        is_vague = self.error - self.cut_off > _WIDEST_ERROR and "best" in self.policies.values()
+        return self.reply_gain > WIDEST_GAIN or is_vague
 
     def figure(self, side: str | None, digits: int = 1) -> str:
         """Write a side's chance as a percentage, or with None, the chance that nobody wins."""
