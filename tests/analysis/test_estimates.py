@@ -28,7 +28,7 @@ def test_the_margin_holds_the_truth_and_the_best_action_has_those_odds(example, 
     first, second = encounter.game.sides
     policies = {second: rival}
     exact = tiltyard.odds(encounter, policies=policies)
-    sampled = tiltyard.odds(encounter, policies=policies, max_states=0, effort=0.3)
+    sampled = tiltyard.odds(encounter, policies=policies, max_states=0, effort=0.25)
     assert (exact.method, sampled.method) == ("exact", "estimate")
     assert abs(sampled.win[first] - exact.win[first]) < sampled.error < 0.05
     if rival == "best" and exact.actions:
