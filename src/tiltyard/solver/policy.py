@@ -43,6 +43,11 @@ SELF_TAUGHT = frozenset({BEST.name, FAST.name})
 """The policies that the self-taught bot plays, wherever a fight is not solved."""
 
 
+def fast_as_best(policies: Sequence[Policy]) -> list[Policy]:
+    """To the self-taught bot the two are one policy."""
+    return [BEST if one.picks == "fast" else one for one in policies]
+
+
 def names_by_side(game: AnyGame, policies: Sequence[Policy]) -> dict[str, str]:
     return {side: one.name for side, one in zip(game.sides, policies, strict=True)}
 

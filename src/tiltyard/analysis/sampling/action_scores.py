@@ -19,7 +19,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.stepping import advance
 from tiltyard.fight.fight import Fight
-from tiltyard.solver.policy import BEST
+from tiltyard.solver.policy import BEST, fast_as_best
 from tiltyard.solver.results import Odds, drawn, final_score, ranked
 
 _MOST_PLANNERS_SCORED = 50
@@ -33,7 +33,7 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
         return sampled
     seat = min(view.seats)
     side, choice = game.side_of[seat], choice_of(game, view.position, seat)
-    expected = [BEST if one.picks == "fast" else one for one in query.sampled_policies]
+    expected = fast_as_best(query.sampled_policies)
     if isinstance(question, Choice):
         expected[side] = BEST  # A style's choice would offer only its own action.
     bot = Bot(game, network, expecting=expected)
@@ -57,12 +57,10 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
 
 def _others_plans(query: Query, bot: Bot, seat: int) -> Mapping[tuple[Action, ...], float]:
     """Weigh each set of the other planners' plans, or a sample of them if there are many."""
-    position, mixes = query.position, list[Mapping[Action, float]]()
-    for choice in (one for one in choices_in(position.question) if one.seat != seat):
-        mixes.append(_mix(query, bot, position, choice))
+    others = [one for one in choices_in(query.position.question) if one.seat != seat]
+    mixes = [_mix(query, bot, query.position, one) for one in others]
     if prod(map(len, mixes)) <= _MOST_SETS_OF_PLANS:
-        sets = product(*mixes)
-        return {plans: prod(map(getitem, mixes, plans)) for plans in sets}
+        return {plans: prod(map(getitem, mixes, plans)) for plans in product(*mixes)}
     rng = Random(0)
     return Counter(tuple(drawn(mix, rng) for mix in mixes) for _ in range(_MOST_SETS_OF_PLANS))
 

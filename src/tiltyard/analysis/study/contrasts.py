@@ -50,7 +50,8 @@ class Contrasts:
         """
         left, work = self.unsolved, _UNITS_OF_PLAY * self._trials.unit
         style = plain_style(self._encounter.game).name
-        affordable = max(work, _LEAST_PLANNED) / (len(left) + _SHARES_FOR_THE_FIGHT)
+        planned = max(work, _LEAST_PLANNED)
+        affordable = planned / (len(left) + _SHARES_FOR_THE_FIGHT)
         if not price or affordable < price < inf:
             # One long fight can make a sample dear, so the bot is given a second chance.
             price = min(price or inf, self._price(policy, network))
@@ -58,7 +59,7 @@ class Contrasts:
             self._play(policy, left, work, price, network)
             return policy
         # Only the bot can do without an action.
-        if price * (1 + _SHARES_FOR_THE_FIGHT) <= max(work, _LEAST_PLANNED):
+        if price * (1 + _SHARES_FOR_THE_FIGHT) <= planned:
             self._play(policy, [one for one in left if one.forbidden], 2 * work / 3, price, network)
             work /= 3
         others = [one for one in left if not one.forbidden]

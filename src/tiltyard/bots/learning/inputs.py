@@ -239,7 +239,7 @@ class Layout:
                 own += list(self._symbols(column.name, values, words, self._own_symbol))
             # A system with features of its own knows better how its combatants stand.
             if not self.features:
-                own += self._comparisons(column, values, by_seat[self._out] & 1)
+                own += self._comparisons(column, values, by_seat[self._out])
         points = []
         for column, values in zip(self._shared, rest, strict=False):
             if column.name in self._unshown:
@@ -276,7 +276,7 @@ class Layout:
         """How far each is from the nearest foe."""
         gaps = np.empty_like(values)
         for ours in self.members > 0:
-            theirs = np.where(out[~ours], -LARGEST, values[~ours])
+            theirs = np.where(out[~ours] & 1, -LARGEST, values[~ours])
             gaps[ours] = abs(values[ours, None] - theirs).min(axis=1, initial=_FARTHEST)
         return gaps
 

@@ -34,7 +34,7 @@ from tiltyard.files import cache
 from tiltyard.files.fingerprint import key_for
 from tiltyard.rules import Rules
 from tiltyard.solver.budget import UnsolvableError
-from tiltyard.solver.policy import BEST, Policy
+from tiltyard.solver.policy import BEST, Policy, fast_as_best
 
 Result = TypeVar("Result")
 
@@ -223,9 +223,7 @@ def learned(
 
     It begins from the network of a fight `like` this one, if that fits, and then takes less work.
     """
-    policies = [
-        BEST if one.picks == "fast" else one for one in policies or [BEST] * len(game.sides)
-    ]
+    policies = fast_as_best(policies or [BEST] * len(game.sides))
     starts = (one and one.digest() for one in (like, _shipped(type(game))))
     key = key_for(game, [one.name for one in policies], scaled(effort), *starts)
     if key and (network := Network.from_arrays(cache.read("networks", key) or {})):
