@@ -13,8 +13,8 @@ from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling import best_play
 from tiltyard.analysis.sampling.matches import Match, Result
+from tiltyard.bots.learning.columns import columns_of
 from tiltyard.bots.learning.fights import Fights
-from tiltyard.bots.learning.inputs import Layout
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, scaled
 from tiltyard.engine import Choice, Game, Setup
@@ -210,7 +210,7 @@ class Plain(Game):
 )
 def test_the_figures_of_a_plain_game_are_read_whatever_holds_them(state, status, shown):
     game = Plain(state, status)
-    assert set(Layout(game).read(begin(game, ignore))) >= shown
+    assert set(columns_of(game).read(begin(game, ignore))) >= shown
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_the_figures_of_a_plain_game_are_read_whatever_holds_them(state, status,
 )
 def test_a_plain_game_s_order_of_turns_is_read_from_whoever_chooses(numbers, order):
     game = Plain((numbers,), {}, "abc")
-    row = Layout(game).read(begin(game, ignore))
+    row = columns_of(game).read(begin(game, ignore))
     assert next((str(one) for one in row if "seat" in str(one)), None) == order
 
 

@@ -47,6 +47,31 @@ def test_machine_code_and_python_step_alike_and_show_the_same_inputs(system):
             break
 
 
+@pytest.mark.parametrize("name", ["halberd-line", "d20"])
+def test_the_bot_is_shown_how_many_foes_act_before_each_combatant(name):
+    """The order of one is fixed by a house rule, and that of the other is rolled for."""
+    tiltyard.load_system(Path(__file__).parents[2] / "examples" / "d20.py")
+    game = tiltyard.load(name).game
+    practice = Practice(game, [BEST, BEST])
+    seen = set()
+
+    def check(step):
+        shown = step.stepper.inputs(step.rows).own[-4] * len(game.names) / 4
+        for row, counts in zip(step.rows, shown.T, strict=True):
+            now = game.at(step.stepper.position(row).state)
+            if now.acting:
+                turns = [
+                    one for one in (now.acting, *now.waiting, *now.turn_order()) if not one.out
+                ]
+                for me in turns:
+                    foes = sum(one.side != me.side for one in turns[: turns.index(me)])
+                    assert counts[me.seat] == pytest.approx(foes)
+                    seen.add(foes)
+
+    practice.play(Players(practice.first_network()), 3, 0, 0, watch=check)
+    assert seen >= {0, 1, 2, 3}
+
+
 def test_the_bot_is_shown_the_same_fight_whatever_style_its_rival_plays():
     game = tiltyard.load("halberd-line").game
     styled = steppers(game, [BEST, policy(game, "aggressive")], in_python=False)[0]()

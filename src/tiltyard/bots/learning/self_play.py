@@ -33,6 +33,9 @@ _RESTLESS_MOVES = 64
 _LESSON_TO_OVERHEADS = 2.5
 """A lesson gets at least this many times its overheads, or it would pay for hardly any fights."""
 _SAMPLES_IN_A_STEP, _PASSES = 256, 4
+_AVERAGED_FROM = 0.65
+"""The network that is kept is the mean of those from this share of the work on. Any one of them
+may have been led astray by its last few fights."""
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
 
 
@@ -165,7 +168,7 @@ def learn(
     it `is_long`, half the samples come from fights that were played whole, with no exploring.
     """
     stepper, network, began = look.stepper, players.judge, look.stepper.work
-    whole, lessons = [], _LESSONS
+    whole, late, lessons = [], [], _LESSONS
     if is_long:
         whole = [_whole_fights(look, players, starts, _SHARE_FOR_WHOLE_FIGHTS * work)]
         lessons = _LESSONS_IN_A_LONG_FIGHT
@@ -188,9 +191,13 @@ def learn(
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * (1.02 - done))
             stepper.spent += cost
+        if done >= _AVERAGED_FROM:
+            late.append([layer.copy() for layer in network.layers])
         # As many fights go side by side as leaves time for all the lessons.
         each = max(work / lessons, _LESSON_TO_OVERHEADS * (stepper.overheads - overheads))
         fights.resize(min(each / (stepper.work - before), 2))
+    if late:
+        network.layers = [np.mean(one, axis=0) for one in zip(*late, strict=True)]
     return fights.mean_rounds
 
 

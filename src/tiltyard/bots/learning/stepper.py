@@ -244,7 +244,7 @@ class PythonStepper(Stepper):
 
     def _see(self, node: int) -> Ints:
         self.spent += 2 * self._cost
-        values, word = self.layout.read(self._positions[node]), self._words.word
+        values, word = self.layout.columns.read(self._positions[node]), self._words.word
         row = [one if isinstance(one, int) and abs(one) < _LARGE else word(one) for one in values]
         words = self._seen[node] = np.array(row, np.int32)
         return words
