@@ -104,6 +104,13 @@ def test_an_estimate_says_so_and_still_adds_up(example):
     assert json.loads(json.dumps(result.to_dict()))["steps"]
 
 
+def test_an_estimate_of_a_finished_fight_ends_on_its_result():
+    fight = at_random(load("bravo"), 3, answer_at_random, entries=10_000)
+    result = review(fight, max_states=0)
+    assert f"to {result.end:.0%}: roughly" in result.summary
+    assert result.figure(result.start).startswith("~")
+
+
 def test_a_review_tells_nothing_of_a_sealed_or_cancelled_plan():
     def reviewed(plan):
         fight = Fight(load("kharon"))

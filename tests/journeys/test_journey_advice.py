@@ -17,7 +17,7 @@ from tiltyard.engine.stepping import advance, begin
 from tiltyard.engine.view import View
 from tiltyard.files import registry
 from tiltyard.journeys.objective import objective_of
-from tiltyard.journeys.odds import stretch_odds
+from tiltyard.journeys.odds import StretchOdds, stretch_odds
 from tiltyard.journeys.reader import load_journey, read_journey
 
 SAVING = written(fight(1), fight(2), REST, items=["knucklebone"], hit_boxes=2)
@@ -191,6 +191,14 @@ def test_a_stretch_with_sealed_plans_is_solved_and_its_advice_is_mixed(monkeypat
     advisor = Advisor(encounter, objective=objective_of(journey))
     advice = advisor.advise(Fight(encounter).view([1]), 1)
     assert [(one.score, one.chance) for one in advice.actions] == [(0.75, 0.5)] * 2
+
+
+@pytest.mark.parametrize(
+    ("interval", "figure"), [((0.4, 0.6), "about 50% (40% to 60%)"), ((0.2, 0.8), "20% to 80%")]
+)
+def test_a_very_wide_estimate_has_no_middle_figure(interval, figure):
+    found = {"chance": 0.5, "error": interval[1] - 0.5, "interval": interval}
+    assert StretchOdds(goal="", fights=1, method="estimate", **found).figure == figure
 
 
 def test_fights_that_are_cut_off_are_not_defeats(monkeypatch):

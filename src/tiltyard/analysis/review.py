@@ -79,6 +79,11 @@ class Review:
     goal: str = ""
     """What a score is the chance of, if it is for a journey and not just for this fight."""
 
+    def figure(self, score: float) -> str:
+        """Write a score. That of a fight which has been won or lost is no longer a guess."""
+        is_settled = score == self.end and score in (0, 1)
+        return score_figure(score, "exact" if is_settled else self.method)
+
     @property
     def summary(self) -> str:
         """A sentence on how much was dice, and how much decisions."""
@@ -89,7 +94,7 @@ class Review:
             "decisions": sum(map(abs, self.skill.values())),
             "corrections": abs(self.corrections),
         }
-        start, end = (score_figure(score, self.method) for score in (self.start, self.end))
+        start, end = self.figure(self.start), self.figure(self.end)
         side = f"the {side_label(self.side)}"
         if (whole := sum(weights.values())) < 1e-9:
             return f"Nothing has moved the score of {side} from {start}."

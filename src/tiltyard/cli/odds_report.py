@@ -82,7 +82,7 @@ def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
         table.add_row(
             Text(side, "bold"),
             Text(odds.policies.get(side, "") if side in choosing else "the rules"),
-            bar(chance, _BAR_WIDTH),
+            "" if odds.unknown or odds.is_only_a_range else bar(chance, _BAR_WIDTH),
             Text(_chance(odds, side), "bold"),
             Text(" to ".join(ends), "dim"),
         )

@@ -8,7 +8,7 @@ from rich.text import Text
 from tiltyard.analysis.review import Review, ReviewStep
 from tiltyard.cli.odds_report import score_meaning
 from tiltyard.cli.pictures import columns, heading
-from tiltyard.engine.wording import counted, score_figure, side_label
+from tiltyard.engine.wording import counted, side_label
 from tiltyard.files.encounter import Encounter
 
 _ROWS = 8
@@ -39,7 +39,7 @@ def review_report(
         sections[title] = _widest_swings(review.steps)
     for title, steps in sections.items():
         if steps:
-            parts += ["", Text(title, "bold"), _steps(steps, review.method)]
+            parts += ["", Text(title, "bold"), _steps(steps, review)]
     return Group(*parts)
 
 
@@ -72,14 +72,14 @@ def _ruler(steps: Sequence[ReviewStep], ends: Sequence[int]) -> str:
 
 def _totals(review: Review) -> RenderableType:
     table = columns("", ">")
-    table.add_row("start", score_figure(review.start, review.method))
+    table.add_row("start", review.figure(review.start))
     table.add_row("luck", _points(review.luck, review.method))
     for side, skill in review.skill.items():
         if any(step.kind == "choice" and step.side == side for step in review.steps):
             table.add_row(Text(f"choices of the {side_label(side)}"), _points(skill, review.method))
     if any(step.kind == "correction" for step in review.steps):
         table.add_row("corrections", _points(review.corrections, review.method))
-    table.add_row("end", score_figure(review.end, review.method))
+    table.add_row("end", review.figure(review.end))
     return table
 
 
@@ -88,12 +88,12 @@ def _widest_swings(steps: Sequence[ReviewStep]) -> list[ReviewStep]:
     return sorted(swings, key=lambda step: -abs(step.change))[:_MOST_SWINGS]
 
 
-def _steps(steps: Sequence[ReviewStep], method: str) -> RenderableType:
+def _steps(steps: Sequence[ReviewStep], review: Review) -> RenderableType:
     table = columns(">round", "", ">change", ">score", "")
     for step in steps:
         joint = ": " if step.kind == "choice" else " "
         what = joint.join(filter(None, [step.who, step.what]))
-        figures = _points(step.change, method), score_figure(step.after, method)
+        figures = _points(step.change, review.method), review.figure(step.after)
         table.add_row(str(step.round or ""), Text(what), *figures, _remark(step))
     return table
 

@@ -14,7 +14,7 @@ from tiltyard.engine.wording import interval_ends, percent, sampled_percent
 from tiltyard.files.encounter import Encounter
 from tiltyard.journeys.journey import Journey
 from tiltyard.journeys.stretch import Stretch, stretch_of
-from tiltyard.solver.results import MOST_CUT_OFF, WIDEST_GAIN
+from tiltyard.solver.results import MOST_CUT_OFF, is_vague
 
 StatePair = tuple[Any, Any]
 """A state of the first fight, and that of its scene."""
@@ -49,7 +49,7 @@ class StretchOdds:
         low, high = interval_ends(self.interval)
         if (self.cut_off or 0) > MOST_CUT_OFF:
             return f"unknown ({low} to {high})"
-        if (self.reply_gain or 0) > WIDEST_GAIN:
+        if is_vague(self.error, self.cut_off or 0, self.reply_gain or 0):
             return f"{low} to {high}"
         middle = sampled_percent(self.chance, 0)
         return f"{'about ' * middle[0].isdigit()}{middle} ({low} to {high})"

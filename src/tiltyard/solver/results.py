@@ -37,6 +37,11 @@ def asked_of(position: Position, seat: int | None, known: Knowledge | None) -> C
     return next((one for one in choices_in(question) if one.seat == seat), next(iter(open_), None))
 
 
+def is_vague(error: float, cut_off: float, reply_gain: float) -> bool:
+    """Whether an estimate leaves best play so open that no single figure would be honest."""
+    return reply_gain > WIDEST_GAIN or error - cut_off > _WIDEST_ERROR
+
+
 def cut_off_sentence(share: float, round_limit: int | None) -> str:
     """A sentence that says how many sampled fights were stopped, or "" if none was."""
     if not share:
@@ -134,9 +139,8 @@ class Odds(DrawnInNotebooks):
 
     @property
     def is_only_a_range(self) -> bool:
-        """Whether best play is so far from pinned down that no single figure would be honest."""
-        is_vague = self.error - self.cut_off > _WIDEST_ERROR and "best" in self.policies.values()
-        return self.reply_gain > WIDEST_GAIN or is_vague
+        is_of_best_play = "best" in self.policies.values()
+        return is_of_best_play and is_vague(self.error, self.cut_off, self.reply_gain)
 
     def figure(self, side: str | None, digits: int = 1) -> str:
         """Write a side's chance as a percentage, or with None, the chance that nobody wins."""
