@@ -122,6 +122,15 @@ def test_the_margin_takes_in_a_habit_that_beats_the_bot(example, monkeypatch):
     assert odds.is_only_a_range
 
 
+def test_the_margin_of_a_side_that_thinks_alone_reaches_in_its_favour(full_effort):
+    encounter = tiltyard.load("bell-tower")
+    truth, odds = (tiltyard.odds(encounter, max_states=most) for most in (None, 0))
+    chance, (low, high) = odds.win["harbingers"], odds.intervals["harbingers"]
+    assert high - chance > 2 * (chance - low)
+    assert odds.intervals["foes"] == pytest.approx((1 - high, 1 - low))
+    assert chance == pytest.approx(truth.win["harbingers"], abs=0.012)
+
+
 def test_sides_with_equal_chances_are_each_given_their_own_range():
     intervals = {"a": (0.1, 0.5), "b": (0.2, 0.6)}
     odds = replace(tiltyard.odds(tiltyard.load("bravo")), win={"a": 0.3, "b": 0.3}, no_winner=0.4)

@@ -30,6 +30,8 @@ _MORE_IF_ALONE = 1.8
 _DEARER_IF_SHIPPED = 4
 """A network ships where moves are so dear that the usual patience would cut every fight off."""
 _STUCK_FOR_A_GAIN, _DRAWS_TRADED = 2, 1 / 6
+_LOST_ALONE = 0.4
+"""The share of the spread that a bot may be losing where no rival's mistakes offset its own."""
 _SMALLEST_WAVE, _THREADS = 16, 4
 
 
@@ -86,12 +88,16 @@ def best_play(
         name: max(reply.scores[name] - first.scores[name], 0)
         for name, reply in zip((game.sides[side] for side in replying), replies, strict=True)
     }
-    return main.with_costs(_widened(main, gains, better), query)
+    return main.with_costs(_widened(main, gains, better, improves), query)
 
 
-def _widened(main: Result, gains: dict[str, float], better: list[tuple[str, Result]]) -> Odds:
+def _widened(
+    main: Result, gains: dict[str, float], better: list[tuple[str, Result]], is_alone: bool
+) -> Odds:
     """Widen a match's intervals by what replies gained, and to take in sides' `better` results."""
     doubt, most, intervals = blind_spot(main.spread), max(gains.values()), {}
+    if is_alone:
+        doubt = max(doubt, _LOST_ALONE * main.spread)
     for side, (low, high) in main.odds.intervals.items():
         loss = max((gain for other, gain in gains.items() if other != side), default=0)
         intervals[side] = low - loss, high + gains.get(side, 0)
@@ -102,10 +108,12 @@ def _widened(main: Result, gains: dict[str, float], better: list[tuple[str, Resu
     # Bots that can be beaten may also circle where best play would find a way on.
     stuck = min(float((main.fights.endings == ENDLESS).mean()), _STUCK_FOR_A_GAIN * (most + doubt))
     # A score cannot tell two draws from a win and a loss, so best play may have more or fewer.
-    doubt += _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
-    intervals = {
-        side: (low - doubt, high + doubt + stuck) for side, (low, high) in intervals.items()
-    }
+    traded = _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
+    for side, (low, high) in intervals.items():
+        # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
+        down = 0 if is_alone and side in gains else doubt
+        up = 0 if is_alone and side not in gains and len(intervals) == 2 else doubt
+        intervals[side] = low - down - traded, high + up + traded + stuck
     return replace(with_intervals(main.odds, intervals), reply_gain=most)
 
 

@@ -33,6 +33,7 @@ _RESTLESS_MOVES = 64
 _LESSON_TO_OVERHEADS = 2.5
 """A lesson gets at least this many times its overheads, or it would pay for hardly any fights."""
 _SAMPLES_IN_A_STEP, _PASSES = 256, 4
+_STEPS_FOR_A_FIGHT, _USUAL_STEPS = 1, (4, 16)
 _AVERAGED_FROM = 0.65
 """The network that is kept is the mean of those from this share of the work on. Any one of them
 may have been led astray by its last few fights."""
@@ -182,9 +183,7 @@ def learn(
         before, overheads, fights.explorer.done = stepper.work, stepper.overheads, done
         moves += fights.lesson()
         sources = [Samples.of(moves, look.endless, trace), *whole]
-        for _ in range(
-            max(_PASSES * len(fights.rows) * _MOVES_IN_A_LESSON // _SAMPLES_IN_A_STEP, 4)
-        ):
+        for _ in range(_steps(list(moves)[-_MOVES_IN_A_LESSON:])):
             drawn = (one.drawn(_SAMPLES_IN_A_STEP // len(sources), look.rng) for one in sources)
             inputs, targets = zip(*drawn, strict=True)
             slopes = network.slopes(stepper.layout, _joined(inputs), np.hstack(targets))
@@ -199,6 +198,17 @@ def learn(
     if late:
         network.layers = [np.mean(one, axis=0) for one in zip(*late, strict=True)]
     return fights.mean_rounds
+
+
+def _steps(lesson: Sequence[Move]) -> int:
+    """Give the steps of training that a lesson earns.
+
+    Where moves are dear, a few passes over them would leave the network half taught. More steps
+    are safe only as far as the moves come from many fights, or it would learn their luck.
+    """
+    going = np.concatenate([move.going for move in lesson])
+    by_fights = np.clip(_STEPS_FOR_A_FIGHT * (~going).sum(), *_USUAL_STEPS)
+    return int(max(_PASSES * len(going) / _SAMPLES_IN_A_STEP, by_fights))
 
 
 def _whole_fights(look: Lookahead, players: Players, starts: Starts, work: float) -> Samples:
