@@ -139,12 +139,12 @@ class Practice:
         is_long: bool = False,
     ) -> float:
         """Train the players' judge, and give the mean rounds of the fights that it played."""
-        trace = self_play.LAST_TRACE if self.shipped else self_play.FIRST_TRACE
+        is_shipped = bool(self.shipped)
 
         def job(stepper: Stepper) -> float:
             look = Lookahead(stepper, seed, _THROWS_IN_LEARNING)
             starts = partial(self._starts, look)
-            return self_play.learn(look, players, starts, work, rate, is_long, trace)
+            return self_play.learn(look, players, starts, work, rate, is_long, is_shipped)
 
         return self.run(job)
 

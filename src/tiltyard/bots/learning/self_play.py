@@ -33,7 +33,8 @@ _RESTLESS_MOVES = 64
 _LESSON_TO_OVERHEADS = 2.5
 """A lesson gets at least this many times its overheads, or it would pay for hardly any fights."""
 _SAMPLES_IN_A_STEP, _PASSES = 256, 4
-_STEPS_FOR_A_FIGHT, _USUAL_STEPS = 1, (4, 16)
+_STEPS_FOR_FIGHTS = 4, 16
+"""A lesson earns a step for each fight that ends in it, within these limits."""
 _AVERAGED_FROM = 0.65
 """The network that is kept is the mean of those from this share of the work on. Any one of them
 may have been led astray by its last few fights."""
@@ -161,14 +162,16 @@ def learn(
     work: float,
     rate: float,
     is_long: bool,
-    trace: float,
+    is_shipped: bool,
 ) -> float:
     """Train the players' judge in place. Give the mean rounds of the fights that it played.
 
     A lesson carries news back only some ten moves, so the small errors of a long fight add up. If
     it `is_long`, half the samples come from fights that were played whole, with no exploring.
+    A network that `is_shipped` is taught already, and more steps would make it too sure of itself.
     """
     stepper, network, began = look.stepper, players.judge, look.stepper.work
+    trace = LAST_TRACE if is_shipped else FIRST_TRACE
     whole, late, lessons = [], [], _LESSONS
     if is_long:
         whole = [_whole_fights(look, players, starts, _SHARE_FOR_WHOLE_FIGHTS * work)]
@@ -183,14 +186,14 @@ def learn(
         before, overheads, fights.explorer.done = stepper.work, stepper.overheads, done
         moves += fights.lesson()
         sources = [Samples.of(moves, look.endless, trace), *whole]
-        for _ in range(_steps(list(moves)[-_MOVES_IN_A_LESSON:])):
+        for _ in range(_steps(list(moves)[-_MOVES_IN_A_LESSON:], is_shipped)):
             drawn = (one.drawn(_SAMPLES_IN_A_STEP // len(sources), look.rng) for one in sources)
             inputs, targets = zip(*drawn, strict=True)
             slopes = network.slopes(stepper.layout, _joined(inputs), np.hstack(targets))
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * (1.02 - done))
             stepper.spent += cost
-        if done >= _AVERAGED_FROM:
+        if done >= _AVERAGED_FROM and not is_shipped:
             late.append([layer.copy() for layer in network.layers])
         # As many fights go side by side as leaves time for all the lessons.
         each = max(work / lessons, _LESSON_TO_OVERHEADS * (stepper.overheads - overheads))
@@ -200,14 +203,14 @@ def learn(
     return fights.mean_rounds
 
 
-def _steps(lesson: Sequence[Move]) -> int:
+def _steps(lesson: Sequence[Move], is_shipped: bool) -> int:
     """Give the steps of training that a lesson earns.
 
     Where moves are dear, a few passes over them would leave the network half taught. More steps
     are safe only as far as the moves come from many fights, or it would learn their luck.
     """
     going = np.concatenate([move.going for move in lesson])
-    by_fights = np.clip(_STEPS_FOR_A_FIGHT * (~going).sum(), *_USUAL_STEPS)
+    by_fights = np.clip(0 if is_shipped else (~going).sum(), *_STEPS_FOR_FIGHTS)
     return int(max(_PASSES * len(going) / _SAMPLES_IN_A_STEP, by_fights))
 
 
