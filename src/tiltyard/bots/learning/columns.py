@@ -73,10 +73,8 @@ class _Declared(Columns):
         self.own = [_declared(*one, fresh.combatants) for one in game.combatant_figures.items()]
         shared = (_declared(*one, [fresh]) for one in game.figures.items())
         self.shared = [*shared, Column("answers", None)]
-        self.usual_order = range(len(game.names))
-        # An order that is rolled for, or that rests on what is still to happen, cannot be had yet.
-        with suppress(Exception):
-            self.usual_order = [one.seat for one in game.fresh_copy().turn_order()]
+        # A system with features is not shown the order, and its copies can be dear.
+        self.usual_order = () if self.features else _usual_order(game)
 
     def read(self, position: Position) -> list[Any]:
         state: Any = position.state
@@ -166,6 +164,13 @@ class _Found(Columns):
     def _guess(self, state: Hashable, side: int) -> int:
         guess = self._game.evaluate(state, side) if self.guesses else None
         return 0 if guess is None else round(GUESS_STEPS * log(max(guess, 1e-4)))
+
+
+def _usual_order(game: Rules[Any]) -> Sequence[int]:
+    # An order that is rolled for, or that rests on what is still to happen, cannot be had yet.
+    with suppress(Exception):
+        return [one.seat for one in game.fresh_copy().turn_order()]
+    return range(len(game.names))
 
 
 def _declared(name: str, declared: Any, owners: Sequence[Any]) -> Column:
