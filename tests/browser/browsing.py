@@ -19,6 +19,9 @@ IN_FIREFOX = os.environ.get("TILTYARD_TEST_BROWSER") == "firefox"
 PATIENCE_MS = 90_000
 """Bots think in a process of low priority, which a busy machine can keep waiting."""
 
+_UNTIL_LOADED = """async () => {
+  while (document.readyState !== "complete") await new Promise((done) => setTimeout(done, 10));
+}"""
 _FIREFOX_PREFS = {
     "ui.prefersReducedMotion": 1,
     # The rest only save work.
@@ -182,8 +185,14 @@ def point_at_arrow(page, facing):
     return word(page, facing).locator("path").last
 
 
+def when_live(control):
+    """A page shows before its scripts have run, and until then its buttons do nothing."""
+    control.evaluate(_UNTIL_LOADED)
+    return control
+
+
 def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+    when_live(page.get_by_role("button", name=name, exact=True)).click()
 
 
 def set_number(field, value):
@@ -219,7 +228,7 @@ def action(page, text):
 
 def answer(page, how):
     """Do `how` at the page's prompt, and wait for the prompt to go."""
-    prompt = page.locator("[data-prompt]").get_attribute("data-prompt")
+    prompt = when_live(page.locator("[data-prompt]")).get_attribute("data-prompt")
     how()
     page.wait_for_selector(f'[data-prompt="{prompt}"]', state="detached")
 

@@ -5,7 +5,7 @@ from web.parties import Player, ok
 from web.test_journey_tables import write_road
 from web.test_journeys import correct
 
-from browser.browsing import PHONE, assert_accessible, assert_fits, set_number
+from browser.browsing import PHONE, assert_accessible, assert_fits, press, set_number
 
 
 def test_a_guest_follows_from_the_road_the_table_and_a_review(yard):
@@ -79,7 +79,7 @@ def test_a_journey_is_written_and_played_in_the_browser(yard):
     expect(page.locator("h1")).to_have_text("The <b>short</b> way")
     expect(page.locator(".news")).to_contain_text("Two lines")
     assert_accessible(page)
-    page.get_by_role("button", name="Fight").click()
+    press(page, "Fight")
     page.wait_for_selector("[data-connected]")
     table = page.url.rpartition("/")[2]
     assert yard.api.get(f"/api/tables/{table}").json()["options"]["pace"] > 0

@@ -56,6 +56,15 @@ combatants = [
     { name = "Grub", side = "goblins", hp = 6 },
 ]
 """
+# Chromium calls a page that was written over another complete before its scripts have run.
+TRUE_READY_STATE = """{
+  const close = document.close.bind(document);
+  document.close = () => {
+    Object.defineProperty(document, "readyState", { value: "interactive", configurable: true });
+    addEventListener("load", () => delete document.readyState);
+    close();
+  };
+}"""
 
 
 @pytest.fixture
@@ -89,6 +98,7 @@ def reader(browser, runtime=None):
     """A phone. The CDN is answered from `runtime`, and no other site is ever reached."""
     context, faults = browser.new_context(**PHONE, reduced_motion="reduce"), []
     context.set_default_timeout(PATIENCE_MS)
+    context.add_init_script(TRUE_READY_STATE)
 
     def elsewhere(route):
         if runtime and route.request.url.startswith(CDN):
