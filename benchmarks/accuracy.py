@@ -12,7 +12,7 @@ from opponents import ROUND_LIMIT, Player, Record, percent, play, simple_bot, ta
 
 import tiltyard
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.engine import Action, Choice
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter

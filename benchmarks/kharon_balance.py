@@ -16,8 +16,9 @@ from opponents import percent
 
 import tiltyard
 from tiltyard.bots.learning.fights import scores_in
+from tiltyard.bots.learning.learned import learned
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import Practice, learned
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.learning.stepper import ASKED
 from tiltyard.bots.worlds import Worlds

@@ -21,7 +21,7 @@ from processes import TILTYARD, run
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.matches import Match
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.fight.fight import Fight
 from tiltyard.files import registry
 from tiltyard.files.encounter import Encounter, load

@@ -33,7 +33,7 @@ def little_work(monkeypatch):
     monkeypatch.setattr("loky.cpu_count", lambda: 1)
     # Otherwise the larger would use up the solver's whole budget five times.
     monkeypatch.setattr("tiltyard.solver.budget.DEFAULT_MAX_STATES", 1000)
-    monkeypatch.setattr("tiltyard.bots.learning.practice._HIGHEST_PRICE", 1)
+    monkeypatch.setattr("tiltyard.bots.learning.learned._HIGHEST_PRICE", 1)
     # A bot with so little practice would fence on for hundreds of rounds.
     monkeypatch.setattr(type(tiltyard.load("bravo").game), "round_limit", lambda game: 25)
     # The variations are most of a report's work, and have no bearing on its odds.

@@ -24,8 +24,8 @@ def horde(foes):
 
 @pytest.fixture
 def few_are_a_crowd(monkeypatch):
-    monkeypatch.setattr("tiltyard.bots.learning.practice.MOST_ALWAYS_LEARNED", 2)
-    monkeypatch.setattr("tiltyard.bots.learning.practice._HIGHEST_PRICE", 1)
+    monkeypatch.setattr("tiltyard.bots.learning.learned.MOST_ALWAYS_LEARNED", 2)
+    monkeypatch.setattr("tiltyard.bots.learning.learned._HIGHEST_PRICE", 1)
     monkeypatch.setattr("tiltyard.analysis.odds.ESTIMATE_EFFORT", 2000)
 
 
@@ -66,7 +66,7 @@ def test_a_crowd_that_the_bot_can_afford_is_learned(monkeypatch):
 
 
 def test_a_crowd_of_sealed_plans_is_not_tried(monkeypatch):
-    monkeypatch.setattr("tiltyard.bots.learning.practice.MOST_ALWAYS_LEARNED", 1)
+    monkeypatch.setattr("tiltyard.bots.learning.learned.MOST_ALWAYS_LEARNED", 1)
     monkeypatch.setattr("tiltyard.bots.learning.practice.Practice.play", None)
     game = tiltyard.load("kharon").game
     assert (stand_in(game).name, network_for(game)) == ("aggressive", None)

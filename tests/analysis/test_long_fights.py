@@ -101,7 +101,7 @@ def test_a_report_on_a_slow_chain_has_the_exact_odds():
 
 def test_a_fight_that_runs_out_of_steps_is_not_said_to_reach_the_round_limit(monkeypatch):
     monkeypatch.setattr("tiltyard.bots.playout._MOST_STEPS_IN_A_ROUND", 1)
-    monkeypatch.setattr("tiltyard.bots.learning.stepper.NEW_ROUND", None)
+    monkeypatch.setattr("tiltyard.bots.learning.python_stepper.NEW_ROUND", None)
     monkeypatch.setattr("tiltyard.bots.learning.lookahead._MOST_ROLLS_IN_A_ROW", 1)
     odds = tiltyard.simulate(chain(100), 2, jobs=1, max_states=0)
     assert odds.cut_off_note.startswith("All the fights were cut off. ")

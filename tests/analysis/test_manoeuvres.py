@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 
 import tiltyard
-from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.stepper import steppers
+from tiltyard.bots.learning.practice import Practice, steppers
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
 from tiltyard.solver.policy import BEST

@@ -15,8 +15,9 @@ from tiltyard.analysis.sampling import best_play
 from tiltyard.analysis.sampling.matches import Match, Result
 from tiltyard.bots.learning.columns import columns_of
 from tiltyard.bots.learning.fights import Fights
+from tiltyard.bots.learning.learned import WORK_OF_LEARNING, scaled
 from tiltyard.bots.learning.lookahead import Lookahead
-from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, scaled
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.engine import Choice, Game, Setup
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin

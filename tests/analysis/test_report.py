@@ -22,7 +22,7 @@ from tiltyard.analysis.study.trials import exact_scores
 from tiltyard.analysis.study.watching import sampled_course, watch
 from tiltyard.analysis.study.wording import chance
 from tiltyard.bots.learning.fights import scores_in
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.cli.odds_report import findings_report
 from tiltyard.engine import NEW_ROUND, Choice, Combatant, Dice, Game, HouseRules, Over, Roll, Setup
 from tiltyard.engine.events import ignore

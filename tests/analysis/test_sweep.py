@@ -11,7 +11,8 @@ from tiltyard import InputError
 from tiltyard.analysis.balance import sweep as sweeping
 from tiltyard.analysis.balance.grid import ParameterGrid
 from tiltyard.analysis.balance.metrics import Metric
-from tiltyard.bots.learning.practice import FRESH_RATE, Practice
+from tiltyard.bots.learning.learned import FRESH_RATE
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.files import fingerprint
 from tiltyard.files.folders import cache_folder
 from tiltyard.reports.heat_map import heat_map

@@ -3,7 +3,7 @@ from archery import butts
 
 from tiltyard.analysis.study.sampled import Trial
 from tiltyard.analysis.study.trials import Order, Trials
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.jobs import Inline
 
 

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.engine import (
     Choice,
     Dice,

@@ -6,11 +6,13 @@ import numpy as np
 import pytest
 
 from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.compiled_stepper import CompiledStepper
 from tiltyard.bots.learning.fights import scores_in
+from tiltyard.bots.learning.learned import learned
 from tiltyard.bots.learning.menus import compiled_menus, menu_of
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import Practice, learned
-from tiltyard.bots.learning.stepper import CompiledStepper, PythonStepper
+from tiltyard.bots.learning.practice import Practice
+from tiltyard.bots.learning.python_stepper import PythonStepper
 from tiltyard.bots.policies import policy
 from tiltyard.engine import Roll
 from tiltyard.fight.fight import Fight

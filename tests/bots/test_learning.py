@@ -11,11 +11,12 @@ from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Distributions
 from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.habits import favourites, random_habits
+from tiltyard.bots.learning.learned import learned
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Mover, Players
-from tiltyard.bots.learning.practice import Practice, learned
-from tiltyard.bots.learning.stepper import ASKED, ROUNDS, steppers
+from tiltyard.bots.learning.practice import Practice, steppers
+from tiltyard.bots.learning.stepper import ASKED, ROUNDS
 from tiltyard.bots.policies import policy
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin

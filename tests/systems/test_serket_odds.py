@@ -6,7 +6,7 @@ import pytest
 
 import tiltyard
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 
 
 def encounter(system, first, second, **rules):

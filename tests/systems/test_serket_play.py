@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from systems.terminal import board, shown
 
 from tiltyard.bots.bot import Bot
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.cli.pictures import sheet_picture
 from tiltyard.fight import saves
 from tiltyard.fight.fight import Fight

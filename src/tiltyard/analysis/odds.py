@@ -88,7 +88,7 @@ def estimate(
     from tiltyard.analysis.sampling.best_play import best_play
     from tiltyard.analysis.sampling.playouts import RulesSampler
     from tiltyard.analysis.solved_costs import with_solved_costs
-    from tiltyard.bots.learning.practice import learned
+    from tiltyard.bots.learning.learned import learned
 
     query, network = query.past_forced_choices(), None
     if certain := all_but_certain(query):

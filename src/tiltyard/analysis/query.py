@@ -116,7 +116,7 @@ def stand_in(game: AnyGame, policies: Sequence[Policy] | None = None) -> Policy:
 
 
 def _can_be_learned(game: AnyGame, policies: Sequence[Policy] | None) -> bool:
-    from tiltyard.bots.learning.practice import price_of_a_crowd
+    from tiltyard.bots.learning.learned import price_of_a_crowd
 
     return price_of_a_crowd(game, policies or [BEST] * len(game.sides)) is not None
 
@@ -125,7 +125,7 @@ def network_for(game: AnyGame, policies: Sequence[Policy] | None = None) -> "Net
     """What the bot learns for playing, advising and reviewing a fight, if it can."""
     if prepared.read:
         return prepared.network(game)
-    from tiltyard.bots.learning.practice import learned
+    from tiltyard.bots.learning.learned import learned
 
     return learned(game, policies) if _can_be_learned(game, policies) else None
 

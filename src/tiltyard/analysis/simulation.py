@@ -10,7 +10,7 @@ from tiltyard.analysis.sampling.fused import SolutionSampler
 from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.analysis.sampling.tally import Tally
 from tiltyard.analysis.solved_costs import with_solved_costs
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.engine.errors import InputError
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter

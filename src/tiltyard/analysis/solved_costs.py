@@ -14,9 +14,10 @@ import numpy as np
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, enumerate_groups
+from tiltyard.bots.learning.compiled_stepper import CompiledStepper
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING, Ledger, by_ending
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, CompiledStepper, Kind, Stepper
+from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, Stepper
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, choices_in

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from tiltyard.bots.learning.practice import SHIPPED
+from tiltyard.bots.learning.shipped import SHIPPED
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import Game
 from tiltyard.files import registry

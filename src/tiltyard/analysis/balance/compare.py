@@ -17,7 +17,7 @@ from tiltyard.analysis.balance.new_actions import NewAction, new_actions
 from tiltyard.analysis.balance.resumable import CachedJob, Conditions, ResumableJobs
 from tiltyard.analysis.query import stand_in
 from tiltyard.analysis.study.wording import player
-from tiltyard.bots.learning.practice import scaled
+from tiltyard.bots.learning.learned import scaled
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.errors import InputError, listing

@@ -9,7 +9,7 @@ from tiltyard.analysis.balance.resumable import CachedJob, ResumableJobs
 from tiltyard.analysis.study.findings import findings, unsettled
 from tiltyard.analysis.study.measures import Finding, Unsettled
 from tiltyard.analysis.study.survey import Scope, survey
-from tiltyard.bots.learning.practice import scaled
+from tiltyard.bots.learning.learned import scaled
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.fingerprint import key_for
 from tiltyard.solver.results import Odds

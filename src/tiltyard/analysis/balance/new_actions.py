@@ -12,7 +12,7 @@ from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.analysis.study.trials import Order, Trials
 from tiltyard.analysis.study.watching import sampled_uses, watch
 from tiltyard.analysis.study.wording import chance, change, quoted, who
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.engine.game import AnyGame
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import open_executor

@@ -19,8 +19,9 @@ from tiltyard.analysis.study.sampled import Sampler, Trial, step_of
 from tiltyard.analysis.study.solved import BestPlayChain
 from tiltyard.analysis.study.watching import Watched, watch
 from tiltyard.bots.learning.fights import scores_in
+from tiltyard.bots.learning.learned import learned
 from tiltyard.bots.learning.ledger import Ledger
-from tiltyard.bots.learning.practice import Practice, learned
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.playout import CUT_OFF
 from tiltyard.engine.seats import playable_sides
 from tiltyard.files.encounter import Encounter

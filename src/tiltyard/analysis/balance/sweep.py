@@ -16,8 +16,8 @@ from tiltyard.analysis.balance.resumable import (
     ResumableJobs,
 )
 from tiltyard.analysis.odds import estimate, solved_odds
+from tiltyard.bots.learning.learned import learned, scaled
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.practice import learned, scaled
 from tiltyard.bots.policies import by_side
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.seats import members

@@ -13,8 +13,9 @@ from tiltyard.analysis.sampling.matches import (
     with_intervals,
 )
 from tiltyard.bots.learning.fights import joined
+from tiltyard.bots.learning.learned import scaled
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.practice import one_blas_thread, scaled
+from tiltyard.bots.learning.practice import one_blas_thread
 from tiltyard.bots.learning.stepper import Kind
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
@@ -92,11 +93,14 @@ def best_play(
 
 
 def _widened(
-    main: Result, gains: dict[str, float], better: list[tuple[str, Result]], is_alone: bool
+    main: Result, gains: dict[str, float], better: list[tuple[str, Result]], improves: bool
 ) -> Odds:
-    """Widen a match's intervals by what replies gained, and to take in sides' `better` results."""
+    """Widen a match's intervals by what replies gained, and to take in sides' `better` results.
+
+    The reply `improves` on the bot where its side alone thinks, and `main` is then its result.
+    """
     doubt, most, intervals = blind_spot(main.spread), max(gains.values()), {}
-    if is_alone:
+    if improves:
         doubt = max(doubt, _LOST_ALONE * main.spread)
     for side, (low, high) in main.odds.intervals.items():
         loss = max((gain for other, gain in gains.items() if other != side), default=0)
@@ -111,8 +115,8 @@ def _widened(
     traded = _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
     for side, (low, high) in intervals.items():
         # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
-        down = 0 if is_alone and side in gains else doubt
-        up = 0 if is_alone and side not in gains and len(intervals) == 2 else doubt
+        down = 0 if improves and side in gains else doubt
+        up = 0 if improves and side not in gains and len(intervals) == 2 else doubt
         intervals[side] = low - down - traded, high + up + traded + stuck
     return replace(with_intervals(main.odds, intervals), reply_gain=most)
 

@@ -11,16 +11,11 @@ from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.fights import Fights, joined, scores_in
+from tiltyard.bots.learning.learned import FRESH_RATE, LATER_RATE, extra_practice, price_of_a_crowd
 from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
-from tiltyard.bots.learning.practice import (
-    FRESH_RATE,
-    LATER_RATE,
-    Practice,
-    extra_practice,
-    price_of_a_crowd,
-)
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.learning.self_play import OnStep
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number

@@ -13,8 +13,9 @@ from tiltyard.analysis.study.sampled import FEWEST_FIGHTS, Trial
 from tiltyard.analysis.study.trials import Order, Trials
 from tiltyard.analysis.study.watching import Watched
 from tiltyard.bots.bot import Bot
+from tiltyard.bots.learning.learned import learned, scaled
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.practice import Practice, learned, scaled
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame

@@ -18,7 +18,7 @@ from tiltyard.analysis.study.solved import BestPlayChain, exact_course
 from tiltyard.analysis.study.trials import ShareProgress, Trials, scores_at
 from tiltyard.analysis.study.watching import sampled_course, sampled_uses, watch
 from tiltyard.bots.learning.fights import joined
-from tiltyard.bots.learning.practice import learned
+from tiltyard.bots.learning.learned import learned
 from tiltyard.bots.policies import policy as policy_called
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.studies import EventMap, Matchups

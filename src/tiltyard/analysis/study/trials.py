@@ -18,8 +18,9 @@ from tiltyard.analysis.study.sampled import (
     step_of,
 )
 from tiltyard.bots.learning.fights import Fights, joined, scores_in
+from tiltyard.bots.learning.learned import WORK_OF_LEARNING, learned, scaled
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.practice import WORK_OF_LEARNING, Practice, learned, scaled
+from tiltyard.bots.learning.practice import Practice
 from tiltyard.engine.position import Position
 from tiltyard.jobs import Executor
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget

@@ -12,7 +12,7 @@ from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Network, Optimiser
 from tiltyard.bots.learning.players import Mover, Players
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.self_play import FIRST_TRACE, LAST_TRACE, Move, Samples
+from tiltyard.bots.learning.self_play import FOR_SHIPPED, USUAL, Move, Samples
 from tiltyard.bots.learning.stepper import ASKED, Stepper
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
@@ -76,7 +76,7 @@ class Course:
             moves.append(Move(inputs, expected, guesses, ~over))
             rows[over] = opening
             explorer.forget(over)
-        trace = FIRST_TRACE + done * (LAST_TRACE - FIRST_TRACE)
+        trace = USUAL.trace + done * (FOR_SHIPPED.trace - USUAL.trace)
         return _Lesson(stepper.layout, Samples.of(moves, look.endless, trace))
 
     def _step(self, rate: float) -> None:

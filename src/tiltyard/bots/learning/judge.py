@@ -6,13 +6,14 @@ from functools import lru_cache, partial
 import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, sums
+from tiltyard.bots.learning.compiled_stepper import CompiledStepper
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Mix, compiled_menus, menu_of, settled
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.plans import Rounds
 from tiltyard.bots.learning.players import best_picks
 from tiltyard.bots.learning.practice import Practice
-from tiltyard.bots.learning.stepper import CompiledStepper, Stepper, has_candidates
+from tiltyard.bots.learning.stepper import Stepper, has_candidates
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position

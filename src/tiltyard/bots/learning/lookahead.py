@@ -6,7 +6,8 @@ import numpy as np
 
 from tiltyard.bots.learning.chances import Floats, Ints, Mask, staggered, sums
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, PythonStepper, Stepper
+from tiltyard.bots.learning.python_stepper import PythonStepper
+from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, ROUNDS, Kind, Stepper
 
 _CELLS_AT_ONCE = 600_000
 """That is inputs times combatants, and keeps a layer within the processor's cache."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from tiltyard.bots.learning.chances import Ints
-from tiltyard.bots.learning.stepper import CompiledStepper
+from tiltyard.bots.learning.compiled_stepper import CompiledStepper
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, enumerate_groups, sums
+from tiltyard.bots.learning.compiled_stepper import CompiledStepper
 from tiltyard.bots.learning.exploring import Explorer
 from tiltyard.bots.learning.habits import favourites
 from tiltyard.bots.learning.ledger import COUNTS, MATTERING
@@ -18,7 +19,6 @@ from tiltyard.bots.learning.stepper import (
     ASKED,
     NO_ANSWER,
     ROUNDS,
-    CompiledStepper,
     Kind,
     first_chooser,
     has_candidates,

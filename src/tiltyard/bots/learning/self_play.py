@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -23,22 +24,30 @@ Starts = Callable[[int], Ints]
 
 _MOVES_IN_A_LESSON, _LESSONS, _LESSONS_KEPT = 8, 50, 10
 _FEWEST_FIGHTS, _MOST_FIGHTS = 16, 512
-FIRST_TRACE, LAST_TRACE = 0.9, 0.5
-"""How much of what later moves reveal is carried back to each earlier one. Once a network guesses
-well, its guesses teach it more than the noisy results of a few fights."""
 _PATIENCE = 0.9998
 """Each move draws a score this way towards an endless fight's, so a winner does not dawdle."""
 _LESSONS_IN_A_LONG_FIGHT, _SHARE_FOR_WHOLE_FIGHTS = 110, 0.35
 _RESTLESS_MOVES = 64
 _LESSON_TO_OVERHEADS = 2.5
 """A lesson gets at least this many times its overheads, or it would pay for hardly any fights."""
-_SAMPLES_IN_A_STEP, _PASSES = 256, 4
-_STEPS_FOR_FIGHTS = 4, 16
-"""A lesson earns a step for each fight that ends in it, within these limits."""
-_AVERAGED_FROM = 0.65
-"""The network that is kept is the mean of those from this share of the work on. Any one of them
-may have been led astray by its last few fights."""
+_SAMPLES_IN_A_STEP, _PASSES, _FEWEST_STEPS = 256, 4, 4
 _WORK_OF_A_STEP, _WORK_FOR_A_COMBATANT = 500, 0.4
+
+
+class Teaching(NamedTuple):
+    trace: float
+    """How much of what later moves reveal is carried back to each earlier one. Once a network
+    guesses well, its guesses teach it more than the noisy results of a few fights."""
+    most_steps: int
+    """A lesson earns a step of training for each fight that ends in it, up to so many."""
+    averaged_from: float
+    """The network that is kept is the mean of those from this share of the work on. Any one of
+    them may have been led astray by its last few fights."""
+
+
+USUAL = Teaching(0.9, 16, 0.65)
+FOR_SHIPPED = Teaching(0.5, _FEWEST_STEPS, inf)
+"""A network that ships is taught already, and more steps would make it too sure of itself."""
 
 
 class Move(NamedTuple):
@@ -161,17 +170,15 @@ def learn(
     starts: Starts,
     work: float,
     rate: float,
+    teaching: Teaching,
     is_long: bool,
-    is_shipped: bool,
 ) -> float:
     """Train the players' judge in place. Give the mean rounds of the fights that it played.
 
     A lesson carries news back only some ten moves, so the small errors of a long fight add up. If
     it `is_long`, half the samples come from fights that were played whole, with no exploring.
-    A network that `is_shipped` is taught already, and more steps would make it too sure of itself.
     """
     stepper, network, began = look.stepper, players.judge, look.stepper.work
-    trace = LAST_TRACE if is_shipped else FIRST_TRACE
     whole, late, lessons = [], [], _LESSONS
     if is_long:
         whole = [_whole_fights(look, players, starts, _SHARE_FOR_WHOLE_FIGHTS * work)]
@@ -185,15 +192,15 @@ def learn(
         stop_if_cancelled()
         before, overheads, fights.explorer.done = stepper.work, stepper.overheads, done
         moves += fights.lesson()
-        sources = [Samples.of(moves, look.endless, trace), *whole]
-        for _ in range(_steps(list(moves)[-_MOVES_IN_A_LESSON:], is_shipped)):
+        sources = [Samples.of(moves, look.endless, teaching.trace), *whole]
+        for _ in range(_steps(list(moves)[-_MOVES_IN_A_LESSON:], teaching.most_steps)):
             drawn = (one.drawn(_SAMPLES_IN_A_STEP // len(sources), look.rng) for one in sources)
             inputs, targets = zip(*drawn, strict=True)
             slopes = network.slopes(stepper.layout, _joined(inputs), np.hstack(targets))
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * (1.02 - done))
             stepper.spent += cost
-        if done >= _AVERAGED_FROM and not is_shipped:
+        if done >= teaching.averaged_from:
             late.append([layer.copy() for layer in network.layers])
         # As many fights go side by side as leaves time for all the lessons.
         each = max(work / lessons, _LESSON_TO_OVERHEADS * (stepper.overheads - overheads))
@@ -203,14 +210,14 @@ def learn(
     return fights.mean_rounds
 
 
-def _steps(lesson: Sequence[Move], is_shipped: bool) -> int:
+def _steps(lesson: Sequence[Move], most: int) -> int:
     """Give the steps of training that a lesson earns.
 
     Where moves are dear, a few passes over them would leave the network half taught. More steps
     are safe only as far as the moves come from many fights, or it would learn their luck.
     """
     going = np.concatenate([move.going for move in lesson])
-    by_fights = np.clip(0 if is_shipped else (~going).sum(), *_STEPS_FOR_FIGHTS)
+    by_fights = np.clip((~going).sum(), _FEWEST_STEPS, most)
     return int(max(_PASSES * len(going) / _SAMPLES_IN_A_STEP, by_fights))
 
 
