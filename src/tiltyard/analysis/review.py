@@ -80,9 +80,7 @@ class Review:
     """What a score is the chance of, if it is for a journey and not just for this fight."""
 
     def figure(self, score: float) -> str:
-        """Write a score. That of a fight which has been won or lost is no longer a guess."""
-        is_settled = score == self.end and score in (0, 1)
-        return score_figure(score, "exact" if is_settled else self.method)
+        return score_figure(score, self.method, end=self.end)
 
     @property
     def summary(self) -> str:

@@ -33,9 +33,12 @@ def interval_ends(interval: tuple[float, float]) -> tuple[str, str]:
     return percent(low, digits), percent(high, digits)
 
 
-def score_figure(score: float, method: str, digits: int = 1) -> str:
-    """An action's score. The bot's opinion is only good to whole points, and gets a tilde."""
-    if method == "exact":
+def score_figure(score: float, method: str, digits: int = 1, end: float | None = None) -> str:
+    """Write a score. The bot's opinion is only good to whole points, and gets a tilde.
+
+    The score at the `end` of a fight that was won or lost is no longer an opinion.
+    """
+    if method == "exact" or (score == end and end in (0, 1)):
         return percent(score, digits)
     figure = percent(score, 0, exact=False)
     return f"~{figure}" if figure[0].isdigit() else figure

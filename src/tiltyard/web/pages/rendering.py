@@ -17,9 +17,9 @@ from tiltyard.table.view_cache import ViewCache
 from tiltyard.web.pages.icons import icon
 
 
-def score(figure: float, method: str) -> str:
+def score(figure: float, method: str, end: float | None = None) -> str:
     # In a book face, a tilde is easily taken for a minus sign.
-    return score_figure(figure, method).replace("~", "≈")
+    return score_figure(figure, method, end=end).replace("~", "≈")
 
 
 def _ago(timestamp: float) -> str:
