@@ -14,9 +14,11 @@ from tiltyard.compiler.instructions import (
     drop,
     get,
     i32,
+    known,
     number,
     only_if,
     put,
+    widest,
 )
 from tiltyard.compiler.statements import Lowered, Lowering, switch
 
@@ -31,7 +33,10 @@ def built_in(writer: Lowering, callee: Any, node: ast.Call) -> Code:  # noqa: C9
             return ""
         case builtins.min | builtins.max, [first, second] if not keywords:
             sets, (a, b) = writer.held(writer.value(first), writer.value(second))
-            return after(sets, choice(_beats(writer, callee, b, a), b, a))
+            return after(
+                sets,
+                known(writer.runtime("either", _beats(writer, callee, b, a), b, a), widest((a, b))),
+            )
         case builtins.min | builtins.max, [items] if keywords.keys() <= {"key", "default"}:
             return _best(writer, callee, items, keywords.get("key"), keywords.get("default"))
         case builtins.min | builtins.max, [_, _, *_] if keywords.keys() <= {"key"}:

@@ -39,8 +39,10 @@ from tiltyard.compiler.runtime import (
     TAPE,
     TUPLE,
     USED,
+    VALUE,
     WINNER,
     M,
+    allocate,
     as_list,
     ask,
     copied,
@@ -63,6 +65,8 @@ _SUPPLIED: Any = None
 # `lowering.py` supplies this.
 styled_pick = _SUPPLIED
 
+GUIDE_SHIFT = 22
+
 
 def roll(me: int, table: int) -> Any:
     """A dice table holds the readings, the draw below which each falls, counts, and the dice."""
@@ -76,13 +80,22 @@ def roll(me: int, table: int) -> Any:
     enter(item(table, 2), item(table, 3))
     stream = 4 * M[me + SEAT] + 4 if owner_of(me) > 1 else 0
     drawn, limits = random(M[STREAMS] + stream, LARGEST - 1), item(table, 1)
-    # This is the place if all readings are as likely.
-    place = (drawn >> 21) * M[limits] >> 8
+    if rarely(M[limits + VALUE] == MISSING):
+        M[limits + VALUE] = guide_to(limits)
+    place = M[M[limits + VALUE] + (drawn >> GUIDE_SHIFT)]
     while drawn >= M[limits + place + HEADER]:
         place += 1
-    while place and drawn < M[limits + place - 1 + HEADER]:
-        place -= 1
     return item(item(table, 0), place)
+
+
+def guide_to(limits: int) -> int:
+    """Note where the search begins for each range of draws, so that it seldom takes a step."""
+    guide, place = allocate(LARGEST >> GUIDE_SHIFT), 0
+    for part in range(LARGEST >> GUIDE_SHIFT):
+        while part << GUIDE_SHIFT >= M[limits + place + HEADER]:
+            place += 1
+        M[guide + part] = place
+    return guide
 
 
 def pick(me: int, options: int) -> Any:
