@@ -21,7 +21,7 @@ from tiltyard.solver.results import Odds
 
 MAX_FIGHTS = 10**10
 _FIGHTS_IN_A_FUSED_BATCH = 100_000
-_FIGHTS_IN_A_COMPILED_BATCH = 10_000
+_FIGHTS_IN_A_COMPILED_BATCH = 2_500
 _FIGHTS_SIDE_BY_SIDE = 250
 _STATES_PER_FIGHT = 10
 """Solving about this many states costs as much as one fight through rules in Python."""
