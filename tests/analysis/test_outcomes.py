@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
+from rules import kit
 from systems.kharon_maps import encounter as on_a_map
 from web.parties import GEAR
 
@@ -16,6 +17,7 @@ from tiltyard.analysis.previews import forecast
 from tiltyard.engine import Choice, Dice, Game, Over, Roll, Setup
 from tiltyard.engine.stepping import begin
 from tiltyard.reports.histograms import histograms, remarks
+from tiltyard.rules import Combatant, Condition, Resource, Rules, action
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CLOSE = {"Maren.at": "c4", "Oswin.at": "d4", "Maren.facing": "east", "Oswin.facing": "west"}
@@ -105,11 +107,11 @@ def test_an_action_that_would_be_taken_unasked_can_be_asked_about():
     pair = [{"name": name, "side": name, "attacks": ["battleaxe"]} for name in ("Ann", "Bo")]
     duel = Encounter.from_dict({"system": "serket", "combatants": pair})
     assert actions_ahead(Fight(duel)) == ["Ann: battleaxe Bo", "Bo: battleaxe Ann"]
-    for script, action, struck in [
+    for script, typed, struck in [
         ("", "battleaxe Bo", "Bo"),
         ("roll 1 1 1", "battleaxe Ann", "Ann"),
     ]:
-        found = outcomes(played(duel, script), action)
+        found = outcomes(played(duel, script), typed)
         assert (found.mean(struck, "hp"), found.before) == (pytest.approx(-789 / 216), "")
 
 
@@ -262,6 +264,37 @@ def test_dice_that_never_stop_are_left_over(grows):
 
     found = toy_outcomes(rule)
     assert (found.left_over, found.win["Ann"]) == pytest.approx((1 / 3, 2 / 3))
+
+
+class Dazed(Combatant):
+    hp: int = Resource(3, "Health.", vital=True)
+    stunned: bool = Condition(wears_off="turn-end")
+
+
+class Stunning(Rules[Dazed]):
+    title = summary = "Stunning"
+
+    def turn(self, me):
+        if me.stunned:
+            me.hp -= 1
+        else:
+            self.act(me)
+
+    @action
+    def stun(self, me, foe):
+        foe.stunned = self.roll(me, "1d6", "to stun") > 2
+
+    @action
+    def wait(self, me):
+        pass
+
+
+def test_a_preview_ends_with_the_turn_though_the_next_asks_nothing(forget_system_files):
+    fight = Fight(kit.encounter(Stunning, {}, {}), seed=0)
+    first, second = fight.encounter.game.names
+    assert preview(fight, first, f"stun {second}") == f"{second}: Stunned 67%"
+    play_script(fight, f"{first}: stun {second}\nroll 6")
+    assert fight.combatants()[second] == {"hp": 2, "stunned": False}
 
 
 def test_an_action_with_too_many_results_is_refused_and_has_no_preview(monkeypatch):

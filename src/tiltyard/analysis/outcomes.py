@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from itertools import product
 from math import prod
@@ -146,7 +147,7 @@ def outcomes_from(
 ) -> Outcomes:
     """Follow an action through its dice, and through the forced choices of the same turn.
 
-    With `one_turn`, the next turn's rolls are left out, if the game says where a turn ends.
+    With `one_turn`, all that the next turn brings is left out, if the game says where a turn ends.
     """
     plans: dict[Node, Mapping[int, Action]] = {}
     chances: dict[Node, float] = defaultdict(float)
@@ -160,12 +161,12 @@ def outcomes_from(
         if node.is_start:
             return _answers(node.position, plans[node])
         if isinstance(roll := node.position.question, Roll):
-            has_ended = one_turn and isinstance(game, Rules) and not _is_same_turn(game, node)
-            return None if has_ended else roll.dice.chances
+            return roll.dice.chances
         goes_on = _is_forced(node.position) and not node.in_later_round
         return _answers(node.position, {}) if goes_on and _is_same_turn(game, node) else None
 
-    ends, left_over = spread(game, chances, answers, work)
+    with game.one_turn() if one_turn and isinstance(game, Rules) else nullcontext():
+        ends, left_over = spread(game, chances, answers, work)
     first, known = next(iter(plans.items()))
     assumed, tables = _assumed(game, first.position, known), _tallied(game, ends)
     tables["responds"] = _responses(game, seat, first.position, ends)

@@ -139,6 +139,8 @@ class Replay:
         self._stopped = self._counted = False
         self.blows: list[Blow] | None = None
         """If this is a list, the changes of health that follow the last answer are added to it."""
+        self.ends_with_turn = False
+        """Whether to stop as the turn passes, as if the fight had then ended with no winner."""
         self._blamed: Combatant | None = None
         for one in rules.combatants:
             if health := one.limits.get(rules.damage_figure):
@@ -194,6 +196,7 @@ class Replay:
         self.load(rest)
         self._given, self._used, self._tell, self._faces = answers, 0, tell, faces
         rules, self._stopped, self._plans, self.unlisted = self.rules, False, plans, None
+        acting = rules.acting
         for _ in range(MOST_SILENT_STEPS):
             name, *arguments = rules.next_step
             if name in (OVER, RESULT):
@@ -204,6 +207,8 @@ class Replay:
             if self._stopped:
                 self.at = self._type(*rest[:-1], self._given)
                 return self.at
+            if self.ends_with_turn and rules.acting is not acting and rules.next_step[0] != OVER:
+                vars(rules)["next_step"] = OVER, None, ""
             rest, self._given, self._used = self.snapshot(), (), 0
         raise RuntimeError(f"the rules go round for ever in {name}, and never roll or ask anything")
 

@@ -2,7 +2,8 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from operator import getitem
 from pathlib import Path
@@ -191,6 +192,15 @@ class Rules(Flow[C]):
         finally:
             replay.blows = None
         return blows
+
+    @contextmanager
+    def one_turn(self) -> Iterator[None]:
+        """Within this, a fight is over as soon as the turn passes. That holds for one thread."""
+        self._replay.ends_with_turn = True
+        try:
+            yield
+        finally:
+            self._replay.ends_with_turn = False
 
     def _remember(self, state: State, question: Prompt) -> Prompt:
         if len(self._questions) > _REMEMBERED_QUESTIONS:
