@@ -280,6 +280,22 @@ def test_a_mirror_with_many_draws_is_called_even():
     assert odds.prospect(mirror.game, side).startswith("An even fight, and ")
 
 
+@pytest.mark.parametrize(
+    ("wins", "loses", "words"),
+    [
+        (0.9, 0.1, "A win"),
+        (0.75, 0, "Likely a win"),
+        (0.4, 0.2, "The upper hand"),
+        (0.3, 0.1, "Most often nobody wins"),
+        (0.2, 0.4, "An uphill fight"),
+        (0.3, 0.7, "Likely a loss"),
+    ],
+)
+def test_a_result_is_called_likely_only_if_it_is(wins, loses, words):
+    costs = tiltyard.odds(encounter(Plain, {}, {}, {})).costs
+    assert costs.prospect("red", wins, loses, ["Ann"]).startswith(f"{words},")
+
+
 def test_a_game_with_secrets_has_exact_costs():
     costs = tiltyard.odds(example("hidden_card")).costs
     assert (costs.method, costs.anybody_falls) == ("exact", 0)

@@ -17,7 +17,7 @@ MATTERS = 0.02
 """A decision matters if its best and its worst action are this far apart in score."""
 
 _MOST_FIGURES = 3
-_PROSPECTS = {0.85: "A win", 0.58: "Likely a win", 0.42: "An even fight", 0.15: "Likely a loss"}
+_SURE, _AHEAD = 0.85, 0.58
 
 
 @dataclass(frozen=True)
@@ -102,16 +102,15 @@ class Costs:
         fights = counted(self.fights or 0, "fight")
         return f"Who falls is counted in {fights}, to {margin_text(self.error)} for their dice."
 
-    def prospect(self, side: str, score: float, undecided: float, members: list[str]) -> str:
+    def prospect(self, side: str, wins: float, loses: float, members: list[str]) -> str:
         """Sum up a side's fight, as in "A win, but somebody falls 3 times in 4"."""
-        result = next((words for least, words in _PROSPECTS.items() if score >= least), "A loss")
-        result = "Most often nobody wins" if undecided > 0.5 else result
+        result, score = _result(wins, loses), (1 + wins - loses) / 2
         if not self.anybody_falls:
             return f"{result}."
         falls, who = self.falls[side], "somebody" if members[1:] else members[0]
         if not falls and self.method == "exact":
             return f"{result}, and {'nobody' if members[1:] else f'{who} never'} falls."
-        joint = "but" if score >= 0.58 and falls >= 0.15 else "and"
+        joint = "but" if score >= _AHEAD and falls >= 0.15 else "and"
         return f"{result}, {joint} {who} falls {times_in(falls)}."
 
     def table(self) -> list[list[str]]:
@@ -144,6 +143,18 @@ class Costs:
         about = ("method", "fights", "error", "damage_figure", "resources", "pace")
         basis = {key: figures.pop(key) for key in about}
         return {**figures, "minutes": self.minutes(), "costs": basis}
+
+
+def _result(wins: float, loses: float) -> str:
+    """A result is called likely only if it is, however often nobody wins."""
+    if wins + loses < 0.5:
+        return "Most often nobody wins"
+    if (1 + abs(wins - loses)) / 2 < _AHEAD:
+        return "An even fight"
+    chance, result = max(wins, loses), "win" if wins > loses else "loss"
+    if chance <= 0.5:
+        return "The upper hand" if wins > loses else "An uphill fight"
+    return f"A {result}" if chance >= _SURE else f"Likely a {result}"
 
 
 def _rounded(mean: float) -> str:

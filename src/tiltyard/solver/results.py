@@ -172,10 +172,8 @@ class Odds(DrawnInNotebooks):
         """Sum up a side's fight in a game master's words, if enough is known of it."""
         if not self.costs or self.unknown or self.rounds is None:
             return ""
-        names = members(game, side)
-        worth = game.no_winner_worth(game.sides.index(side))
-        score = self.win[side] + worth * (self.no_winner + self.cut_off)
-        told = self.costs.prospect(side, score, self.no_winner, names)
+        loses = sum(self.win.values()) - self.win[side]
+        told = self.costs.prospect(side, self.win[side], loses, members(game, side))
         if self.error > WIDEST_GAIN:  # Best play might make quite another fight of it.
             return f"Between the bots, {told[0].lower()}{told[1:]}"
         return told
