@@ -122,7 +122,7 @@ def test_a_habit_takes_the_best_action_of_its_favourite_kind():
 def test_a_spread_gives_each_outcome_its_chance(throws):
     chances, cases = [0.5, 0.01, 0.09, 0.1, 0.1, 0.05, 0.15], 4000
     dice, which = Distributions.of([[1.0], chances]), np.ones(cases, int)
-    _, outcome, weight = dice.spread(which, np.ones(cases), throws, np.arange(cases) / cases)
+    _, outcome, weight, _ = dice.spread(which, np.ones(cases), throws, np.arange(cases) / cases)
     assert np.bincount(outcome, weight)[1:] / cases == pytest.approx(chances, abs=1e-3)
 
 

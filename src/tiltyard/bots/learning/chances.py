@@ -20,6 +20,8 @@ class Spread(NamedTuple):
     case: Ints
     outcome: Ints
     weight: Floats
+    listed: Mask
+    """By case, whether these are all of its outcomes, and no sample."""
 
 
 class Distributions:
@@ -54,7 +56,7 @@ class Distributions:
             outcome[sampled] = self.draw(
                 which[cases], (place[sampled] + luck[cases]) / taken[cases]
             )
-        return Spread(case, outcome, weights[case] * share)
+        return Spread(case, outcome, weights[case] * share, listed)
 
 
 def enumerate_groups(counts: Ints) -> tuple[Ints, Ints]:

@@ -131,6 +131,9 @@ class CompiledStepper(Stepper):
         self.spent += _WORK_OF_A_QUESTION / 2 * (self._words.count_shown - shown)
         return inputs
 
+    def health(self, rows: Ints) -> Ints:
+        return self.layout.health(rows)
+
     def fingerprints(self, rows: Ints) -> Ints:
         return np.asarray(np.einsum("rw,w->r", rows[:, :ASKED], self._mixer))
 

@@ -72,6 +72,9 @@ class Layout:
         self.columns = columns = columns_of(game)
         self._own, self._shared, self.features = columns.own, columns.shared, columns.features
         self._out = [one.name for one in self._own].index("out")
+        self._vital = np.flatnonzero(
+            np.repeat([one.health == VITAL for one in self._own], self._seats)
+        )
         sides = np.arange(len(game.sides))[:, None]
         self.members = (np.array(game.side_of) == sides).astype(np.float32)
         """By side and seat, 1 where the seat is on the side."""
@@ -116,6 +119,10 @@ class Layout:
         each[: self.features], each[self.features :] = features, own
         each[: self.features] *= 0.2
         return Inputs(each, np.array(shared, np.float32).reshape(-1, size), self._prior(by_seat))
+
+    def health(self, rows: Ints) -> Ints:
+        total: Ints = rows[:, self._vital].sum(axis=1)
+        return total
 
     def _of_the_game(self, figures: Ints, words: Words) -> tuple[list[Any], dict[str, Floats]]:
         """Give the shared inputs, and by figure, whether it names each seat and how early."""

@@ -1,6 +1,7 @@
 """Scoring answers, by following their dice to the next decision, where a network guesses."""
 
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,19 @@ _MOST_ROLLS_IN_A_ROW = 400
 _ANSWERS_IN_FULL = 100
 _IMPATIENCE, _STALLING = 0.005, 0.9
 _WORK_OF_A_CALL, _WORK_FOR_A_COMBATANT = 250, 0.2
+
+
+class Ends(NamedTuple):
+    """The rows that some answers lead to."""
+
+    owners: Ints
+    """The place of each row's answer."""
+    rows: Ints
+    weights: Floats
+    entries: Floats
+    """The ledger's, on the way to each row. They are empty unless costs were wanted."""
+    is_sure: Mask
+    """By answer, whether it can lead to only one place, however many dice are rolled on the way."""
 
 
 class Lookahead:
@@ -56,7 +70,7 @@ class Lookahead:
         """Score some answers, by side. `roots` gives the place in `rows` that each one answers."""
         # A large matrix of plans gets fewer throws for each, whose errors then average out.
         share = min(_ANSWERS_IN_FULL * len(np.unique(roots)) / len(roots), 1)
-        owners, ends, weights, _ = self.ends(rows, roots, answers, ceil(share * self.throws))
+        owners, ends, weights, *_ = self.ends(rows, roots, answers, ceil(share * self.throws))
         return sums(owners, self.guesses(network, ends) * weights, len(roots))
 
     def action_scores(
@@ -68,15 +82,18 @@ class Lookahead:
         stalls: bool = False,
         restless: Mask | bool = False,
     ) -> Floats:
-        """Score some actions, and lean a little towards an endless fight for those without dice.
+        """Score some actions, leaning a little towards an endless fight where nothing is risked.
 
         To a side that is ahead, marking time looks as good as attacking, and might last for ever.
         It is taken to do so where that side is `restless`, and for any side that `stalls`.
         """
         throws = max(self.throws, self._in_all * len(np.unique(roots)) // len(roots))
-        owners, ends, weights, _ = self.ends(rows, roots, places[:, None], throws)
+        owners, ends, weights, _, is_sure = self.ends(rows, roots, places[:, None], throws)
         guesses = self.guesses(network, ends)
-        is_idle = (weights == 1) & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
+        is_idle = is_sure[owners] & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
+        if is_idle.any():
+            before = self.stepper.health(rows)[roots[owners[is_idle]]]
+            is_idle[is_idle] = self.stepper.health(ends[is_idle]) >= before
         sides = self.stepper.sides[rows[roots, ASKED]][owners]
         is_ahead = guesses[sides, np.arange(len(sides))] > self.endless[sides, 0]
         is_lasting = stalls | is_ahead & np.broadcast_to(restless, len(roots))[owners]
@@ -91,16 +108,13 @@ class Lookahead:
         answers: Ints,
         throws: int,
         *,
-        apart: bool = False,
         costs: bool = False,
-    ) -> tuple[Ints, Ints, Floats, Floats]:
-        """Give the rows that answers lead to, each with its answer's place and its chance.
+    ) -> Ends:
+        """Follow some answers through their dice.
 
         The answers to one row meet the same luck, so that chance seldom decides between them.
-        The answer that is taken keeps its outcomes `apart`, so that none seems a certainty.
-        Last come the ledger's entries on the way to each, which are empty without `costs`.
         """
-        stepper, found = self.stepper, []
+        stepper, found, is_sure = self.stepper, [], np.ones(len(roots), bool)
 
         def step(rows: Ints, answers: Ints) -> tuple[Ints, Floats]:
             if costs:
@@ -119,16 +133,20 @@ class Lookahead:
             found.append((owners[~rolling], rows[~rolling], weights[~rolling], entries[~rolling]))
             owners, rows, weights = owners[rolling], rows[rolling], weights[rolling]
             luck, asked = staggered(self.rng.random(size)[roots[owners]], owners), rows[:, ASKED]
-            case, outcome, weights = stepper.dice.spread(asked, weights, throws, luck)
+            case, outcome, weights, listed = stepper.dice.spread(asked, weights, throws, luck)
+            is_sure[owners[~listed]] = False
             places = outcome - stepper.dice.firsts[asked[case]]
             rows, more = step(rows[case], places[:, None])
             owners, entries = owners[case], entries[rolling][case] + more if costs else more
-            if isinstance(stepper, PythonStepper) and not apart:
+            if isinstance(stepper, PythonStepper) and not costs:
                 owners, rows, weights = _merged(owners, rows, weights)
                 entries = entries[: len(rows)]
         found.append((owners, rows, weights, entries))
         owners, rows, weights, entries = map(np.concatenate, zip(*found, strict=True))
-        return owners, rows, weights, entries
+        prints, any_one = stepper.fingerprints(rows), np.zeros(len(roots), np.int64)
+        any_one[owners] = prints
+        is_sure[owners[prints != any_one[owners]]] = False
+        return Ends(owners, rows, weights, entries, is_sure)
 
     def values(self, network: Network, rows: Ints) -> Floats:
         """Guess the scores at rows that may be waiting for dice."""

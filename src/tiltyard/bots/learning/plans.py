@@ -190,7 +190,7 @@ class Rounds:
             mixes, places = self.mixes[:, planner], self.places[:, planner]
             used, luck = mixes > 0, staggered(rng.random(size)[rounds], rounds)
             mixed = Distributions(mixes[used], used.sum(axis=1))
-            case, outcome, weights = mixed.spread(rounds, weights, throws, luck)
+            case, outcome, weights, _ = mixed.spread(rounds, weights, throws, luck)
             rounds, plans = rounds[case], plans[case]
             plans[:, planner] = places[used][outcome]
         return rounds, plans, weights

@@ -55,8 +55,8 @@ class Moved(NamedTuple):
     guesses: Floats
     """The scores after it. What they gain on `expected` is luck, whose mean is 0."""
     answers: Ints
-    chances: Floats
-    """The chance that each fight had of moving just as it did."""
+    is_sure: Mask
+    """Whether each fight could have moved in no other way."""
     entries: Floats
     """The ledger's, by fight, if costs are wanted."""
 
@@ -139,18 +139,18 @@ class Mover:
                 chances[is_bound[roots]], chances[picks] = 0, 1
         # The dice are thrown afresh, since those on which an answer was chosen would flatter it.
         throws = _CLOSER * look.throws
-        owners, ends, weights, entries = look.ends(
-            rows, np.arange(size), answers[taken], throws, apart=True, costs=self.costs
+        owners, ends, weights, entries, is_sure = look.ends(
+            rows, np.arange(size), answers[taken], throws, costs=self.costs
         )
         guesses, order = look.guesses(self.players.judge, ends), owners.argsort(kind="stable")
         dice = Distributions(weights[order], np.bincount(owners))
         met = order[dice.draw(np.arange(size), look.rng.random(size))]
         choosing = sums(roots, scores * chances, size) - scores[:, taken]
         expected = sums(owners, guesses * weights, size) + choosing
-        entries, likelihood = entries[met], chances[taken] * weights[met]
+        entries, is_sure = entries[met], is_sure & (chances[taken] > 1 - 1e-9)
         if self.costs:
             entries[:, :COUNTS] += within
-        return Moved(ends[met], expected, guesses[:, met], answers[taken], likelihood, entries)
+        return Moved(ends[met], expected, guesses[:, met], answers[taken], is_sure, entries)
 
     def _by_habit(self, rows: Ints, branches: Branches, habits: Ints) -> tuple[Mask, Ints]:
         """Say which rows are answered by a habit, and with which of the branches."""

@@ -85,9 +85,10 @@ class PythonStepper(Stepper):
         return self._positions[int(row[0])]
 
     def inputs(self, rows: Ints) -> Inputs:
-        seen = self._seen
-        words = [seen[n] if n in seen else self._see(n) for n in rows[:, 0].tolist()]
-        return self.layout.inputs(np.array(words), self.sides[rows[:, ASKED]], self._words)
+        return self.layout.inputs(self._figures(rows), self.sides[rows[:, ASKED]], self._words)
+
+    def health(self, rows: Ints) -> Ints:
+        return self.layout.health(self._figures(rows))
 
     def fingerprints(self, rows: Ints) -> Ints:
         return rows[:, 0]
@@ -102,6 +103,10 @@ class PythonStepper(Stepper):
         positions = list(map(self.position, rows))
         self._forget()
         return self._entered_again(positions, rows)
+
+    def _figures(self, rows: Ints) -> Ints:
+        seen = self._seen
+        return np.array([seen[n] if n in seen else self._see(n) for n in rows[:, 0].tolist()])
 
     def _see(self, node: int) -> Ints:
         self.spent += 2 * self._cost

@@ -100,7 +100,7 @@ class _Circles:
         return np.equal(self._tries, 1)
 
     def endless(self, moved: Moved) -> Mask:
-        rows, is_sure = moved.rows[:, :ROUNDS], moved.chances > 1 - 1e-9
+        rows, is_sure = moved.rows[:, :ROUNDS], moved.is_sure
         is_back = is_sure & np.equal(self._marks, rows).all(axis=1)
         self._tries = (self._tries + (is_back | (self._tries > 0))) * is_sure
         self._ages = (self._ages + 1) * is_sure

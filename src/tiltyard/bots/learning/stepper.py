@@ -109,6 +109,10 @@ class Stepper(ABC):
     def inputs(self, rows: Ints) -> Inputs: ...
 
     @abstractmethod
+    def health(self, rows: Ints) -> Ints:
+        """Give the total of everybody's vital figures in each row."""
+
+    @abstractmethod
     def fingerprints(self, rows: Ints) -> Ints:
         """Give a number for each row, which is the same where the fights stand the same."""
 
