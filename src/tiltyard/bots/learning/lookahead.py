@@ -82,24 +82,23 @@ class Lookahead:
         stalls: bool = False,
         restless: Mask | bool = False,
     ) -> Floats:
-        """Score some actions, leaning a little towards an endless fight where nothing is risked.
+        """Score some actions, leaning a little towards an endless fight if they can hurt nobody.
 
         To a side that is ahead, marking time looks as good as attacking, and might last for ever.
-        It is taken to do so where that side is `restless`, and for any side that `stalls`.
+        A sure way to do it is taken to last, where that side is `restless` or where any `stalls`.
         """
-        throws = max(self.throws, self._in_all * len(np.unique(roots)) // len(roots))
+        stepper, size = self.stepper, len(roots)
+        throws = max(self.throws, self._in_all * len(np.unique(roots)) // size)
         owners, ends, weights, _, is_sure = self.ends(rows, roots, places[:, None], throws)
-        guesses = self.guesses(network, ends)
-        is_idle = is_sure[owners] & (self.stepper.kinds[ends[:, ASKED]] == Kind.CHOICE)
-        if is_idle.any():
-            before = self.stepper.health(rows)[roots[owners[is_idle]]]
-            is_idle[is_idle] = self.stepper.health(ends[is_idle]) >= before
-        sides = self.stepper.sides[rows[roots, ASKED]][owners]
-        is_ahead = guesses[sides, np.arange(len(sides))] > self.endless[sides, 0]
-        is_lasting = stalls | is_ahead & np.broadcast_to(restless, len(roots))[owners]
-        lean = np.where(is_lasting, _STALLING, _IMPATIENCE)
-        guesses += lean * is_idle * (self.endless - guesses)
-        return sums(owners, guesses * weights, len(roots))
+        scores = sums(owners, self.guesses(network, ends) * weights, size)
+        is_hurt = stepper.health(ends) < stepper.health(rows)[roots[owners]]
+        is_idle = np.ones(size, bool)
+        is_idle[owners[is_hurt | (stepper.kinds[ends[:, ASKED]] != Kind.CHOICE)]] = False
+        sides = stepper.sides[rows[roots, ASKED]]
+        is_ahead = scores[sides, np.arange(size)] > self.endless[sides, 0]
+        lean = np.where(stalls | is_ahead & restless, _STALLING, _IMPATIENCE)
+        lean = is_idle * np.where(is_sure, lean, _IMPATIENCE / 2)
+        return np.asarray(scores + lean * (self.endless - scores))
 
     def ends(
         self,
