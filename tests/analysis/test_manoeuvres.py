@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 import tiltyard
+from tiltyard.analysis.sampling.margins import footwork_doubt
+from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import Practice, steppers
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
@@ -160,3 +162,25 @@ def test_the_bot_is_shown_how_far_off_the_nearest_foe_is(example):
     # The archer's own figures are the same in each.
     assert np.array_equal(shown(5, 2), shown(5, 8))
     assert not np.array_equal(shown(5, 2), shown(5, 1))
+
+
+def test_bots_that_stall_leave_it_open_whether_best_play_would(example, monkeypatch):
+    monkeypatch.setenv("TILTYARD_EFFORT", "0.45")
+    # Whoever steps within reach is struck first.
+    equals = {"Archer.arrows": 0, "Archer.speed": 1, "Archer.hp": 3}
+    stand_off = example("kite", KITE).changed(equals)
+    exact, sampled = (tiltyard.odds(stand_off, max_states=most) for most in (None, 0))
+    assert sampled.no_winner > 0.5
+    assert all(high >= 0.5 for _, high in sampled.intervals.values())
+    assert "the “a” side scores" in sampled.note
+    low, high = sampled.no_winner_interval
+    assert low <= exact.no_winner <= high
+
+
+def test_footwork_widens_the_margin_and_a_trade_of_blows_has_none(example):
+    def doubt(encounter):
+        practice = Practice(encounter.game, [BEST, BEST])
+        return footwork_doubt(practice.play(Players(practice.first_network()), 32, 0, 0), 0.5)
+
+    assert doubt(example("kite", KITE).changed({"Archer.square": 11})) > 0.03
+    assert doubt(tiltyard.load("halberd-line")) == 0

@@ -11,7 +11,7 @@ import tiltyard
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.odds import estimate
 from tiltyard.analysis.query import Query
-from tiltyard.analysis.sampling import best_play
+from tiltyard.analysis.sampling import best_play, margins
 from tiltyard.analysis.sampling.matches import Match, Result
 from tiltyard.bots.learning.columns import columns_of
 from tiltyard.bots.learning.fights import Fights
@@ -130,7 +130,7 @@ def test_sealed_plans_are_scored_against_the_policy_that_the_rival_plays(hands, 
 
 def test_the_margin_of_a_win_allows_for_draws_that_best_play_would_trade(hands, monkeypatch):
     wide = tiltyard.odds(hands, policies={"b": "random"}, max_states=0)
-    monkeypatch.setattr(best_play, "_DRAWS_TRADED", 0)
+    monkeypatch.setattr(margins, "_DRAWS_TRADED", 0)
     narrow = tiltyard.odds(hands, policies={"b": "random"}, max_states=0)
     assert wide.error - narrow.error == pytest.approx(1 / 3 * 2 / 3 / 6, abs=0.01)
 

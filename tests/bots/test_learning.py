@@ -175,3 +175,18 @@ def test_threads_that_share_a_bot_get_what_each_would_alone():
     with ThreadPoolExecutor(8) as threads:
         together = list(threads.map(lambda one: shared.scores(*one), positions))
     assert together == [alone.scores(*one) for one in positions]
+
+
+@pytest.mark.parametrize("in_python", [False, True])
+def test_dice_that_can_change_nothing_mark_time_and_a_sure_blow_does_not(in_python, monkeypatch):
+    fight = tiltyard.Fight(tiltyard.load("bravo", {"Iris.warmed_up": True, "Otto.warmed_up": True}))
+    tiltyard.play_script(fight, "roll 1\ngm set Otto.poise=0")
+    actions = list(map(str, fight.question.actions))
+    places = np.array(list(map(actions.index, ["press 2", "retreat", "strike"])))
+    stepper = steppers(fight.encounter.game, [BEST, BEST], in_python)[0]()
+    look, rows, roots = Lookahead(stepper, 0, 10), stepper.enter([fight.now.position]), 0 * places
+    assert look.ends(rows, roots, places[:, None], 10).is_sure.tolist() == [True, False, True]
+
+    monkeypatch.setattr(look, "guesses", lambda _, ends: np.tile([[0.9], [0.1]], len(ends)))
+    press, retreat, strike = look.action_scores(None, rows, roots, places)[0]
+    assert press < retreat < strike == pytest.approx(0.9)

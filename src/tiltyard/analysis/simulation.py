@@ -23,6 +23,10 @@ MAX_FIGHTS = 10**10
 _FIGHTS_IN_A_FUSED_BATCH = 100_000
 _FIGHTS_IN_A_COMPILED_BATCH = 2_500
 _FIGHTS_SIDE_BY_SIDE = 250
+_STAND_IN = (
+    "The self-taught bot plays for best, and these are its results. "
+    "Their margin leaves out its mistakes, which that of 'tiltyard odds' allows for."
+)
 _STATES_PER_FIGHT = 10
 """Solving about this many states costs as much as one fight through rules in Python."""
 
@@ -85,5 +89,5 @@ def simulate(
         odds = replace(total.odds(query), round_limit=None)
         return with_solved_costs(odds, query, found).at_pace(pace)
     stands_in = "best" in picks and "fast" not in picks
-    note = f"{found.explanation} The self-taught bot plays for best." if stands_in else ""
+    note = f"{found.explanation} {_STAND_IN}" if stands_in else ""
     return with_costs(total.odds(query, note), query, total.costs, fights).at_pace(pace)

@@ -71,13 +71,17 @@ def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, st
         (
             side,
             ", ".join(members(game, side)),
-            replace(measure(odds.win[side]), interval=odds.intervals.get(side)),
+            Measure(odds.win[side], odds.intervals.get(side), odds.fights or 0),
             colour,
         )
         for side, colour in side_colours(game).items()
     ]
     if odds.no_winner:
-        outcomes.append(("nobody", "A draw, or no end", measure(odds.no_winner), NEUTRAL))
+        nobody = measure(odds.no_winner)
+        if odds.intervals and "best" in odds.policies.values():
+            # Best play may stall more often than the bots did, or less.
+            nobody = replace(nobody, interval=odds.no_winner_interval)
+        outcomes.append(("nobody", "A draw, or no end", nobody, NEUTRAL))
     if odds.cut_off:
         outcomes.append(("cut off", "Anybody might have won", measure(odds.cut_off), GILT))
     return outcomes

@@ -142,16 +142,20 @@ class Odds(DrawnInNotebooks):
         is_of_best_play = "best" in self.policies.values()
         return is_of_best_play and is_vague(self.error, self.cut_off, self.reply_gain)
 
+    @property
+    def no_winner_interval(self) -> tuple[float, float]:
+        """For an estimate, all that the sides' intervals leave open."""
+        least, most = map(sum, zip(*self.intervals.values(), strict=True))
+        return min(max(1 - most, 0), self.no_winner), max(1 - least, self.no_winner)
+
     def figure(self, side: str | None, digits: int = 1) -> str:
         """Write a side's chance as a percentage, or with None, the chance that nobody wins."""
         if self.unknown:
             return "unknown"
-        if self.is_only_a_range and side is not None:
-            return " to ".join(percent(end, 0) for end in self.intervals[side])
         chance = self.no_winner if side is None else self.win[side]
-        if self.is_only_a_range and chance > WIDEST_GAIN:
-            least, most = map(sum, zip(*self.intervals.values(), strict=True))
-            return f"{percent(max(1 - most, 0), 0)} to {percent(1 - least, 0)}"
+        if self.is_only_a_range and (side is not None or chance > WIDEST_GAIN):
+            ends = self.no_winner_interval if side is None else self.intervals[side]
+            return " to ".join(percent(end, 0) for end in ends)
         return (percent if self.method == "exact" else sampled_percent)(chance, digits)
 
     def to_dict(self) -> dict[str, Any]:

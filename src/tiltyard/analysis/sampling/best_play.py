@@ -1,23 +1,20 @@
 """Estimating best play: the bot plays itself, and a reply is trained against each of its sides."""
 
-from dataclasses import replace
-
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.challengers import Challengers
+from tiltyard.analysis.sampling.margins import widened
 from tiltyard.analysis.sampling.matches import (
     FIRST_WAVE,
     LARGEST_WAVE,
     Match,
     Result,
     patience_for,
-    with_intervals,
 )
 from tiltyard.bots.learning.fights import joined
 from tiltyard.bots.learning.learned import scaled
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import one_blas_thread
 from tiltyard.bots.learning.stepper import Kind
-from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.dice import seeded_number
 from tiltyard.jobs import Executor, Inline, Threads, job_count, stop_if_cancelled
 from tiltyard.solver.results import Odds
@@ -30,9 +27,6 @@ _MORE_IF_ALONE = 1.8
 """A reply that gives the estimate also has the work that is not needed for a second reply."""
 _DEARER_IF_SHIPPED = 4
 """A network ships where moves are so dear that the usual patience would cut every fight off."""
-_STUCK_FOR_A_GAIN, _DRAWS_TRADED = 2, 1 / 6
-_LOST_ALONE = 0.4
-"""The share of the spread that a bot may be losing where no rival's mistakes offset its own."""
 _SMALLEST_WAVE, _THREADS = 16, 4
 
 
@@ -89,36 +83,7 @@ def best_play(
         name: max(reply.scores[name] - first.scores[name], 0)
         for name, reply in zip((game.sides[side] for side in replying), replies, strict=True)
     }
-    return main.with_costs(_widened(main, gains, better, improves), query)
-
-
-def _widened(
-    main: Result, gains: dict[str, float], better: list[tuple[str, Result]], improves: bool
-) -> Odds:
-    """Widen a match's intervals by what replies gained, and to take in sides' `better` results.
-
-    The reply `improves` on the bot where its side alone thinks, and `main` is then its result.
-    """
-    doubt, most, intervals = blind_spot(main.spread), max(gains.values()), {}
-    if improves:
-        doubt = max(doubt, _LOST_ALONE * main.spread)
-    for side, (low, high) in main.odds.intervals.items():
-        loss = max((gain for other, gain in gains.items() if other != side), default=0)
-        intervals[side] = low - loss, high + gains.get(side, 0)
-    for name, result in better:
-        most = max(most, result.scores[name] - main.scores[name])
-        for one, (low, high) in result.odds.intervals.items():
-            intervals[one] = min(intervals[one][0], low), max(intervals[one][1], high)
-    # Bots that can be beaten may also circle where best play would find a way on.
-    stuck = min(float((main.fights.endings == ENDLESS).mean()), _STUCK_FOR_A_GAIN * (most + doubt))
-    # A score cannot tell two draws from a win and a loss, so best play may have more or fewer.
-    traded = _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
-    for side, (low, high) in intervals.items():
-        # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
-        down = 0 if improves and side in gains else doubt
-        up = 0 if improves and side not in gains and len(intervals) == 2 else doubt
-        intervals[side] = low - down - traded, high + up + traded + stuck
-    return replace(with_intervals(main.odds, intervals), reply_gain=most)
+    return main.with_costs(widened(game, main, gains, better, improves), query)
 
 
 def _prolonged(
@@ -143,12 +108,3 @@ def _prolonged(
         started = [executor.submit(one.play, *wave) for one in matches]
         result = Result.of(query, joined([result.fights, *(job.result() for job in started)]))
     return result
-
-
-def blind_spot(spread: float) -> float:
-    """How much a bot and its replies may all be missing, given a `Result.spread`.
-
-    The worse their guesses, the more luck they fail to take off, and the more mistakes they share.
-    On fights that can be solved, their error is seldom larger than this.
-    """
-    return spread / 8 + spread**2

@@ -24,12 +24,12 @@ def with_costs(odds: Odds, query: Query, sums: Floats, fights: int | None) -> Od
 
     Each ending counts as often as the odds say, so that the two never disagree.
     """
-    game, (totals, weights) = query.game, sums
+    game, ledger = query.game, Ledger(query.game)
+    totals, weights = _with_unmet_wins(game, ledger, sums) if fights else sums
     chances = np.array([*odds.win.values(), odds.no_winner + odds.cut_off])[:, None] * (weights > 0)
     chances = np.where(chances.any(axis=0), chances, weights)
     with np.errstate(invalid="ignore"):
         means = (chances * totals / np.where(weights > 0, weights, 1)).sum(0) / chances.sum(0)
-    ledger = Ledger(game)
     counts, dealt, by_side, (anybody,), by_seat, left = (
         [None if np.isnan(one) else round(one, _DIGITS) for one in part.tolist()]
         for part in ledger.columns(means)
@@ -60,6 +60,20 @@ def with_costs(odds: Odds, query: Query, sums: Floats, fights: int | None) -> Od
         error=max(_margin(one, fights) for one in falls) if fights else error,
     )
     return replace(odds, costs=costs)
+
+
+def _with_unmet_wins(game: AnyGame, ledger: Ledger, sums: Floats) -> Floats:
+    """With luck taken off, a side may have a chance though it won no fight.
+
+    If the losers always fell in the fights that were played, they are taken to fall in that one.
+    """
+    _, _, by_side, _, by_seat, _ = ledger.columns(np.arange(sums.shape[-1]))
+    winners, of_losers = np.arange(len(game.sides))[:, None], np.zeros(sums.shape[1:], bool)
+    of_losers[:-1, by_side], of_losers[:-1, by_seat] = winners != winners.T, winners != game.side_of
+    totals, weights = sums[:, of_losers]
+    if not (weights.any() and np.array_equal(totals, weights)):
+        return sums
+    return np.where(of_losers & (sums[1] == 0), 1, sums)
 
 
 def _resources(game: AnyGame, ledger: Ledger) -> tuple[str, ...]:

@@ -122,7 +122,7 @@ class Contrasts:
             return None
         change, inert = trials.change(plain := Trial.of(self._encounter, policy), after, one.side)
         score = trials.score(after, one.side)
-        if not inert and (doubt := trials.doubt(after, one.side)):
+        if not inert and trials.doubt(after, one.side):
             missed = trials.unexploited(plain, after, one.side)
-            score = score.widened(doubt + missed, doubt).clipped(0, 1)
+            score = trials.doubted_score(after, one.side, missed)
         return Contrast(one.side, one.subject, score, change, one.owner, inert, one.step)

@@ -208,6 +208,8 @@ def _first_mover(game: AnyGame, survey: Survey) -> Answers:
             first = chance(survey.scores[last.side])
             text += f" It scores {first}, and would score {chance(last.score)}."
         headline = f"Moving first is {'an edge' if helps else 'a handicap'}"
+        if not (is_exact or survey.variations_policy in SELF_TAUGHT):
+            headline += f" under {player(survey.variations_policy)}"
         yield Finding("first-mover", headline, text, last.side)
     elif max(-low, high) >= FIRST_MOVER_EDGE:
         question = f"Is moving first worth {100 * FIRST_MOVER_EDGE:.0f} points or more?"
@@ -256,7 +258,7 @@ def _loses(survey: Survey, use: ActionUse) -> bool:
         return False
     if judged.best_in > _SLIPS * judged.choices or judged.lead > judged.loss.value:
         return False
-    return survey.is_clear(judged.loss)
+    return use.share.value < _RARELY_BEST and survey.is_clear(judged.loss)
 
 
 def _is_ever_best(use: ActionUse) -> bool:

@@ -144,7 +144,7 @@ def _survey(
         odds=odds,
         policy=policy,
         variations_policy=quick,
-        scores={side: trials.score(scored, side) for side in game.sides},
+        scores={side: trials.doubted_score(scored, side) for side in game.sides},
         course=course,
         uses=uses,
         forbidden=contrasts.measured("forbidden"),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from tiltyard.analysis.answer import Solved, Unsolved, answer
-from tiltyard.analysis.sampling.best_play import blind_spot
+from tiltyard.analysis.sampling.margins import blind_spot, footwork_doubt
 from tiltyard.analysis.study.measures import Measure, paired_change
 from tiltyard.analysis.study.sampled import (
     FEWEST_FIGHTS,
@@ -119,7 +119,13 @@ class Trials:
             return 0.0
         score, unpractised = self.score(trial, side).value, max(1 - order.practice, 0)
         spread, evenness = float(np.std(self._scores(trial, side)[0])), 4 * score * (1 - score)
-        return blind_spot(spread) + _DOUBT_IF_UNPRACTISED * evenness * unpractised
+        missed = blind_spot(spread) + footwork_doubt(self.fights(trial), score)
+        return missed + _DOUBT_IF_UNPRACTISED * evenness * unpractised
+
+    def doubted_score(self, trial: Trial, side: str, missed: float = 0.0) -> Measure:
+        """A score whose interval allows for the bot's mistakes, and reaches down by `missed`."""
+        score, doubt = self.score(trial, side), self.doubt(trial, side)
+        return score.widened(doubt + missed, doubt).clipped(0, 1) if doubt else score
 
     def unexploited(self, before: Trial, after: Trial, side: str) -> float:
         """How much more a side may lose by a style, or by doing without an action.

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tiltyard.analysis.query import Query
+from tiltyard.analysis.sampling.margins import footwork_doubt
 from tiltyard.analysis.sampling.tally import wilson_interval
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import (
@@ -27,7 +28,7 @@ from tiltyard.analysis.study.measures import (
 from tiltyard.analysis.study.sampled import FEWEST_FIGHTS, Sample, Sampler, Trial
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Floats, Ints
-from tiltyard.bots.learning.fights import Fights
+from tiltyard.bots.learning.fights import Fights, scores_in
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.learning.stepper import ROUNDS
@@ -297,13 +298,15 @@ def _lead_changes(standings: Sequence[Floats]) -> int:
 
 
 def sampled_uses(game: AnyGame, watched: Watched) -> Iterator[ActionUse]:
+    fights = watched.sample.fights
     for (side, kind), offers in sorted(watched.offers.items()):
         often = len(offers) / watched.share_read / len(watched.standings)
         share = _share([(one.fight, one.taken) for one in offers])
         leads = [(one.fight, one.lead) for one in offers if one.lead is not None]
         if leads or (side, kind) not in watched.idle:
             alone = (side, kind) in watched.alone
-            yield ActionUse(game.sides[side], kind, share, often, alone, _judgement(leads))
+            doubt = footwork_doubt(fights, scores_in(game, fights, side).mean())
+            yield ActionUse(game.sides[side], kind, share, often, alone, _judgement(leads, doubt))
 
 
 def _by_fight(figures: Sequence[tuple[int, float]]) -> tuple[Floats, Ints]:
@@ -324,13 +327,15 @@ def _share(takings: Sequence[tuple[int, bool]]) -> Measure:
     return Measure(share, (min(low, share), max(high, share)), fights)
 
 
-def _judgement(leads: Sequence[tuple[int, float]]) -> Judgement | None:
+def _judgement(leads: Sequence[tuple[int, float]], doubt: float) -> Judgement | None:
+    """`doubt` is how far the bot's scores may be out, besides the luck of the sample."""
     if not leads:
         return None
     lost, offered = _by_fight([(fight, max(-lead, 0)) for fight, lead in leads])
     mean = lost.sum() / len(leads)
     # The delta method gives the interval of a ratio from how far each fight pulls it.
     pulls = (lost - mean * offered) / offered.mean()
-    loss = Measure.of_mean((mean + pulls).tolist(), float((lost / offered).max())).clipped(0, 1)
+    loss = Measure.of_mean((mean + pulls).tolist(), float((lost / offered).max()))
+    loss = loss.widened(doubt, doubt).clipped(0, 1)
     best = sum(lead >= 0 for _, lead in leads)
     return Judgement(len(leads), best, max(lead for _, lead in leads), loss)

@@ -19,6 +19,8 @@ class Fights(NamedTuple):
     """By side. Taking it from a side's score keeps the mean, and narrows the spread."""
     costs: Floats
     """By the ledger's columns, of which there are none unless costs were wanted."""
+    footwork: Ints
+    """How often a turn was spent, by choice, on something that left nothing to chance."""
 
     @classmethod
     def plain(
@@ -26,7 +28,8 @@ class Fights(NamedTuple):
     ) -> "Fights":
         """Fights in which no luck has been measured."""
         luck = np.zeros((len(game.sides), len(endings)))
-        return cls(np.array(endings), np.array(rounds), luck, luck[:0] if costs is None else costs)
+        costs, footwork = luck[:0] if costs is None else costs, np.zeros(len(endings), int)
+        return cls(np.array(endings), np.array(rounds), luck, costs, footwork)
 
     @property
     def undecided(self) -> Mask:

@@ -15,7 +15,7 @@ from tiltyard.bots.learning.inputs import Inputs
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.network import Optimiser
 from tiltyard.bots.learning.players import Moved, Mover, Players
-from tiltyard.bots.learning.stepper import ASKED, ROUNDS, Stepper
+from tiltyard.bots.learning.stepper import ASKED, ROUNDS, Kind, Stepper
 from tiltyard.bots.playout import ENDLESS, limits
 from tiltyard.jobs import stop_if_cancelled
 
@@ -282,9 +282,20 @@ def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: OnStep = boo
         moved = mover.move(rows, habits=its_habits, restless=circles.restless)
         watch(Step(number, going, rows, moved, stepper))
         fights.luck[:, going] += moved.guesses - moved.expected
+        fights.footwork[going] += _is_footwork(stepper, rows, moved)
         entries[going] += moved.entries
         rows, circling = moved.rows, circles.endless(moved)
     if not mover.costs:
         return fights
     in_order = np.concatenate(left)[np.concatenate(ended).argsort()]
     return fights._replace(costs=stepper.ledger.costs(in_order, entries))
+
+
+def _is_footwork(stepper: Stepper, rows: Ints, moved: Moved) -> Mask:
+    """Say which moves were sure, hurt nobody, and left another side to choose."""
+    asked = np.array([rows[:, ASKED], moved.rows[:, ASKED]])
+    found: Mask = moved.is_sure & (stepper.kinds[asked] == Kind.CHOICE).all(axis=0)
+    found &= (stepper.counts[asked[0]] > 1) & np.not_equal(*stepper.sides[asked])
+    if found.any():
+        found[found] = stepper.health(moved.rows[found]) >= stepper.health(rows[found])
+    return found

@@ -1,0 +1,92 @@
+"""How far best play may lie from what the bots made of a fight."""
+
+from dataclasses import replace
+from math import sqrt
+
+import numpy as np
+
+from tiltyard.analysis.sampling.matches import Result, with_intervals
+from tiltyard.bots.learning.fights import Fights
+from tiltyard.bots.playout import ENDLESS
+from tiltyard.engine.game import AnyGame
+from tiltyard.engine.wording import percent, side_label
+from tiltyard.solver.results import Odds
+
+_STUCK_FOR_A_GAIN, _DRAWS_TRADED = 2, 1 / 6
+_LOST_ALONE = 0.4
+"""The share of the spread that a bot may be losing where no rival's mistakes offset its own."""
+_LOST_IN_FOOTWORK = 0.07
+"""How far the score of an even fight may be out, if it is fought with footwork."""
+_FOOTWORK, _MOST_FOOTWORK_COUNTED = (1, 3), 4
+"""Between these mean numbers of such turns, a fight goes from having none to being full of it."""
+_OFTEN_STALLED = 0.05
+
+
+def blind_spot(spread: float) -> float:
+    """How much a bot and its replies may all be missing, given a `Result.spread`.
+
+    The worse their guesses, the more luck they fail to take off, and the more mistakes they share.
+    On fights that can be solved, their error is seldom larger than this.
+    """
+    return spread / 8 + spread**2
+
+
+def footwork_doubt(fights: Fights, score: float) -> float:
+    """How much more they may be missing where they manoeuvre.
+
+    A step pays only as part of a plan, and without dice a plan that is missed leaves no spread.
+    """
+    return _LOST_IN_FOOTWORK * _footwork(fights) * 2 * sqrt(max(score * (1 - score), 0))
+
+
+def _footwork(fights: Fights) -> float:
+    turns = fights.footwork.clip(max=_MOST_FOOTWORK_COUNTED).mean()
+    return float(np.interp(turns, _FOOTWORK, (0, 1)))
+
+
+def widened(
+    game: AnyGame,
+    main: Result,
+    gains: dict[str, float],
+    better: list[tuple[str, Result]],
+    improves: bool,
+) -> Odds:
+    """Widen a match's intervals by what replies gained, and to take in sides' `better` results.
+
+    The reply `improves` on the bot where its side alone thinks, and `main` is then its result.
+    """
+    doubt = max(blind_spot(main.spread), _LOST_ALONE * main.spread * improves)
+    doubt += max(footwork_doubt(main.fights, score) for score in main.scores.values())
+    most = max([*gains.values(), *(one.scores[side] - main.scores[side] for side, one in better)])
+    stalled = float((main.fights.endings == ENDLESS).mean())
+    # Bots that can be beaten may also circle where best play would find a way on.
+    stuck = min(stalled, _STUCK_FOR_A_GAIN * (most + doubt))
+    # A score cannot tell two draws from a win and a loss, so best play may have more or fewer.
+    traded = _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
+    intervals, scores = {}, {}
+    for number, (side, (low, high)) in enumerate(main.odds.intervals.items()):
+        gain = gains.get(side, 0)
+        loss = max((its for other, its in gains.items() if other != side), default=0)
+        low = min([low - loss, *(one.odds.intervals[side][0] for _, one in better)])
+        high = max([high + gain, *(one.odds.intervals[side][1] for _, one in better)])
+        # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
+        down = 0 if improves and side in gains else doubt
+        up = 0 if improves and side not in gains and len(game.sides) == 2 else doubt
+        # Best play fights on wherever that scores as much as a stall, which the bots cannot tell.
+        fought = stalled * _footwork(main.fights) * game.no_winner_worth(number)
+        intervals[side] = low - down - traded, high + up + traded + max(stuck, fought)
+        others, score = [one.scores[side] for _, one in better], main.scores[side]
+        reach = main.margin + main.odds.cut_off
+        scores[side] = (
+            max(min([score - loss, *others]) - reach - down, 0),
+            min(max([score + gain, *others]) + reach + up, 1),
+        )
+    odds = replace(with_intervals(main.odds, intervals), reply_gain=most)
+    if stalled < _OFTEN_STALLED or not odds.is_only_a_range or game.no_winner_worth(0) != 0.5:
+        return odds
+    ends = " to ".join(percent(end, 0) for end in scores[game.sides[0]])
+    told = (
+        "The bots often stall, and best play may not. With a fight that nobody wins counted as "
+        f"half, the {side_label(game.sides[0])} scores {ends}."
+    )
+    return replace(odds, note=f"{odds.note} {told}".strip())
