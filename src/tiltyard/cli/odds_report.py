@@ -87,7 +87,7 @@ def _outcomes(game: AnyGame, odds: Odds) -> RenderableType:
             Text(" to ".join(ends), "dim"),
         )
     if percent(odds.no_winner) != "0%":
-        nobody = bar(odds.no_winner, _BAR_WIDTH, "yellow")
+        nobody = "" if odds.is_only_a_range else bar(odds.no_winner, _BAR_WIDTH, "yellow")
         table.add_row(Text("nobody", "italic"), "", nobody, _chance(odds, None))
     if odds.cut_off:
         stopped = bar(odds.cut_off, _BAR_WIDTH, "bright_black")

@@ -1,5 +1,6 @@
 """How far best play may lie from what the bots made of a fight."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from math import sqrt
 
@@ -11,6 +12,8 @@ from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import percent, side_label
 from tiltyard.solver.results import Odds
+
+Interval = tuple[float, float]
 
 _STUCK_FOR_A_GAIN, _DRAWS_TRADED = 2, 1 / 6
 _LOST_ALONE = 0.4
@@ -58,35 +61,43 @@ def widened(
     doubt = max(blind_spot(main.spread), _LOST_ALONE * main.spread * improves)
     doubt += max(footwork_doubt(main.fights, score) for score in main.scores.values())
     most = max([*gains.values(), *(one.scores[side] - main.scores[side] for side, one in better)])
+
+    def around(side: str, interval_in: Callable[[Result, str], Interval]) -> Interval:
+        lows, highs = zip(
+            *(interval_in(one, side) for _, one in [("", main), *better]), strict=True
+        )
+        loss = max((gain for other, gain in gains.items() if other != side), default=0)
+        # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
+        down = 0 if improves and side in gains else doubt
+        up = 0 if improves and side not in gains and len(game.sides) == 2 else doubt
+        return min(lows[0] - loss, *lows) - down, max(highs[0] + gains.get(side, 0), *highs) + up
+
     stalled = float((main.fights.endings == ENDLESS).mean())
     # Bots that can be beaten may also circle where best play would find a way on.
     stuck = min(stalled, _STUCK_FOR_A_GAIN * (most + doubt))
     # A score cannot tell two draws from a win and a loss, so best play may have more or fewer.
     traded = _DRAWS_TRADED * main.odds.no_winner * (1 - main.odds.no_winner)
-    intervals, scores = {}, {}
-    for number, (side, (low, high)) in enumerate(main.odds.intervals.items()):
-        gain = gains.get(side, 0)
-        loss = max((its for other, its in gains.items() if other != side), default=0)
-        low = min([low - loss, *(one.odds.intervals[side][0] for _, one in better)])
-        high = max([high + gain, *(one.odds.intervals[side][1] for _, one in better)])
-        # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
-        down = 0 if improves and side in gains else doubt
-        up = 0 if improves and side not in gains and len(game.sides) == 2 else doubt
-        # Best play fights on wherever that scores as much as a stall, which the bots cannot tell.
+    intervals = {}
+    for number, side in enumerate(game.sides):
+        # Best play fights on wherever that scores as much as a stand-off.
         fought = stalled * _footwork(main.fights) * game.no_winner_worth(number)
-        intervals[side] = low - down - traded, high + up + traded + max(stuck, fought)
-        others, score = [one.scores[side] for _, one in better], main.scores[side]
-        reach = main.margin + main.odds.cut_off
-        scores[side] = (
-            max(min([score - loss, *others]) - reach - down, 0),
-            min(max([score + gain, *others]) + reach + up, 1),
-        )
+        low, high = around(side, _of_wins)
+        intervals[side] = low - traded, high + (max(fought, traded) if fought else traded + stuck)
     odds = replace(with_intervals(main.odds, intervals), reply_gain=most)
     if stalled < _OFTEN_STALLED or not odds.is_only_a_range or game.no_winner_worth(0) != 0.5:
         return odds
-    ends = " to ".join(percent(end, 0) for end in scores[game.sides[0]])
+    ends = (percent(min(max(end, 0), 1), 0) for end in around(game.sides[0], _of_score))
     told = (
         "The bots often stall, and best play may not. With a fight that nobody wins counted as "
-        f"half, the {side_label(game.sides[0])} scores {ends}."
+        f"half, the {side_label(game.sides[0])} scores {' to '.join(ends)}."
     )
     return replace(odds, note=f"{odds.note} {told}".strip())
+
+
+def _of_wins(result: Result, side: str) -> Interval:
+    return result.odds.intervals[side]
+
+
+def _of_score(result: Result, side: str) -> Interval:
+    reach = result.margin + result.odds.cut_off
+    return result.scores[side] - reach, result.scores[side] + reach
