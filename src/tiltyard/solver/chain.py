@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from tiltyard.solver.budget import TOO_SLOW, UnsolvableError
-from tiltyard.solver.core import Core
+from tiltyard.solver.core import Core, components
 from tiltyard.solver.elimination import Elimination
 from tiltyard.solver.layers import Layer, Strategy
 from tiltyard.solver.patterns import Floats, Mask
@@ -72,20 +72,17 @@ class Chain:
         leaves[breadth_first_order(backwards, outside, return_predecessors=False)] = True
         return leaves[:outside]
 
-    def recurrent(self) -> Mask:
-        """The nodes that the fight comes back to for ever, once it is there."""
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import connected_components
-
+    def recurrent(self, chances: Floats) -> Mask:
+        """Of the nodes that stall here, those that other `chances` come back to for ever."""
         layer, size = self.layer, len(self.layer.nodes)
         if not self.stalls:
             return np.zeros(size, bool)
-        taken = (self.chances > 0) & self._stalled[layer.sources]
+        taken = (chances > 0) & self._stalled[layer.sources]
         tails, heads = layer.sources[taken], layer.target_places[taken]
-        links = csr_array((np.ones(len(tails)), (tails, heads)), shape=(size, size))
-        _, component = connected_components(links, connection="strong")
-        left = component[tails][component[tails] != component[heads]]
-        return self._stalled & ~np.isin(component, left)
+        component = components(size + 1, tails, heads)
+        is_left = np.zeros(size + 1, bool)
+        is_left[component[tails][component[tails] != component[heads]]] = True
+        return self._stalled & ~is_left[component[:size]]
 
     def _factorise(self) -> None:
         everywhere, leaving = np.ones(len(self.layer.nodes), bool), self._by_exits(1.0)

@@ -174,12 +174,14 @@ def _without_false_gains(chain: Chain, strategy: Strategy, fixed: bool = False) 
     True gains cannot close one, as round a loop they must sum to nothing. But where a loop is
     seldom left, rounding can make staying in it look like a gain.
     """
-    layer = chain.layer
+    layer, first = chain.layer, None
     while not all(map(np.array_equal, strategy, chain.strategy)):
-        better = Chain(layer, strategy, fixed=fixed)
-        changed = np.bincount(layer.sources, better.chances != chain.chances) > 0
-        if not (false := changed & better.recurrent()).any():
-            return better
+        # Taking a change back can close another loop, but only among nodes that stalled at first.
+        first = first or Chain(layer, strategy, fixed=fixed)
+        chances = first.chances if strategy is first.strategy else layer.chances(strategy)
+        changed = np.bincount(layer.sources, chances != chain.chances) > 0
+        if not (false := changed & first.recurrent(chances)).any():
+            return first if strategy is first.strategy else Chain(layer, strategy, fixed=fixed)
         strategy = tuple(
             np.where(false[group.places], old, new)
             for group, old, new in zip(layer.groups, chain.strategy, strategy, strict=True)
