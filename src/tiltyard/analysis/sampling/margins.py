@@ -63,14 +63,14 @@ def widened(
     most = max([*gains.values(), *(one.scores[side] - main.scores[side] for side, one in better)])
 
     def around(side: str, interval_in: Callable[[Result, str], Interval]) -> Interval:
-        lows, highs = zip(
-            *(interval_in(one, side) for _, one in [("", main), *better]), strict=True
-        )
+        low, high = interval_in(main, side)
         loss = max((gain for other, gain in gains.items() if other != side), default=0)
+        ends = [low - loss, high + gains.get(side, 0)]
+        ends += [end for _, one in better for end in interval_in(one, side)]
         # A side that thinks alone can do no worse than its bot did, and a sole rival no better.
         down = 0 if improves and side in gains else doubt
         up = 0 if improves and side not in gains and len(game.sides) == 2 else doubt
-        return min(lows[0] - loss, *lows) - down, max(highs[0] + gains.get(side, 0), *highs) + up
+        return min(ends) - down, max(ends) + up
 
     stalled = float((main.fights.endings == ENDLESS).mean())
     # Bots that can be beaten may also circle where best play would find a way on.
