@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from rules.kit import encounter
 
 import tiltyard
 from tiltyard.bots.bot import Bot
@@ -21,6 +22,7 @@ from tiltyard.bots.policies import policy
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin
 from tiltyard.files import registry
+from tiltyard.rules import Combatant, Figure, Resource, Rules, action
 from tiltyard.solver.policy import BEST
 
 
@@ -190,3 +192,28 @@ def test_dice_that_can_change_nothing_mark_time_and_a_sure_blow_does_not(in_pyth
     monkeypatch.setattr(look, "guesses", lambda _, ends: np.tile([[0.9], [0.1]], len(ends)))
     press, retreat, strike = look.action_scores(None, rows, roots, places)[0]
     assert press < retreat < strike == pytest.approx(0.9)
+
+
+class Fencer(Combatant):
+    wounds: int = Figure(0, most=9)
+    stamina: int = Resource(3, "Stamina.")
+
+
+class Fencing(Rules[Fencer]):
+    title = summary = "Fencing"
+
+    @action(when=lambda me: me.stamina)
+    def cut(self, me, foe):
+        me.stamina -= 1
+        foe.wounds += 2
+        foe.out = foe.wounds > 4
+
+    @action
+    def wait(self, me):
+        pass
+
+
+def test_before_it_has_learned_the_bot_would_rather_deal_wounds_than_save_stamina():
+    fight = tiltyard.Fight(encounter(Fencing))
+    scores = Bot(fight.encounter.game, None).scores(fight.now.position, 0)
+    assert scores["cut Ben"] > scores["wait"] + 0.02

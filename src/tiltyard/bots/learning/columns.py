@@ -13,6 +13,7 @@ from tiltyard.bots.learning.chances import Floats
 from tiltyard.compiler.runtime import LARGEST
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
+from tiltyard.engine.health import health_of
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import choices_in
 from tiltyard.engine.stepping import begin
@@ -43,6 +44,8 @@ class Column(NamedTuple):
     """What 1 counts as in a row."""
     is_place: bool = False
     """Whether it may be where somebody stands: a number that is no resource or condition."""
+    harm: int = 0
+    """What a point of damage adds to it, if it is the figure that damage is counted in."""
 
 
 class Columns(ABC):
@@ -63,7 +66,13 @@ class Columns(ABC):
 
 
 def columns_of(game: AnyGame) -> Columns:
-    return _Declared(game) if isinstance(game, Rules) else _Found(game)
+    columns = _Declared(game) if isinstance(game, Rules) else _Found(game)
+    if health := health_of(game):
+        columns.own = [
+            one._replace(harm=health.harm) if one.kind and one.name == health.figure else one
+            for one in columns.own
+        ]
+    return columns
 
 
 class _Declared(Columns):
@@ -103,9 +112,9 @@ class _Found(Columns):
         own = [
             _found(*one) for one in (firsts | {key: parts[key] for key in self._by_seat}).items()
         ]
-        # The first number that everybody begins with is most likely their health.
-        stocks = [at for at, one in enumerate(own) if one.health]
-        for at in stocks[1:]:
+        # The first number that everybody begins with is their health, unless wounds are counted.
+        stocks, health = [at for at, one in enumerate(own) if one.health], health_of(game)
+        for at in stocks[0 if health and health.harm > 0 else 1 :]:
             own[at] = own[at]._replace(health=_USEFUL)
         own += [
             Column("out", bool),

@@ -131,8 +131,8 @@ class CompiledStepper(Stepper):
         self.spent += _WORK_OF_A_QUESTION / 2 * (self._words.count_shown - shown)
         return inputs
 
-    def health(self, rows: Ints) -> Ints:
-        return self.layout.health(rows)
+    def damage(self, rows: Ints) -> Ints:
+        return self.layout.damage(rows)
 
     def fingerprints(self, rows: Ints) -> Ints:
         return np.asarray(np.einsum("rw,w->r", rows[:, :ASKED], self._mixer))

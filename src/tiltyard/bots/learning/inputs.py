@@ -22,6 +22,7 @@ _OWN_SYMBOLS, _SHARED_SYMBOLS, _NAMES = 4, 16, 16
 """Whatever is not a number is shown as a point, picked by its text, in so many dimensions."""
 _MOST_PARTS = 24
 _FARTHEST = 1000
+_WOUNDS = 3
 _FOES_FIRST = (1, 2, 3)
 
 
@@ -72,9 +73,8 @@ class Layout:
         self.columns = columns = columns_of(game)
         self._own, self._shared, self.features = columns.own, columns.shared, columns.features
         self._out = [one.name for one in self._own].index("out")
-        self._vital = np.flatnonzero(
-            np.repeat([one.health == VITAL for one in self._own], self._seats)
-        )
+        harms = np.repeat([one.harm or -(one.health == VITAL) for one in self._own], self._seats)
+        self._vital, self._harms = np.flatnonzero(harms), harms[harms != 0].astype(np.int32)
         sides = np.arange(len(game.sides))[:, None]
         self.members = (np.array(game.side_of) == sides).astype(np.float32)
         """By side and seat, 1 where the seat is on the side."""
@@ -120,9 +120,9 @@ class Layout:
         each[: self.features] *= 0.2
         return Inputs(each, np.array(shared, np.float32).reshape(-1, size), self._prior(by_seat))
 
-    def health(self, rows: Ints) -> Ints:
-        total: Ints = rows[:, self._vital].sum(axis=1)
-        return total
+    def damage(self, rows: Ints) -> Ints:
+        """Give the figures that a blow may change in each row, turned so that it raises them."""
+        return np.asarray(rows[:, self._vital] * self._harms)
 
     def _of_the_game(self, figures: Ints, words: Words) -> tuple[list[Any], dict[str, Floats]]:
         """Give the shared inputs, and by figure, whether it names each seat and how early."""
@@ -184,11 +184,14 @@ class Layout:
         stands = values["out"] & 1 == 0
         health = np.full(by_seat.shape[1:], 1e-3, np.float32)
         for column, its in zip(self._own, by_seat, strict=True):
-            if column.health:
+            if column.harm > 0:
+                # Wounds have no known limit.
+                health += VITAL / (1 + _WOUNDS * _number(its).clip(0) / column.tops)
+            elif column.health:
                 health += column.health * _number(its).clip(0) / column.tops
             if column.health == VITAL:
                 stands &= its > 0
-        health /= sum(column.health for column in self._own) + 1e-3
+        health /= sum(VITAL if one.harm > 0 else one.health for one in self._own) + 1e-3
         # A root makes each point the dearer the fewer are left, so it pays to finish one foe first.
         strength = (0.2 + 0.8 * np.sqrt(health)) * stands
         mean = self.members @ strength / self.members.sum(axis=1, keepdims=True)

@@ -87,8 +87,8 @@ class PythonStepper(Stepper):
     def inputs(self, rows: Ints) -> Inputs:
         return self.layout.inputs(self._figures(rows), self.sides[rows[:, ASKED]], self._words)
 
-    def health(self, rows: Ints) -> Ints:
-        return self.layout.health(self._figures(rows))
+    def damage(self, rows: Ints) -> Ints:
+        return self.layout.damage(self._figures(rows))
 
     def fingerprints(self, rows: Ints) -> Ints:
         return rows[:, 0]

@@ -297,5 +297,7 @@ def _is_footwork(stepper: Stepper, rows: Ints, moved: Moved) -> Mask:
     found: Mask = moved.is_sure & (stepper.kinds[asked] == Kind.CHOICE).all(axis=0)
     found &= (stepper.counts[asked[0]] > 1) & np.not_equal(*stepper.sides[asked])
     if found.any():
-        found[found] = stepper.health(moved.rows[found]) >= stepper.health(rows[found])
+        found[found] = (stepper.damage(moved.rows[found]) <= stepper.damage(rows[found])).all(
+            axis=1
+        )
     return found

@@ -109,8 +109,8 @@ class Stepper(ABC):
     def inputs(self, rows: Ints) -> Inputs: ...
 
     @abstractmethod
-    def health(self, rows: Ints) -> Ints:
-        """Give the total of everybody's vital figures in each row."""
+    def damage(self, rows: Ints) -> Ints:
+        """Give some figures for each row, of which one rises whenever anybody is hurt."""
 
     @abstractmethod
     def fingerprints(self, rows: Ints) -> Ints:
