@@ -12,6 +12,7 @@ from tiltyard.solver.graph import Graph, Ints
 from tiltyard.solver.patterns import Backup, Floats, Mask, Pattern, Picks, Preference, Reply
 
 _FEW_NODES = 3000
+_SELDOM = 0.001
 _MOST_DECISIONS_IN_A_GROUP = 200_000
 """Keeps a backup's working arrays small enough for the processor's cache."""
 
@@ -103,6 +104,18 @@ class Layer:
     def by_target(self) -> Ints:
         """The edges, in order of where they lead."""
         return np.argsort(self.target_places)
+
+    @property
+    def may_be_slow(self) -> bool:
+        """Whether some picks might make a loop that ends, but only after very many steps.
+
+        That takes dice which seldom lead out of the layer.
+        """
+        if not all(group.pattern.is_choice for group in self.groups) or self.contests:
+            return True
+        leaving = np.bincount(self.sources, self._roll_chances * ~self.inside)
+        rolls = np.bincount(self.sources, self._roll_chances > 0) > 1
+        return bool((leaving[rolls] < _SELDOM).any())
 
     def first_strategy(self) -> Strategy:
         return tuple(

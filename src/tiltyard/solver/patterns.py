@@ -80,6 +80,8 @@ def plan_cells(planners: Planners) -> NDArray[np.intp]:
 
 class Pattern:
     is_plans = False
+    is_choice = False
+    """Whether it is one choice, with no dice in it."""
     contest: NDArray[np.intp] | None = None
     """Where both sides seal plans as best they can: the exit, by each side's plans."""
 
@@ -112,9 +114,10 @@ class Pattern:
 
     @classmethod
     def of_choice(cls, side: int, actions: int) -> "Pattern":
-        return cls(
-            actions, [Decision(side, [{exit: 1.0} for exit in range(actions)])], {actions: 1}
-        )
+        options = [{exit: 1.0} for exit in range(actions)]
+        pattern = cls(actions, [Decision(side, options)], {actions: 1})
+        pattern.is_choice = True
+        return pattern
 
     @classmethod
     def of_plans(cls, planners: Planners) -> "Pattern":

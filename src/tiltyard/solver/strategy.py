@@ -114,7 +114,7 @@ def hidden_gain(settled: Settled, values: Floats) -> float:
     """
     (chain, equal), preference = settled, Preference(np.ones(2), _LONGER)
     layer = chain.layer
-    drift, sides = 0.0, layer.deciders if layer.has_loops else ()
+    drift, sides = 0.0, layer.deciders if layer.has_loops and layer.may_be_slow else ()
     if not any(_has_alternatives(layer, equal, side).any() for side in sides):
         return drift
     # Untouched zeros cost nothing, so this takes time by the layer and not by the graph.
