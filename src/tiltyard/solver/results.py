@@ -143,6 +143,11 @@ class Odds(DrawnInNotebooks):
         return is_of_best_play and is_vague(self.error, self.cut_off, self.reply_gain)
 
     @property
+    def is_of_the_bots(self) -> bool:
+        """Whether best play might make quite another fight of it than the bots did."""
+        return "best" in self.policies.values() and self.error - self.cut_off > WIDEST_GAIN
+
+    @property
     def no_winner_interval(self) -> tuple[float, float]:
         """For an estimate, all that the sides' intervals leave open."""
         least, most = map(sum, zip(*self.intervals.values(), strict=True))
@@ -178,7 +183,7 @@ class Odds(DrawnInNotebooks):
             return ""
         loses = sum(self.win.values()) - self.win[side]
         told = self.costs.prospect(side, self.win[side], loses, members(game, side))
-        if self.error > WIDEST_GAIN:  # Best play might make quite another fight of it.
+        if self.is_of_the_bots:
             return f"Between the bots, {told[0].lower()}{told[1:]}"
         return told
 

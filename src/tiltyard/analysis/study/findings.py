@@ -164,7 +164,7 @@ def _very_long(game: AnyGame, survey: Survey) -> Answers:
     text = (
         f"{_under(survey.policy, odds.method == 'exact')}, a fight that ends {mean_length(odds)}."
     )
-    if low >= VERY_LONG:
+    if low >= VERY_LONG and not odds.is_of_the_bots:
         # The odds may be exact where the course is only sampled.
         if bool(odds.fights) == bool(survey.course.fights) and (most := survey.course.over_by(0.9)):
             text += f" One in ten takes {most:,} or more."
@@ -196,9 +196,7 @@ def _first_mover(game: AnyGame, survey: Survey) -> Answers:
         return
     is_exact, helps = last.change.interval is None, last.change.value < 0
     under, name = _under(survey.variations_policy, is_exact), who(game, last.side)
-    # The bot may play one order worse than the other, by as much as a reply has gained on it.
-    doubt = 0.0 if is_exact else survey.odds.reply_gain
-    low, high = last.change.among(survey.questions).widened(doubt, doubt).bounds
+    low, high = last.change.among(survey.questions).bounds
     if low >= FIRST_MOVER_EDGE or high <= -FIRST_MOVER_EDGE:
         text = (
             f"{under}, moving first {'gains' if helps else 'costs'} {name} {points(last.change)} "
@@ -258,7 +256,9 @@ def _loses(survey: Survey, use: ActionUse) -> bool:
         return False
     if judged.best_in > _SLIPS * judged.choices or judged.lead > judged.loss.value:
         return False
-    return use.share.value < _RARELY_BEST and survey.is_clear(judged.loss)
+    without = (one for one in survey.forbidden if (one.side, one.subject) == (use.side, use.action))
+    is_missed = any(one.change.value < 0 and survey.is_clear(one.change) for one in without)
+    return use.share.value < _RARELY_BEST and not is_missed and survey.is_clear(judged.loss)
 
 
 def _is_ever_best(use: ActionUse) -> bool:

@@ -127,6 +127,7 @@ def _survey(
     for tournament in tournaments.values():
         tournament.play(network)
     trials.finish("Playing variations", 0.9)
+    trials.note_weakness(played, odds)
     contrasts.try_idle_stats_again()
     trials.finish("Playing variations", 0.95)
     if watched and not solution:

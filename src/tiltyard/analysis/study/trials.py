@@ -24,6 +24,7 @@ from tiltyard.bots.learning.practice import Practice
 from tiltyard.engine.position import Position
 from tiltyard.jobs import Executor
 from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
+from tiltyard.solver.results import Odds
 
 Outcome = TypeVar("Outcome")
 ShareProgress = Callable[[float, str], None]
@@ -72,6 +73,7 @@ class Trials:
         self.exact: dict[Trial, ExactScores] = {}
         self.samples: dict[Trial, Sample] = {}
         self._orders: dict[Trial, Order] = {}
+        self._weakness = 0.0
 
     def tell(self, doing: str, done: float = 0.0) -> None:
         """Report progress, which never goes back."""
@@ -113,6 +115,17 @@ class Trials:
         scores, down, up = self._scores(trial, side)
         return Measure.of_mean(scores, step_of(self.fights(trial))).widened(down, up).clipped(0, 1)
 
+    def note_weakness(self, plain: Trial, odds: Odds) -> None:
+        """Have every `doubt` allow for how far the bot has been seen to be out in the fight itself.
+
+        That is what a reply gained on it, or how far its score moved when it practised again.
+        """
+        if odds.fights and plain in self.samples:
+            game, undecided = plain.encounter.game, odds.no_winner + odds.cut_off
+            usual = odds.win[game.sides[0]] + game.no_winner_worth(0) * undecided
+            low, high = self.score(plain, game.sides[0]).bounds
+            self._weakness = max(odds.reply_gain, low - usual, usual - high)
+
     def doubt(self, trial: Trial, side: str) -> float:
         """How far a score may be out, besides its luck, because the bot played and not the best."""
         if trial in self.exact or not (order := self._orders[trial]).network:
@@ -120,7 +133,7 @@ class Trials:
         score, unpractised = self.score(trial, side).value, max(1 - order.practice, 0)
         spread, evenness = float(np.std(self._scores(trial, side)[0])), 4 * score * (1 - score)
         missed = blind_spot(spread) + footwork_doubt(self.fights(trial), score)
-        return missed + _DOUBT_IF_UNPRACTISED * evenness * unpractised
+        return missed + self._weakness + _DOUBT_IF_UNPRACTISED * evenness * unpractised
 
     def doubted_score(self, trial: Trial, side: str, missed: float = 0.0) -> Measure:
         """A score whose interval allows for the bot's mistakes, and reaches down by `missed`."""
@@ -150,10 +163,10 @@ class Trials:
         pairs = zip(self.fights(before), later, strict=True)
         same = all(np.array_equal(old[..., : len(news)], new) for old, new in pairs)
         inert = same and not (down or up)
-        doubt = 0 if inert else self.doubt(after, side)
+        doubt = 0 if inert else max(self.doubt(one, side) for one in (before, after))
         down += 0 if inert else self.unexploited(before, after, side)
         seen = seen.widened(down + old_up + doubt, up + old_down + doubt)
-        least, most = self.score(before, side).bounds
+        least, most = self.doubted_score(before, side).bounds
         return seen.clipped(-most, 1 - least), inert
 
     def _scores(self, trial: Trial, side: str) -> tuple[list[float], float, float]:
