@@ -110,7 +110,7 @@ class Layout:
             if not self.features:
                 own += self._comparisons(column, values, by_seat[self._out])
         own += [one for both in named.values() for one in both]
-        if not self.features and named.keys() >= {"acting", "waiting"}:
+        if not self.features:
             own += self._foes_first(named, by_seat[self._out] & 1 == 1)
         if features is None:
             features = rest[len(self._shared) :].reshape(seats, self.features, size).swapaxes(0, 1)
@@ -163,14 +163,16 @@ class Layout:
         """How many foes will act before each does, which says who can be felled before their turn.
 
         The next round's order is that of a figure which names everybody, or else the usual one.
+        A plain `Game`'s such figure is read from whoever is choosing.
         """
         early = self._usually_early
         for name, (is_named, its) in named.items():
             if name not in Rules.figures:
                 early = np.where(np.logical_or(is_named, out).all(axis=0), its, early)
-        is_waiting, its = named["waiting"]
-        early = (np.where(is_waiting, 1 + its, early) + 3 * named["acting"][0]) * ~out
-        foes = np.empty(out.shape, np.uint16)
+        if named.keys() >= {"acting", "waiting"}:
+            is_waiting, its = named["waiting"]
+            early = np.where(is_waiting, 1 + its, early) + 3 * named["acting"][0]
+        early, foes = early * ~out, np.empty(out.shape, np.uint16)
         for ours in self.members > 0:
             foes[ours] = (early[ours, None] < early[~ours]).sum(axis=1, dtype=np.uint16)
         foes *= ~out
