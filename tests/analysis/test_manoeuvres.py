@@ -7,6 +7,8 @@ import pytest
 
 import tiltyard
 from tiltyard.analysis.sampling.margins import footwork_doubt
+from tiltyard.analysis.sampling.matches import Match
+from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import Practice, steppers
 from tiltyard.engine.events import ignore
@@ -184,3 +186,17 @@ def test_footwork_widens_the_margin_and_a_trade_of_blows_has_none(example):
 
     assert doubt(example("kite", KITE).changed({"Archer.square": 11})) > 0.03
     assert doubt(tiltyard.load("halberd-line")) == 0
+
+
+def test_a_reply_that_training_has_undone_does_not_give_the_estimate(monkeypatch):
+    def spoil(match, side, work):
+        backwards = Network([*match.players.network.layers[:-1], -match.players.network.layers[-1]])
+        match.players = match.players._replace(reply=(side, backwards))
+
+    encounter = tiltyard.load("toll-gate")
+    ours, theirs = encounter.game.sides
+    policies = {theirs: "random"}
+    usual = tiltyard.odds(encounter, policies=policies, max_states=0)
+    monkeypatch.setattr(Match, "train_reply", spoil)
+    spoiled = tiltyard.odds(encounter, policies=policies, max_states=0)
+    assert spoiled.win[ours] == pytest.approx(usual.win[ours], abs=0.04)

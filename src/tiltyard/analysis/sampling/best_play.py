@@ -66,7 +66,7 @@ def best_play(
         if is_compiled and not (improves or fights):
             first = _prolonged(query, [match, match.twin()], first, effort, executor)
         replies = [job.result() for job in started]
-        main = replies[0] if improves else first
+        main = _surer(game.sides[replying[0]], replies[0], first) if improves else first
         takes_turns = match.practice.run(lambda one: Kind.CHOICE in one.kinds)
         # A shipped network has been measured against its system's styles once and for all.
         trying = [
@@ -84,6 +84,11 @@ def best_play(
         for name, reply in zip((game.sides[side] for side in replying), replies, strict=True)
     }
     return main.with_costs(widened(game, main, gains, better, improves), query)
+
+
+def _surer(side: str, *results: Result) -> Result:
+    """Pick the result that shows a side to score most, since more training can undo a bot."""
+    return max(results, key=lambda one: one.scores[side] - one.margin)
 
 
 def _prolonged(

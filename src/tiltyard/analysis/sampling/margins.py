@@ -56,7 +56,7 @@ def widened(
 ) -> Odds:
     """Widen a match's intervals by what replies gained, and to take in sides' `better` results.
 
-    The reply `improves` on the bot where its side alone thinks, and `main` is then its result.
+    The reply `improves` on the bot where its side alone thinks, and `main` is then the better's.
     """
     doubt = max(blind_spot(main.spread), _LOST_ALONE * main.spread * improves)
     doubt += max(footwork_doubt(main.fights, score) for score in main.scores.values())
