@@ -2,6 +2,7 @@
 
 import linecache
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -9,7 +10,7 @@ import tiltyard
 from tiltyard.compiler import NotCompiledError, lowering
 from tiltyard.compiler.batches import play
 from tiltyard.compiler.instance import Instance
-from tiltyard.compiler.machine_code import machine_code_of
+from tiltyard.compiler.machine_code import _read_or_compiled, machine_code_of
 from tiltyard.engine.events import ignore
 
 pytestmark = pytest.mark.usefixtures("forget_system_files")
@@ -74,9 +75,9 @@ def race(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["bravo", "kharon", "serket", "total-effect"])
 def test_a_shipped_system_is_read_back_and_plays_alike(name, monkeypatch):
     game = tiltyard.load(name).game
-    machine_code_of.cache_clear()
+    _read_or_compiled.cache_clear()
     fresh = played(game)
-    machine_code_of.cache_clear()
+    _read_or_compiled.cache_clear()
     monkeypatch.setattr(lowering, "lowered", None)
     assert played(game) == fresh
 
@@ -114,7 +115,7 @@ def test_a_damaged_entry_is_compiled_again(race, tmp_path):
     whole = entry.read_bytes()
     for damaged in (whole[:-50], whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]):
         entry.write_bytes(damaged)
-        machine_code_of.cache_clear()
+        _read_or_compiled.cache_clear()
         assert played(game) == wanted
         assert entry.read_bytes() != damaged
 
@@ -122,7 +123,14 @@ def test_a_damaged_entry_is_compiled_again(race, tmp_path):
 def test_code_from_disk_still_names_the_line_that_fails(race, monkeypatch):
     game = race("1 + me.far * 0", "(1, 1)[me.far]")
     machine_code_of(type(game))
-    machine_code_of.cache_clear()
+    _read_or_compiled.cache_clear()
     monkeypatch.setattr(lowering, "lowered", None)
     with pytest.raises(NotCompiledError, match=r"race_parts\.py, line 4:"):
         played(game)
+
+
+def test_threads_that_want_a_system_at_once_share_one_compiling():
+    system = type(tiltyard.load("bravo").game)
+    _read_or_compiled.cache_clear()
+    with ThreadPoolExecutor(4) as threads:
+        assert len({*map(id, list(threads.map(machine_code_of, [system] * 4)))}) == 1

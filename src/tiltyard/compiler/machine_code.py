@@ -4,6 +4,7 @@ import json
 import re
 import struct
 import sys
+import threading
 from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
@@ -47,9 +48,21 @@ class MachineCode(NamedTuple):
         return self.lines[0][1:]
 
 
-@lru_cache(maxsize=32)
+_compiling = threading.RLock()
+
+
 def machine_code_of(system: type[Rules[Any]]) -> MachineCode | NotCompiledError:
-    """Give a system's machine code, or else why it has none."""
+    """Give a system's machine code, or else why it has none.
+
+    Threads take turns. That spares a second compiling, and in some releases of Python 3.11
+    `ast.parse` fails if two threads are in it at once.
+    """
+    with _compiling:
+        return _read_or_compiled(system)
+
+
+@lru_cache(maxsize=32)
+def _read_or_compiled(system: type[Rules[Any]]) -> MachineCode | NotCompiledError:
     ingredients = None
     # Whatever goes wrong with the cache, the rules are compiled afresh.
     with suppress(Exception):
