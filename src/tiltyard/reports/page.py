@@ -78,7 +78,7 @@ def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, st
     ]
     if odds.no_winner:
         nobody = measure(odds.no_winner)
-        if odds.intervals and "best" in odds.policies.values():
+        if odds.intervals and odds.is_of_best_play:
             # Best play may stall more often than the bots did, or less.
             nobody = replace(nobody, interval=odds.no_winner_interval)
         outcomes.append(("nobody", "A draw, or no end", nobody, NEUTRAL))

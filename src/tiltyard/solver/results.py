@@ -138,14 +138,17 @@ class Odds(DrawnInNotebooks):
         return cut_off_sentence(self.cut_off, self.round_limit)
 
     @property
+    def is_of_best_play(self) -> bool:
+        return "best" in self.policies.values()
+
+    @property
     def is_only_a_range(self) -> bool:
-        is_of_best_play = "best" in self.policies.values()
-        return is_of_best_play and is_vague(self.error, self.cut_off, self.reply_gain)
+        return self.is_of_best_play and is_vague(self.error, self.cut_off, self.reply_gain)
 
     @property
     def is_of_the_bots(self) -> bool:
         """Whether best play might make quite another fight of it than the bots did."""
-        return "best" in self.policies.values() and self.error - self.cut_off > WIDEST_GAIN
+        return self.is_of_best_play and self.error - self.cut_off > WIDEST_GAIN
 
     @property
     def no_winner_interval(self) -> tuple[float, float]:

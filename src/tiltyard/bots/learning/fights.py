@@ -20,7 +20,7 @@ class Fights(NamedTuple):
     costs: Floats
     """By the ledger's columns, of which there are none unless costs were wanted."""
     footwork: Ints
-    """How often a turn was spent, by choice, on something that left nothing to chance."""
+    """How often a turn was spent, by choice, on a sure action that hurt nobody."""
 
     @classmethod
     def plain(

@@ -91,7 +91,7 @@ class Lookahead:
         throws = max(self.throws, self._in_all * len(np.unique(roots)) // size)
         owners, ends, weights, _, is_sure = self.ends(rows, roots, places[:, None], throws)
         scores = sums(owners, self.guesses(network, ends) * weights, size)
-        is_hurt = (stepper.damage(ends) > stepper.damage(rows)[roots[owners]]).any(axis=1)
+        is_hurt = stepper.is_anybody_hurt(rows, ends, roots[owners])
         is_idle = np.ones(size, bool)
         is_idle[owners[is_hurt | (stepper.kinds[ends[:, ASKED]] != Kind.CHOICE)]] = False
         sides = stepper.sides[rows[roots, ASKED]]

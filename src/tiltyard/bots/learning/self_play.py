@@ -297,7 +297,5 @@ def _is_footwork(stepper: Stepper, rows: Ints, moved: Moved) -> Mask:
     found: Mask = moved.is_sure & (stepper.kinds[asked] == Kind.CHOICE).all(axis=0)
     found &= (stepper.counts[asked[0]] > 1) & np.not_equal(*stepper.sides[asked])
     if found.any():
-        found[found] = (stepper.damage(moved.rows[found]) <= stepper.damage(rows[found])).all(
-            axis=1
-        )
+        found[found] = ~stepper.is_anybody_hurt(rows[found], moved.rows[found])
     return found

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Distributions, Floats, Ints
+from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask
 from tiltyard.bots.learning.inputs import Inputs, Layout
 from tiltyard.bots.learning.ledger import Ledger
 from tiltyard.bots.worlds import Worlds
@@ -111,6 +111,10 @@ class Stepper(ABC):
     @abstractmethod
     def damage(self, rows: Ints) -> Ints:
         """Give some figures for each row, of which one rises whenever anybody is hurt."""
+
+    def is_anybody_hurt(self, rows: Ints, ends: Ints, places: Ints | slice = slice(None)) -> Mask:
+        """Say so for each of some `ends`. `places` gives the row that each one came from."""
+        return np.asarray((self.damage(ends) > self.damage(rows)[places]).any(axis=1))
 
     @abstractmethod
     def fingerprints(self, rows: Ints) -> Ints:
