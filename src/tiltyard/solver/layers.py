@@ -66,6 +66,7 @@ class Layer:
         """`nodes` are sorted by pattern, and `place` is each node's index in its own layer."""
         # NumPy widens a narrow index each time that it is used.
         self.nodes = nodes = nodes.astype(np.intp)
+        self._graph_size = len(depth)
         self.groups: list[NodeGroup] = []
         self.contests: list[Contest] = []
         self.passes = 0
@@ -106,12 +107,27 @@ class Layer:
         return np.argsort(self.target_places)
 
     @property
+    def has_only_choices(self) -> bool:
+        """Whether every decision is a plain choice, and none is a scene or a sealed plan."""
+        return all(group.pattern.is_choice for group in self.groups) and not self.contests
+
+    @cached_property
+    def rolls(self) -> tuple[Ints, Any]:
+        """The nodes that are left to chance, and a sparse row of chances for each, by target."""
+        from scipy.sparse import csr_array
+
+        edges = np.flatnonzero(self._roll_chances)
+        places, rows = np.unique(self.sources[edges], return_inverse=True)
+        steps = self._roll_chances[edges], (rows, self.targets[edges])
+        return self.nodes[places], csr_array(steps, (len(places), self._graph_size))
+
+    @property
     def may_be_slow(self) -> bool:
         """Whether some picks might make a loop that ends, but only after very many steps.
 
         That takes dice which seldom lead out of the layer.
         """
-        if not all(group.pattern.is_choice for group in self.groups) or self.contests:
+        if not self.has_only_choices:
             return True
         leaving = np.bincount(self.sources, self._roll_chances * ~self.inside)
         rolls = np.bincount(self.sources, self._roll_chances > 0) > 1

@@ -17,11 +17,12 @@ from tiltyard.solver.patterns import Floats, Mask, Picks, Preference
 NOISE = 1e-13
 """A gain smaller than this may be rounding, and changes no pick."""
 TIE = 1e-12
-"""OptionMasks whose scores are this close count as equal."""
+"""Options whose scores are this close count as equal."""
 
 SIGNS = np.array([1.0, -1.0])
 _STALLED_ROUNDS = 1e9
-_JOINT_STEPS = 8
+_JOINT_STEPS = 6
+_SWEEPS_AFRESH, _SWEEPS_IN_A_STEP, _QUIET_SWEEPS = 60, 12, 4
 _LONGER = 1e-3
 _MOST_DRIFT = 1e-9
 
@@ -64,7 +65,12 @@ def best_reply(chain: Chain, values: Floats, sides: Sequence[int]) -> Settled:
         chain.solve(values)
         look = _look_ahead(chain, values, movers)
         if look.better is not None and joint_steps:
-            joint_steps, chain = joint_steps - 1, Chain(chain.layer, look.better)
+            layer, better_picks, joint_steps = chain.layer, look.better, joint_steps - 1
+            if not joint_steps and layer.has_only_choices:
+                # Where sides can mark time, a fight that is cut short is a far better first guess.
+                values[layer.nodes] = 0
+                better_picks = _swept(layer, values, layer.first_strategy(), movers, _SWEEPS_AFRESH)
+            chain = Chain(layer, better_picks)
             continue
         better, joint_steps = _one_side_better(chain, values, movers, look), 0
         # Only rounding can bring a strategy back.
@@ -100,8 +106,7 @@ def unexploitable(chain: Chain, values: Floats) -> Chain:
     merely a best reply to it. So each side has a turn at being the last.
     """
     first, second = (best_reply(chain, values, (1 - side, side)).chain for side in (0, 1))
-    everywhere = np.ones(len(values), bool)
-    both = Chain(chain.layer, _only_where(first, second.strategy, 1, everywhere))
+    both = Chain(chain.layer, _one_side_of(first, second.strategy, 1))
     both.solve(values)
     return both
 
@@ -139,14 +144,39 @@ def count_rounds_left(chain: Chain, rounds_left: Floats) -> None:
 
 def _look_ahead(chain: Chain, values: Floats, sides: Sequence[int]) -> _Lookahead:
     """Look one step ahead for better picks, for all these sides at once."""
-    preference = Preference(SIGNS * [side in sides for side in (0, 1)], NOISE)
     strategy, equal, changed = [], [], False
-    for backup in chain.layer.back_up(values, chain.strategy, preference):
+    for backup in chain.layer.back_up(values, chain.strategy, _gains_of(sides)):
         strategy.append(backup.picks)
         changed |= backup.changed
         if not changed:
             equal.append([abs(gains) <= TIE for gains in backup.gains])
     return _Lookahead(tuple(strategy) if changed else None, equal)
+
+
+def _swept(
+    layer: Layer, values: Floats, strategy: Strategy, sides: Sequence[int], most: int
+) -> Strategy:
+    """Look many steps ahead for better picks, by value iteration. `values` are left as they were.
+
+    A sweep costs a twentieth of a linear solve, and finds plans that take several steps to pay.
+    """
+    known, quiet, preference = values[layer.nodes], 0, _gains_of(sides)
+    for _ in range(most):
+        rolls, chances = layer.rolls
+        values[rolls] = chances @ values
+        backups, picks, quiet = layer.back_up(values, strategy, preference), [], quiet + 1
+        for group, backup in zip(layer.groups, backups, strict=True):
+            values[group.nodes], quiet = backup.slots[-1], quiet * (not backup.changed)
+            picks.append(backup.picks)
+        strategy = tuple(picks)
+        if quiet == _QUIET_SWEEPS:
+            break
+    values[layer.nodes] = known
+    return strategy
+
+
+def _gains_of(sides: Sequence[int]) -> Preference:
+    return Preference(SIGNS * [side in sides for side in (0, 1)], NOISE)
 
 
 def _settled(chain: Chain, values: Floats, look: _Lookahead) -> Settled:
@@ -160,8 +190,14 @@ def _one_side_better(
     for side in movers:
         alone = together.better is None or len(movers) == 1
         look = together if alone else _look_ahead(chain, values, [side])
-        if look.better is not None and (better := _without_false_gains(chain, look.better)):
-            return better
+        if (picks := look.better) is not None:
+            if chain.layer.has_only_choices and chain.layer.has_loops:
+                # Those who have had their turn reply on the way, and then have another.
+                replying = movers[: movers.index(side) + 1]
+                picks = _swept(chain.layer, values, picks, replying, _SWEEPS_IN_A_STEP)
+                picks = _one_side_of(chain, picks, side)
+            if better := _without_false_gains(chain, picks):
+                return better
         stall = _stalling(_settled(chain, values, look), values, side, opposed=side != movers[0])
         if stall is not None:
             return Chain(chain.layer, stall)
@@ -182,10 +218,7 @@ def _without_false_gains(chain: Chain, strategy: Strategy, fixed: bool = False) 
         changed = np.bincount(layer.sources, chances != chain.chances) > 0
         if not (false := changed & first.recurrent(chances)).any():
             return first if strategy is first.strategy else Chain(layer, strategy, fixed=fixed)
-        strategy = tuple(
-            np.where(false[group.places], old, new)
-            for group, old, new in zip(layer.groups, chain.strategy, strategy, strict=True)
-        )
+        strategy = _only_at(chain, strategy, ~false)
     return None
 
 
@@ -217,7 +250,8 @@ def _stalling(settled: Settled, values: Floats, side: int, opposed: bool) -> Str
             risks[group.places] = group.pattern.entry @ backup.slots
         still_trapped = trapped & (risks == 0)
         if np.array_equal(still_trapped, trapped):
-            return _only_where(chain, [backup.picks for backup in backups], side, escapes == 0)
+            picks = _one_side_of(chain, [backup.picks for backup in backups], side)
+            return _only_at(chain, picks, trapped)
         trapped = still_trapped
     return None
 
@@ -232,10 +266,18 @@ def _has_alternatives(layer: Layer, equal: OptionMasks, side: int) -> Mask:
     return free
 
 
-def _only_where(chain: Chain, picks: Sequence[Picks], side: int, nodes: Mask) -> Strategy:
-    """The chain's strategy, with one side's picks at some nodes replaced."""
+def _one_side_of(chain: Chain, picks: Sequence[Picks], side: int) -> Strategy:
+    """The chain's strategy, with one side's picks replaced."""
     return tuple(
-        np.where((group.pattern.sides == side)[:, None] & nodes[group.nodes], new, old)
+        np.where((group.pattern.sides == side)[:, None], new, old)
+        for group, new, old in zip(chain.layer.groups, picks, chain.strategy, strict=True)
+    )
+
+
+def _only_at(chain: Chain, picks: Sequence[Picks], nodes: Mask) -> Strategy:
+    """The chain's strategy, with the picks at some of the layer's nodes replaced."""
+    return tuple(
+        np.where(nodes[group.places], new, old)
         for group, new, old in zip(chain.layer.groups, picks, chain.strategy, strict=True)
     )
 
