@@ -73,7 +73,7 @@ def test_the_margin_covers_the_truth_when_some_fights_were_cut_off():
 def test_a_report_draws_no_conclusion_from_fights_that_were_cut_off():
     encounter = chain(100)
     surveyed = survey(encounter, "random", 0.01, 0, 1, 0, lambda *_: None)
-    assert [finding.kind for finding in findings(encounter.game, surveyed)] == ["cut-off"]
+    assert [finding.kind for finding in findings(encounter.game, surveyed)[0]] == ["cut-off"]
     assert surveyed.scores["red"].bounds == (0, 1)
 
 

@@ -142,8 +142,7 @@ def _roots(query: Query) -> list[Position]:
         return [position, *_beyond_styles(query, plans)]
     if not isinstance(choice := position.question, Choice):
         return [position]
-    mid_scene = position.scene and position.inner != position.scene.start
-    if not mid_scene and query.policies[game.side_of[choice.seat]].narrow is None:
+    if not position.is_mid_scene and query.policies[game.side_of[choice.seat]].narrow is None:
         return [position]
     return [position, *(advance(game, position, action, ignore) for action in choice.actions)]
 

@@ -108,9 +108,9 @@ def _past_the_scene(
     solution: Solution, position: Position
 ) -> tuple[list[Position], Floats, Floats]:
     """Finish a scene that is under way. Give where that leads, the chances, and the entries."""
-    game, ledger, scene = solution.game, Ledger(solution.game), position.scene
+    game, ledger = solution.game, Ledger(solution.game)
     spent = np.zeros(ledger.width)
-    if not scene or position.inner == scene.start:
+    if not position.is_mid_scene:
         return [position], np.ones(1), spent
     node, reduced = solution.scene_at(position)
     picks, scores = solution.picks_and_scores(reduced.pattern, np.array([node]))

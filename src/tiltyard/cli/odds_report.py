@@ -14,7 +14,6 @@ from tiltyard.engine.seats import playable_sides
 from tiltyard.engine.wording import (
     counted,
     margin_text,
-    mean_figure,
     percent,
     score_figure,
     side_label,
@@ -60,7 +59,7 @@ def score_meaning(game: AnyGame, seat: int) -> str:
         return "chance to win"
     if worth == 1:
         return "chance not to lose"
-    return f"chance to win, a draw counting {'half' if worth == 0.5 else f'{worth:g}'}"
+    return f"chance to win, a draw counting {'half' if worth == 0.5 else f'{worth:.2g}'}"
 
 
 def _chance(odds: Odds, side: str | None) -> str:
@@ -116,6 +115,8 @@ def _actions(game: AnyGame, odds: Odds) -> Iterator[RenderableType]:
         yield Text(f"  and {len(odds.actions) - len(shown)} more, which --json lists", "dim")
     if mix:
         yield Text(MIX_ADVICE, "dim")
+    if odds.unknown or odds.is_only_a_range:
+        yield Text("These are the bot's guesses, and no surer than the chances above.", "dim")
 
 
 def _costs(game: AnyGame, odds: Odds, costs: Costs) -> Iterator[RenderableType]:
@@ -137,10 +138,8 @@ def _costs(game: AnyGame, odds: Odds, costs: Costs) -> Iterator[RenderableType]:
 
 def _small_print(odds: Odds) -> Iterator[Text]:
     if odds.rounds is not None:
-        spread = f" ± {mean_figure(odds.rounds_error, 2)}" if odds.rounds_error else ""
-        length = mean_figure(odds.rounds, 2) + spread
         fight = "was not cut off lasted" if odds.cut_off else "ends lasts"
-        yield Text(f"A fight that {fight} {length} rounds on average.")
+        yield Text(f"A fight that {fight} {odds.rounds_figure(2)} rounds on average.")
         if odds.costs and not odds.unknown:
             yield Text(odds.costs.time_at_the_table())
             yield Text(f"That is at {odds.costs.pace}, which --pace sets.", "dim")

@@ -258,8 +258,8 @@ class Game(Machine[State], Generic[SetupModel, State]):
         return 1000
 
     def no_winner_worth(self, side: int) -> float:
-        """A side's score for a draw or an endless fight. Two sides' worths sum to 1."""
-        return 0.5
+        """A side's score for a draw or an endless fight. The sides' worths sum to 1."""
+        return 1 / len(self.sides)
 
     def evaluate(self, state: State, side: int) -> float | None:
         """A quick guess at a side's score, from 0 to 1, from which a plain game's bot learns."""

@@ -15,6 +15,10 @@ class Position(NamedTuple):
     """The scene's own state."""
 
     @property
+    def is_mid_scene(self) -> bool:
+        return self.scene is not None and self.inner != self.scene.start
+
+    @property
     def local_state(self) -> Hashable:
         """The state that the question came from."""
         return self.inner if self.scene else self.state

@@ -2,6 +2,7 @@
 
 import io
 import re
+import textwrap
 import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -59,6 +60,25 @@ def canvas(height: float, width: float = WIDTH) -> Iterator[Axes]:
         # The browser draws the text, so it does not matter what the measuring font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         yield Figure((width, height), layout="constrained").add_subplot()
+
+
+def picture_file(
+    size: tuple[float, float], title: str, footnote: str, kind: str, draw: Callable[[Figure], None]
+) -> bytes:
+    """Make a "png", "svg" or "pdf" file of so many inches, with the axes that `draw` adds."""
+    (width, height), file = size, io.BytesIO()
+    with canvas(height, width) as unused:
+        figure = unused.get_figure(root=True)
+        assert figure is not None
+        unused.remove()
+        draw(figure)
+        figure.suptitle(
+            textwrap.fill(title, int(7.5 * width)), size=14, weight="bold", x=0.02, ha="left"
+        )
+        figure.supxlabel(footnote, size=8, color=FAINT, x=0.02, ha="left")
+        figure.get_layout_engine().set(w_pad=0.15, h_pad=0.1)  # type: ignore[union-attr, call-arg]
+        figure.savefig(file, format=kind, dpi=150, facecolor=PAPER)
+    return file.getvalue()
 
 
 def shortened(label: str, width: float = WIDTH) -> str:

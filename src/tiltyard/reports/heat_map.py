@@ -1,6 +1,5 @@
 """A sweep as a picture: one side's chance, and below it the costs and the length of the fight."""
 
-import io
 import textwrap
 from collections.abc import Sequence
 from functools import partial
@@ -8,18 +7,18 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from tiltyard.analysis.balance.grid import spelled
 from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.balance.sweep import Sweep
 from tiltyard.files.labels import key_in_words
-from tiltyard.reports.charts import WIDTH, canvas, shortened
-from tiltyard.reports.colours import FAINT, INK, LINE, PAPER, SIDES, side_colours
+from tiltyard.reports.charts import WIDTH, picture_file, shortened
+from tiltyard.reports.colours import INK, LINE, PAPER, SIDES, side_colours
 
 _MOST_LABELS = 24
 """With more than this along an edge, cells are too small for their figures."""
-_DOTS_AN_INCH = 150
 _COLUMN, _ROW = 0.72, 0.42
 """A cell's width and height, in inches."""
 _PALE = "#f3e9d2"
@@ -36,19 +35,15 @@ def heat_map(sweep: Sweep, side: str | None = None, kind: str = "png") -> bytes:
     metrics = sweep.metrics(shown)
     rows, columns = len(sweep.matrix()), len([*sweep.axes.values()][-1])
     width = max(WIDTH, 2.8 + _COLUMN * min(columns, _MOST_LABELS))
-    with canvas(1.3 + len(metrics) * (1.1 + _ROW * min(rows, _MOST_LABELS)), width) as unused:
-        figure, file = unused.get_figure(root=True), io.BytesIO()
-        assert figure is not None
-        unused.remove()
+    height = 1.3 + len(metrics) * (1.1 + _ROW * min(rows, _MOST_LABELS))
+
+    def draw(figure: Figure) -> None:
         for axes, metric in zip(figure.subplots(len(metrics)), metrics, strict=True):
             shades = _FALLS if metric.is_chance else _MEANS
             _draw(axes, sweep, metric, (rival, _PALE, own) if metric.is_win else shades)
-        title = textwrap.fill(sweep.encounter.title, int(8 * width))
-        figure.suptitle(title, size=14, weight="bold", x=0.02, ha="left")
-        figure.supxlabel(_footnote(sweep, int(15 * width)), size=8, color=FAINT, x=0.02, ha="left")
-        figure.get_layout_engine().set(w_pad=0.15, h_pad=0.1)  # type: ignore[union-attr, call-arg]
-        figure.savefig(file, format=kind, dpi=_DOTS_AN_INCH, facecolor=PAPER)
-    return file.getvalue()
+
+    footnote = _footnote(sweep, int(15 * width))
+    return picture_file((width, height), sweep.encounter.title, footnote, kind, draw)
 
 
 def _draw(axes: Axes, sweep: Sweep, metric: Metric, colours: Sequence[str]) -> None:

@@ -1,16 +1,18 @@
 """An action's outcomes as charts, which the terminal, the pages and a picture all draw alike."""
 
-import io
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from math import ceil
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tiltyard.analysis.outcomes import Outcomes
 from tiltyard.engine.errors import listing
 from tiltyard.engine.wording import percent, side_label, signed
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _MOST_BARS = 24
 _TAIL = 1e-4
@@ -123,18 +125,16 @@ def _grouped(chances: Mapping[float, float]) -> list[list[float]]:
 
 def picture(found: Outcomes, kind: str) -> bytes:
     """Draw a "png", "svg" or "pdf" file."""
-    from tiltyard.reports.charts import canvas, shortened
-    from tiltyard.reports.colours import FAINT, INK, NEUTRAL, PAPER, side_colours
+    from tiltyard.reports.charts import picture_file, shortened
+    from tiltyard.reports.colours import INK, NEUTRAL, PAPER, side_colours
 
-    charts, game, file = histograms(found), found.game, io.BytesIO()
+    charts, game = histograms(found), found.game
     colours = list(side_colours(game).values())
     small_print = [" ".join(remarks(found)), found.note, game.attribution()]
-    footnote = "\n".join(textwrap.fill(line, 72) for line in small_print if line)
+    footnote = "\n".join(textwrap.fill(line, 80) for line in small_print if line)
     heights = [0.6 + 0.27 * len(chart.columns) for chart in charts]
-    with canvas(0.8 + sum(heights) + 0.17 * footnote.count("\n"), 5.5) as unused:
-        figure = unused.get_figure(root=True)
-        assert figure is not None
-        unused.remove()
+
+    def draw(figure: "Figure") -> None:
         grid = figure.add_gridspec(len(charts) or 1, height_ratios=heights or None)
         for place, chart in enumerate(charts):
             axes, columns = figure.add_subplot(grid[place]), chart.columns
@@ -147,9 +147,6 @@ def picture(found: Outcomes, kind: str) -> bytes:
             axes.set_facecolor(PAPER)
             title = " · ".join(filter(None, [shortened(chart.who), chart.figure, chart.mean]))
             axes.set_title(title, loc="left", size=11)
-        title = textwrap.fill(f"{found.chooser}: {found.action}", 40)
-        figure.suptitle(title, size=14, weight="bold", x=0.02, ha="left")
-        figure.supxlabel(footnote, size=9, color=FAINT, x=0.02, ha="left")
-        figure.get_layout_engine().set(w_pad=0.15, h_pad=0.12)  # type: ignore[union-attr, call-arg]
-        figure.savefig(file, format=kind, dpi=150, facecolor=PAPER)
-    return file.getvalue()
+
+    size = 5.5, 0.8 + sum(heights) + 0.15 * footnote.count("\n")
+    return picture_file(size, f"{found.chooser}: {found.action}", footnote, kind, draw)

@@ -13,7 +13,7 @@ from matplotlib.colors import to_hex, to_rgb
 from tiltyard.analysis.study.findings import EXAMPLE
 from tiltyard.analysis.study.kinds import kinds_in
 from tiltyard.analysis.study.measures import Finding, Measure, StudyTable, Survey, Unsettled
-from tiltyard.analysis.study.wording import chance, figure, player
+from tiltyard.analysis.study.wording import chance, chance_of_winning, figure, player
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.seats import members
 from tiltyard.engine.wording import side_label
@@ -39,15 +39,14 @@ def page(
     game, folder = encounter.game, files(__package__)
     templates = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     templates.filters.update(chance=chance, player=player)
-    outcomes = _outcomes(game, survey)
     return templates.from_string(folder.joinpath("report.html").read_text("utf-8")).render(
         css=folder.joinpath("report.css").read_text("utf-8"),
         title=encounter.title,
         game=game,
         survey=survey,
         odds=survey.odds,
-        basis=basis(survey.policy, [measure for _, _, measure, _ in outcomes]),
-        outcomes=outcomes,
+        basis=_basis(survey),
+        outcomes=list(_outcomes(game, survey)),
         verdict=verdict,
         costs=cost_sections(game, survey),
         findings=findings,
@@ -62,35 +61,45 @@ def page(
     )
 
 
-def _outcomes(game: AnyGame, survey: Survey) -> list[tuple[str, str, Measure, str]]:
-    """List each result's name, who is on that side, its chance and its colour."""
+def _basis(survey: Survey) -> str:
     odds = survey.odds
+    if odds.method == "estimate" and not odds.fights:
+        return "Estimate: the foes taken in order"
+    return basis(survey.policy, [Measure.of_wins(odds, side) for side in odds.win])
+
+
+class Outcome(NamedTuple):
+    """A tile for one way in which the fight can end."""
+
+    name: str
+    about: str
+    share: float
+    chance: str
+    colour: str
+
+
+def _outcomes(game: AnyGame, survey: Survey) -> Iterator[Outcome]:
+    odds = survey.odds
+    for side, colour in side_colours(game).items():
+        names = ", ".join(members(game, side))
+        yield Outcome(side, names, odds.win[side], chance_of_winning(odds, side), colour)
     # The odds may come from many more fights than the course does.
     measure = replace(survey.course, fights=odds.fights or 0).measure
-    outcomes = [
-        (
-            side,
-            ", ".join(members(game, side)),
-            Measure(odds.win[side], odds.intervals.get(side), odds.fights or 0),
-            colour,
-        )
-        for side, colour in side_colours(game).items()
-    ]
     if odds.no_winner:
         nobody = measure(odds.no_winner)
         if odds.intervals and odds.is_of_best_play:
             # Best play may stall more often than the bots did, or less.
             nobody = replace(nobody, interval=odds.no_winner_interval)
-        outcomes.append(("nobody", "A draw, or no end", nobody, NEUTRAL))
-    if odds.cut_off:
-        outcomes.append(("cut off", "Anybody might have won", measure(odds.cut_off), GILT))
-    return outcomes
+        written = odds.figure(None, 0) if odds.is_only_a_range else chance(nobody)
+        yield Outcome("nobody", "A draw, or no end", odds.no_winner, written, NEUTRAL)
+    if stopped := odds.cut_off:
+        yield Outcome("cut off", "Anybody might have won", stopped, chance(measure(stopped)), GILT)
 
 
 def _no_winner(game: AnyGame) -> str:
     worths = {side: game.no_winner_worth(index) for index, side in enumerate(game.sides)}
-    if set(worths.values()) == {0.5}:
-        return "half a win"
+    if set(worths.values()) == {1 / len(worths)}:
+        return "half a win" if len(worths) == 2 else "an equal share of a win"
     shares = {side: "a win" if w == 1 else f"{w:.0%} of a win" for side, w in worths.items() if w}
     told = (f"{share} for the {side_label(side)}" for side, share in shares.items())
     return " and ".join(told) or "a loss"

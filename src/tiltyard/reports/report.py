@@ -6,7 +6,7 @@ from functools import cached_property
 from html import escape
 from typing import Any
 
-from tiltyard.analysis.study.findings import FIXABLE, findings, unsettled
+from tiltyard.analysis.study.findings import FIXABLE, findings
 from tiltyard.analysis.study.measures import Finding, Survey, Unsettled
 from tiltyard.analysis.study.survey import survey
 from tiltyard.analysis.study.trials import ShareProgress
@@ -94,5 +94,5 @@ def report(
     given = {"--policy": policy, "--max-states": max_states, "--seed": seed or None}
     given["--effort"] = None if effort == 1 else f"{effort:g}"
     flags = [str(word) for pair in given.items() if pair[1] is not None for word in pair]
-    found = findings(game, measured), unsettled(game, measured)
+    found = findings(game, measured)
     return Report(encounter, *found, measured, tuple(flags))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tiltyard.analysis.study.measures import Finding, Measure, Survey, Unsettled
-from tiltyard.analysis.study.wording import chance, mean_length, player, who
+from tiltyard.analysis.study.measures import Finding, Survey, Unsettled
+from tiltyard.analysis.study.wording import chance, chance_of_winning, mean_length, player, who
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.health import health_of
@@ -40,15 +40,9 @@ def _who_wins(game: AnyGame, survey: Survey) -> str:
     odds = survey.odds
     if odds.unknown:
         return "the sampled fights do not show who wins."
-
-    def written(side: str) -> str:
-        if odds.is_only_a_range:
-            return odds.figure(side)
-        return chance(Measure(odds.win[side], odds.intervals.get(side)))
-
     first, *others = game.sides
-    shares = [f"{who(game, first)} wins {written(first)} of fights"]
-    shares += [f"{who(game, side)} {written(side)}" for side in others]
+    shares = [f"{who(game, first)} wins {chance_of_winning(odds, first)} of fights"]
+    shares += [f"{who(game, side)} {chance_of_winning(odds, side)}" for side in others]
     digits = 1 if odds.method == "exact" else 0
     shares += [f"nobody {odds.figure(None, digits)}"] * (odds.no_winner >= 0.01)
     if odds.method == "exact":

@@ -105,7 +105,7 @@ def walk(
     endings = [Ending(side) for side in (*game.sides, None)]
     starts = [
         MidScene(root.state, root.inner)
-        if root.scene and root.inner != root.scene.start
+        if root.is_mid_scene
         else (merge(root.state) if merge else root.state)
         for root in roots
     ]

@@ -10,7 +10,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.seats import members
 from tiltyard.engine.view import Knowledge
-from tiltyard.engine.wording import counted, percent, sampled_percent
+from tiltyard.engine.wording import counted, mean_figure, percent, sampled_percent
 from tiltyard.notebooks import DrawnInNotebooks
 from tiltyard.solver.costs import Costs, Pace
 
@@ -156,6 +156,11 @@ class Odds(DrawnInNotebooks):
         least, most = map(sum, zip(*self.intervals.values(), strict=True))
         return min(max(1 - most, 0), self.no_winner), max(1 - least, self.no_winner)
 
+    def score(self, game: AnyGame, side: str) -> float:
+        """A side's chance of winning, plus the worth to it of the fights that nobody has won."""
+        worth = game.no_winner_worth(game.sides.index(side))
+        return self.win[side] + worth * (self.no_winner + self.cut_off)
+
     def figure(self, side: str | None, digits: int = 1) -> str:
         """Write a side's chance as a percentage, or with None, the chance that nobody wins."""
         if self.unknown:
@@ -165,6 +170,11 @@ class Odds(DrawnInNotebooks):
             ends = self.no_winner_interval if side is None else self.intervals[side]
             return " to ".join(percent(end, 0) for end in ends)
         return (percent if self.method == "exact" else sampled_percent)(chance, digits)
+
+    def rounds_figure(self, digits: int = 1) -> str:
+        """Write the mean length, as in "6.2" or "6.2 ± 0.3". A margin never reads as none."""
+        spread = self.rounds_error and mean_figure(max(self.rounds_error, 10**-digits), digits)
+        return mean_figure(self.rounds or 0, digits) + (f" ± {spread}" if spread else "")
 
     def to_dict(self) -> dict[str, Any]:
         """Give the figures as JSON values, without the keys that do not apply."""

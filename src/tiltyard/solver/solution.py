@@ -330,9 +330,7 @@ def _walk(
     """Walk the fight as machine code if that can be done, and otherwise in Python."""
     try:
         # Machine code begins a scene from its start, from where a style may never reach a root.
-        astray = any(one.scene and one.inner != one.scene.start for one in roots) and any(
-            one.narrow for one in policies
-        )
+        astray = any(one.is_mid_scene for one in roots) and any(one.narrow for one in policies)
         if not astray and (styles := compiled_styles(game, policies)) is not None:
             from tiltyard.solver.compiled import compiled_walk
 

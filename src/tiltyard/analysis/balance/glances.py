@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from tiltyard.analysis.balance.resumable import CachedJob, ResumableJobs
-from tiltyard.analysis.study.findings import findings, unsettled
+from tiltyard.analysis.study.findings import findings
 from tiltyard.analysis.study.measures import Finding, Unsettled
 from tiltyard.analysis.study.survey import Scope, survey
 from tiltyard.bots.learning.learned import scaled
@@ -56,7 +56,7 @@ class Glancer(NamedTuple):
 def _glance(encounter: Encounter, method: Method, scope: Scope) -> Glance:
     policy, effort, seed, max_states = method
     seen = survey(encounter, policy, effort, seed, 1, max_states, lambda share, doing: None, scope)
-    answers = findings(encounter.game, seen), unsettled(encounter.game, seen)
+    answers = findings(encounter.game, seen)
     return Glance(seen.odds, *answers, [use.action for use in seen.uses], not seen.course.fights)
 
 

@@ -142,10 +142,10 @@ class Metric:
     def found(self, odds: Odds, named: bool = True) -> str:
         """Put its value in words, with an estimate's interval."""
         figure, (low, high) = self._figure(odds, self.value(odds) or 0), self.bounds(odds)
-        if self.is_chance and low < high:
+        if self.is_chance and low < high and not (self.is_win and odds.is_only_a_range):
             figure += f" ({percent(low)} to {percent(high)})"
-        elif self.key == "rounds" and odds.rounds_error:
-            figure += f" ± {odds.rounds_error:.1f}"
+        elif self.key == "rounds":
+            figure = odds.rounds_figure()
         return self.amount(figure, named)
 
     def excess(self, gap: float, named: bool = True) -> str:

@@ -17,7 +17,6 @@ from tiltyard.solver.costs import Pace
 Label = TypeVar("Label")
 
 MAX_FIGHTS = 1_000_000
-"""This is fixed, so that a run with more fights reuses the jobs of one with fewer."""
 _DIED = "its process died, perhaps for want of memory (--max-states)."
 
 

@@ -48,9 +48,7 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
     else:
         scores = bot.scores(view.position, seat)
     if not sampled.unknown:
-        undecided = sampled.no_winner + sampled.cut_off
-        score = sampled.win[game.sides[side]] + game.no_winner_worth(side) * undecided
-        mix = _mix(query, bot, view.position, choice)
+        mix, score = _mix(query, bot, view.position, choice), sampled.score(game, game.sides[side])
         scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
 

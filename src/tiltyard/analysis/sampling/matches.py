@@ -150,7 +150,7 @@ class Result(NamedTuple):
     odds: Odds
     scores: dict[str, float]
     spread: float
-    """The standard deviation of a fight's score, less its luck."""
+    """The standard deviation of a fight's score, less its luck, for the side with the most."""
     fights: Fights
 
     @property
@@ -173,13 +173,13 @@ class Result(NamedTuple):
         game, count = query.game, len(fights.endings)
         odds = Tally.of_arrays(game, fights.endings, fights.rounds, 0).odds(query)
         win, intervals, scores = dict(odds.win), dict(odds.intervals), {}
-        undecided = fights.undecided
+        undecided, spread = fights.undecided, 0.0
         for number, side in enumerate(game.sides):
             worth, earned = game.no_winner_worth(number), scores_in(game, fights, number)
             # The network foresees scores and not draws, so the luck of the draws stays in.
             won = earned - worth * undecided
-            spread, of_wins = (one.std(ddof=1) if count > 1 else inf for one in (earned, won))
-            reach = _reach(of_wins, count)
+            of_scores, of_wins = (one.std(ddof=1) if count > 1 else inf for one in (earned, won))
+            spread, reach = max(spread, of_scores), _reach(of_wins, count)
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
                 win[side] = min(max(won.mean(), 0), 1 - undecided.mean())
                 intervals[side] = (

@@ -140,8 +140,7 @@ class RulesSampler:
         self.policy_names = [one.name for one in query.sampled_policies]
         self._max_states = query.max_states
         evenly = not query.learners
-        scene, inner = query.position.scene, query.position.inner
-        simple = evenly and len(self._starts) == 1 and (not scene or inner == scene.start)
+        simple = evenly and len(self._starts) == 1 and not query.position.is_mid_scene
         self._styles = compiled_styles(query.game, query.sampled_policies) if simple else None
         self.is_compiled = self._styles is not None
         self._solving = query.mixes_solution_and_bot

@@ -21,6 +21,7 @@ from tiltyard.analysis.study.measures import (
 )
 from tiltyard.analysis.study.wording import (
     chance,
+    chance_of_winning,
     change,
     mean_length,
     player,
@@ -69,23 +70,18 @@ _UNMEASURED = {
 }
 
 
-def findings(game: AnyGame, survey: Survey) -> list[Finding]:
-    """List the findings, the gravest first."""
-    cautions = [Finding("warning", "Check the encounter", text) for text in game.warnings()]
-    return [*(one for one in _answers(game, survey) if isinstance(one, Finding)), *cautions]
-
-
-def unsettled(game: AnyGame, survey: Survey) -> list[Unsettled]:
-    return [one for one in _answers(game, survey) if isinstance(one, Unsettled)]
-
-
-def _answers(game: AnyGame, survey: Survey) -> Answers:
+def findings(game: AnyGame, survey: Survey) -> tuple[list[Finding], list[Unsettled]]:
+    """List the findings, the gravest first, and the questions that are left open."""
     checks = [_cannot_lose, _endless, _very_long, _one_sided, _first_mover, _unused]
     # Where the result is certain little can change a score, so it is no news that something cannot.
     if all(LEVEL < end < 1 - LEVEL for score in survey.scores.values() for end in score.bounds):
         checks += [_needless, _idle_stats]
-    for check in (*checks, _worths, _unmeasured):
-        yield from check(game, survey)
+    answers = [one for check in (*checks, _worths, _unmeasured) for one in check(game, survey)]
+    answers += [Finding("warning", "Check the encounter", text) for text in game.warnings()]
+    return (
+        [one for one in answers if isinstance(one, Finding)],
+        [one for one in answers if isinstance(one, Unsettled)],
+    )
 
 
 def _under(policy: str, exact: bool) -> str:
@@ -157,13 +153,15 @@ def _very_long(game: AnyGame, survey: Survey) -> Answers:
     odds = survey.odds
     if odds.unknown or odds.rounds is None:
         return
-    reach = 0.0 if odds.method == "exact" else odds.rounds_error
-    reach = odds.rounds if reach is None else reach
+    # A lone fight gives no margin, and odds that rest on no fights need none.
+    reach = odds.rounds_error or odds.rounds * (odds.fights == 1)
     length = Measure(odds.rounds, (odds.rounds - reach, odds.rounds + reach), odds.fights or 0)
     low, high = length.among(survey.questions).bounds
-    text = (
-        f"{_under(survey.policy, odds.method == 'exact')}, a fight that ends {mean_length(odds)}."
+    is_narrowed = odds.method == "estimate" and not odds.fights
+    under = (
+        "With the foes taken in order" if is_narrowed else _under(survey.policy, not odds.fights)
     )
+    text = f"{under}, a fight that ends {mean_length(odds)}."
     if low >= VERY_LONG and not odds.is_of_the_bots:
         # The odds may be exact where the course is only sampled.
         if bool(odds.fights) == bool(survey.course.fights) and (most := survey.course.over_by(0.9)):
@@ -179,11 +177,11 @@ def _one_sided(game: AnyGame, survey: Survey) -> Answers:
     if odds.unknown:
         yield Unsettled("one-sided", "Who wins?", "The sampled fights do not show it.")
         return
-    for side, wins in odds.win.items():
-        measure = Measure(wins, odds.intervals.get(side), odds.fights or 0)
-        low, high = measure.among(survey.questions).bounds
-        under = _under(survey.policy, odds.method == "exact")
-        text = f"{under}, {who(game, side)} wins {chance(measure)} of fights."
+    for side in game.sides:
+        wins = Measure.of_wins(odds, side)
+        low, high = (wins.among(survey.questions) if odds.fights else wins).bounds
+        under = _under(survey.policy, not odds.fights)
+        text = f"{under}, {who(game, side)} wins {chance_of_winning(odds, side)} of fights."
         if low >= ONE_SIDED and not survey.guarantees:
             yield Finding("one-sided", "The fight is one-sided", text, side)
         elif low < ONE_SIDED <= high:

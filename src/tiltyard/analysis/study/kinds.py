@@ -8,8 +8,9 @@ from random import Random
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import fold, match
-from tiltyard.engine.prompts import Action, Choice, Roll, choices_in
+from tiltyard.engine.prompts import Action, Over, choices_in
 from tiltyard.engine.stepping import advance, begin
+from tiltyard.fight.hidden import any_answer
 from tiltyard.rules import Rules
 from tiltyard.rules.replay import Move
 from tiltyard.solver.policy import Policy
@@ -55,14 +56,10 @@ def check_kind(game: AnyGame, given: str) -> None:
         offered = [kind_of(action) for choice in choices for action in choice.actions]
         met |= {fold(kind): kind for kind in offered}
         work += 1 + len(offered) // 10
-        picks = tuple(rng.choice(choice.actions) for choice in choices)
-        if isinstance(question, Roll):
-            position = advance(game, position, question.dice.sample(rng), ignore)
-        elif picks:
-            answer = picks[0] if isinstance(question, Choice) else picks
-            position = advance(game, position, answer, ignore)
-        else:
+        if isinstance(question, Over):
             position = opening
+        else:
+            position = advance(game, position, any_answer(question, rng), ignore)
     match(given, sorted(met.values()), "action called")
 
 

@@ -12,7 +12,7 @@ from tiltyard.analysis.query import Query, checked_effort, stand_in
 from tiltyard.analysis.study import grids, variations
 from tiltyard.analysis.study.choices import Choices, guarantees
 from tiltyard.analysis.study.contrasts import Contrasts
-from tiltyard.analysis.study.measures import Survey
+from tiltyard.analysis.study.measures import Measure, Survey
 from tiltyard.analysis.study.sampled import Trial
 from tiltyard.analysis.study.solved import BestPlayChain, exact_course
 from tiltyard.analysis.study.trials import ShareProgress, Trials, scores_at
@@ -140,12 +140,17 @@ def _survey(
     if not (solution or isinstance(found, Unsolved)):
         notes.append(f"Only the odds are exact, because {TOO_SLOW}.")
     notes += [f"Only the first {MOST_STATS} stats are measured."] * (len(stats) > MOST_STATS)
-    scored = best if solution else Trial.of(encounter, quick)
+    score = partial(trials.doubted_score, best if solution else Trial.of(encounter, quick))
+    # The variations' bot has had other practice, and one fight should have one figure.
+    by_the_odds = odds.method == "estimate" and quick == policy and not odds.unknown
     return Survey(
         odds=odds,
         policy=policy,
         variations_policy=quick,
-        scores={side: trials.doubted_score(scored, side) for side in game.sides},
+        scores={
+            side: Measure.of_score(odds, game, side) if by_the_odds else score(side)
+            for side in game.sides
+        },
         course=course,
         uses=uses,
         forbidden=contrasts.measured("forbidden"),

@@ -23,7 +23,7 @@ from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.practice import Practice
 from tiltyard.engine.position import Position
 from tiltyard.jobs import Executor
-from tiltyard.solver.budget import DEFAULT_IN_PYTHON, SolverBudget
+from tiltyard.solver.budget import DEFAULT_MAX_STATES
 from tiltyard.solver.results import Odds
 
 Outcome = TypeVar("Outcome")
@@ -35,7 +35,7 @@ ExactScores = tuple[dict[str, float], float]
 UNIT_OF_WORK = WORK_OF_LEARNING
 """This takes one core a few seconds."""
 _ROOM_TO_GROW = 3
-"""A variation on a fight that fits the solver's budget may take this many times the states."""
+"""A variation on a fight that fits a budget that was given may take this many times the states."""
 _DOUBT_IF_UNPRACTISED = 0.04
 """How far an even fight's score may be out, if the bot has had no time to adjust to it."""
 _UNEXPLOITED = 1 / 3
@@ -65,8 +65,7 @@ class Trials:
         progress: ShareProgress,
     ) -> None:
         self._executor, self.effort, self.seed, self._progress = executor, effort, seed, progress
-        budget = SolverBudget(DEFAULT_IN_PYTHON if max_states is None else max_states)
-        self._max_states = budget.max_states * _ROOM_TO_GROW
+        self._max_states = DEFAULT_MAX_STATES if max_states is None else max_states * _ROOM_TO_GROW
         self.unit = UNIT_OF_WORK * scaled(effort)
         self._done = 0.0
         self._begun: list[tuple[dict[Trial, Any], Trial, Callable[[], Any]]] = []
@@ -121,8 +120,8 @@ class Trials:
         That is what a reply gained on it, or how far its score moved when it practised again.
         """
         if odds.fights and plain in self.samples:
-            game, undecided = plain.encounter.game, odds.no_winner + odds.cut_off
-            usual = odds.win[game.sides[0]] + game.no_winner_worth(0) * undecided
+            game = plain.encounter.game
+            usual = odds.score(game, game.sides[0])
             low, high = self.score(plain, game.sides[0]).bounds
             self._weakness = max(odds.reply_gain, low - usual, usual - high)
 

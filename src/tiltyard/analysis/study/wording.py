@@ -22,10 +22,15 @@ def chance(measure: Measure) -> str:
     return f"{figure(measure)} ({low} to {high})"
 
 
+def chance_of_winning(odds: Odds, side: str) -> str:
+    """Write it as `chance` does, unless the odds give no single figure."""
+    is_open = odds.unknown or odds.is_only_a_range
+    return odds.figure(side) if is_open else chance(Measure.of_wins(odds, side))
+
+
 def mean_length(odds: Odds) -> str:
     """The words that follow "a fight that ends"."""
-    spread = f" (give or take {max(odds.rounds_error, 0.1):,.1f})" if odds.rounds_error else ""
-    return f"takes {odds.rounds:,.1f} rounds on average{spread}"
+    return f"takes {odds.rounds_figure()} rounds on average"
 
 
 def signed_points(change: float) -> str:

@@ -90,8 +90,7 @@ class _Declared(Columns):
         now = self._game.at(state)
         *row, _ = flattened(now._replay.snapshot() if state.answers else state, len(self.own))
         features = [n for one in now.combatants for n in now.features(one)] if self.features else ()
-        is_within = position.scene and position.inner != position.scene.start
-        return [*row, position.inner if is_within else state.answers, *features]
+        return [*row, position.inner if position.is_mid_scene else state.answers, *features]
 
 
 class _Found(Columns):

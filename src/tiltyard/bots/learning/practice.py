@@ -49,9 +49,7 @@ class Practice:
     ) -> None:
         """Fights begin at one of the `worlds`, or else as the encounter does."""
         self.game, self._worlds = game, worlds or Worlds.only(begin(game, ignore))
-        mid_scene = any(
-            one.scene and one.inner != one.scene.start for one in self._worlds.positions
-        )
+        mid_scene = any(one.is_mid_scene for one in self._worlds.positions)
         self._ways = steppers(game, policies, in_python or mid_scene)
         self._stepper: Stepper | None = None
         self._turn = threading.RLock()
