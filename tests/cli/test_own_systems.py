@@ -60,6 +60,7 @@ def test_any_fair_name_works(run, name):
     assert run("odds", name, "--system-file", f"{name}.py", "--json").json["method"] == "exact"
 
 
+IMPORTS = "import random\nfrom tiltyard.rules import Dice"
 GUARD = "me.guarding = True"
 FIGURES = "    guarding: bool"
 
@@ -89,11 +90,16 @@ def method(text):
         (GUARD, "self.choose(me, [])", "asked to choose from nothing"),
         (GUARD, "self.win(me, 'Hooray.')", r"is not a side\. Give one such as me\.side"),
         ('"1d20"', '"1d20 plus 2"', r"is not a roll\. Write dice as in"),
+        (GUARD, 'self.roll(me, f"{me.hp - 99}d6", "")', r"has -\d+ dice.*max\(count, 0\)"),
+        (GUARD, 'self.act(me, ["gaurd"])', "no action is called 'gaurd'. Did you mean 'guard'"),
+        (GUARD, 'self.act(me, "guard")', "verbs go in a list"),
+        (GUARD, "self.choose(me, [1, None])", "None cannot be typed"),
+        (GUARD, 'self.roll(me, Dice(1, 6, lambda _: me.hp), "")', "cannot read the figure hp"),
         ("self.rules.healing", "self.rules.heeling", "heeling"),
     ],
 )
 def test_check_explains_a_slip_in_the_rules_with_its_line(run, bout, old, new, complaint):
-    edit(bout, old, new, "\nfrom tiltyard.rules", "\nimport random\nfrom tiltyard.rules")
+    edit(bout, old, new, "\nfrom tiltyard.rules", f"\n{IMPORTS}\nfrom tiltyard.rules")
     result = run("check", "bout.py")
     assert result.status == 2
     assert re.search(rf"bout\.py, line {line_of(bout, new)}: .*{complaint}", result.err), result.err
@@ -105,6 +111,11 @@ def test_check_explains_a_slip_in_the_rules_with_its_line(run, bout, old, new, c
         (method("turn_order(self): sorted(self.combatants, key=str)"), "must return a list of"),
         (method("turn_order(self): return reversed(self.combatants)"), "Put list"),
         (method("turn_order(self): return self.names"), "must return a list of"),
+        (method("round(self): self.act(self.combatants[0])"), "round gives nobody a turn"),
+        (
+            method("begin(self):\n        while self.roll(None, 'd6', '') > 1: pass"),
+            "should use go_to",
+        ),
         (method("__init__(self): pass"), r"needs def __init__\(self, setup\)"),
         (method("__init__(self, setup): pass"), r"must begin with super\(\)"),
         ((FIGURES, f"    bag: list = Figure([])\n{FIGURES}"), r"line \d+: .*bag cannot be a list"),

@@ -58,7 +58,8 @@ FORMS = {
         (<int> in <items>); (<any> not in <tuple>); (<int> in ODD);
         (<any> in FAR); (<int> in {0, a});
         (<word> in <word>); any(<test> for a in <items>); all(<test> for b in <items>);
-        isinstance(<any>, int); isinstance(<any>, tuple); isinstance(<any>, bool)
+        isinstance(<any>, int); isinstance(<any>, tuple); isinstance(<any>, bool);
+        isinstance(<any>, (tuple, list))
     """,
     "word": """
         (<word> + <word>); (<word> * (not <test>)); <word>[1:]; <word>.upper(); str(<any>);

@@ -25,7 +25,7 @@ BY_HAND = {
     "3d4kl2+1": ([4] * 3, lambda *f: sum(f) - max(f) + 1),
     "2d20kh": ([20] * 2, max),
     "2d20kl": ([20] * 2, min),
-    "-2d6kh": ([6] * 2, lambda *f: -max(f)),
+    "0-2d6kh": ([6] * 2, lambda *f: -max(f)),
     "2d4kh5": ([4] * 2, lambda *f: sum(f)),
     "2d4kh0": ([4] * 2, lambda *f: 0),
     "4d6>=4": ([6] * 4, lambda *f: sum(one >= 4 for one in f)),

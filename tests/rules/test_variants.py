@@ -17,6 +17,7 @@ from tiltyard.rules import (
     action,
     style,
 )
+from tiltyard.systems import bravo
 
 
 class Boxer(Combatant):
@@ -144,3 +145,13 @@ def test_a_variant_of_a_package_plays_its_parents_examples_by_its_own_rules(forg
     assert "## Bravo Combat with feints\n\n**Ours:**" in book
     assert type(tiltyard.load("bravo_feint-rooftop-duel").game) is system
     assert tiltyard.load("rooftop-duel").system == "bravo"
+
+
+def test_a_variant_is_told_which_class_its_combatants_must_come_from():
+    class Tired(bravo.Duellist):
+        pass
+
+    with pytest.raises(TypeError, match=r"Tired must be a subclass of .*StuntHolder"):
+
+        class Variant(bravo.Bravo):
+            combatants: tuple[Tired, ...]

@@ -152,6 +152,7 @@ def _small_print(odds: Odds) -> Iterator[Text]:
         yield Text.assemble(("Exact", "bold green"), f" for the policies shown{bound}.")
         if odds.costs and odds.costs.fights:
             yield Text(odds.costs.basis(), "dim")
+        yield from [Text(odds.note, "dim")] * bool(odds.note)
         return
     source = f" from {counted(odds.fights, 'fight')}" if odds.fights else ""
     margin = f"{margin_text(odds.error)} at 95%"

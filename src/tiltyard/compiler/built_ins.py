@@ -23,6 +23,7 @@ from tiltyard.compiler.instructions import (
 from tiltyard.compiler.statements import Lowered, Lowering, switch
 
 _MISSING = number(runtime.MISSING)
+_KINDS = {int: "is_int", tuple: "is_tuple", (tuple, list): "is_tuple_or_list"}
 
 
 def built_in(writer: Lowering, callee: Any, node: ast.Call) -> Code:  # noqa: C901 (a case for each)
@@ -50,8 +51,8 @@ def built_in(writer: Lowering, callee: Any, node: ast.Call) -> Code:  # noqa: C9
             return writer.runtime("length_of", writer.value(items))
         case builtins.bool, [value]:
             return switch(writer.test(value))
-        case builtins.isinstance, [value, kind] if writer.known(kind) in (int, tuple):
-            return switch(writer.runtime(f"is_{writer.known(kind).__name__}", writer.value(value)))
+        case builtins.isinstance, [value, kind] if writer.known(kind) in tuple(_KINDS):
+            return switch(writer.runtime(_KINDS[writer.known(kind)], writer.value(value)))
         case builtins.list | builtins.tuple, [items]:
             return writer.listed(runtime.LIST if callee is list else runtime.TUPLE, items)
         case builtins.sum, [items]:

@@ -4,10 +4,12 @@ Its digest names the program on disk. So a program is not taken for that of an e
 another closure, or of a global with another value, wherever those came from.
 """
 
+import builtins
 import marshal
 import operator
 import sys
-from collections.abc import Iterator, Sequence
+from collections import ChainMap
+from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType
@@ -18,6 +20,7 @@ from tiltyard.compiler.sources import ENTRIES, UNKNOWN, attribute_of, definition
 from tiltyard.files.fingerprint import package_digest
 from tiltyard.files.text import PACKAGE
 from tiltyard.rules import Rules
+from tiltyard.rules.bytecode import names_in
 from tiltyard.rules.flow import NARRATION
 
 _LITERALS = (str, int, bool, float, bytes, complex, type(None))
@@ -84,10 +87,11 @@ class Ingredients:
         marks = [getattr(one, "__metadata__", ()) for one in function.__annotations__.values()]
         self._facts += [list(function.__annotations__), [NARRATION in one for one in marks]]
         self._note((function.__defaults__, tuple((function.__kwdefaults__ or {}).items())))
-        names = list(dict.fromkeys(_names_in(code)))
+        names = names_in(code)
         self._note_members([code.co_name, *names])
         reached = [cell.cell_contents for cell in function.__closure__ or ()]
-        reached += [function.__globals__.get(name, UNKNOWN) for name in names]
+        space = ChainMap(function.__globals__, vars(builtins))
+        reached += [space.get(name, UNKNOWN) for name in names]
         homes = set[int]()
         for value in reached:  # This list grows too.
             self._note(value)
@@ -138,10 +142,3 @@ def _without_slices(value: Any) -> Any:
     if isinstance(value, CodeType):
         return value.replace(co_consts=tuple(map(_without_slices, value.co_consts)))
     return (..., repr(value)) if isinstance(value, slice) else value
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names_in(inner)

@@ -591,6 +591,13 @@ def is_tuple(value: int) -> Any:
 
 
 @inline
+def is_tuple_or_list(value: int) -> Any:
+    if usually(value >= SCRATCH):
+        return M[value + KIND] <= LIST
+    return is_tuple(value) or (value >= OBJECTS and holds(isinstance, value, list))
+
+
+@inline
 def least(a: int, b: int) -> Any:
     return either(a < b, a, b)
 

@@ -14,7 +14,6 @@ from tiltyard.files.encounter import Encounter
 Check = Callable[[Encounter, random.Random], object]
 
 CHECKS: tuple[Check, ...] = (
-    states.chance_comes_from_rolls,
     states.live_states_have_prompts,
     states.steps_are_pure,
     states.weights_match_readings,

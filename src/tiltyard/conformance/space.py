@@ -25,6 +25,8 @@ _MOST_SUSPECTS = 4
 _RECORDS_WITHOUT_END = 500
 """No count of states can prove that there is no last one. A figure that breaks its own record
 this often is taken to have no limit."""
+_ANSWERS, _LONGEST_STEP = "state.answers", 200
+"""Where `Rules` keep a step's answers, and how many more than a few a seat mean a loop."""
 
 
 class Extent(NamedTuple):
@@ -48,7 +50,8 @@ def states_come_to_an_end(encounter: Encounter, rng: random.Random) -> Extent:
             if seen.setdefault(_key(after), after) is after:
                 queue.append(after)
     if queue or not whole:
-        for figure in _suspects([*seen.values(), *positions(game, rng)]):
+        suspects = _suspects([*seen.values(), *positions(game, rng)])
+        for figure in sorted(suspects, key=lambda one: one != _ANSWERS):
             _chase(game, start, figure, rng)
         # The first round may begin further in than the tour went, as it does after initiative.
         while not rounds.rounds and steps < _MOST_STEPS + _STEPS_A_CHASE:
@@ -119,11 +122,17 @@ def _chase(game: AnyGame, start: Position, figure: str, rng: random.Random) -> N
     """See if a figure grows without end, by always playing on from where it is largest."""
     seen, order = {_key(start)}, count()
     heap: list[tuple[float, int, Position]] = [(0, 0, start)]
-    record, records, steps = 0.0, 0, 0
+    record, records, steps, seats = 0.0, 0, 0, len(game.names)
     while heap and steps < _STEPS_A_CHASE:
         size, _, position = heapq.heappop(heap)
         if -size > record:
             record, records = -size, records + 1
+        if figure == _ANSWERS and isinstance(game, Rules) and record > _LONGEST_STEP + 3 * seats:
+            raise ConformanceError(
+                f"The step {position.state.next_step[0]} can roll or choose over and over, so the "  # type: ignore[attr-defined]
+                "fight can never be solved. Such a loop should use go_to each time round, "
+                "as in self.go_to(self.attack, me, foe)."
+            )
         if records > _RECORDS_WITHOUT_END:
             remedy = (
                 "Cap it, or leave it out of the state. To count rounds, tell NEW_ROUND; to keep a "

@@ -2,19 +2,14 @@
 
 import copy
 import random
-import sys
 from collections import Counter
 from collections.abc import Hashable
 from fractions import Fraction
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
-from pathlib import Path
-from types import FrameType
-from typing import Any
 
 from tiltyard.conformance.walks import fault_at, parts, positions, random_answer, rules_at, sample
 from tiltyard.engine.dice import Dice
-from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Event
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import is_control
@@ -22,36 +17,11 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Prompt, Question, Roll, choices_in
 from tiltyard.fight.corrections import uncommented
 from tiltyard.files.encounter import Encounter
-from tiltyard.files.registry import source_path
 from tiltyard.rules import Rules
 from tiltyard.rules.dice import Written
 
 _MOST_HANDFULS = 20_000
 _SAMPLE_NUMBERS = range(1, 16)
-_USES_RANDOM = (
-    "the rules cannot use random, since odds, saves and undo need every roll to be asked for. "
-    'Roll dice, as in self.roll(me, "1d6", "to hit").'
-)
-
-
-def chance_comes_from_rolls(encounter: Encounter, rng: random.Random) -> None:
-    """The rules leave all chance to their rolls, and none to Python's `random`."""
-    shared, source = getattr(random.random, "__self__", None), source_path(type(encounter.game))
-
-    def watch(frame: FrameType, event: str, called: Any) -> None:
-        if event == "c_call" and getattr(called, "__self__", None) is shared:
-            while frame.f_back and frame.f_code.co_filename == random.__file__:
-                frame = frame.f_back
-            if Path(frame.f_code.co_filename).is_relative_to(source):
-                raise InputError(_USES_RANDOM)
-
-    profile = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        # A new game, since one that has been played remembers its questions.
-        live_states_have_prompts(Encounter(type(encounter.game)(encounter.game.setup)), rng)
-    finally:
-        sys.setprofile(profile)
 
 
 def live_states_have_prompts(encounter: Encounter, rng: random.Random) -> None:

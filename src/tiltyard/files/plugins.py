@@ -14,7 +14,14 @@ from typing import NamedTuple
 from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.setup import Setup
+from tiltyard.rules import Rules
+from tiltyard.rules.bytecode import use_of_random
 from tiltyard.rules.mistakes import explained
+
+_USES_RANDOM = (
+    "the rules cannot use random, since odds, saves and undo need every roll to be asked for. "
+    'Roll dice, as in self.roll(me, "1d6", "to hit").'
+)
 
 
 class SystemFile(NamedTuple):
@@ -90,8 +97,21 @@ def checked_system(game: object, source: str) -> type[AnyGame]:
     ]:
         problem = f"needs text in quotes as its {texts[0]}"
     else:
+        _refuse_random(game)
         return game
     raise InputError(f"{source}: {game.__name__} {problem}.")
+
+
+def _refuse_random(game: type[AnyGame]) -> None:
+    """The solver cannot see such dice, and would call the luck of one run exact."""
+    rules = dir(game) if issubclass(game, Rules) else ["start", "prompt", "step"]
+    if not game.__module__.startswith("tiltyard.") and (found := use_of_random(game, rules)):
+        raise InputError(_at(*found, _USES_RANDOM))
+
+
+def _at(file: str, line: int, cause: str) -> str:
+    text = linecache.getline(file, line).strip()
+    return f"{file}, line {line}: {cause}" + (f"\n    {text}" if text else "")
 
 
 def error_in(source: Path, error: BaseException) -> InputError:
@@ -108,9 +128,7 @@ def locate_error(error: BaseException, places: Iterable[Path]) -> str | None:
     roots = list(places)
     for file, line in reversed(lines_passed(error)):
         if any(Path(file).is_relative_to(root) for root in roots):
-            text = linecache.getline(file, line).strip()
-            quoted = f"\n    {text}" if text else ""
-            return f"{file}, line {line}: {describe_error(error)}{quoted}"
+            return _at(file, line, describe_error(error))
     return None
 
 

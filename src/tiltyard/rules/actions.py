@@ -6,10 +6,12 @@ what runs and what is compiled, so there is one account of which actions are leg
 
 import inspect
 import linecache
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, overload
 
+from tiltyard.engine.errors import suggest
 from tiltyard.rules.figures import Declaration
+from tiltyard.rules.flow import distinct
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -90,21 +92,32 @@ def style(method: Method) -> Method:
 
 def marked(cls: type, mark: str) -> dict[str, Any]:
     """The methods that are actions or styles, parents' first. An override keeps its mark."""
-    found: dict[str, Any] = {}
-    for base in reversed(cls.__mro__):
-        found |= {
-            name: one for name, one in vars(base).items() if mark in getattr(one, "__dict__", ())
-        }
-    return {name: one for name, one in found.items() if getattr(cls, name) is not None}
+    return {name: one for name, one in _ever_marked(cls, mark) if getattr(cls, name) is not None}
+
+
+def _ever_marked(cls: type, mark: str) -> Iterator[tuple[str, Any]]:
+    members = (item for base in reversed(cls.__mro__) for item in vars(base).items())
+    return ((name, one) for name, one in members if mark in getattr(one, "__dict__", ()))
+
+
+def _unknown(verb: object, verbs: object, known: Sequence[str]) -> Exception:
+    if isinstance(verbs, str):
+        return TypeError(f"verbs go in a list, as in self.act(me, [{verbs!r}])")
+    return ValueError(f"no action is called {verb!r}. {suggest(str(verb), known)}")
 
 
 def written_methods(cls: type, conditions: Mapping[str, Declaration]) -> dict[str, Any]:
     """Write the methods that `Flow` leaves to be made from a system's declarations."""
-    names: dict[str, Any] = {"__name__": cls.__module__}
+    names: dict[str, Any] = {"__name__": cls.__module__, "distinct": distinct, "unknown": _unknown}
+    # A parent's rules may still ask for an action that a variant has taken away.
+    known = tuple(dict.fromkeys(one.action.verb for _, one in _ever_marked(cls, "action")))
     actions = [one.action for one in marked(cls, "action").values()]
     lines = [
         "def legal(self, me, verbs=()):",
         "    options = []",
+        "    for verb in verbs:",
+        f"        if verb not in {known!r}:",
+        f"            raise unknown(verb, verbs, {known!r})",
         *(line for one in actions for line in _listing(one, names)),
         "    return options",
         "def perform(self, me, option):",
@@ -147,7 +160,11 @@ def _listing(action: ActionRule, names: dict[str, Any]) -> Iterator[str]:
             clauses.append(f"if {call(when, 'when')}:")
             when = None
         if part:
-            clauses.append(f"for {part} in {call(values, part) if values else _TARGETS[part]}:")
+            listed = call(values, part) if values else _TARGETS[part]
+            # A range has no equals to look for.
+            if values and "range" not in getattr(getattr(values, "__code__", None), "co_names", ()):
+                listed = f"distinct({listed})"
+            clauses.append(f"for {part} in {listed}:")
             known.append(part)
     clauses.append(f"options.append(({action.verb!r}, {', '.join(action.parts)}))")
     return ("    " * depth + clause for depth, clause in enumerate(clauses, 1))

@@ -19,18 +19,26 @@ class CardRules(Rules[Holder]):
 
     deck: Sequence[Any] = Cards(shown=None)
 
-    def deal(self, me: Holder) -> None:
-        """Move a card from the deck to a hand, unseen. An empty deck deals nothing."""
-        if self.deck:
-            # Not even the holder sees the face, which would tell something of the cards that left.
-            card = self.deck[
-                self.roll(None, f"d{len(self.deck)}", f"for {me}'s card", secret=True) - 1
-            ]
-            self.deck, me.hand = _less(self.deck, card), tuple(sorted((*me.hand, card)))
+    def deal(self, me: Holder) -> Any:
+        """Move a card from the deck to a hand, unseen, and give it. An empty deck gives None."""
+        if not self.deck:
+            return None
+        # Not even the holder sees the face, which would tell something of the cards that left.
+        face = self.roll(None, f"d{len(self.deck)}", f"for {me}'s card", secret=True)
+        card = self.deck[face - 1]
+        self.deck, me.hand = _less(self.deck, card), tuple(sorted((*me.hand, card), key=_rank))
+        return card
 
     def discard(self, me: Holder, card: Any) -> None:
         """Take a card from a hand, face up. To lay one face down, move it to other `Cards`."""
+        if card not in me.hand:
+            raise ValueError(f"{me} has no {card!r} to discard")
         me.hand = _less(me.hand, card)
+
+
+def _rank(card: Any) -> tuple[int, Any]:
+    """Numbers come before words."""
+    return 0 if isinstance(card, int) else 1, card
 
 
 def _less(cards: Sequence[Any], card: Any) -> tuple[Any, ...]:

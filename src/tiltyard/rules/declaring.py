@@ -10,6 +10,7 @@ from tiltyard.engine.field_types import models_in
 from tiltyard.engine.game import Game
 from tiltyard.engine.health import usual_figure
 from tiltyard.rules.actions import marked, written_methods
+from tiltyard.rules.bytecode import codes_in, names_in
 from tiltyard.rules.figures import (
     Combatant,
     Declaration,
@@ -35,11 +36,12 @@ def read_declarations(cls: Any, base: type) -> None:
     """Set on a new subclass of `base` all that follows from what it declares."""
     _refuse_clashes(cls, base)
     cls.figures = take_declarations(cls)
-    cls.setup_model = _setup_model(cls)
-    kinds = _combatant_classes(cls.setup_model.model_fields["combatants"].annotation)
+    inherited, cls.setup_model = cls.setup_model, _setup_model(cls)
+    kinds = _combatant_classes(cls.setup_model, inherited)
     cls.combatant_figures = {name: one for kind in kinds for name, one in kind.figures.items()}
     for name in cls.figures.keys() & cls.combatant_figures.keys():
         raise TypeError(f"{name} is a figure both of the game and of a combatant. Rename one")
+    _refuse_endless_conditions(cls)
     cls.lasting = tuple(name for name, one in cls.combatant_figures.items() if one.lasts)
     vital = (name for name, one in cls.combatant_figures.items() if one.vital)
     cls.damage_figure = cls.damage_figure or usual_figure(cls.combatant_figures) or next(vital, "")
@@ -60,10 +62,28 @@ def read_declarations(cls: Any, base: type) -> None:
 
 def _passes_secret(method: object) -> bool:
     """Whether a method calls something with `secret=`, which its constants show."""
-    code = getattr(method, "__code__", method)
-    constants = getattr(code, "co_consts", ())
-    named = any(isinstance(one, tuple) and "secret" in one for one in constants)
-    return named or any(map(_passes_secret, constants))
+    constants = (one for code in codes_in(method) for one in code.co_consts)
+    return any(isinstance(one, tuple) and "secret" in one for one in constants)
+
+
+def _refuse_endless_conditions(cls: Any) -> None:
+    """A condition that wears off with a turn would last for ever if nobody were given one."""
+    theirs = [vars(base) for base in cls.__mro__ if not _is_ours(base)]
+    rounds = [names_in(own["round"]) for own in theirs if "round" in own]
+    if all("super" in names for names in rounds):
+        return
+    if any({"waiting", "acting"} & {*names_in(one)} for own in theirs for one in own.values()):
+        return
+    for name, declared in cls.combatant_figures.items():
+        if declared.wears_off in ("turn-start", "turn-end"):
+            raise TypeError(
+                f"{name} wears off at {declared.wears_off}, but round gives nobody a turn. "
+                'Use wears_off="round-start", or write turn in place of round'
+            )
+
+
+def _is_ours(cls: type) -> bool:
+    return cls.__module__.startswith(f"{__package__}.")
 
 
 def _removed(cls: type) -> list[str]:
@@ -73,7 +93,7 @@ def _removed(cls: type) -> list[str]:
 
 def _refuse_clashes(cls: type, base: type) -> None:
     """A designer's method or figure must not replace one of ours by accident."""
-    if cls.__module__.startswith(f"{__package__}."):
+    if _is_ours(cls):
         return
     for name, own in vars(cls).items():
         ours = inspect.getattr_static(base, name, None)
@@ -127,9 +147,21 @@ def _setup_model(cls: Any) -> Any:
     return model
 
 
-def _combatant_classes(annotation: Any) -> list[type[Combatant]]:
-    kinds = [kind for kind in models_in(annotation) if issubclass(kind, engine.Combatant)]
+def _combatant_classes(model: Any, inherited: Any) -> list[type[Combatant]]:
+    kinds, parents = (
+        [
+            kind
+            for kind in models_in(one.model_fields["combatants"].annotation)
+            if issubclass(kind, engine.Combatant)
+        ]
+        for one in (model, inherited)
+    )
     for kind in kinds:
         if not issubclass(kind, Combatant):
             raise TypeError(f"{kind.__name__} must be a subclass of tiltyard.rules.Combatant")
+    if kinds and parents and not any(issubclass(kind, tuple(parents)) for kind in kinds):
+        raise TypeError(
+            f"{kinds[0].__name__} must be a subclass of {parents[0].__module__}."
+            f"{parents[0].__name__}, which is what the parent's rules expect"
+        )
     return kinds  # type: ignore[return-value]

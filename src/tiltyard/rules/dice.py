@@ -22,6 +22,8 @@ _TERM = re.compile(
     r"(?:k(?P<keeps>[hl])(?P<kept>\d{0,9}))?(?:(?P<test>[<>]=)(?P<limit>-?\d{1,9}))?"
     r"|(?P<flat>\d{1,9}))"
 )
+_FEWER_THAN_NONE = re.compile(r"(?:^|[(,+-])(-\d+)d")
+"""What `f"{count}d6"` makes of a pool that has run out."""
 _BEST_OF = re.compile(r"(max|min)\((.*)\)([+-].*)?")
 
 
@@ -105,6 +107,11 @@ class Written(Dice):
         self._notation, self._targets = notation.strip(), targets
         # Spaces count only between digits, where "2 3d6" must not become 23d6.
         text = re.sub(r"(?<!\d) | (?!\d)", "", " ".join(notation.lower().split()))
+        if negative := _FEWER_THAN_NONE.search(text):
+            raise BadDiceError(
+                f"{shown(notation)} has {negative[1]} dice. "
+                "For a pool that can run out, use max(count, 0)."
+            )
         best = _BEST_OF.fullmatch(text)
         self._pick = min if best and best[1] == "min" else max
         self._rivals = [_parse(one, notation) for one in (best[2].split(",") if best else [text])]

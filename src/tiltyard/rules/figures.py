@@ -17,6 +17,7 @@ Bound = int | Callable[[Any], int] | None
 Shown = board.Shown | None
 WearsOff = Literal["turn-start", "turn-end", "round-start"] | None
 
+_BETWEEN_ROUNDS = 'Use "round-start", which comes as soon as a round has ended'
 _TAKEN = ("name", "side", "count", "seat", "sheet", "out", "answers", "figures", "limits")
 
 
@@ -137,7 +138,8 @@ def _check(cls: type[Any], name: str, declared: Declaration) -> None:
     if isinstance(start, list | dict | set):
         raise TypeError(f"the figure {name} cannot be a list or a table. Use a tuple, such as ()")
     if not isinstance(start, int | str | tuple | None):
-        raise TypeError(f"the figure {name} cannot be {start!r}. Count in whole numbers")
+        kinds = "Count in whole numbers" if isinstance(start, float) else "Use a word or a tuple"
+        raise TypeError(f"the figure {name} cannot be {start!r}. {kinds}")
     if is_combatants and name not in cls.__annotations__:
         raise TypeError(f"the figure {name} needs its type, as in {name}: int = ...")
     begins = type(start) is int and not (declared.is_derived or declared.required)
@@ -148,7 +150,8 @@ def _check(cls: type[Any], name: str, declared: Declaration) -> None:
     for option, kind in (("shown", Shown), ("wears_off", WearsOff)):
         known = get_args(get_args(kind)[0])
         if (given := getattr(declared, option)) not in (*known, None):
-            raise TypeError(f"{name} cannot have {option}={given!r}. {suggest(given, known)}")
+            hint = _BETWEEN_ROUNDS if given == "round-end" else suggest(given, known)
+            raise TypeError(f"{name} cannot have {option}={given!r}. {hint}")
     if not is_combatants and (declared.is_resource or declared.wears_off or declared.on_sheet):
         raise TypeError(
             f"{name} belongs in a class of combatants. The game can have a plain Figure"
@@ -216,6 +219,8 @@ def undeclared(owner: Any, name: str) -> AttributeError:
     remedy = f"Declare it in {type(owner).__name__}, as in {name}: int = Figure(0)"
     if name in getattr(owner, "combatant_figures", ()):
         return _a_combatants(name)
+    if name == "combatants":
+        remedy = "List a summons in the encounter, and keep it out until it is called"
     if not hasattr(owner, name) and (near := nearest(name, owner.figures)):
         remedy = f"Did you mean {near}?"
     return AttributeError(f"{name} is not a figure, so the rules cannot change it. {remedy}")

@@ -20,6 +20,7 @@ from tiltyard.engine.dice import Dice
 from tiltyard.engine.events import Event
 from tiltyard.engine.game import Game
 from tiltyard.engine.prompts import Scene
+from tiltyard.engine.tuples import each_once
 from tiltyard.engine.wording import side_label
 from tiltyard.rules.dice import written
 from tiltyard.rules.figures import Combatant, Declaration, Limits, undeclared, unread
@@ -36,6 +37,7 @@ Saying = Annotated[str | Event | Callable[[tuple[int, ...]], str | Event], NARRA
 
 WAIT = ("wait",)
 """The option of somebody who has no legal action."""
+_LONGEST_SEARCHED = 32
 
 
 class Answers(Protocol):
@@ -160,17 +162,18 @@ class Flow(Game[Any, Any], Generic[C]):
         reached: int = self.roll(me, written(dice, wanted), purpose, secret=secret)
         return reached
 
-    def choose(self, me: C, options: Sequence[T], *, secret: bool = False) -> T:
-        """Ask somebody to pick one of some words, numbers or combatants."""
-        return options[self._pick(me, options, secret)]
+    def choose(self, me: C, options: Iterable[T], *, secret: bool = False) -> T:
+        """Ask somebody to pick one of some words, numbers or combatants. Equals count as one."""
+        menu = distinct(options)
+        return menu[self._pick(me, menu, secret)]
 
     def act(self, me: C, verbs: Sequence[str] = ()) -> None:
         """Have somebody choose and take one of the actions, or one of those with these verbs."""
         options = self.legal(me, verbs)
         if options:
-            self.perform(me, self.choose(me, options))
+            self.perform(me, options[self._pick(me, options, False)])
         else:
-            self.choose(me, (WAIT,))
+            self._pick(me, (WAIT,), False)
             self.say(self.why_idle(me), minor=True)
 
     def why_idle(self, me: C) -> Saying:
@@ -296,6 +299,17 @@ class Flow(Game[Any, Any], Generic[C]):
 
         def __getattr__(self, name: str) -> Any:
             raise unread(self, name)
+
+
+def distinct(values: Iterable[T]) -> Sequence[T]:
+    """List each value once, as a hand with two like cards is to be offered."""
+    if not isinstance(values, (tuple, list)) or len(values) > _LONGEST_SEARCHED:
+        return each_once(values)
+    # Machine code is quick to see that a short menu has no repeats, and leaves the rest to Python.
+    for place in range(1, len(values)):
+        if values.index(values[place]) < place:
+            return each_once(values)
+    return values
 
 
 def staged(scene: Any, cast: Sequence[Combatant], arguments: tuple[Any, ...]) -> Scene:

@@ -30,7 +30,7 @@ def explained(error: BaseException, lines_passed: Sequence[tuple[str, int]]) -> 
     """Reword an error that the kit raised or that is often made with it. Any other gives None."""
     words = str(error).strip().partition("\n")[0]
     file, line = lines_passed[-1] if lines_passed else ("", 0)
-    in_the_kit = Path(file).parent == Path(__file__).parent
+    in_the_kit = Path(file).parent == Path(__file__).parent or file.startswith("<the actions")
     if (call := re.match(r"Flow\.(\w+)\(\) (missing|takes|got)", words)) and call[1] in _USES:
         return misused(call[1])
     if change := re.match(

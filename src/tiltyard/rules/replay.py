@@ -18,6 +18,7 @@ from tiltyard.engine.dice import Dice
 from tiltyard.engine.errors import EndlessStepError
 from tiltyard.engine.events import NEW_ROUND, Names, Tell, ignore
 from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, Result, Roll, Scene, choices_in
+from tiltyard.rules.bytecode import names_in
 from tiltyard.rules.figures import Combatant
 from tiltyard.rules.flow import Flow, Saying
 from tiltyard.rules.mistakes import misused
@@ -274,6 +275,8 @@ class Replay:
         if self._wants_question():
             if not (isinstance(dice, Dice) and isinstance(me, Combatant | None)):
                 raise TypeError(misused("roll"))
+            if type(dice) is Dice:
+                _refuse_figures_in(dice._read, (*self.own, *self.shared))
             self._ask(Asked(Roll(me.seat if me else None, dice, purpose, secret), (), secret))
         return self._answer()
 
@@ -388,10 +391,24 @@ class Replay:
 
     def _make_move(self, option: Hashable) -> Move:
         move, parts = Move(self._words(option)), option if isinstance(option, tuple) else (option,)
+        if not move:
+            raise ValueError(f'{option!r} cannot be typed. Offer a word for it, such as "pass"')
         move.verb = str(parts[0] if isinstance(parts[0], str) else move).partition(" ")[0]
         move.option, move.rules = option, self.rules
         move.targets = tuple(part.seat for part in parts if isinstance(part, Combatant))
         return move
+
+
+def _refuse_figures_in(read: Any, figures: Sequence[str]) -> None:
+    """A throw may be read long after it was asked for, when the figures are another state's."""
+    cells = getattr(read, "__closure__", None) or ()
+    held = getattr(read, "__self__", None), *(getattr(read, "__defaults__", None) or ())
+    if any(isinstance(one, Combatant | Flow) for one in (*held, *(c.cell_contents for c in cells))):
+        for name in filter(figures.__contains__, names_in(read)):
+            raise TypeError(
+                f"a Dice's function cannot read the figure {name}. "
+                "Copy that to a variable first, and read the variable"
+            )
 
 
 @cache

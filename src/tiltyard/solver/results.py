@@ -122,7 +122,7 @@ class Odds(DrawnInNotebooks):
     round_limit: int | None = None
     """The round at which a sampled fight is cut off."""
     note: str = ""
-    """Why this is an estimate, when exact odds were asked for."""
+    """Why this is an estimate, or what else its figures rest on."""
     goal: str = ""
     """For advice in a journey, what the scores are the chance of, as in "reaching the Spring"."""
     costs: Costs | None = None

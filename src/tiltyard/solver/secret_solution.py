@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -29,6 +30,10 @@ from tiltyard.solver.sequence_form import TreePlay, best_play
 from tiltyard.solver.solution import NotReachedError, exact_odds, refuse_policies, scores_from
 from tiltyard.solver.tree import Tree
 from tiltyard.solver.values import WIDEST_ERROR, SolutionTables
+
+_INFERRED = (
+    "What is hidden is inferred from the moves so far, as if they were those of the policies shown."
+)
 
 
 class SecretSolution:
@@ -100,7 +105,8 @@ class SecretSolution:
             known = Knowledge(frozenset([choice.seat]))
         actions = self._scored_actions(position, choice, known) if choice and known else ()
         outcomes, error = self._outcomes(position, known), self.play.error
-        return exact_odds(self.game, self.policies, outcomes, error, rounds, choice, actions)
+        found = exact_odds(self.game, self.policies, outcomes, error, rounds, choice, actions)
+        return replace(found, note=_INFERRED * (len(self._nodes(position, known)) > 1))
 
     def rooted_at(
         self, position: Position, known: Knowledge | None = None

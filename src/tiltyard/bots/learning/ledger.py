@@ -42,6 +42,8 @@ class Ledger:
             for name, value in game.status(state, seat).items()
             if isinstance(value, int | float)
         ]
+        self._begins_in = np.array([not has_fallen(game, state, one, False) for one in self._seats])
+        """A summons that is out until it is called has not fallen, and is no loss if it does."""
         self._members = [np.flatnonzero(np.equal(game.side_of, n)) for n in range(len(game.sides))]
         self._healths: tuple[Hashable, list[Any]] = None, []
 
@@ -139,12 +141,15 @@ class Ledger:
     def costs(self, left: Floats, entries: Floats) -> Floats:
         """Give what each fight cost, by column and fight. `columns` says which is which."""
         seats, entries = len(self._seats), entries.T
-        out, dealt = left.T[:seats], entries[COUNTS : COUNTS + seats].copy()
+        out, dealt = (
+            left.T[:seats] * self._begins_in[:, None],
+            entries[COUNTS : COUNTS + seats].copy(),
+        )
         for members in self._members:
             if len(foes := np.delete(self._seats, members)) == 1:
                 dealt[foes[0]] += entries[COUNTS + seats + members].sum(axis=0)
         falls = [out[members].max(axis=0) for members in self._members]
-        return np.vstack([entries[:COUNTS], dealt, *falls, out.max(axis=0), left.T])
+        return np.vstack([entries[:COUNTS], dealt, *falls, out.max(axis=0), out, left.T[seats:]])
 
     def columns(self, costs: Any) -> list[Any]:
         """Part costs into the counts, `dealt`, falls by side, anybody, falls by seat, `figures`."""

@@ -87,7 +87,9 @@ def answer_choice(table: Table, screen: Screen, line: str) -> None:
         draft = (name and f"{name}: ") + typed + " " * whole_word
         raise AmbiguousError(f"{typed!r} fits {len(meant)} actions. Which one?", draft)
     if not meant and words.strip().isdecimal() and menu.actions:
-        raise IllegalActionError(f"the menu has no {words.strip()}. Give 1 to {len(menu.rows())}.")
+        rows = menu.rows()
+        if rows[0].number:
+            raise IllegalActionError(f"the menu has no {words.strip()}. Give 1 to {len(rows)}.")
     if not meant and fold(words).partition(" ")[0] == "roll":
         raise IllegalActionError(f"no dice are wanted now: {fight.awaited()}.")
     action = fight.parse(seat, meant[0] if meant else words.strip())

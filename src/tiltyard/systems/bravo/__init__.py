@@ -2,5 +2,6 @@
 
 from tiltyard.systems.bravo.duel import Duellist
 from tiltyard.systems.bravo.game import Bravo
+from tiltyard.systems.bravo.setup import StuntHolder
 
-__all__ = ["Bravo", "Duellist"]
+__all__ = ["Bravo", "Duellist", "StuntHolder"]
