@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import tiltyard
+from tiltyard.analysis.balance.metrics import Metric
 from tiltyard.analysis.sampling.margins import footwork_doubt
 from tiltyard.analysis.sampling.matches import Match
 from tiltyard.bots.learning.network import Network
@@ -139,6 +140,7 @@ def test_sides_with_equal_chances_are_each_given_their_own_range():
     odds = replace(tiltyard.odds(tiltyard.load("bravo")), win={"a": 0.3, "b": 0.3}, no_winner=0.4)
     odds = replace(odds, method="estimate", intervals=intervals, reply_gain=0.2)
     assert list(map(odds.figure, ["a", "b", None])) == ["10% to 50%", "20% to 60%", "0% to 70%"]
+    assert Metric("wins", "a").found(odds, named=False) == "10% to 50%"
     assert replace(odds, reply_gain=0, error=0.2).figure("a") == "30.0%"
     assert replace(odds, reply_gain=0, error=0.3).figure("a") == "10% to 50%"
 

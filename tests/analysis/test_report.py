@@ -395,6 +395,21 @@ def test_a_verdict_calls_nothing_exact_that_was_sampled_and_knows_an_endless_fig
     assert "<h2>Time at the table" not in endless.html
 
 
+def test_a_sampled_report_gives_one_fight_one_score():
+    survey = report(archery(), max_states=0).survey
+    for side, score in survey.scores.items():
+        assert score.value == pytest.approx(survey.odds.win[side] + survey.odds.no_winner / 2)
+        assert score.interval == survey.odds.score_intervals[side]
+
+
+def test_odds_of_taking_the_foes_in_order_are_called_neither_exact_nor_sampled():
+    result = report(bulwark(foes_hit_boxes=1).changed({"Warden.count": 6}), max_states=20_000)
+    assert (result.survey.odds.method, result.survey.odds.fights) == ("estimate", None)
+    assert "Estimate: the foes taken in order" in result.html
+    assert "So it was sampled" not in result.html
+    assert "very-long" not in [one.kind for one in result.unsettled]
+
+
 def test_an_action_that_is_taken_unasked_is_not_shown_as_a_choice(capsys):
     Console().print(findings_report(report(archery(actions=["shoot"]))))
     shown = capsys.readouterr().out

@@ -16,7 +16,10 @@ COIN = ("roll", {"red wins": 1, "blue wins": 1})
 
 @pytest.mark.parametrize("with_scenes", [False, True])
 @pytest.mark.parametrize("batch", range(4))
-def test_values_and_strategies_equal_brute_force(batch, with_scenes):
+def test_values_and_strategies_equal_brute_force(batch, with_scenes, monkeypatch):
+    if batch % 2:
+        # Games this small would never come to value iteration.
+        monkeypatch.setattr("tiltyard.solver.strategy._JOINT_STEPS", 1)
     for seed in range(100 * batch, 100 * batch + 100):
         encounter = random_game(random.Random(seed), with_scenes)
         brute = BruteForce(encounter)

@@ -80,8 +80,9 @@ class Narrowed:
         if self._solutions:
             # The first has shown that they are small, and a fight under way cannot do without.
             budget.lift()
-            self._scenes_budget.lift()
         solution = solve(self.game, self._policies, [position], budget, self._scenes)
+        # Asking about a position or its costs may reduce more scenes, which must not fail.
+        self._scenes_budget.lift()
         self._solutions.appendleft(solution)
         return solution
 

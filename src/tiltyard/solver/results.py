@@ -117,6 +117,8 @@ class Odds(DrawnInNotebooks):
     """How many fights an estimate rests on."""
     intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
     """For an estimate, each side's 95% interval."""
+    score_intervals: dict[str, tuple[float, float]] = field(default_factory=dict)
+    """For an estimate of best play, the same for each side's score."""
     rounds_error: float | None = None
     """For an estimate, the 95% half-width of `rounds`."""
     round_limit: int | None = None

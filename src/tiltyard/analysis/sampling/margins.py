@@ -6,7 +6,7 @@ from math import sqrt
 
 import numpy as np
 
-from tiltyard.analysis.sampling.matches import Result, with_intervals
+from tiltyard.analysis.sampling.matches import Result, with_intervals, within_0_and_1
 from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.game import AnyGame
@@ -83,13 +83,19 @@ def widened(
         fought = stalled * _footwork(main.fights) * game.no_winner_worth(number)
         low, high = around(side, _of_wins)
         intervals[side] = low - traded, high + (max(fought, traded) if fought else traded + stuck)
-    odds = replace(with_intervals(main.odds, intervals), reply_gain=most)
-    if stalled < _OFTEN_STALLED or not odds.is_only_a_range or game.no_winner_worth(0) != 0.5:
+    scores = {side: within_0_and_1(around(side, _of_score)) for side in game.sides}
+    odds = replace(with_intervals(main.odds, intervals), score_intervals=scores, reply_gain=most)
+    return _with_the_score(game, odds) if stalled >= _OFTEN_STALLED else odds
+
+
+def _with_the_score(game: AnyGame, odds: Odds) -> Odds:
+    """Where stand-offs leave the chances wide open, a side's score is still fairly well known."""
+    if not odds.is_only_a_range or game.no_winner_worth(0) != 0.5:
         return odds
-    ends = (percent(min(max(end, 0), 1), 0) for end in around(game.sides[0], _of_score))
+    low, high = (percent(end, 0) for end in odds.score_intervals[game.sides[0]])
     told = (
         "The bots often stall, and best play may not. With a fight that nobody wins counted as "
-        f"half, the {side_label(game.sides[0])} scores {' to '.join(ends)}."
+        f"half, the {side_label(game.sides[0])} scores {low} to {high}."
     )
     return replace(odds, note=f"{odds.note} {told}".strip())
 

@@ -197,11 +197,12 @@ def _reach(spread: float, fights: int) -> float:
     return float(Z_95 * spread / fights**0.5 + _RARE_SURPRISE / fights)
 
 
+def within_0_and_1(interval: tuple[float, float]) -> tuple[float, float]:
+    return max(float(interval[0]), 0.0), min(float(interval[1]), 1.0)
+
+
 def with_intervals(odds: Odds, intervals: Mapping[str, tuple[float, float]]) -> Odds:
-    kept = {
-        side: (max(float(low), 0.0), min(float(high), 1.0))
-        for side, (low, high) in intervals.items()
-    }
+    kept = {side: within_0_and_1(interval) for side, interval in intervals.items()}
     return replace(
         odds, intervals=kept, error=max(margin(odds.win[side], kept[side]) for side in kept)
     )

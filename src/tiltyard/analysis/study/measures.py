@@ -6,7 +6,6 @@ from math import fsum, hypot, sqrt
 from statistics import fmean, linear_regression
 
 from tiltyard.analysis.sampling.tally import Z_95, wilson_interval
-from tiltyard.engine.game import AnyGame
 from tiltyard.solver.results import Odds
 
 COMEBACK_DEPTHS = (0.4, 0.3, 0.2, 0.1, 0.05)
@@ -34,20 +33,6 @@ class Measure:
     @classmethod
     def of_wins(cls, odds: Odds, side: str) -> "Measure":
         return cls(odds.win[side], odds.intervals.get(side), odds.fights or 0)
-
-    @classmethod
-    def of_score(cls, odds: Odds, game: AnyGame, side: str) -> "Measure":
-        """A side's score in an estimate, with all that the sides' intervals leave open."""
-        worth, (low, high) = game.no_winner_worth(game.sides.index(side)), odds.intervals[side]
-        least_lost, most_lost = (
-            min(sum(ends[end] for other, ends in odds.intervals.items() if other != side), 1)
-            for end in (0, 1)
-        )
-        interval = (
-            (1 - worth) * low + worth * (1 - most_lost),
-            (1 - worth) * high + worth * (1 - least_lost),
-        )
-        return cls(odds.score(game, side), interval, odds.fights or 0)
 
     @classmethod
     def of_mean(cls, samples: Sequence[float], step: float = 1.0) -> "Measure":

@@ -140,17 +140,19 @@ def _survey(
     if not (solution or isinstance(found, Unsolved)):
         notes.append(f"Only the odds are exact, because {TOO_SLOW}.")
     notes += [f"Only the first {MOST_STATS} stats are measured."] * (len(stats) > MOST_STATS)
-    score = partial(trials.doubted_score, best if solution else Trial.of(encounter, quick))
+    scored = best if solution else Trial.of(encounter, quick)
+    scores = {side: trials.doubted_score(scored, side) for side in game.sides}
     # The variations' bot has had other practice, and one fight should have one figure.
-    by_the_odds = odds.method == "estimate" and quick == policy and not odds.unknown
+    scores |= {
+        side: Measure(odds.score(game, side), interval, odds.fights or 0)
+        for side, interval in odds.score_intervals.items()
+        if quick == policy
+    }
     return Survey(
         odds=odds,
         policy=policy,
         variations_policy=quick,
-        scores={
-            side: Measure.of_score(odds, game, side) if by_the_odds else score(side)
-            for side in game.sides
-        },
+        scores=scores,
         course=course,
         uses=uses,
         forbidden=contrasts.measured("forbidden"),
