@@ -116,7 +116,8 @@ def test_a_refusal_gives_the_rule(script, reason):
 
 
 @pytest.mark.parametrize(
-    ("lowest", "earns"), [(6, "; a 6 earns a press"), (5, "; a 5 or more earns a press"), (7, "")]
+    ("lowest", "earns"),
+    [(6, "; any 6 earns a press"), (5, "; any 5 or more earns a press"), (7, "")],
 )
 def test_a_menu_names_every_face_that_earns_a_press(lowest, earns):
     fight = played(IRIS_4_OTTO_5, free_press_on=lowest)

@@ -131,7 +131,9 @@ def test_bad_input_is_refused(changes, complaint):
 
 def test_a_move_that_can_never_reach_is_warned_of():
     game = duel("", {"moves": ["Aimed Shot"]}, {"place": 2}, places=2).encounter.game
-    assert game.warnings() == ["Ranger's Aimed Shot can reach nobody in a row of 2 places."]
+    assert game.warnings() == [
+        "Ranger's Aimed Shot can reach nobody: no distance in a row of 2 places is Far."
+    ]
 
 
 @pytest.mark.parametrize(("style", "step"), [("aggressive", "step 4"), ("cautious", "step 2")])

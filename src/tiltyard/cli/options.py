@@ -214,6 +214,7 @@ def read_policies(
     from tiltyard.bots.policies import policy
     from tiltyard.engine.errors import blaming
     from tiltyard.engine.names import match
+    from tiltyard.engine.seats import playable_sides
 
     game = encounter.game
     owners = [*game.names, *game.sides] if for_bots else game.sides
@@ -226,7 +227,8 @@ def read_policies(
                 policies[match(owner, owners, what)] = policy(game, name.strip()).name
             else:
                 common = policy(game, name.strip()).name
-    unnamed = [side for side in game.sides if side not in policies]
+    sides = playable_sides(game) if for_bots else game.sides
+    unnamed = [side for side in sides if side not in policies]
     others = unnamed[1:] if for_bots else unnamed
     return {**(dict.fromkeys(others, common) if common else {}), **policies}
 

@@ -9,9 +9,10 @@ from tiltyard.engine.game import AnyGame, Game, seat_called
 from tiltyard.engine.names import match
 from tiltyard.engine.prompts import State
 from tiltyard.engine.setup import Spent
+from tiltyard.engine.wording import in_words
 
 
-class Resource(NamedTuple):
+class Stock(NamedTuple):
     """One of the figures that last from fight to fight."""
 
     figure: str
@@ -20,7 +21,7 @@ class Resource(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.figure.upper() if len(self.figure) < 3 else self.figure.replace("_", " ")
+        return in_words(self.figure)
 
     def __str__(self) -> str:
         return f"{self.label} {self.left}/{self.whole}"
@@ -28,7 +29,7 @@ class Resource(NamedTuple):
 
 class Arrived(NamedTuple):
     seat: int
-    stocks: tuple[Resource, ...]
+    stocks: tuple[Stock, ...]
     out: bool
 
     def told(self, names: Names) -> str:
@@ -52,10 +53,8 @@ def worn(
     return state
 
 
-def _stocks_less(game: AnyGame, seat: int, lost: Mapping[str, int]) -> tuple[Resource, ...]:
+def _stocks_less(game: AnyGame, seat: int, lost: Mapping[str, int]) -> tuple[Stock, ...]:
     fresh = game.stocks(seat)
     what = f"lasting figure of {game.names[seat]} called"
     amounts = {match(figure, fresh, what): amount for figure, amount in lost.items()}
-    return tuple(
-        Resource(one, max(fresh[one] - less, 0), fresh[one]) for one, less in amounts.items()
-    )
+    return tuple(Stock(one, max(fresh[one] - less, 0), fresh[one]) for one, less in amounts.items())

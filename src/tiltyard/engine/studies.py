@@ -1,11 +1,13 @@
 """What a system may ask its report to show. A study only declares; the analysis does the work."""
 
-from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from tiltyard.engine.events import Event
 
-__all__ = ["Bout", "Crib", "EventMap", "Figures", "Matchups", "Spot"]
+__all__ = ["Bout", "Crib", "EventMap", "Figures", "Matchups", "Spot", "by_name"]
+
+Thing = TypeVar("Thing")
 
 Cell = tuple[str, str]
 """The label of a row, then that of a column. Both are listed in the order they first appear."""
@@ -27,6 +29,15 @@ class Crib(NamedTuple):
     caption: str
     axes: Cell
     spots: Mapping[Cell, Spot]
+
+
+def by_name(owned: Iterable[tuple[str, str, Thing]]) -> dict[str, Thing]:
+    """Name some things, each given after its name and its owner's. Unlike namesakes say whose."""
+    found: dict[str, Thing] = {}
+    for name, owner, thing in owned:
+        if thing not in found.values():
+            found[f"{owner}'s {name}" if name in found else name] = thing
+    return found
 
 
 class Bout(NamedTuple):

@@ -3,6 +3,7 @@
 MOST_MARKS = 12
 """A tally of more could not be counted by eye, and shows only its figures."""
 
+ABBREVIATIONS = ("hp", "sp", "fp", "ap", "mp", "xp", "ac")
 _ROUNDING_NOISE = 1e-13
 """A sum of a few floats can miss 0 or 1 by this much without the fight being in any doubt."""
 
@@ -54,9 +55,15 @@ def signed(change: float, form: str = "") -> str:
     return f"{change:+{form}}".replace("-", "−") if change else f"{0:{form}}"
 
 
+def in_words(key: str) -> str:
+    """Such as "HP per vitality". A key of one or two letters is taken for an abbreviation."""
+    words = key.split("_")
+    return " ".join(one.upper() if one in ABBREVIATIONS or len(key) < 3 else one for one in words)
+
+
 def label_for(figure: str) -> str:
     """Such as "HP" or "Fight Dice"."""
-    return figure.upper() if len(figure) < 3 else figure.replace("_", " ").title()
+    return " ".join(word if word.isupper() else word.title() for word in in_words(figure).split())
 
 
 def counted(number: float, noun: str) -> str:

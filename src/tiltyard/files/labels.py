@@ -6,18 +6,17 @@ from typing import Any
 from tiltyard.engine.errors import capitalised, listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import fold, group_name
+from tiltyard.engine.wording import ABBREVIATIONS
 from tiltyard.files import toml_text
 from tiltyard.files.content import tidy_key
 from tiltyard.files.settings import split_key
 
 WITHIN = " › "
 
-_ABBREVIATIONS = ("hp", "sp", "fp", "ap", "mp", "xp", "ac")
-
 
 def label(key: str) -> str:
     """Turn a key such as `hp_per_vitality` into "HP per vitality"."""
-    text = " ".join(word.upper() if word in _ABBREVIATIONS else word for word in key.split("_"))
+    text = " ".join(word.upper() if word in ABBREVIATIONS else word for word in key.split("_"))
     return capitalised(text)
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 
 from pydantic import BaseModel, Field
 
-from tiltyard.engine.carry_over import Resource
+from tiltyard.engine.carry_over import Stock
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.stepping import begin
@@ -61,7 +61,7 @@ class JourneyProgress(BaseModel, defer_build=True):
 
 class PartyMember(NamedTuple):
     name: str
-    stocks: list[Resource]
+    stocks: list[Stock]
     out: bool
 
 
@@ -208,7 +208,7 @@ class Playthrough:
         members = []
         for seat, name in enumerate(self.journey.party):
             status = game.status(state, seat)
-            stocks = [Resource(one, status[one], whole) for one, whole in game.stocks(seat).items()]
+            stocks = [Stock(one, status[one], whole) for one, whole in game.stocks(seat).items()]
             out = game.is_out(state, seat)
             members.append(PartyMember(name, [one for one in stocks if one.whole], out))
         return members

@@ -221,6 +221,7 @@ def compare(
 
 
 def _read_rules(texts: Sequence[str] | None, flag: str) -> dict[str, Any]:
+    from tiltyard.files.content import tidy_keys
     from tiltyard.files.text import read_text
     from tiltyard.files.toml_text import parse_toml
 
@@ -232,8 +233,9 @@ def _read_rules(texts: Sequence[str] | None, flag: str) -> dict[str, Any]:
             raise tiltyard.InputError(
                 f"{flag} {text}: write rules.RULE=VALUE, or name a .toml file."
             )
-        elif isinstance(rules := parse_toml(read_text(Path(text)), text).get("rules"), dict):
-            settings |= {f"rules.{rule}": value for rule, value in rules.items()}
         else:
-            raise tiltyard.InputError(f"{flag} {text}: it needs a [rules] table.")
+            rules = tidy_keys(parse_toml(read_text(Path(text)), text), text).get("rules")
+            if not isinstance(rules, dict):
+                raise tiltyard.InputError(f"{flag} {text}: it needs a [rules] table.")
+            settings |= {f"rules.{rule}": value for rule, value in rules.items()}
     return settings

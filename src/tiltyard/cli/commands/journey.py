@@ -155,6 +155,10 @@ def generate(
     rules: dict[str, Any] = {}
     for key, value in options.read_settings(settings).items():
         owner, _, field = key.rpartition(".")
+        if tidy_key(owner) not in ("", "hero", "rules"):
+            raise tiltyard.InputError(
+                f"--set {key}: give a field of the hero by itself, or else rules.RULE."
+            )
         (rules if tidy_key(owner) == "rules" else hero)[tidy_key(field)] = value
     chance = generator.chance_for(difficulty)
     with spinner("Solving each stretch"):

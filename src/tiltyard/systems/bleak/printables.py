@@ -23,9 +23,12 @@ def crib(game: ConfrontationWithItems) -> Pages:
         "Dbl": "Double Down.",
         "Sum": "Summon a Spectre.",
         "Stumble": f"Poise above {rules.stumble_above}.",
-        "Critical": f"1 and {rules.die_sides}, unless barred.",
-        "The Foe": f"Holds at {rules.foe_holds_at} or more.",
+        "Critical": f"1 and {game.harbingers_track(game.harbingers[0]).die_sides}, unless barred.",
     }
+    holds = {foe.name: game.foes_track(foe).holds_at for foe in game.all_foes}
+    if len({*holds.values()}) == 1:
+        holds = {"The Foe": holds.popitem()[1]}
+    reminders |= {name: f"Holds at {poise} or more." for name, poise in holds.items()}
     signs = dict(_SIGNS)
     for number, item in enumerate(game.harbingers[0].items, 1):
         signs[item.action] = Sign(f"#{number}", "dark")

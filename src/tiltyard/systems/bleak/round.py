@@ -124,9 +124,9 @@ class Engagement(SceneRules[PoiseTrack]):
         self.second_die(self.foe, "for a second die", self.rules.foe_criticals)
         if self.foe.critical or all(self.is_settled(one) for one in self.your_tracks()):
             self.showdown()
-        self.check_for_ten()
+        self.foe_hits_or_holds()
 
-    def check_for_ten(self) -> NoReturn:
+    def foe_hits_or_holds(self) -> NoReturn:
         foe, enough = self.foe, self.foe.holds_at
         if self.stumbled(foe):
             self.announce_stumble(foe)
@@ -139,7 +139,7 @@ class Engagement(SceneRules[PoiseTrack]):
 
     def foes_hit(self) -> None:
         self.add_die(self.foe)
-        self.check_for_ten()
+        self.foe_hits_or_holds()
 
     # The Showdown.
 

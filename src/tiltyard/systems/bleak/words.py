@@ -105,8 +105,9 @@ def warnings(game: ConfrontationWithItems) -> Iterator[str]:
             "can Block and Stumble on purpose to leave any Round unhurt. For a fight with risk "
             "in it, change a house rule: the fix command, or Fix in the workbench, finds which."
         )
-    if rules.foe_holds_at > rules.stumble_above:
+    holds_at = max((game.foes_track(foe).holds_at for foe in game.all_foes), default=0)
+    if holds_at > rules.stumble_above:
         yield (
-            f"A Foe Holds at {rules.foe_holds_at} Poise but Stumbles above {rules.stumble_above}, "
+            f"A Foe Holds at {holds_at} Poise but Stumbles above {rules.stumble_above}, "
             "so it never Holds: it Hits until it Stumbles."
         )

@@ -89,6 +89,7 @@ class WithCorrections(WithStunts):
         return self.changed(before, me.seat, declare, lambda event: None)
 
     def carry_out(self, me: Duellist, option: tuple[Any, ...], chosen_in: str) -> None:
+        """`chosen_in` is the step to go back to, if a correction takes the target away."""
         self.perform(me, option)
 
     def _resume(self, step: tuple[Any, ...]) -> NoReturn:
@@ -106,7 +107,7 @@ class WithCorrections(WithStunts):
             self._leave(me)
         elif self.stage == "carry_out" and self.next_step[2][0] == "press":
             _, presser, (_, foe, dice), chosen_in = self.next_step
-            if dice := min(dice, presser.fight_dice, presser.poise):
+            if dice := min(dice, self.most_to_press(presser)):
                 self.go_to(self.carry_out, presser, ("press", foe, dice), chosen_in)
             self.pass_turn()
 

@@ -75,13 +75,16 @@ class BravoCombat(Rules[Duellist]):
 
     # Each round, choose to press, retreat, or strike.
 
-    @action(dice=lambda me: list(range(1, min(me.fight_dice, me.poise) + 1)))
+    @action(dice=lambda self, me: list(range(1, self.most_to_press(me) + 1)))
     def press(self, me: Duellist, foe: Duellist, dice: int) -> None:
         """Get them off balance."""
         highest, before = self.press_needs(me), foe.poise
         successes = self.roll(me, at_most(highest, dice, self.rules.die_sides), "to press")
         foe.poise -= successes * self.rules.press_takes
         self.say(log.pressed(me.name, successes, highest, foe.name, before, foe.poise))
+
+    def most_to_press(self, me: Duellist) -> int:
+        return min(me.fight_dice, me.poise)
 
     def press_needs(self, me: Duellist) -> int:
         """Give the highest face that succeeds: your maximum FD."""

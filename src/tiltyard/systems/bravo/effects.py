@@ -75,7 +75,9 @@ class ShiftDice(Model):
 class Press(Model):
     do: Literal["press"] = Field(description="A press that your Poise and Fight Dice do not limit.")
     dice: int = Field(ge=1, le=20, description="How many dice it rolls.")
-    bonus: int = Field(default=0, ge=-20, le=20, description="Added to the highest face to tell.")
+    bonus: int = Field(
+        default=0, ge=-20, le=20, description="Added to the highest face that succeeds."
+    )
 
     @property
     def text(self) -> str:

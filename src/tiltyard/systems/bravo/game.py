@@ -107,7 +107,7 @@ class Bravo(WithCorrections):
         if not (foes := self.weakest_first(me)):
             return []
         foe = foes[0]
-        otherwise = [("press", foe, min(me.fight_dice, me.poise)), "retreat", "decline"]
+        otherwise = [("press", foe, self.most_to_press(me)), "retreat", "decline"]
         return [("strike", foe), *otherwise] if foe.poise <= strike_at else otherwise
 
     def forget(self) -> None:

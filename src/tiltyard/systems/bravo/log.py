@@ -40,7 +40,7 @@ def pressed(name: str, successes: int, highest: int, foe: str, before: int, afte
     if not successes:
         return f"{name}'s press comes to nothing: no die shows {highest} or less."
     dice = "1 die shows" if successes == 1 else f"{successes} dice show"
-    fall = f"falls from {before} to" if after < before else "can fall no lower than"
+    fall = f"falls from {before} to" if after < before else "stays at"
     return f"{name} presses: {dice} {highest} or less, so {foe}'s Poise {fall} {after}."
 
 

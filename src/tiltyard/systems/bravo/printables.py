@@ -72,7 +72,7 @@ def _actions(game: WithStunts) -> dict[str, str]:
         "press N": f"Roll N dice, no more than your Poise. Each that does not exceed your "
         f"{rules.press_against} Fight Dice takes {rules.press_takes} of their Poise.",
         "retreat": "Roll all your dice. The highest is your Poise, if that is a gain."
-        + (earning and f" A {earning} earns a press at once."),
+        + (earning and f" Any {earning} earns a press at once."),
         "strike": f"Roll one die. If it {beats} their Poise, take {rules.strike_takes} of their "
         f"Fight Dice. If not, lose {rules.miss_costs} Poise.",
     }

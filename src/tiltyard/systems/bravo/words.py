@@ -17,7 +17,7 @@ def explain(now: WithCorrections, me: Duellist, option: Any) -> str | None:
             return f"each die of {now.press_needs(me)} or less takes {rules.press_takes} Poise"
         case ("retreat",):
             earning = rules.earning_faces
-            return "roll for more Poise" + (earning and f"; a {earning} earns a press")
+            return "roll for more Poise" + (earning and f"; any {earning} earns a press")
         case "strike", foe:
             if (needed := now.strike_needs(foe)) > rules.die_sides:
                 return f"cannot land on Poise {foe.poise}"
@@ -70,7 +70,7 @@ def _why_no_press(now: WithCorrections, me: Duellist, rest: str) -> str | None:
     count = re.fullmatch(r"([0-9]{1,9})(?: (.*))?", rest)
     if me.poise and not (count and int(count[1])):
         return "Say how many dice to press with."
-    if count and 0 < int(count[1]) <= min(me.fight_dice, me.poise):
+    if count and 0 < int(count[1]) <= now.most_to_press(me):
         return _why_not_them(now, me, count[2] or "")
     if me.poise < me.fight_dice:
         return f"A press rolls no more dice than the bravo's Poise, and {me}'s is {me.poise}."

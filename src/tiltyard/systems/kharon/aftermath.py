@@ -10,7 +10,7 @@ _SWINGS = events.Hit, events.Dodged, events.Whiffed
 
 
 class Aftermath(NamedTuple):
-    """Each `int` that comes first is a line's place in the log."""
+    """Each entry begins with the place in the log of the line that it comes from."""
 
     blows: tuple[tuple[int, tuple[Squares, ...]], ...]
     """For each round that had any, its first attack and the squares that each attack lit."""

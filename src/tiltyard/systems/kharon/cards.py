@@ -26,7 +26,8 @@ def titled_attacks(sheet: DerivedStats) -> dict[str, Ability]:
             if title := ATTACK_TITLES.get(f"{attack.verb}_{grip}"):
                 held[title] = attack
             else:
-                either[ATTACK_TITLES.get(attack.verb, f"Cast {attack.title}")] = attack
+                own = "cast " * attack.verb.startswith("cast ") + attack.title
+                either[ATTACK_TITLES.get(attack.verb, own[:1].upper() + own[1:])] = attack
     return held | either
 
 

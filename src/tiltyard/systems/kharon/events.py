@@ -62,7 +62,7 @@ class Hit(NamedTuple):
     def told(self, names: Names) -> str:
         resisted = self.attack.damage + self.backstab - self.damage
         parts = [f"{self.backstab} added for a backstab"] if self.backstab else []
-        parts += [f"{resisted} stopped by Resistance"] if resisted else []
+        parts += [f"{resisted} stopped by Resistance"] if resisted > 0 else []
         sums = f" ({', '.join(parts)})" if parts else ""
         blow = f"{names[self.seat]}'s {self.attack.title} catches {names[self.target]}"
         if self.iframes is None:

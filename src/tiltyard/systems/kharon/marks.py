@@ -53,7 +53,7 @@ def added_figures(me: Fighter) -> dict[str, Any]:
 
 
 def countdown(due: int) -> str:
-    """One character for the rounds until a blow."""
+    """One character for the rounds that a wind-up has left, with this one counted."""
     return "!" if due == 1 else str(due) if due < 10 else "+"
 
 

@@ -5,7 +5,7 @@ from itertools import combinations
 from typing import Any
 
 from tiltyard.engine import Event
-from tiltyard.engine.studies import Bout, Cell, EventMap, Matchups, Study
+from tiltyard.engine.studies import Bout, Cell, EventMap, Matchups, Study, by_name
 from tiltyard.files.content import Library
 from tiltyard.systems.kharon.battle_map import FLOOR, BattleMap, column_name
 from tiltyard.systems.kharon.events import Hit
@@ -44,7 +44,9 @@ def _hit_map(ground: BattleMap) -> EventMap:
 
 def _weapon_table(setup: KharonSetup, library: Library) -> Matchups:
     """The encounter's own weapons stand in for any of the same name."""
-    held = {one.weapon.name: one.weapon for one in setup.combatants if one.weapon}
+    held = by_name(
+        (one.weapon.name, one.name, one.weapon) for one in setup.combatants if one.weapon
+    )
     names = list(held | library.entries("weapons"))[:_MOST_WEAPONS]
     weapons = {name: held.get(name) or library.checked("weapons", name, Weapon) for name in names}
     rules = setup.rules.model_dump(mode="json", exclude_none=True)

@@ -140,4 +140,5 @@ def _why_no_path(fight: KharonCombat, me: Fighter, way: Ability, square: str) ->
         return f"{walls} or obstacles leave no way in {limit}, and no step cuts a corner"
     if to not in ground.walk(at, me.size, way.steps, fight.taken()):
         return f"other tokens leave no way in {limit}"
-    return "a move reaches it, and a run must go farther" if way.verb == "run" else None
+    is_near = way.verb == "run" and to in ground.walk(at, me.size, way.fewest - 1, fight.taken())
+    return "a move reaches it, and a run must go farther" if is_near else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tiltyard.engine.studies import Bout, Figures, Matchups, Study
+from tiltyard.engine.studies import Bout, Figures, Matchups, Study, by_name
 from tiltyard.files.content import Library
 from tiltyard.systems.serket.rules import LineBattle
 
@@ -13,11 +13,11 @@ _LOW_DEFENSES, _DEFENSE_GAP = range(5, 14), 3
 
 
 def studies(game: LineBattle) -> Iterator[Study]:
-    classes: dict[str, Any] = {
-        name: name for name in Library(game.setup.system, game.folder()).entries("classes")
-    }
-    for one in game.combatants:
-        classes.setdefault(one.class_.name, one.class_.model_dump(mode="json", exclude_none=True))
+    library = Library(game.setup.system, game.folder()).entries("classes")
+    own = by_name((one.class_.name, one.name, one.class_) for one in game.combatants)
+    # The encounter's own classes stand in for any of the same name.
+    classes: dict[str, Any] = {name: name for name in library}
+    classes |= {name: one.model_dump(mode="json", exclude_none=True) for name, one in own.items()}
     fighters = ["fighter"] * _PARTY
     yield Matchups(
         "Each class against the Fighter",
@@ -60,17 +60,21 @@ def _bout(game: LineBattle, party: list[Any], rivals: list[Any], first: bool) ->
 def _damage_by_defense(game: LineBattle) -> Figures:
     ladder = {(low, low + _DEFENSE_GAP) for low in _LOW_DEFENSES}
     defenses = sorted(ladder | {one.defense for one in game.combatants})
-    attacks: dict[Any, str] = {(game.rules, 0): "A plain attack"}
-    for one in game.combatants:
-        for attack in one.attacks:
-            attacks.setdefault((game.resolution(one), attack.bonus), f"{one.name}'s {attack.name}")
+    rows = {"A plain attack": [game.rules.blow(game.rules, one, 0) for one in defenses]}
+    for me in game.combatants:
+        foe = next(one for one in game.combatants if one.side != me.side)
+        targets = [foe.model_copy(update={"defense": defense}) for defense in defenses]
+        for attack in me.attacks:
+            blows = [game.blow(me, attack, target) for target in targets]
+            if blows not in rows.values():
+                rows[f"{me}'s {attack.name}"] = blows
     return Figures(
         "Damage by Defense",
         "The mean damage of one attack on one target. Attacks that roll alike share a row.",
         ("Attack", "The target's Defense"),
         {
-            (name, f"{mid}/{high}"): game.rules.blow(dice, (mid, high), bonus).mean
-            for (dice, bonus), name in attacks.items()
-            for mid, high in defenses
+            (name, f"{mid}/{high}"): blow.mean
+            for name, blows in rows.items()
+            for (mid, high), blow in zip(defenses, blows, strict=True)
         },
     )

@@ -60,8 +60,9 @@ def warnings(game: LineBattle) -> list[str]:
         foes = [foe for foe in set(kinds.values()) if foe.side != me.side]
         if not any(game.blow(me, attack, foe).mean for attack in me.attacks for foe in foes):
             found.append(f"{me} has no attack that can deal damage.")
+    whose = "every" if game.rules.collapse == "both-sides" else "its"
     return found + [
-        f"The {side_label(side)} has no frontline, so its backline moves up at once."
+        f"The {side_label(side)} has no frontline, so {whose} backline moves up at once."
         for side in game.sides
         if all(one.line == "back" for one in game.combatants if one.side == side)
     ]

@@ -50,7 +50,9 @@ class TotalEffect(RowFight):
             meters=[meter for meter in piece.meters if meter.label != "Place"],
             holdings=[
                 Holding(
-                    move.name, "Mid {}, High {}".format(*move.thresholds), ", ".join(move.ranges)
+                    move.name,
+                    "Mid {}, High {}".format(*self.blow(move).thresholds),
+                    ", ".join(move.ranges),
                 )
                 for move in me.moves
             ],

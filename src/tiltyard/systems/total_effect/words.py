@@ -73,7 +73,8 @@ def warnings(game: RowFight) -> list[str]:
         if not one.moves:
             found.append(f"{one} has no move, and so can never attack.")
         found += [
-            f"{one}'s {move.name} can reach nobody in a row of {places} places."
+            f"{one}'s {move.name} can reach nobody: no distance in a row of {places} places is "
+            f"{listing(map(str.title, move.ranges))}."
             for move in one.moves
             if move not in usable
         ]

@@ -44,7 +44,7 @@ class Aiming(KharonCombat):
         return (down, spare - across) if turn else (spare - down, across)
 
     def _nearest_foe(self, me: Fighter) -> Fighter:
-        """Or somebody themself, if no foe is left."""
+        """Find the nearest foe. If none is left, give `me`."""
         nearest, least = me, tables.FAR
         for one in self.combatants:
             if one.square != NOWHERE and one.side != me.side:

@@ -15,7 +15,7 @@ from tiltyard.systems.kharon.sheet import Ability, DerivedStats
 
 Window = tuple[int, ...]
 Room = tuple[tuple[int, ...], tuple[int, ...]]
-"""What to take from a token's cell to reach those within a step, and those two steps away."""
+"""The offsets from a token's cell to the cells within one step, and to those two steps away."""
 
 FAR = 1000
 _USUAL_VERBS = (*FOOTWORK, "wait", "grip")

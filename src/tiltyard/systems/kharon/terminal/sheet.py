@@ -30,7 +30,8 @@ def draw_sheet(one: Fighter) -> RenderableType:
     parts: list[RenderableType] = [Text(one.about, "italic")] if one.about else []
     parts += [_stats(one), Text(), *_derived(one)]
     if weapon := one.weapon:
-        parts += [Text(), _heading(weapon.name, weapon.about), _cards(one, spells=False)]
+        parts += [Text(), _heading(weapon.name, weapon.about)]
+    parts.append(_cards(one, spells=False))
     if one.spells:
         filled = sum(spell.slots for spell in one.spells)
         slots = f"{filled} of {counted(one.derived.slots, 'slot')}"
