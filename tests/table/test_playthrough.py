@@ -90,3 +90,24 @@ def test_two_sittings_cannot_overwrite_each_other(store):
     save_playthrough(store, first)
     with pytest.raises(ConflictError):
         save_playthrough(store, second)
+
+
+def test_a_survivor_is_not_killed_by_a_smaller_stock_ahead():
+    foes = [{"name": "Foe", "side": "foes"}]
+    stops = [{"fight": "A", "party": [{"name": "Ash", "hit_boxes": 9}], "foes": foes}]
+    stops.append({"fight": "B", "foes": foes})
+    party = [{"name": "Ash", "side": "harbingers", "hit_boxes": 3}]
+    going = Playthrough(read_journey({"system": "bleak", "party": party, "stops": stops}))
+    table = lay_table(going)
+    play_script(table.fight, "gm set Ash.hit_boxes = 4\ngm remove Foe")
+    going.follow(table)
+    assert lay_table(going).fight.combatants()["Ash"]["hit_boxes"] == 1
+
+
+def test_foes_under_a_new_name_keep_their_bot_in_hot_seat_play():
+    stops = [{"fight": one, "foes": [{"name": "Foe", "side": one}]} for one in ("thugs", "wolves")]
+    party = [{"name": "Iris", "side": "red"}]
+    going = Playthrough(read_journey({"system": "bravo", "party": party, "stops": stops}))
+    going.progress.policies, going.progress.at = {"thugs": "random"}, 1
+    going.progress.options.hot_seat = True
+    assert lay_table(going).bots == {1: "random"}

@@ -244,3 +244,9 @@ def test_bots_that_stall_are_stopped_until_a_person_acts(host, monkeypatch):
     assert master.until(lambda table: table["trouble"])["rounds"] == 4
     ok(master.call("PATCH", "/options"))
     assert master.until(lambda table: table["trouble"])["rounds"] == 7
+
+
+def test_bots_do_not_go_by_the_clock_once_a_seed_is_chosen(host):
+    for seed in (None, 7):
+        laid = host.post("/api/tables", json={"example": "lone-warden", "seed": seed}).json()
+        assert laid["options"]["seeded"] == (seed is not None)

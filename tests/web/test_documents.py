@@ -331,3 +331,11 @@ def test_one_damaged_file_hides_no_other(host, weapons):
 )
 def test_a_file_of_another_kind_is_named_for_what_it_is(host, name, text, words):
     assert words in host.post(f"/api/encounters/uploads?file_name={name}", content=text).text
+
+
+def test_saving_under_one_system_never_replaces_another_s_encounter(host):
+    theirs, ours = (tiltyard.load(name).as_written() for name in ("kharon", "bleak"))
+    key = host.post("/api/encounters", json=theirs).json()["id"]
+    reply = host.put("/api/systems/bleak/documents/encounters", json={"id": key, "value": ours})
+    assert (reply.status_code, "another system" in reply.text) == (400, True)
+    assert host.get("/api/systems/kharon/documents/encounters", params={"id": key}).json()

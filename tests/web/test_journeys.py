@@ -33,11 +33,19 @@ def test_a_guest_keeps_a_seat_and_a_wound_from_fight_to_fight(host, stranger):
 
 def test_only_listed_and_sound_journeys_are_taken(host, stranger, tmp_path):
     assert host.post("/api/journeys", json={"name": str(tmp_path / "x.toml")}).status_code == 400
-    assert stranger.get("/api/journey-files?system=bleak").status_code == 403
+    assert stranger.get("/api/journey-files/draft?system=bleak").status_code == 403
     for system in (one["name"] for one in host.get("/api/systems").json()):
-        draft = host.get(f"/api/journey-files?system={system}").json()["fresh"]
+        draft = host.get(f"/api/journey-files/draft?system={system}").json()
         assert host.post("/api/journey-files/previews", json=draft).json()["faults"] == []
     draft["stops"].append({"rest": ""})
     (fault,) = host.post("/api/journey-files/previews", json=draft).json()["faults"]
     assert fault["path"] == ["stops", 1]
-    assert host.post("/api/journey-files", json=draft).status_code == 400
+    saving = f"/api/systems/{system}/documents/journeys"
+    assert host.put(saving, json={"value": draft}).status_code == 400
+
+
+def test_the_odds_of_a_journey_keep_to_its_table_s_budget(host):
+    number = host.post("/api/journeys", json={"name": "ashen-road"}).json()["id"]
+    table = host.post(f"/api/journeys/{number}/fights", json={}).json()["table"]
+    host.patch(f"/api/tables/{table}/options", json={"advice": False, "max_states": 10})
+    assert host.get(f"/api/journeys/{number}/odds").json()["method"] == "estimate"

@@ -54,7 +54,7 @@ class Advisor:
         self._timed, self._executor, self._novice = timed, executor or Threads(1), Bot(game, None)
         self._bots_wait_until = time.monotonic() + _TIMED_BOTS_WAIT_SECONDS
         self._is_closed = False
-        self._solving = self._executor.submit(self._solution, begin(game, ignore))
+        self._solving = self._executor.submit(self._solve_opening)
         if timed:
             self._solving.add_done_callback(lambda _: self._keeper.why_unsolved and self._learning)
 
@@ -62,6 +62,11 @@ class Advisor:
     def ready(self) -> bool:
         """Whether the solver has finished, or has given up."""
         return self._solving.done()
+
+    @property
+    def why_unsolved(self) -> str:
+        """Why the encounter has no solution from its opening. It is empty if it has one."""
+        return self._solving.result()
 
     def wait(self, timeout: float | None = None) -> bool:
         return bool(wait([self._solving], timeout).done)
@@ -135,6 +140,10 @@ class Advisor:
         self._solving.result()
         return self._solution(position)
 
+    def _solve_opening(self) -> str:
+        self._solution(begin(self._game, ignore))
+        return self._keeper.why_unsolved
+
     def _solution(self, position: Position) -> SolvedFight | None:
         with self._until_closed():
             return self._keeper.solution(self._game, position)
@@ -149,5 +158,5 @@ class Advisor:
 
 
 def advice_note(bot: Bot, why_unsolved: str) -> str:
-    """`bot` has learned all that it can."""
+    """Say why advice is an estimate, once the bot has learned all that it can."""
     return why_unsolved if bot.has_practised else f"{why_unsolved} {_UNLEARNED}"

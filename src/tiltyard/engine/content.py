@@ -34,6 +34,8 @@ class Named:
     def __get_pydantic_core_schema__(
         self, source: Any, handler: GetCoreSchemaHandler
     ) -> core_schema.CoreSchema:
+        if "name" not in getattr(source, "model_fields", ["name"]):
+            raise TypeError(f'{source.__name__} is looked up by name, so it needs name: str = ""')
         return core_schema.with_info_before_validator_function(self._look_up, handler(source))
 
     def __get_pydantic_json_schema__(

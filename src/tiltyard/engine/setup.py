@@ -16,6 +16,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import InitErrorDetails
 
 from tiltyard.engine.coercion import coerce
+from tiltyard.engine.content import Named
 from tiltyard.engine.field_types import types_by_key
 from tiltyard.engine.names import fold, is_control
 
@@ -63,6 +64,14 @@ class Model(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, serialize_by_alias=True, defer_build=True, allow_inf_nan=False
     )
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        """A default that names some content has to be looked up, as any other name is."""
+        super().__pydantic_init_subclass__(**options)
+        for field in cls.model_fields.values():
+            if isinstance(field.default, str) and any(type(one) is Named for one in field.metadata):
+                field.validate_default = True
 
     # Not a field validator, which Pydantic forbids on the tag of a discriminated union.
     @model_validator(mode="before")

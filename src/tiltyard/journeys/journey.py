@@ -102,11 +102,11 @@ class Journey(BaseModel, defer_build=True):
                 # A find that raises a figure must not raise the dead.
                 left = {**left, **self.revive}
                 whole = {one: whole[one] if left[one] else ahead.get(one, 0) for one in whole}
-            wear += [
-                Spent(name=name, figure=figure, amount=whole[figure] - left[figure])
-                for figure in ahead
-                if figure in whole and left[figure] < whole[figure]
-            ]
+            for figure in (one for one in ahead if one in whole):
+                # Nor must a smaller stock ahead kill the living.
+                most = ahead[figure] - 1 if left[figure] > 0 else whole[figure]
+                if (lost := min(whole[figure] - left[figure], most)) > 0:
+                    wear.append(Spent(name=name, figure=figure, amount=lost))
         return tuple(wear)
 
     def warnings(self) -> list[str]:

@@ -42,7 +42,7 @@ class JourneyProgress(BaseModel, defer_build=True):
     fight: int | None = None
     """The saved fight, once it has begun."""
     rematch: bool = False
-    """That fight is a rematch of the last victory, which stands unless it is won too."""
+    """That fight is a rematch of the last victory, whose result it replaces only if it is won."""
     past: list[FightResult] = []
     policies: dict[str, str] = {}
     """The bots, by combatant or side."""

@@ -62,7 +62,7 @@ class Edition(BaseModel, defer_build=True):
             else:
                 edition.encounters[name] = subject.to_dict() | {"title": subject.title}
                 fights = {Place(name, None): subject}
-                edition.for_hot_seat += [name] * (len(sides_to_play(subject)) > 1)
+                edition.for_hot_seat += [name] * (len(playable_sides(subject.game)) > 1)
             edition.places = {mark(one): place for place, one in fights.items()} | edition.places
             titles.append(subject.title)
             games.add(registry.system(subject.system).title)
@@ -109,10 +109,6 @@ def mark(encounter: Encounter) -> str:
     fields = encounter.game.setup.model_dump(mode="json", exclude={"spent"}, exclude_defaults=True)
     fields["title"] = encounter.title
     return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:12]
-
-
-def sides_to_play(encounter: Encounter) -> list[str]:
-    return playable_sides(encounter.game)
 
 
 def random_play(encounter: Encounter) -> Iterator[Fight]:

@@ -27,7 +27,7 @@ from tiltyard.solver.policy import Policy
 from tiltyard.solver.results import Odds, ScoredAction, asked_of, mixed, ranked
 from tiltyard.solver.sealed import SealedPlans
 from tiltyard.solver.sequence_form import TreePlay, best_play
-from tiltyard.solver.solution import NotReachedError, exact_odds, refuse_policies, scores_from
+from tiltyard.solver.solution import NotReachedError, odds_from, refuse_policies, scores_from
 from tiltyard.solver.tree import Tree
 from tiltyard.solver.values import WIDEST_ERROR, SolutionTables
 
@@ -105,7 +105,7 @@ class SecretSolution:
             known = Knowledge(frozenset([choice.seat]))
         actions = self._scored_actions(position, choice, known) if choice and known else ()
         outcomes, error = self._outcomes(position, known), self.play.error
-        found = exact_odds(self.game, self.policies, outcomes, error, rounds, choice, actions)
+        found = odds_from(self.game, self.policies, outcomes, error, rounds, choice, actions)
         return replace(found, note=_INFERRED * (len(self._nodes(position, known)) > 1))
 
     def rooted_at(

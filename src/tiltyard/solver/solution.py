@@ -67,7 +67,7 @@ class Solution:
         choice, error = asked_of(position, seat, known), float(self.tables.error)
         actions = self._scored_actions(position, choice, known) if choice else ()
         outcomes = self.outcomes(position)
-        return exact_odds(self.game, self.policies, outcomes, error, rounds, choice, actions)
+        return odds_from(self.game, self.policies, outcomes, error, rounds, choice, actions)
 
     def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
         try:
@@ -263,7 +263,7 @@ def scores_from(game: AnyGame, outcomes: Floats) -> Floats:
     return np.asarray(wins + np.multiply.outer(worths, 1 - wins.sum(axis=0)))
 
 
-def exact_odds(
+def odds_from(
     game: AnyGame,
     policies: Sequence[Policy],
     outcomes: Floats,

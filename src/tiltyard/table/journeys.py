@@ -133,7 +133,13 @@ def vacant_table(playthrough: Playthrough) -> Table:
 
 
 def _seated(progress: JourneyProgress, fight: Fight, ahead: Journey | None) -> Table:
-    bots = seat_bots(fight.encounter.game, progress.policies, hot_seat=progress.options.hot_seat)
+    game, policies = fight.encounter.game, progress.policies
+    # Foes that are called something new are played as the last ones were.
+    gone = (policies[name] for name in policies if name not in (*game.names, *game.sides))
+    renamed = dict(
+        zip((side for side in game.sides[1:] if side not in policies), gone, strict=False)
+    )
+    bots = seat_bots(game, policies | renamed, hot_seat=progress.options.hot_seat)
     return Table(fight, bots, progress.options.model_copy(), ahead)
 
 
@@ -175,6 +181,7 @@ def next_fight(
     Anything else leaves the journey waiting.
     """
     fight = Fight(encounter or table.fight.opening, seed)
+    table.options.seeded |= seed is not None
     following = Table(fight, ahead=None if encounter else table.ahead)
     if playthrough and rematch and playthrough.start_over(table):
         following.ahead = playthrough.ahead

@@ -121,6 +121,7 @@ class TableRegistry:
         # A game remembers what it has worked out, so tables of one encounter share it.
         fight = Fight(self._encounters.setdefault(fingerprint(encounter), encounter), seed)
         table = Table(fight, options=options)
+        table.options.seeded |= seed is not None
         table.seat_all(players)
         return self.share(table)
 

@@ -40,12 +40,9 @@ def solved_move(request: MoveRequest, policy_name: str, rng: Random) -> str:
         return str(advisor.choose(request.view(), request.seat, policy_name, rng))
 
 
-def why_unsolved(request: MoveRequest) -> str | None:
-    """Solve the encounter, and give the reason if that fails."""
-    advisor, lock = _advisor(request.encounter)
-    with lock:
-        odds = advisor.advise(request.view())
-    return None if odds.win else odds.note
+def why_unsolved(sent: PickledEncounter) -> str:
+    """Solve the encounter from its opening, and give the reason if that fails."""
+    return _advisor(sent)[0].why_unsolved
 
 
 def learn(sent: PickledEncounter) -> bytes:

@@ -47,11 +47,11 @@ class Workers:
         return await self._solving.run(function, *arguments)
 
     async def move(self, request: MoveRequest, policy: str, rng: Random) -> str:
-        if policy == BEST.name and await self._why_unsolved(request) is None:
+        if policy == BEST.name and not await self._why_unsolved(request):
             return await self._solving.run(worker_tasks.solved_move, request, policy, rng)
         learned = b""
         if policy in SELF_TAUGHT:
-            learning = self._shared(worker_tasks.learn, request.encounter, request.encounter)
+            learning = self._shared(worker_tasks.learn, request.encounter)
             # A seed must replay the same fight, so then the bot cannot go by the clock.
             if request.seeded or learning.done():
                 learned = await asyncio.shield(learning)
@@ -59,11 +59,10 @@ class Workers:
 
     async def advice(self, request: MoveRequest) -> AsyncIterator[SeatAdvice]:
         """Yield the advice. While the bot practises, that of a shipped network comes first."""
-        note = await self._why_unsolved(request)
-        if note is None:
+        if not (note := await self._why_unsolved(request)):
             yield await self._solving.run(worker_tasks.solved_advice, request)
             return
-        learning = self._shared(worker_tasks.learn, request.encounter, request.encounter)
+        learning = self._shared(worker_tasks.learn, request.encounter)
         if not learning.done():
             await asyncio.wait([learning], timeout=_SECONDS_TO_READ_A_NETWORK)
         if not learning.done() and (early := await self._bots_advice(request, b"", note)).actions:
@@ -81,19 +80,18 @@ class Workers:
         for executor in (self._solving, self._moves, self._advice, self.workbench, self.blocking):
             executor.close()
 
-    async def _why_unsolved(self, request: MoveRequest) -> str | None:
-        solving = self._shared(worker_tasks.why_unsolved, request.encounter, request)
-        return await asyncio.shield(solving)
+    async def _why_unsolved(self, request: MoveRequest) -> str:
+        return await asyncio.shield(self._shared(worker_tasks.why_unsolved, request.encounter))
 
     def _shared(
-        self, work: Callable[[Any], Result], encounter: PickledEncounter, argument: object
+        self, work: Callable[[PickledEncounter], Result], encounter: PickledEncounter
     ) -> asyncio.Task[Result]:
         """Give the task that all the tables of an encounter share. One that has failed is rerun."""
         task = self._shared_tasks.get(key := (work, encounter))
         if task is None or (task.done() and (task.cancelled() or task.exception())):
             if len(self._shared_tasks) >= _MOST_SHARED_TASKS:
                 del self._shared_tasks[next(iter(self._shared_tasks))]
-            task = self._shared_tasks[key] = _task(self._solving.run(work, argument))
+            task = self._shared_tasks[key] = _task(self._solving.run(work, encounter))
         return task
 
 

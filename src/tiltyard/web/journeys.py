@@ -1,6 +1,7 @@
 """Playing a journey in the browser."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from fastapi import Request, Response
@@ -74,7 +75,8 @@ async def odds_of_resting(
     playthrough = open_playthrough(tables.store, number)
     if playthrough.place is None:
         raise InputError("this journey is over.")
-    work_out = quick_odds if quick else stretch_odds
+    most = playthrough.progress.options.max_states
+    work_out = quick_odds if quick else partial(stretch_odds, max_states=most)
     odds = await tables.workers.run(work_out, *playthrough.odds_arguments())
     return odds_as_json(odds) if odds else None
 

@@ -135,6 +135,11 @@ class FileCollection(DocumentCollection):
             notice=" ".join(notices),
         )
 
+    def _current(self, key: str, version: str | None) -> DocumentItem:
+        if key in self.store.ids() and not self.find(key):
+            raise InputError(f"the {self.noun} {key!r} belongs to another system.")
+        return super()._current(key, version)
+
     def file(self, key: str) -> Path:
         return self.store.file(key)
 

@@ -24,7 +24,6 @@ from tiltyard.table import documents
 from tiltyard.table.documents import Document
 from tiltyard.table.journeys import saved_journeys
 from tiltyard.web.access import HostOnly, Tables
-from tiltyard.web.editors.collection import Journeys, SaveRequest
 from tiltyard.web.editors.context import EditorContext
 from tiltyard.web.journeys import odds_as_json
 from tiltyard.web.pages.cards import as_json
@@ -38,32 +37,10 @@ pages = Router()
 _SOURCE = "The journey"
 
 
-def _collection_of(document: Document) -> Journeys:
-    return Journeys(EditorContext(read_journey(document, _SOURCE).system))
-
-
-@router.get("/journey-files")
-def list_files(system: str) -> dict[str, Any]:
-    """List a system's journeys as they are written, and a first draft for a new one."""
-    editor = EditorContext(system)
-    items = (item for item in Journeys(editor).items() if not item.trouble)
-    files = [item.model_dump(include={"id", "own", "value"}) for item in items]
-    return {"files": files, "fresh": _first_draft(editor)}
-
-
-@router.post("/journey-files", status_code=201)
-def add_file(document: Document) -> dict[str, str]:
-    return {"id": _collection_of(document).save(SaveRequest(value=document))}
-
-
-@router.put("/journey-files/{key}")
-def replace_file(key: str, document: Document) -> dict[str, str]:
-    return {"id": _collection_of(document).save(SaveRequest(value=document, id=key))}
-
-
-@router.delete("/journey-files/{key}", status_code=204)
-def delete_file(key: str) -> None:
-    documents.journeys().delete(key)
+@router.get("/journey-files/draft")
+def first_draft(system: str) -> Document:
+    """Give a first draft for a new journey."""
+    return _first_draft(EditorContext(system))
 
 
 @router.post("/journey-files/previews")
@@ -84,11 +61,6 @@ async def odds_of_draft(document: Document, tables: Tables) -> list[dict[str, An
     journey = await off_loop(read_journey, document, _SOURCE)
     found = [await tables.workers.run(stretch_odds, journey, at) for at in journey.stretches()]
     return list(map(odds_as_json, found))
-
-
-@router.post("/journey-files/exports")
-def export(document: Document) -> Response:
-    return _collection_of(document).download(SaveRequest(value=document))
 
 
 def _card(journey: Journey, start: int, number: int) -> Card:

@@ -8,12 +8,13 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup
 from starlette.types import Receive, Scope, Send
 
+from tiltyard.engine.seats import playable_sides
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.options import TableOptions
 from tiltyard.files import registry
 from tiltyard.jobs import Executor, Inline
 from tiltyard.journeys.progress import Playthrough
-from tiltyard.publishing.edition import Edition, sides_to_play
+from tiltyard.publishing.edition import Edition
 from tiltyard.publishing.playtest import read_playtest, write_playtest
 from tiltyard.table.errors import MissingError
 from tiltyard.table.journeys import save_playthrough, saved_journeys
@@ -143,7 +144,7 @@ async def start(name: str, tables: Tables, hot_seat: bool = False) -> Response:
     if name not in edition.encounters:
         raise MissingError("this page has no such encounter.")
     encounter = edition.encounter(name)
-    seats = dict.fromkeys(sides_to_play(encounter) if hot_seat else (), "host")
+    seats = dict.fromkeys(playable_sides(encounter.game) if hot_seat else (), "host")
     return RedirectResponse(f"/t/{tables.create(encounter, seats, _options()).id}", 303)
 
 

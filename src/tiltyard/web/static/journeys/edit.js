@@ -8,7 +8,7 @@ import { drawJourney } from "./stops.js";
 
 const { system, rest, lasting } = byId("editor").dataset;
 const FILES = "/journey-files";
-const [blueprint, { fresh }] = await Promise.all([loadBlueprint(`/systems/${system}/blueprint`), api("GET", `${FILES}?system=${system}`)]);
+const [blueprint, fresh] = await Promise.all([loadBlueprint(`/systems/${system}/blueprint`), api("GET", `${FILES}/draft?system=${system}`)]);
 
 const editor = new ListEditor(blueprint, new ServerStore(system, "journeys"), {
   fresh: () => fresh,
