@@ -160,7 +160,7 @@ def test_sound_toys_pass(check, system):
         ("undo_restores", ScoreOutsideState, "did not put back the combatants' figures"),
         ("saved_twin_stays_equal", VagueState, "resuming from the stored state, changed the state"),
         ("exported_script_replays", RollsForItself, "exported script"),
-        ("sampling_agrees_with_solver", ForgetsWhoLeads, "the solver has team 0 winning"),
+        ("sampling_agrees_with_solver", ForgetsWhoLeads, "drops something that still matters"),
     ],
 )
 def test_each_check_catches_a_broken_system(check, system, complaint):

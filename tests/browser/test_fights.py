@@ -36,7 +36,11 @@ def open_dialog(page, name):
         ({"example": "bleak"}, ("double-down", "hold"), ".cloth .throw .die"),
         ({"example": "bravo"}, ("strike",), ".throw .die"),
         ({"example": "serket"}, ("quake",), ".die.chosen"),
-        ({"example": "total-effect", "settings": {"Ranger.hp": 6}}, ("stay",), ".die.chosen"),
+        (
+            {"example": "total-effect", "seats": {"Ranger": "host", "Brute": "aggressive"}},
+            ("stay",),
+            ".die.chosen",
+        ),
         ({"encounter": DUEL, "seats": {"Ada": "host", "Bo": "aggressive"}}, ("light",), ".fallen"),
     ],
     ids=["bleak", "bravo", "serket", "total-effect", "kharon"],

@@ -95,6 +95,7 @@ def method(text):
         (GUARD, 'self.act(me, "guard")', "verbs go in a list"),
         (GUARD, "self.choose(me, [1, None])", "None cannot be typed"),
         (GUARD, 'self.roll(me, Dice(1, 6, lambda _: me.hp), "")', "cannot read the figure hp"),
+        (GUARD, "me.guarding = not self.guard", r"self\.guard is always true. Call it"),
         ("self.rules.healing", "self.rules.heeling", "heeling"),
     ],
 )

@@ -26,6 +26,9 @@ def lowered(system: type[Rules[Any]]) -> Program:
     styles = system.style_methods()
     for name, style in styles.items():
         try:
+            if program.rolls(style):
+                code = style.__code__
+                raise NotCompiledError.at(code.co_filename, code.co_firstlineno, "it rolls dice")
             compiled(program, style)
         except NotCompiledError as error:
             if program.must_compile(style):

@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -13,13 +14,13 @@ from tiltyard.compiler.instructions import Code, known, number, word_at
 from tiltyard.compiler.sources import (
     MUTATORS,
     VERBS,
-    attributes_reached,
     definition_of,
     owners_of,
     parts_of,
+    parts_reached,
 )
 from tiltyard.compiler.wat import Module
-from tiltyard.rules import Rules, orders
+from tiltyard.rules import Combatant, Rules, orders
 from tiltyard.rules.flow import Flow
 
 RULES = number(runtime.ATOMS)
@@ -61,6 +62,12 @@ class Program:
                 self._modules.add(base.__module__)
                 for name, member in vars(base).items():
                     self._by_name[name].append(member.fget if type(member) is property else member)
+        # The words of the log may call on a designer's other classes, such as a table of wounds.
+        for module in {one for one in self._modules if not one.startswith("tiltyard.")}:
+            for _, kind in inspect.getmembers(sys.modules.get(module), inspect.isclass):
+                if kind.__module__ == module and not issubclass(kind, Rules | Combatant):
+                    for name, member in vars(kind).items():
+                        self._by_name[name].append(member)
         for name in sorted(self.figures):
             self.slot(name)
 
@@ -89,14 +96,20 @@ class Program:
             self.record_size += runtime.FIGURE_WORDS if name in self.figures else 1
         return self.slots[name]
 
+    def fellow_vitals(self, name: str) -> list[str]:
+        """List the other vital figures, if this is one. Any of them at 0 keeps its owner out."""
+        vitals = [one for one, (_, _, is_vital) in self.figures.items() if is_vital]
+        return [one for one in vitals if one != name] if name in vitals else []
+
     def must_compile(self, function: FunctionType) -> bool:
         """Whether a function may touch a figure or use a verb, which Python cannot do for it."""
         try:
             node = definition_of(function)
         except NotCompiledError:
             return function.__module__ in self._modules
-        reached = attributes_reached(node, self._members, function.__globals__)
-        return any(one.attr in self.figures or one.attr == VERBS for one in reached)
+        touching = {*self.figures, VERBS}
+        reached = parts_reached(node, self._members, function.__globals__)
+        return any(getattr(one, "attr", "") in touching for one in reached)
 
     def is_worth_compiling(self, function: FunctionType) -> bool:
         return function.__module__ in self._modules or self.must_compile(function)
@@ -106,16 +119,39 @@ class Program:
         for part in parts_of(node):
             if isinstance(part, ast.NamedExpr) or getattr(part, "attr", "") in MUTATORS:
                 return True
-        reached = attributes_reached(node, self._members, names)
-        return any(
-            one.attr == VERBS or (one.attr in self.figures and isinstance(one.ctx, ast.Store))
-            for one in reached
-        )
+            if (
+                isinstance(callee := getattr(part, "func", None), ast.Name)
+                and callee.id not in names
+            ):
+                return True  # A variable may hold any function.
+        return any(map(self._may_act, parts_reached(node, self._members, names)))
+
+    def rolls(self, style: FunctionType) -> bool:
+        """Whether a style rolls, or a method that it calls on the rules does."""
+
+        def own(node: ast.Attribute) -> Sequence[Any]:
+            return self._members(node) if ast.unparse(node.value) == "self" else ()
+
+        reached = parts_reached(definition_of(style), own, style.__globals__)
+        return any(isinstance(one, ast.Attribute) and _is_a_roll(one) for one in reached)
+
+    def _may_act(self, part: ast.AST) -> bool:
+        if isinstance(part, ast.Attribute):
+            is_set = part.attr in self.figures and isinstance(part.ctx, ast.Store)
+            return is_set or part.attr == VERBS
+        # A function that is picked from a table or by its name might do anything.
+        callee = getattr(part, "func", None)
+        is_picked = isinstance(callee, ast.Subscript | ast.Call)
+        return is_picked or getattr(callee, "id", "") == "setattr"
 
     def _members(self, node: ast.Attribute) -> Sequence[Any]:
         if is_hook(node.attr) and ast.unparse(node.value) not in ("self", "super()"):
             return ()
         return self._by_name.get(node.attr, ())
+
+
+def _is_a_roll(node: ast.Attribute) -> bool:
+    return node.attr == "roll" and getattr(node.value, "attr", "") == VERBS
 
 
 @cache

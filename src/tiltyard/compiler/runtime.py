@@ -687,6 +687,13 @@ def set_figure(
         M[figure] = M[figure + ZERO] + held
 
 
+@inline
+def stay_out(owner: int, slot: int) -> None:
+    figure = owner + slot
+    if M[figure + OUT] != MISSING and M[figure] == M[figure + ZERO]:
+        M[M[figure + OUT]] = TRUE
+
+
 def enter_damage(victim: int, damage: int) -> None:
     """Add to the ledger, which is as in `bots/learning/ledger.py`."""
     dealer = M[BLAMED] or M[M[ACTING]]

@@ -87,26 +87,33 @@ def parts_of(node: ast.AST) -> list[ast.AST]:
     return list(ast.walk(node))
 
 
-def attributes_reached(
+def parts_reached(
     node: ast.AST, members: Callable[[ast.Attribute], Sequence[Any]], names: Mapping[str, Any]
-) -> Iterator[ast.Attribute]:
-    """Yield every attribute that some code mentions, or that the functions which it mentions do.
+) -> Iterator[ast.AST]:
+    """Yield every part of some code, and of the functions that it mentions.
 
     `members` lists the methods that an attribute may be, and `names` has the code's globals.
     """
     pending, met = [(node, names)], set[Any]()
     for tree, known in pending:
         for part in parts_of(tree):
+            yield part
             called: Sequence[Any] = ()
             if isinstance(part, ast.Attribute):
-                yield part
                 called = members(part)
                 if isinstance(module := known.get(getattr(part.value, "id", "")), ModuleType):
                     called = [vars(module).get(part.attr)]
             elif isinstance(part, ast.Name):
-                called = [known.get(part.id)]
+                called = _functions_in(known.get(part.id))
             for function in called:
                 if isinstance(function, FunctionType) and function not in met:
                     met.add(function)
                     with suppress(NotCompiledError):
                         pending.append((definition_of(function), function.__globals__))
+
+
+def _functions_in(value: object) -> Sequence[Any]:
+    """A global may be a function, or a table of them."""
+    if isinstance(value, dict):
+        return list(value.values())
+    return value if isinstance(value, list | tuple) else [value]

@@ -169,7 +169,11 @@ class Lowering(wat.Writer):
                 is_health = name == self.program.system.damage_figure
                 kinds = *self.program.figures[name], is_health
                 facts = map(number, (self.program.slot(name), *kinds))
-                return drop(self.runtime("set_figure", self.value(owner), value, *facts))
+                sets, (whose,) = self.held(self.value(owner))
+                text = sets + drop(self.runtime("set_figure", whose, value, *facts))
+                for other in self.program.fellow_vitals(name):
+                    text += drop(self.runtime("stay_out", whose, number(self.program.slot(other))))
+                return text
             case ast.Subscript(items, place):
                 return drop(self.runtime("set_item", self.value(items), self.value(place), value))
         raise self.unsupported(target)

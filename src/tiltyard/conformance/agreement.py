@@ -2,13 +2,22 @@
 
 import random
 from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from math import log, sqrt
+from typing import TYPE_CHECKING
 
 from tiltyard.conformance.walks import ConformanceError, answer_at_random
+from tiltyard.engine.stepping import may_hide
 from tiltyard.fight.fight import Fight
 from tiltyard.files.encounter import Encounter
+from tiltyard.rules import Rules
 
-_FALSE_ALARMS = 1e-6
+if TYPE_CHECKING:
+    from tiltyard.analysis.query import Query
+
+_FALSE_ALARMS = _ROUNDING = 1e-6
 _MOST_ANSWERS_A_FIGHT = 5_000
 _MOST_ANSWERS = 60_000
 
@@ -34,6 +43,7 @@ def obstacle_to_agreement(
     if isinstance(found, Unsolved):
         return "it cannot be solved quickly" if found.reason.startswith(TOO_LARGE) else found.reason
     solved = found.odds(query.position, query.rounds)
+    _compare_unmerged(query, solved.win)
     played, answers = list[Fight](), 0
     while len(played) < fights and answers < _MOST_ANSWERS:
         played.append(_play(encounter, rng))
@@ -50,6 +60,26 @@ def obstacle_to_agreement(
                 "differ, or a scene depends on something that is not in its start."
             )
     return "most random fights were too long to play to their end" if unfinished > 0.5 else ""
+
+
+def _compare_unmerged(query: "Query", wins: Mapping[str, float]) -> None:
+    """Solve again with nothing forgotten, which shows a fault far too small for sampling."""
+    from tiltyard.solver.budget import SolverBudget, UnsolvableError
+    from tiltyard.solver.graph import merger
+    from tiltyard.solver.solution import solve
+
+    game, position = query.game, query.position
+    if not merger(game, query.policies) or may_hide(game):
+        return
+    policies = [replace(one, order_matters=True) for one in query.policies]
+    with suppress(UnsolvableError):
+        whole = solve(game, policies, [position], SolverBudget(query.max_states)).odds(position, 0)
+        for side in (side for side in wins if abs(wins[side] - whole.win[side]) > _ROUNDING):
+            hook = "forget" if isinstance(game, Rules) else "canonical"
+            raise ConformanceError(
+                f"Under random play {side} wins {whole.win[side]:.4%} of fights, but with {hook} "
+                f"the solver makes that {wins[side]:.4%}. It drops something that still matters."
+            )
 
 
 def _play(encounter: Encounter, rng: random.Random) -> Fight:

@@ -71,8 +71,9 @@ def compare_with_python(
             counter.rounds,
         ):
             raise ConformanceError(
-                f"After {answer!r} in {state}, Python reaches {wanted} but machine code reaches "
-                f"{reached, fork}. Do the rules use `random`, or change what is no figure?"
+                "Python and machine code differ. Do the rules change what is no figure, or set a "
+                f"figure within the words of the log?\nAfter {answer!r} in {state}, Python reaches "
+                f"{wanted}, but machine code reaches {reached, fork}."
             )
         state = after
     return scenes

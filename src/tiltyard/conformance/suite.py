@@ -10,6 +10,7 @@ from tiltyard.conformance.compiling import why_not_compiled
 from tiltyard.conformance.fights import fight_can_be_shown
 from tiltyard.conformance.leaks import leaked_secrets
 from tiltyard.conformance.space import states_come_to_an_end
+from tiltyard.conformance.unreached import unreached_lines
 from tiltyard.conformance.wishes import mistaken_wishes
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.wording import counted
@@ -46,7 +47,7 @@ def _results(encounter: Encounter) -> Iterator[CheckResult]:
             for seed in _SEEDS:
                 check(encounter, random.Random(seed))
             yield CheckResult(True, (check.__doc__ or check.__name__).partition("\n")[0])
-    for notes in (leaked_secrets, mistaken_wishes):
+    for notes in (leaked_secrets, mistaken_wishes, unreached_lines):
         yield from (CheckResult(False, one) for one in notes(encounter, random.Random(0)))
     slow_parts = list(why_not_compiled(encounter, random.Random(0)))
     yield from (CheckResult(False, sentence) for sentence in slow_parts)

@@ -36,6 +36,8 @@ def _mistakes(game: Rules[Any], rng: random.Random) -> Iterator[str]:
             if isinstance(wishes, str) or (wishes in options and len(wishes) > 1):
                 yield f"The style {name} gives one wish, and not a list. Put it in [brackets]."
                 continue
+            if any(isinstance(one, list) for one in wishes):
+                yield f"The style {name} has a wish in [brackets]. Write each in (parentheses)."
             # Any other word may be an option that this fight did not come to.
             for word in {*map(_verb, wishes)} - offered - {""}:
                 if near := nearest(word, sorted(verbs)):

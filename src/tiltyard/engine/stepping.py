@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from itertools import product
+from random import Random
 from typing import Any, cast
 
 from tiltyard.engine.carry_over import worn
@@ -104,3 +105,11 @@ def _within(game: AnyGame, state: Hashable, scene: Scene, inner: Hashable, tell:
         case _:
             raise TypeError(f"a scene ends with a Result, and cannot ask {prompt!r}")
     return Position(state, question, scene, inner)
+
+
+def any_answer(question: Choice | Roll | Plans, rng: Random) -> Hashable:
+    if isinstance(question, Roll):
+        return question.dice.sample(rng)
+    if isinstance(question, Choice):
+        return rng.choice(question.actions)
+    return tuple(rng.choice(choice.actions) for choice in question.choices)

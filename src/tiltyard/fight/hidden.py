@@ -63,14 +63,6 @@ def count_answers(question: Choice | Roll | Plans) -> int:
     return prod(len(choice.actions) for choice in choices_in(question))
 
 
-def any_answer(question: Choice | Roll | Plans, rng: Random) -> Hashable:
-    if isinstance(question, Roll):
-        return question.dice.sample(rng)
-    if isinstance(question, Choice):
-        return rng.choice(question.actions)
-    return tuple(rng.choice(choice.actions) for choice in question.choices)
-
-
 def _results(
     game: AnyGame, position: Position, answers: Iterable[Hashable]
 ) -> Iterable[tuple[Hashable, Hashable]]:

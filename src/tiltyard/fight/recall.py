@@ -13,8 +13,8 @@ from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Plans, Roll, choices_in
-from tiltyard.engine.stepping import advance, begin, may_hide_at, seen_from
-from tiltyard.fight.hidden import any_answer, count_answers, hidden_actions, roll_is_hidden
+from tiltyard.engine.stepping import advance, any_answer, begin, may_hide_at, seen_from
+from tiltyard.fight.hidden import count_answers, hidden_actions, roll_is_hidden
 from tiltyard.fight.journal import Acted, JournalEntry, Noted, Rolled
 from tiltyard.fight.state import FightState, past_forced_choices
 from tiltyard.rules import Rules

@@ -16,6 +16,7 @@ from tiltyard.engine.names import fold
 from tiltyard.engine.setup import Combatant, Setup, combatants_alone
 from tiltyard.files import registry
 from tiltyard.files.content import Library, check_entry_size, tidy_key, tidy_keys
+from tiltyard.files.dry_run import refuse_hidden_state
 from tiltyard.files.original import ROSTER_CHANGES, Original, RosterRead, changed_rows
 from tiltyard.files.rosters import sheets
 from tiltyard.files.settings import RawEncounter, TomlTable
@@ -159,7 +160,9 @@ def _checked(
     for key in settings or ():
         _check_owner(key, system.setup_model, raw)
     raw.change(settings or {}, lambda: validate().model_dump(mode="json"))
-    return Encounter(system(validate()), raw.written)
+    game = system(validate())
+    refuse_hidden_state(game)
+    return Encounter(game, raw.written)
 
 
 def _check_owner(key: str, setup: type[Setup], raw: RawEncounter) -> None:

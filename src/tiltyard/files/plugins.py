@@ -3,6 +3,7 @@
 import inspect
 import linecache
 import re
+import site
 import sys
 from collections.abc import Iterable
 from importlib.util import decode_source
@@ -12,16 +13,14 @@ from types import ModuleType
 from typing import NamedTuple
 
 from tiltyard.engine.errors import InputError, listing
+from tiltyard.engine.field_types import models_in
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.setup import Setup
-from tiltyard.rules import Rules
-from tiltyard.rules.bytecode import use_of_random
+from tiltyard.files.plain_data import data_in
+from tiltyard.files.text import PACKAGE
+from tiltyard.rules import Rules, SceneRules
+from tiltyard.rules.bytecode import slips_in
 from tiltyard.rules.mistakes import explained
-
-_USES_RANDOM = (
-    "the rules cannot use random, since odds, saves and undo need every roll to be asked for. "
-    'Roll dice, as in self.roll(me, "1d6", "to hit").'
-)
 
 
 class SystemFile(NamedTuple):
@@ -62,6 +61,7 @@ class SystemFile(NamedTuple):
             exec(program, vars(module))
         except (Exception, SystemExit) as error:
             raise error_in(self.path, error) from error
+        vars(module)["__drawn_on__"] = _drawn_on(module)
 
     def _only_game(self, module: ModuleType) -> type[AnyGame]:
         classes = [one for one in vars(module).values() if isinstance(one, type)]
@@ -69,6 +69,7 @@ class SystemFile(NamedTuple):
             one for one in classes if issubclass(one, Game) and one.__module__ == module.__name__
         }
         games = own - {base for game in own for base in game.__mro__[1:]}
+        games = {one for one in games if not issubclass(one, SceneRules)}
         if not games:
             raise InputError(
                 f"{self.path}: it has no subclass of tiltyard.rules.Rules or tiltyard.engine.Game. "
@@ -78,6 +79,33 @@ class SystemFile(NamedTuple):
             names = listing(sorted(game.__name__ for game in games), "and")
             raise InputError(f"{self.path}: {names} are each a system. A file holds only one.")
         return games.pop()
+
+
+def _drawn_on(module: ModuleType) -> str:
+    """Write out what a file has just taken from elsewhere: its data, and its helpers' code."""
+    modules, found = [module], list[object]()
+    for one in modules:  # The list grows as it is read.
+        for name, value in vars(one).items():
+            if not name.startswith("__"):
+                found.append(data_in(value, [each.__name__ for each in modules]))
+                home = (
+                    inspect.getmodule(value) if callable(value) or inspect.ismodule(value) else None
+                )
+                if home and home not in modules and (file := _helpers_file(home)):
+                    modules.append(home)
+                    found.append(file.read_bytes().splitlines())
+    return repr(found)
+
+
+def _helpers_file(module: ModuleType) -> Path | None:
+    """Give a module's file, unless it is Tiltyard's or has been installed."""
+    file = Path(getattr(module, "__file__", None) or sys.prefix)
+    installed = (sys.prefix, sys.base_prefix, site.getusersitepackages(), PACKAGE)
+    return (
+        file
+        if file.is_file() and not any(file.is_relative_to(str(one)) for one in installed)
+        else None
+    )
 
 
 def checked_system(game: object, source: str) -> type[AnyGame]:
@@ -97,16 +125,17 @@ def checked_system(game: object, source: str) -> type[AnyGame]:
     ]:
         problem = f"needs text in quotes as its {texts[0]}"
     else:
-        _refuse_random(game)
+        _refuse_slips(game)
         return game
     raise InputError(f"{source}: {game.__name__} {problem}.")
 
 
-def _refuse_random(game: type[AnyGame]) -> None:
-    """The solver cannot see such dice, and would call the luck of one run exact."""
-    rules = dir(game) if issubclass(game, Rules) else ["start", "prompt", "step"]
-    if not game.__module__.startswith("tiltyard.") and (found := use_of_random(game, rules)):
-        raise InputError(_at(*found, _USES_RANDOM))
+def _refuse_slips(game: type[AnyGame]) -> None:
+    if not game.__module__.startswith("tiltyard."):
+        rules = dir(game) if issubclass(game, Rules) else ["start", "prompt", "step"]
+        kinds = list(models_in(game.setup_model.model_fields["combatants"].annotation))
+        for slip in slips_in(game, rules, kinds):
+            raise InputError(_at(*slip))
 
 
 def _at(file: str, line: int, cause: str) -> str:

@@ -1,12 +1,22 @@
-"""What a designer's function mentions, as its bytecode shows without running it."""
+"""What a designer's functions mention, and the slips that show in them before they are run."""
 
 import dis
 import random
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from inspect import isfunction
 from types import CodeType, FunctionType
+from typing import Any
 
 _SHARED_GENERATOR = vars(random)["randint"].__self__
+_USES_RANDOM = (
+    "the rules cannot use random, since odds, saves and undo need every roll to be asked for. "
+    'Roll dice, as in self.roll(me, "1d6", "to hit").'
+)
+_COMBATANTS = ("me", "foe", "ally", "one")
+_TESTS = ("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY_NOT")
+
+Slip = tuple[str, int, str]
+"""A file, a line, and what is wrong there."""
 
 
 def codes_in(function: object) -> Iterator[CodeType]:
@@ -22,28 +32,51 @@ def names_in(function: object) -> list[str]:
     return list(dict.fromkeys(name for code in codes_in(function) for name in code.co_names))
 
 
-def use_of_random(system: type, methods: list[str]) -> tuple[str, int] | None:
-    """Find a file and line at which these methods, or a designer's that they call, use `random`."""
+def slips_in(system: type, methods: list[str], kinds: Collection[type]) -> Iterator[Slip]:
+    """Look through these methods, and all of the designer's functions that they reach.
+
+    Each slip would give wrong odds and no error. `kinds` are the classes of the combatants.
+    """
+    for function in _reached(system, methods, kinds):
+        for code in codes_in(function):
+            steps = list(dis.get_instructions(code))
+            for before, step, after in zip(steps, steps[1:], steps[2:], strict=False):
+                line = (step.positions and step.positions.lineno) or code.co_firstlineno
+                if _draws(function, before, step):
+                    yield code.co_filename, line, _USES_RANDOM
+                is_tested = after.opname.startswith(_TESTS) and "NONE" not in after.opname
+                is_tested |= after.opname == "RETURN_VALUE" and code.co_name == "<lambda>"
+                if is_tested and _is_a_method(before, step, system, kinds):
+                    name = f"{before.argval}.{step.argval}"
+                    yield code.co_filename, line, f"{name} is always true. Call it: {name}()."
+
+
+def _reached(system: type, methods: list[str], kinds: Collection[type]) -> list[FunctionType]:
     homes = {base.__module__.partition(".")[0] for base in system.__mro__} - {"tiltyard"}
-    reached: list[object] = [vars(base).get(name) for base in system.__mro__ for name in methods]
-    for one in reached:  # The list grows as it is read.
-        if isfunction(one) and one.__module__.partition(".")[0] in homes:
-            if line := _line_that_draws(one):
-                return one.__code__.co_filename, line
-            spaces = [one.__globals__, *map(vars, system.__mro__)]
-            named = (space.get(name) for space in spaces for name in names_in(one))
-            reached += [new for new in filter(isfunction, named) if new not in reached]
-    return None
+    classes = [vars(base) for one in (system, *kinds) for base in one.__mro__]
+    reached: list[FunctionType] = []
+    met: list[Any] = [own.get(name) for own in classes for name in methods]
+    for one in met:  # The list grows as it is read.
+        if isfunction(one) and one.__module__.partition(".")[0] in homes and one not in reached:
+            reached.append(one)
+            met += [own.get(name) for own in (one.__globals__, *classes) for name in names_in(one)]
+            if action := getattr(one, "action", None):
+                met += [action.when, *action.parts.values()]
+    return reached
 
 
-def _line_that_draws(function: FunctionType) -> int | None:
-    value = None
-    for code in codes_in(function):
-        for step in dis.get_instructions(code):
-            if step.opname == "LOAD_GLOBAL":
-                value = function.__globals__.get(step.argval)
-            else:
-                value = getattr(random, str(step.argval), None) if value is random else None
-            if callable(value) and getattr(value, "__self__", None) is _SHARED_GENERATOR:
-                return step.positions.lineno if step.positions else code.co_firstlineno
-    return None
+def _draws(function: FunctionType, before: dis.Instruction, step: dis.Instruction) -> bool:
+    def its_global(one: dis.Instruction) -> object:
+        return function.__globals__.get(one.argval) if one.opname == "LOAD_GLOBAL" else None
+
+    used = getattr(random, str(step.argval), None) if its_global(before) is random else None
+    used = used or its_global(step)
+    return callable(used) and getattr(used, "__self__", None) is _SHARED_GENERATOR
+
+
+def _is_a_method(
+    before: dis.Instruction, step: dis.Instruction, system: type, kinds: Collection[type]
+) -> bool:
+    owners = [system] if before.argval == "self" else kinds if before.argval in _COMBATANTS else []
+    is_read = step.opname == "LOAD_ATTR" and before.opname.startswith("LOAD_") and bool(owners)
+    return is_read and all(isfunction(getattr(one, step.argval, None)) for one in owners)

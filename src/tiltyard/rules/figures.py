@@ -21,6 +21,10 @@ _BETWEEN_ROUNDS = 'Use "round-start", which comes as soon as a round has ended'
 _TAKEN = ("name", "side", "count", "seat", "sheet", "out", "answers", "figures", "limits")
 
 
+class UnreadError(RuntimeError):
+    """A figure has no value. `getattr` with a default would swallow an `AttributeError`."""
+
+
 @dataclass(frozen=True)
 class Declaration:
     start: Any
@@ -45,6 +49,19 @@ class Declaration:
     @property
     def is_number(self) -> bool:
         return isinstance(self.start, int)
+
+    def bounded(self, name: str, game: Any) -> "Declaration":
+        """Work out any bounds that are functions, for a game whose figures have no values yet."""
+        if not (callable(self.least) or callable(self.most)):
+            return self
+        try:
+            least, most = (one(game) if callable(one) else one for one in (self.least, self.most))
+        except UnreadError as error:
+            raise TypeError(
+                f"the bounds of {name} are fixed before the fight, so they cannot read a figure. "
+                "Use min() or max() where it is set"
+            ) from error
+        return replace(self, least=least, most=most)
 
 
 def Figure(  # noqa: N802 (it is used as Pydantic's Field is)
@@ -84,6 +101,8 @@ def Resource(  # noqa: N802
     combatant is out while a `vital` one is at 0. With no `description` it is not on the sheet. With
     a `start` of None, the rules work it out in `first_figures`.
     """
+    if least < 0:
+        raise TypeError(f"a Resource stops at 0. To go below, use Figure({start}, least={least})")
     declared = Declaration(start or 0, least, most, shown, label, description, vital=vital)
     return replace(declared, is_resource=True, is_derived=start is None, lasts=lasts)
 
@@ -137,8 +156,10 @@ def _check(cls: type[Any], name: str, declared: Declaration) -> None:
         raise TypeError(f"a figure cannot be called {name}. Choose another name")
     if isinstance(start, list | dict | set):
         raise TypeError(f"the figure {name} cannot be a list or a table. Use a tuple, such as ()")
-    if not isinstance(start, int | str | tuple | None):
-        kinds = "Count in whole numbers" if isinstance(start, float) else "Use a word or a tuple"
+    if type(start) not in (int, bool, str, tuple, type(None)):
+        kinds = (
+            "Count in whole numbers" if isinstance(start, float) else "Use a plain word or tuple"
+        )
         raise TypeError(f"the figure {name} cannot be {start!r}. {kinds}")
     if is_combatants and name not in cls.__annotations__:
         raise TypeError(f"the figure {name} needs its type, as in {name}: int = ...")
@@ -163,12 +184,11 @@ class Limits:
 
     __slots__ = ("declared", "kind", "least", "most", "name", "vital", "watch")
 
-    def __init__(self, name: str, declared: Declaration, game: Any, first: Any) -> None:
+    def __init__(self, name: str, declared: Declaration, first: Any) -> None:
         # A resource's own bounds are those of its sheet.
-        least, most = (0, first) if declared.is_resource else (declared.least, declared.most)
+        bounds: Any = (0, first) if declared.is_resource else (declared.least, declared.most)
+        self.least, self.most = bounds
         self.name, self.vital, self.declared = name, declared.vital, declared
-        self.least = least(game) if callable(least) else least
-        self.most = most(game) if callable(most) else most
         self.kind = type(declared.start) if declared.is_number else None
         self.watch: Callable[[int, int, int], None] | None = None
         """It is told the owner's seat, and the figure before and after each change."""
@@ -191,6 +211,10 @@ class Limits:
         if self.vital and not (value and values[self.name]):
             values["out"] = not value
         values[self.name] = self.kind(value)
+        if self.vital and not all(
+            values[name] for name, one in values["limits"].items() if one.vital
+        ):
+            values["out"] = True
 
     def _kept(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -233,8 +257,7 @@ def _a_combatants(name: str) -> AttributeError:
 def unread(owner: Any, name: str) -> Exception:
     """The error for an attribute that a combatant or a game does not have."""
     if name in owner.figures:
-        # Not an AttributeError, which `getattr` with a default would swallow.
-        return RuntimeError(f"the figure {name} has no value here. Read it through game.at(state)")
+        return UnreadError(f"the figure {name} has no value here. Read it through game.at(state)")
     if isinstance(getattr(type(owner), name, None), property):
         # Python has dropped the error that the property raised, so raise it again.
         object.__getattribute__(owner, name)

@@ -168,7 +168,12 @@ class Flow(Game[Any, Any], Generic[C]):
         return menu[self._pick(me, menu, secret)]
 
     def act(self, me: C, verbs: Sequence[str] = ()) -> None:
-        """Have somebody choose and take one of the actions, or one of those with these verbs."""
+        """Have somebody choose and take one of the actions, or one of those with these verbs.
+
+        Somebody who has just fallen, as to poison, takes none unless its verb is given.
+        """
+        if me.out and not verbs:
+            return
         options = self.legal(me, verbs)
         if options:
             self.perform(me, options[self._pick(me, options, False)])
@@ -277,7 +282,7 @@ class Flow(Game[Any, Any], Generic[C]):
     def _styled_pick(self, me: C, options: Sequence[Any], style: str, number: int) -> int:
         for wish in self._wishes(me, style, number):
             for place, option in enumerate(options):
-                if option == wish or (isinstance(option, tuple) and option[0] == wish):
+                if option == wish or (isinstance(option, tuple) and _begins_with(option, wish)):
                     return place
         return 0
 
@@ -301,6 +306,13 @@ class Flow(Game[Any, Any], Generic[C]):
             raise unread(self, name)
 
 
+def _begins_with(option: tuple[Any, ...], wish: Any) -> bool:
+    """A wish may give only an action's verb, or that and its first few parts."""
+    if isinstance(wish, tuple):
+        return len(wish) < len(option) and option[: len(wish)] == wish
+    return bool(option[0] == wish)
+
+
 def distinct(values: Iterable[T]) -> Sequence[T]:
     """List each value once, as a hand with two like cards is to be offered."""
     if not isinstance(values, (tuple, list)) or len(values) > _LONGEST_SEARCHED:
@@ -313,6 +325,8 @@ def distinct(values: Iterable[T]) -> Sequence[T]:
 
 
 def staged(scene: Any, cast: Sequence[Combatant], arguments: tuple[Any, ...]) -> Scene:
+    if isinstance(scene, type):
+        raise TypeError(f"give a scene its roles, as in {scene.__name__}.of(self.rules, roles)")
     return Scene(scene, scene.opened(arguments), tuple([one.seat for one in cast]))
 
 

@@ -98,7 +98,7 @@ class Rules(Flow[C]):
     def at(self, state: State) -> Self:
         """These rules with every figure as it stands in a state, to be read and then let go."""
         self._replay.look(state)
-        return self._replay.rules  # type: ignore[return-value]
+        return self.running_copy
 
     def options(self, state: State, seat: int) -> dict[Action, Any]:
         """Each action on offer, with the option behind it. `seat` picks among planners."""
@@ -120,15 +120,16 @@ class Rules(Flow[C]):
     def fresh_copy(self) -> Self:
         """Another instance, whose figures are as a fight begins and can be set."""
         twin = type(self)(self.setup)
+        owners: list[Any] = [twin, *twin.combatants]
+        bounded = [
+            {name: one.bounded(name, twin) for name, one in it.figures.items()} for it in owners
+        ]
         vars(twin).update({name: one.start for name, one in self.figures.items()})
         for one in twin.combatants:
             vars(one).update(dict.fromkeys(self.combatant_figures) | twin.first_figures(one))
-        owners: list[Any] = [twin, *twin.combatants]
-        for owner in owners:
+        for owner, figures in zip(owners, bounded, strict=True):
             values = vars(owner)
-            values["limits"] = {}
-            for name, declared in owner.figures.items():
-                values["limits"][name] = Limits(name, declared, twin, values[name])
+            values["limits"] = {name: Limits(name, figures[name], values[name]) for name in figures}
         return twin
 
     @property
@@ -140,6 +141,11 @@ class Rules(Flow[C]):
             twin = self.fresh_copy()
             replay = self._threads.replay = twin._threads.replay = Replay(twin, twin.words)
         return replay
+
+    @property
+    def running_copy(self) -> Self:
+        """The instance on which this thread runs the rules."""
+        return self._replay.rules  # type: ignore[return-value]
 
     @property
     def first_state(self) -> State:

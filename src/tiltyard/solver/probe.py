@@ -7,8 +7,7 @@ from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Over, Plans, choices_in
-from tiltyard.engine.stepping import advance, begin, may_hide
-from tiltyard.fight.hidden import any_answer
+from tiltyard.engine.stepping import advance, any_answer, begin, may_hide
 from tiltyard.solver.budget import TOO_LARGE, SolverBudget, UnsolvableError
 
 MOST_COMBINATIONS = 2**15 - 1

@@ -9,8 +9,7 @@ from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import fold, match
 from tiltyard.engine.prompts import Action, Over, choices_in
-from tiltyard.engine.stepping import advance, begin
-from tiltyard.fight.hidden import any_answer
+from tiltyard.engine.stepping import advance, any_answer, begin
 from tiltyard.rules import Rules
 from tiltyard.rules.replay import Move
 from tiltyard.solver.policy import Policy

@@ -27,6 +27,11 @@ class KharonCombat(Rules[Fighter]):
     shut: int = Figure(0, shown=None)
     """Bit N is set while door N of an imported map is shut."""
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        for name in (name for name, one in vars(cls).items() if hasattr(one, "action")):
+            raise TypeError(f"Kharon never offers an @action. Give {name} in added_abilities")
+
     def __init__(self, setup: KharonSetup) -> None:
         super().__init__(setup)
         self.map_with = lru_cache(REMEMBERED_LAYOUTS)(setup.battle_map)
@@ -48,6 +53,11 @@ class KharonCombat(Rules[Fighter]):
         self.shut = self.first_map.shut
 
     def round(self) -> None:
+        for me in self.combatants:
+            if me.out and me.square != NOWHERE:  # A variant has felled them between rounds.
+                self.say(Felled(me.seat, me.due > 0))
+                self.leave_map(me)
+                self.check_for_winner()
         tokens, taken = self.tokens(), self.taken()
         if planners := [me for me in tokens if me.is_free]:
             plans = self.seal(planners, (self.menu(me, taken) for me in planners))
@@ -123,22 +133,22 @@ class KharonCombat(Rules[Fighter]):
         return named if named in still_open else me.square
 
     def travel(self, me: Fighter, plan: Plan, to: int, contested: bool) -> None:
-        name, verb = self.map.name, plan.verb if plan.facing else "lunge"
+        ground, verb = self.map, plan.verb if plan.facing else "lunge"
         me.facing = plan.facing or me.facing  # type: ignore[assignment]
         if contested:
             self.say(
-                f"{me} stays at {name(me.square)}, facing {me.facing}: "
-                f"another mover's destination overlaps {name(to)}, so neither arrives."
+                f"{me} stays at {ground.name(me.square)}, facing {me.facing}: "
+                f"another mover's destination overlaps {ground.name(to)}, so neither arrives."
             )
         elif to != me.square:
             me.square = to
-            self.say(f"{me} {verb}s to {name(to)}, facing {me.facing}.", minor=True)
+            self.say(f"{me} {verb}s to {ground.name(to)}, facing {me.facing}.", minor=True)
         elif to == plan.to:
             self.say(f"{me} stays on the spot, facing {me.facing}.", minor=True)
         elif plan.facing:
             self.say(
                 f"{me} only faces {me.facing}: "
-                f"the way to {name(plan.to)} has closed since the plan was made."
+                f"the way to {ground.name(plan.to)} has closed since the plan was made."
             )
 
     def strike(self, me: Fighter, attack: Ability) -> None:

@@ -147,7 +147,10 @@ class LineBattle(Rules[Character]):
         self.fill_frontlines()
 
     def join(self, me: Character) -> None:
-        self.waiting = self.order[self.order.index(self.acting) + 1 :]
+        if type(self).turn_order is LineBattle.turn_order:
+            self.waiting = self.order[self.order.index(self.acting) + 1 :]
+        else:
+            super().join(me)
 
 
 def _purpose(attack: SerketAttack, foes: Sequence[Character]) -> str:

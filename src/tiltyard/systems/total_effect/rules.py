@@ -85,4 +85,7 @@ class RowFight(Rules[Adventurer]):
                 one.place = 1
 
     def join(self, me: Adventurer) -> None:
-        self.waiting = self.order[self.order.index(self.acting) + 1 :]
+        if type(self).turn_order is RowFight.turn_order:
+            self.waiting = self.order[self.order.index(self.acting) + 1 :]
+        else:
+            super().join(me)
