@@ -96,9 +96,23 @@ def test_rules_that_remember_what_is_no_figure_are_refused(duel, parts, cause):
         duel(**parts | {"turn": parts["turn"] + "\nfoe.hp -= face"})
 
 
-def test_a_cache_of_a_function_that_reads_no_figure_is_allowed(duel):
-    cached = duel("foe.hp -= same(face)", top="same = functools.cache(lambda face: face)")
-    assert wins(cached) == wins(duel("foe.hp -= face"))
+@pytest.mark.parametrize(
+    "top",
+    [
+        "same = functools.cache(lambda face: face)",
+        "MEMO = {}\ndef same(face): return MEMO.setdefault(face, face)",
+        "LOOP = [float('nan')]\nLOOP.append(LOOP)\nsame = int",
+        "import random\ndef roll(): return random.random()\nsame = int",
+    ],
+)
+def test_what_only_looks_like_a_mistake_is_allowed(duel, top):
+    assert wins(duel("foe.hp -= same(face)", top)) == wins(duel("foe.hp -= face"))
+
+
+def test_actions_are_chosen_by_a_system_s_own_choose(duel):
+    last = "def choose(self, me, options): return options[-1]"
+    more = f"{last}\n@action(power=lambda: (4, 0))\ndef tap(self, me, foe, power): foe.hp -= power"
+    assert wins(duel("self.act(me)\nme.hp -= 4", more=more)) == 0
 
 
 def test_one_who_falls_in_their_own_turn_takes_no_action(duel):

@@ -28,7 +28,7 @@ from tiltyard.compiler.program import RULES, Program, is_hook
 from tiltyard.compiler.sources import MUTATORS, UNKNOWN, VERBS, definition_of, parts_of
 from tiltyard.compiler.statements import Lowered, Lowering, has_star
 from tiltyard.compiler.wat import Function, Writer, assigned_in
-from tiltyard.rules.flow import NARRATION, Flow
+from tiltyard.rules.flow import NARRATION, Flow, distinct
 
 UNWIND = only_if(word_at(number(runtime.STOP)), f"(return {number(0)})")
 """A step that has stopped returns all the way out. Nothing else uses the instruction `return`."""
@@ -149,8 +149,9 @@ class _Function(Lowering):
         parameters, wanted = parameters_of(function).parameters, {}
         for key, node in given.items():
             if not _is_narration(parameters[key]):
-                # `seal` alone is known to read a generator just once.
-                wanted[key] = self._operand(node) if function is Flow.seal else self.value(node)
+                # These alone are known to read an iterator just once.
+                reads_once = function in (Flow.seal, distinct)
+                wanted[key] = self._operand(node) if reads_once else self.value(node)
             elif self.program.has_effects(node, self.names):
                 raise self.refusal("these words roll or set something. Do that on a line before")
         if function is Flow.seal and isinstance(given["menus"], ast.GeneratorExp):

@@ -56,6 +56,7 @@ class Program:
         self.slow_styles: dict[str, NotCompiledError] = {}
         self._places: dict[int, int] = {}
         self._by_name = defaultdict[str, list[Any]](list)
+        self._helpers = defaultdict[str, list[Any]](list)
         self._modules = {library.__name__, orders.__name__}
         for base in {base for owner in self.owners for base in owner.__mro__}:
             if not base.__module__.startswith("pydantic"):
@@ -67,7 +68,7 @@ class Program:
             for _, kind in inspect.getmembers(sys.modules.get(module), inspect.isclass):
                 if kind.__module__ == module and not issubclass(kind, Rules | Combatant):
                     for name, member in vars(kind).items():
-                        self._by_name[name].append(member)
+                        self._helpers[name].append(member)
         for name in sorted(self.figures):
             self.slot(name)
 
@@ -129,8 +130,9 @@ class Program:
     def rolls(self, style: FunctionType) -> bool:
         """Whether a style rolls, or a method that it calls on the rules does."""
 
-        def own(node: ast.Attribute) -> Sequence[Any]:
-            return self._members(node) if ast.unparse(node.value) == "self" else ()
+        def own(node: ast.Attribute | ast.Call) -> Sequence[Any]:
+            is_own = isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self"
+            return self._members(node) if is_own else ()
 
         reached = parts_reached(definition_of(style), own, style.__globals__)
         return any(isinstance(one, ast.Attribute) and _is_a_roll(one) for one in reached)
@@ -144,7 +146,9 @@ class Program:
         is_picked = isinstance(callee, ast.Subscript | ast.Call)
         return is_picked or getattr(callee, "id", "") == "setattr"
 
-    def _members(self, node: ast.Attribute) -> Sequence[Any]:
+    def _members(self, node: ast.Attribute | ast.Call) -> Sequence[Any]:
+        if isinstance(node, ast.Call):
+            return self._helpers.get(getattr(node.func, "attr", ""), ())
         if is_hook(node.attr) and ast.unparse(node.value) not in ("self", "super()"):
             return ()
         return self._by_name.get(node.attr, ())

@@ -88,11 +88,13 @@ def parts_of(node: ast.AST) -> list[ast.AST]:
 
 
 def parts_reached(
-    node: ast.AST, members: Callable[[ast.Attribute], Sequence[Any]], names: Mapping[str, Any]
+    node: ast.AST,
+    members: Callable[[ast.Attribute | ast.Call], Sequence[Any]],
+    names: Mapping[str, Any],
 ) -> Iterator[ast.AST]:
     """Yield every part of some code, and of the functions that it mentions.
 
-    `members` lists the methods that an attribute may be, and `names` has the code's globals.
+    `members` lists the methods that an attribute or a call may be. `names` has the code's globals.
     """
     pending, met = [(node, names)], set[Any]()
     for tree, known in pending:
@@ -103,6 +105,8 @@ def parts_reached(
                 called = members(part)
                 if isinstance(module := known.get(getattr(part.value, "id", "")), ModuleType):
                     called = [vars(module).get(part.attr)]
+            elif isinstance(part, ast.Call):
+                called = members(part)
             elif isinstance(part, ast.Name):
                 called = _functions_in(known.get(part.id))
             for function in called:

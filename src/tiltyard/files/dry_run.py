@@ -5,9 +5,11 @@ odds and no error.
 """
 
 import sys
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Iterator
 from contextlib import suppress
 from inspect import isfunction
+from itertools import islice
 from random import Random
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -18,11 +20,11 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Over
 from tiltyard.engine.stepping import advance, any_answer, begin
-from tiltyard.files.plain_data import data_in
 from tiltyard.files.registry import source_path
-from tiltyard.rules import Rules
+from tiltyard.rules import Combatant, Rules
 
 _STEPS_FOR_ALL_SEATS, _FEWEST_STEPS = 300, 10
+_MOST_COLLECTIONS, _MOST_PARTS = 2000, 50
 _NOT_THEIRS = ("tiltyard", "pydantic", "builtins", "typing", "abc")
 _causes = WeakKeyDictionary[type, str]()
 """Each system is tried once, since a second run might find nothing left to change."""
@@ -43,21 +45,21 @@ def refuse_hidden_state(game: AnyGame) -> None:
     if cause := _causes[system]:
         raise InputError(
             f"{source_path(system)}: {cause}. A step is run again for each roll and choice, so it "
-            "may change nothing but figures. Declare a Figure for what has to be remembered."
+            "may change nothing but figures. Declare a Figure for what has to be remembered. "
+            "A table that is only worked out late can be a function with functools.cache."
         )
 
 
 def _hidden_state(game: Rules[Any]) -> str:
     first, second = (type(game)(game.setup) for _ in range(2))
-    running = first.running_copy
-    before, steps = dict(_holdings(running)), list(_random_steps(first))
-    for name, data in _holdings(running):
-        if before.get(name, data) != data:
+    held, steps = list(_collections(first.running_copy)), list(_random_steps(first))
+    for name, collection, before in held:
+        if _has_changed(collection, before):
             return f"the rules change {name}, which is not a figure"
     # A cache would have the answers for the last states, where the first run had the first's.
     for position, answer, after in reversed(steps):
         if not position.scene and advance(second, position, answer, ignore).state != after.state:
-            return "the rules remember something, as a cache of a function that reads a figure does"
+            return "the rules remember something, perhaps in a dictionary or a cache"
     return ""
 
 
@@ -69,24 +71,42 @@ def _random_steps(game: Rules[Any]) -> Iterator[tuple[Position, Any, Position]]:
         yield position, answer, (position := advance(game, position, answer, ignore))
 
 
-def _holdings(rules: Rules[Any]) -> Iterator[tuple[str, object]]:
-    """Yield the name and the data of all that the designer's code could change."""
-    owners: list[tuple[str, Any]] = [
-        ("self.", rules),
-        *((f"{one}'s ", one) for one in rules.combatants),
-    ]
-    classes = {base for _, one in owners for base in type(one).__mro__}
+def _collections(rules: Rules[Any]) -> Iterator[tuple[str, Any, Any]]:
+    """Yield the name of each thing that a designer could change, what holds it, and a copy."""
+    owners: list[Any] = [rules, *rules.combatants]
+    classes = {base for one in owners for base in type(one).__mro__}
     classes = {one for one in classes if one.__module__.partition(".")[0] not in _NOT_THEIRS}
-    modules = {one.__module__ for one in classes}
-    spaces: list[tuple[str, Mapping[str, Any]]] = [
-        (whose, {name: its for name, its in vars(one).items() if name not in one.figures})
-        for whose, one in owners
-    ]
-    spaces += [(f"{one.__name__}.", vars(one)) for one in classes]
-    spaces += [("", vars(sys.modules[name])) for name in modules if name in sys.modules]
-    for whose, space in spaces:
-        for name, value in list(space.items()):
-            if isfunction(value):
-                yield f"a default argument of {name}", data_in(value.__defaults__, modules)
-            elif not name.startswith("__") and name != "_questions":
-                yield whose + name, data_in(value, modules)
+    modules = {one.__module__ for one in classes} & sys.modules.keys()
+    spaces = [("self." if one is rules else f"{one}'s ", vars(one), one.figures) for one in owners]
+    spaces += [(f"{one.__name__}.", vars(one), ()) for one in classes]
+    spaces += [("", vars(sys.modules[name]), ()) for name in modules]
+    pending, met = deque[tuple[str, Any]](), set[int]()
+    for prefix, space, figures in spaces:
+        own = {name: space[name] for name in space if name not in figures and name[:2] != "__"}
+        own.pop("_questions", None)
+        for name, value in own.items():
+            yield prefix + name, space, {name: value}
+            pending.append((prefix + name, value))
+    while pending and len(met) < _MOST_COLLECTIONS:
+        name, value = pending.popleft()
+        if isfunction(value):
+            name, value = f"a default argument of {name}", value.__defaults__
+        elif type(value).__module__ in modules and not isinstance(value, Combatant | Rules):
+            value = vars(value) if hasattr(type(value), "__weakref__") else value
+        if isinstance(value, dict | list | tuple | set | deque) and id(value) not in met:
+            met.add(id(value))
+            yield name, value, dict(value) if isinstance(value, dict) else list(value)
+            parts = value.values() if isinstance(value, dict) else value
+            pending += ((name, part) for part in islice(parts, _MOST_PARTS))
+
+
+def _has_changed(collection: Any, before: Any) -> bool:
+    """A memo is let be, since it only adds keys or fills in a None."""
+    if isinstance(before, dict):
+        return any(_differs(old, collection.get(key)) for key, old in before.items())
+    return len(before) != len(collection) or any(map(_differs, before, collection))
+
+
+def _differs(old: object, new: object) -> bool:
+    is_equal = type(old) is type(new) and isinstance(old, int | float | str) and old == new
+    return not (old is None or old is new or is_equal)

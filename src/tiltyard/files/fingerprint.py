@@ -27,11 +27,11 @@ def key_for(game: AnyGame, *conditions: object) -> str | None:
 def source_digest(system: type[AnyGame]) -> str | None:
     """Digest Tiltyard and the code that the system is built from, if that can be read."""
     ancestors = [one for one in system.__mro__ if issubclass(one, Game) and one is not Game]
-    drawn_on = "".join(getattr(inspect.getmodule(one), "__drawn_on__", "") for one in ancestors)
+    others = "".join(getattr(inspect.getmodule(one), "__dependencies__", "") for one in ancestors)
     try:
         homes = {outermost(Path(inspect.getfile(one))) for one in ancestors}
         code = _digest(homes - {PACKAGE}, files_behind(system))
-        return package_digest() + code + blake2b(drawn_on.encode(errors="replace")).hexdigest()
+        return package_digest() + code + others
     except (OSError, TypeError):
         return None
 

@@ -3,7 +3,6 @@
 import inspect
 import linecache
 import re
-import site
 import sys
 from collections.abc import Iterable
 from importlib.util import decode_source
@@ -16,10 +15,11 @@ from tiltyard.engine.errors import InputError, listing
 from tiltyard.engine.field_types import models_in
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.setup import Setup
-from tiltyard.files.plain_data import data_in
-from tiltyard.files.text import PACKAGE
+from tiltyard.files.dependencies import dependencies_digest, watch_for_data
 from tiltyard.rules import Rules, SceneRules
+from tiltyard.rules.actions import marked
 from tiltyard.rules.bytecode import slips_in
+from tiltyard.rules.flow import Flow
 from tiltyard.rules.mistakes import explained
 
 
@@ -53,6 +53,7 @@ class SystemFile(NamedTuple):
 
     def _execute(self, module: ModuleType) -> None:
         file = str(self.path)
+        watch_for_data()
         try:
             program = compile(self.code, file, "exec")
             # The compiler reads a function's text here, since the file may be edited meanwhile.
@@ -61,7 +62,7 @@ class SystemFile(NamedTuple):
             exec(program, vars(module))
         except (Exception, SystemExit) as error:
             raise error_in(self.path, error) from error
-        vars(module)["__drawn_on__"] = _drawn_on(module)
+        vars(module)["__dependencies__"] = dependencies_digest(module)
 
     def _only_game(self, module: ModuleType) -> type[AnyGame]:
         classes = [one for one in vars(module).values() if isinstance(one, type)]
@@ -79,33 +80,6 @@ class SystemFile(NamedTuple):
             names = listing(sorted(game.__name__ for game in games), "and")
             raise InputError(f"{self.path}: {names} are each a system. A file holds only one.")
         return games.pop()
-
-
-def _drawn_on(module: ModuleType) -> str:
-    """Write out what a file has just taken from elsewhere: its data, and its helpers' code."""
-    modules, found = [module], list[object]()
-    for one in modules:  # The list grows as it is read.
-        for name, value in vars(one).items():
-            if not name.startswith("__"):
-                found.append(data_in(value, [each.__name__ for each in modules]))
-                home = (
-                    inspect.getmodule(value) if callable(value) or inspect.ismodule(value) else None
-                )
-                if home and home not in modules and (file := _helpers_file(home)):
-                    modules.append(home)
-                    found.append(file.read_bytes().splitlines())
-    return repr(found)
-
-
-def _helpers_file(module: ModuleType) -> Path | None:
-    """Give a module's file, unless it is Tiltyard's or has been installed."""
-    file = Path(getattr(module, "__file__", None) or sys.prefix)
-    installed = (sys.prefix, sys.base_prefix, site.getusersitepackages(), PACKAGE)
-    return (
-        file
-        if file.is_file() and not any(file.is_relative_to(str(one)) for one in installed)
-        else None
-    )
 
 
 def checked_system(game: object, source: str) -> type[AnyGame]:
@@ -132,7 +106,9 @@ def checked_system(game: object, source: str) -> type[AnyGame]:
 
 def _refuse_slips(game: type[AnyGame]) -> None:
     if not game.__module__.startswith("tiltyard."):
-        rules = dir(game) if issubclass(game, Rules) else ["start", "prompt", "step"]
+        rules = ["start", "prompt", "step"]
+        if issubclass(game, Rules):
+            rules += ["__init__", *vars(Flow), *marked(game, "action"), *marked(game, "style")]
         kinds = list(models_in(game.setup_model.model_fields["combatants"].annotation))
         for slip in slips_in(game, rules, kinds):
             raise InputError(_at(*slip))

@@ -2,9 +2,9 @@
 
 import dis
 import random
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from inspect import isfunction
-from types import CodeType, FunctionType
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType
 from typing import Any
 
 _SHARED_GENERATOR = vars(random)["randint"].__self__
@@ -12,7 +12,7 @@ _USES_RANDOM = (
     "the rules cannot use random, since odds, saves and undo need every roll to be asked for. "
     'Roll dice, as in self.roll(me, "1d6", "to hit").'
 )
-_COMBATANTS = ("me", "foe", "ally", "one")
+_COMBATANTS = ("me", "foe", "ally")
 _TESTS = ("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY_NOT")
 
 Slip = tuple[str, int, str]
@@ -37,7 +37,12 @@ def slips_in(system: type, methods: list[str], kinds: Collection[type]) -> Itera
 
     Each slip would give wrong odds and no error. `kinds` are the classes of the combatants.
     """
+    names_of_kinds = {base.__name__ for kind in kinds for base in kind.__mro__}
     for function in _reached(system, methods, kinds):
+        is_a_combatants = function.__qualname__.split(".")[-2:][0] in names_of_kinds
+        owners = dict.fromkeys(_COMBATANTS, kinds) | {
+            "self": kinds if is_a_combatants else [system]
+        }
         for code in codes_in(function):
             steps = list(dis.get_instructions(code))
             for before, step, after in zip(steps, steps[1:], steps[2:], strict=False):
@@ -46,7 +51,7 @@ def slips_in(system: type, methods: list[str], kinds: Collection[type]) -> Itera
                     yield code.co_filename, line, _USES_RANDOM
                 is_tested = after.opname.startswith(_TESTS) and "NONE" not in after.opname
                 is_tested |= after.opname == "RETURN_VALUE" and code.co_name == "<lambda>"
-                if is_tested and _is_a_method(before, step, system, kinds):
+                if is_tested and _is_a_method(before, step, owners):
                     name = f"{before.argval}.{step.argval}"
                     yield code.co_filename, line, f"{name} is always true. Call it: {name}()."
 
@@ -57,26 +62,31 @@ def _reached(system: type, methods: list[str], kinds: Collection[type]) -> list[
     reached: list[FunctionType] = []
     met: list[Any] = [own.get(name) for own in classes for name in methods]
     for one in met:  # The list grows as it is read.
-        if isfunction(one) and one.__module__.partition(".")[0] in homes and one not in reached:
+        if isinstance(one, property | staticmethod | classmethod):
+            met.append(one.fget if isinstance(one, property) else one.__func__)
+        elif isfunction(one) and str(one.__module__).split(".")[0] in homes and one not in reached:
             reached.append(one)
-            met += [own.get(name) for own in (one.__globals__, *classes) for name in names_in(one)]
+            met += [own.get(name) for own in classes for name in names_in(one)]
+            steps = (step for code in codes_in(one) for step in dis.get_instructions(code))
+            met += [_global(one, step) for step in steps]
             if action := getattr(one, "action", None):
                 met += [action.when, *action.parts.values()]
     return reached
 
 
-def _draws(function: FunctionType, before: dis.Instruction, step: dis.Instruction) -> bool:
-    def its_global(one: dis.Instruction) -> object:
-        return function.__globals__.get(one.argval) if one.opname == "LOAD_GLOBAL" else None
+def _global(function: FunctionType, step: dis.Instruction) -> object:
+    return function.__globals__.get(step.argval) if step.opname == "LOAD_GLOBAL" else None
 
-    used = getattr(random, str(step.argval), None) if its_global(before) is random else None
-    used = used or its_global(step)
-    return callable(used) and getattr(used, "__self__", None) is _SHARED_GENERATOR
+
+def _draws(function: FunctionType, before: dis.Instruction, step: dis.Instruction) -> bool:
+    is_module = _global(function, before) is random
+    used = getattr(random, str(step.argval), None) if is_module else _global(function, step)
+    return isinstance(used, MethodType | BuiltinMethodType) and used.__self__ is _SHARED_GENERATOR
 
 
 def _is_a_method(
-    before: dis.Instruction, step: dis.Instruction, system: type, kinds: Collection[type]
+    before: dis.Instruction, step: dis.Instruction, owners: Mapping[str, Collection[type]]
 ) -> bool:
-    owners = [system] if before.argval == "self" else kinds if before.argval in _COMBATANTS else []
-    is_read = step.opname == "LOAD_ATTR" and before.opname.startswith("LOAD_") and bool(owners)
-    return is_read and all(isfunction(getattr(one, step.argval, None)) for one in owners)
+    is_read = step.opname == "LOAD_ATTR" and before.opname.startswith(("LOAD_FAST", "LOAD_DEREF"))
+    classes = owners.get(before.argval, ()) if is_read else ()
+    return bool(classes) and all(isfunction(getattr(one, step.argval, None)) for one in classes)

@@ -55,6 +55,8 @@ def read_declarations(cls: Any, base: type) -> None:
     cls.styles |= described
     for name, method in written_methods(cls, cls.combatant_figures).items():
         setattr(cls, name, method)
+    if cls.choose is not Flow.choose:
+        cls._choose_action = cls.choose
     declared = (cls.figures | cls.combatant_figures).values()
     if any(one.secret for one in declared) or any(map(_passes_secret, vars(cls).values())):
         cls.has_secrets = True
@@ -70,9 +72,11 @@ def _refuse_endless_conditions(cls: Any) -> None:
     """A condition that wears off with a turn would last for ever if nobody were given one."""
     theirs = [vars(base) for base in cls.__mro__ if not _is_ours(base)]
     rounds = [names_in(own["round"]) for own in theirs if "round" in own]
-    if all("super" in names for names in rounds):
+    if all("round" in names for names in rounds):
         return
-    if any({"waiting", "acting"} & {*names_in(one)} for own in theirs for one in own.values()):
+    theirs += [own["round"].__globals__ for own in theirs if inspect.isfunction(own.get("round"))]
+    functions = (one for own in theirs for one in own.values() if inspect.isfunction(one))
+    if any({"waiting", "acting"} & {*names_in(one)} for one in functions):
         return
     for name, declared in cls.combatant_figures.items():
         if declared.wears_off in ("turn-start", "turn-end"):

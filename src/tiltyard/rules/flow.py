@@ -176,7 +176,7 @@ class Flow(Game[Any, Any], Generic[C]):
             return
         options = self.legal(me, verbs)
         if options:
-            self.perform(me, options[self._pick(me, options, False)])
+            self.perform(me, self._choose_action(me, options))
         else:
             self._pick(me, (WAIT,), False)
             self.say(self.why_idle(me), minor=True)
@@ -286,6 +286,10 @@ class Flow(Game[Any, Any], Generic[C]):
                     return place
         return 0
 
+    def _choose_action(self, me: C, options: Sequence[T]) -> T:
+        """This spares a search for equals. A system's own `choose` takes its place."""
+        return options[self._pick(me, options, False)]
+
     def _pick(self, me: C, options: Sequence[Any], secret: bool) -> int:
         return self._answers.pick(me, options, secret)
 
@@ -308,9 +312,9 @@ class Flow(Game[Any, Any], Generic[C]):
 
 def _begins_with(option: tuple[Any, ...], wish: Any) -> bool:
     """A wish may give only an action's verb, or that and its first few parts."""
-    if isinstance(wish, tuple):
-        return len(wish) < len(option) and option[: len(wish)] == wish
-    return bool(option[0] == wish)
+    if option[0] == wish:
+        return True
+    return isinstance(wish, tuple) and len(wish) < len(option) and option[: len(wish)] == wish
 
 
 def distinct(values: Iterable[T]) -> Sequence[T]:
