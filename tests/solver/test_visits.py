@@ -4,7 +4,9 @@ import pytest
 from tiltyard.solver.visits import visits
 
 
-def test_visits_through_large_and_small_loops_agree_with_a_dense_solve():
+@pytest.mark.parametrize("steps_of_a_hub", [2, 3])
+def test_visits_through_large_and_small_loops_agree_with_a_dense_solve(steps_of_a_hub, monkeypatch):
+    monkeypatch.setattr("tiltyard.solver.visits._STEPS_OF_A_HUB", steps_of_a_hub)
     rng, sizes = np.random.default_rng(0), [3, 300, 1, 1, 5, 280, 270, 2]
     size, firsts = sum(sizes), np.cumsum(sizes) - sizes
     rings = [

@@ -31,8 +31,8 @@ def forecast(game: AnyGame, view: View, seat: int, action: Action) -> Forecast:
     """It is empty if the action changes nothing, or if that cannot be found out quickly."""
     # Play goes on without it, even if a designer's rules fail on a roll that has not come up.
     with suppress(Exception):
-        worlds = worlds_behind(game, view.position, view.knowledge.seats)
-        if worlds.whole and len(worlds.positions) <= _MOST_WORLDS:
+        worlds = worlds_behind(game, view.position, view.knowledge.seats, _MOST_WORLDS)
+        if worlds.are_all and len(worlds.positions) <= _MOST_WORLDS:
             plans = repeat({**view.plans, seat: action})
             starts = zip(worlds.positions, plans, worlds.chances, strict=False)
             found = outcomes_from(game, seat, starts, MOST_STEPS, one_turn=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from tiltyard.analysis import prepared
 from tiltyard.bots.policies import by_side, plain_style
-from tiltyard.bots.worlds import Worlds, worlds_behind
+from tiltyard.bots.worlds import MANY_WORLDS, Worlds, worlds_behind
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
@@ -49,7 +49,7 @@ class Query:
         if fight.over or not fight.now.turn:
             worlds = Worlds.only(fight.now.position)
         else:
-            worlds = worlds_behind(game, view.position, view.seats)
+            worlds = worlds_behind(game, view.position, view.seats, MANY_WORLDS)
         return cls(game, worlds, view.rounds, by_side(game, policies), max_states, view.knowledge)
 
     @classmethod

@@ -5,7 +5,7 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
 
-from tiltyard.bots.worlds import Worlds, worlds_behind
+from tiltyard.bots.worlds import FEW_WORLDS, Worlds, worlds_behind
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from tiltyard.bots.learning.judge import Judge
     from tiltyard.bots.learning.network import Network
 
-_MOST_WORLDS = 24
 _EQUAL = 1e-7
 
 _Opinion = Callable[[Position], Mapping[Action, float]]
@@ -119,7 +118,7 @@ class Bot:
         return {action: (count * score + 0.5) / (count + 1) for action, score in mean.items()}
 
     def _worlds(self, position: Position, seats: Collection[int]) -> Worlds:
-        return worlds_behind(self.game, position, seats).sample(_MOST_WORLDS)
+        return worlds_behind(self.game, position, seats).sample(FEW_WORLDS)
 
     def _mean(self, worlds: Worlds, opinion: _Opinion) -> dict[Action, float]:
         mean: dict[Action, float] = {}

@@ -5,10 +5,11 @@
 
 from bisect import bisect
 from collections import Counter, defaultdict, deque
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, islice
+from math import sqrt
 from random import Random
 from typing import Any, NamedTuple
 
@@ -32,6 +33,8 @@ from tiltyard.rules import Rules
 
 MOST_STEPS = 100_000
 """How many steps of the rules may go into finding everything that could have happened."""
+FEW_WORLDS, MANY_WORLDS = 24, 4000
+"""How many are weighed for a move, and for odds."""
 _PASSES = 8
 
 _PositionKey = tuple[Hashable, Hashable]
@@ -42,21 +45,32 @@ class Worlds(NamedTuple):
     positions: tuple[Position, ...]
     chances: tuple[float, ...]
     whole: bool
-    """Whether the truth is sure to be among them."""
+    """Whether they are all that there are, or a fair sample of all. Otherwise they are a guess."""
+    draws: int = 0
+    """For a sample, how many independent draws it is worth."""
 
     @classmethod
     def only(cls, position: Position, whole: bool = True) -> "Worlds":
         return cls((position,), (1.0,), whole)
 
     @classmethod
-    def of(cls, weighted: _Weighted, whole: bool) -> "Worlds":
+    def of(cls, weighted: _Weighted, whole: bool, draws: int = 0) -> "Worlds":
         positions, weights = zip(*weighted, strict=True)
         total = sum(weights)
-        return cls(positions, tuple(weight / total for weight in weights), whole)
+        return cls(positions, tuple(weight / total for weight in weights), whole, draws)
 
     @property
     def certain(self) -> bool:
-        return self.whole and len(self.positions) == 1
+        return self.are_all and len(self.positions) == 1
+
+    @property
+    def are_all(self) -> bool:
+        return self.whole and not self.draws
+
+    @property
+    def margin(self) -> float:
+        """How far the luck of a sample may put out any chance, at 95%."""
+        return 1 / sqrt(self.draws) if self.draws else 0.0
 
     def sample(self, most: int) -> "Worlds":
         """Keep at most `most` of the worlds, picked at even steps through their chances."""
@@ -64,25 +78,38 @@ class Worlds(NamedTuple):
             return self
         below = list(accumulate(self.chances))
         picks = Counter(bisect(below, (step + 0.5) / most) for step in range(most))
-        return Worlds.of([(self.positions[at], count) for at, count in picks.items()], whole=False)
+        kept = [(self.positions[at], count) for at, count in picks.items()]
+        return Worlds.of(kept, self.whole, min(self.draws or most, most))
 
 
-def worlds_behind(game: AnyGame, seen: Position, seats: Collection[int]) -> Worlds:
-    """Find the positions that would look like this one to these seats.
+def worlds_behind(
+    game: AnyGame, seen: Position, seats: Collection[int], most: int = FEW_WORLDS
+) -> Worlds:
+    """Find the positions that would look like this one to these seats, or `most` deals of cards.
 
     Each world is as likely as its dice, since nothing is read into anybody's past choices.
     """
     if isinstance(seen.question, Over) or not may_hide_at(game, seen):
         return Worlds.only(seen)
-    if not seen.scene and (listed := game.possible_states(seen.state, seats)):
+    listed, draws = ({}, 0) if seen.scene else _listed(game, seen.state, seats, most)
+    if listed:
         found = (seen if one is seen.state else position_at(game, one, ignore) for one in listed)
-        return Worlds.of(list(zip(found, listed.values(), strict=True)), whole=True)
+        return Worlds.of(list(zip(found, listed.values(), strict=True)), True, draws)
     views, whole = _by_view(game, frozenset(seats))
     if not views:
         return Worlds.only(seen)
     asked = _own_choices(seen, seats)
     alike = [one for one in views.get(_key(seen), ()) if _own_choices(one[0], seats) == asked]
     return Worlds.of(alike, whole) if alike else Worlds.only(seen, whole=False)
+
+
+def _listed(
+    game: AnyGame, seen: Hashable, seats: Collection[int], most: int
+) -> tuple[Mapping[Any, float], int]:
+    """Give the states that need no search from the start, and how many were drawn if any were."""
+    if listed := game.possible_states(seen, seats):
+        return listed, 0
+    return (isinstance(game, Rules) and game.other_deals(seen, seats, most)) or ({}, 0)
 
 
 def unknown_figures(game: AnyGame, view: View) -> frozenset[tuple[int, str]]:
@@ -130,7 +157,7 @@ def sees_public_board(game: AnyGame, view: View) -> bool:
 def _unknown_figures(
     game: AnyGame, seen: _PositionKey, seats: frozenset[int]
 ) -> frozenset[tuple[int, str]]:
-    if listed := game.possible_states(seen[0], seats):
+    if listed := _listed(game, seen[0], seats, FEW_WORLDS)[0]:
         return _differences(game, ((seen[0], state) for state in listed))
     views, whole = _by_view(game, seats)
     if whole and seen in views:

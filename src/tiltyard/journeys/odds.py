@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.sampling.tally import margin
-from tiltyard.bots.worlds import Worlds, worlds_behind
+from tiltyard.bots.worlds import MANY_WORLDS, Worlds, worlds_behind
 from tiltyard.engine.errors import listing
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin, position_at
@@ -107,7 +107,7 @@ def _openings(stretch: Stretch, place: StatePair | None) -> Worlds:
     game = stretch.games[0]
     if place is None:
         return Worlds.only(begin(game, ignore))
-    return worlds_behind(game, position_at(game, place[0], ignore, place[1]), ())
+    return worlds_behind(game, position_at(game, place[0], ignore, place[1]), (), MANY_WORLDS)
 
 
 def _estimate(

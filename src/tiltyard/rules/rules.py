@@ -227,9 +227,10 @@ class Rules(Flow[C]):
     def _hidden_from(self, state: State, seats: Collection[int]) -> State:
         return secrets.seen_by(self._replay, state, seats)
 
-    def possible_states(self, seen: State, seats: Collection[int]) -> Mapping[State, float] | None:
+    def other_deals(self, seen: State, seats: Collection[int], most: int) -> secrets.Deals | None:
+        """The ways in which the unseen cards may lie, if cards are the only secrets."""
         is_ours = type(self).seen_by is Rules._hidden_from
-        return secrets.other_deals(self._replay, seen, seats) if is_ours else None
+        return secrets.other_deals(self._replay, seen, seats, most) if is_ours else None
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
         if type(self).shortlist is Flow.shortlist or not isinstance(self.prompt(state), Plans):

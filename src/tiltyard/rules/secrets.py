@@ -5,8 +5,10 @@ has looked at each of its questions. So it depends only on what they can see.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain, islice, permutations, product
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, islice, product
+from math import ceil, comb, factorial, perm, prod
+from operator import sub
 from random import Random
 from typing import Any, NamedTuple
 
@@ -16,11 +18,15 @@ from tiltyard.rules.figures import Declaration
 from tiltyard.rules.replay import Asked, Replay
 from tiltyard.rules.state import State, seat
 
-_MOST_TRIES = 2_000
+_MOST_TRIES, _TRIES_A_DEAL = 2_000, 10
 _MOST_VALUES = 30
 """Of one secret figure, that are tried in its place."""
-_DEALS_SAMPLED = 24
-_MOST_CARDS_IN_EVERY_ORDER = 5
+
+
+class Deals(NamedTuple):
+    weights: dict[State, float]
+    draws: int
+    """How many independent draws they are worth, or 0 if they are all that there are."""
 
 
 class _Place(NamedTuple):
@@ -37,25 +43,19 @@ class _Place(NamedTuple):
 
 def seen_by(replay: Replay, state: State, seats: Collection[int]) -> State:
     """Hide others' secret figures, and the secret answers that they have given in this step."""
-    search = _Search(replay, state, seats)
-    seen = search.stand_in(search.others)
+    seen = _Search(replay, state, seats).stand_in()
     return state if seen == state else seen
 
 
-def other_deals(replay: Replay, seen: State, seats: Collection[int]) -> dict[State, float] | None:
-    """Sample the states behind a view by shuffling, if all the secret figures are cards."""
+def other_deals(replay: Replay, seen: State, seats: Collection[int], most: int) -> Deals | None:
+    """Weigh the states behind a view, if all the secret figures are cards.
+
+    Where there are many more than `most`, they are a fair sample.
+    """
     figures = replay.rules.figures | replay.rules.combatant_figures
     if {one.is_cards for one in figures.values() if one.secret} != {True}:
         return None
-    search, rng = _Search(replay, seen, seats), Random(0)
-    orders: list[Sequence[Any]]
-    if len(search.others) <= _MOST_CARDS_IN_EVERY_ORDER:
-        orders = list(permutations(search.others))
-        orders *= max(_DEALS_SAMPLED // len(orders), 1)
-    else:
-        orders = [_shuffled(search.others, rng) for _ in range(_DEALS_SAMPLED)]
-    deals = Counter(search.stand_in(others, rng) for others in orders)
-    return {one: n / len(orders) for one, n in deals.items() if one.answers or not seen.answers}
+    return _Search(replay, seen, seats).deals(most)
 
 
 class _Search:
@@ -76,12 +76,12 @@ class _Search:
             self._asked.append(replay.pending)
             self._looks.append(self._look())
         self._shown = self._cards_shown(self._cards(replay.snapshot()))
-        self.others = list((Counter(self._cards(truth)) - Counter(self._shown)).elements())
+        self._others = list((Counter(self._cards(truth)) - Counter(self._shown)).elements())
         """The unseen cards that could be anywhere."""
 
-    def stand_in(self, others: Sequence[Any], rng: Random | None = None) -> State:
-        """Deal `others` in order, and find the first state that looks right. `rng` picks any."""
-        trying: list[Iterator[State]] = [self._rests(others, rng)]
+    def stand_in(self) -> State:
+        """Deal the unseen cards in order, and find the first state that looks right."""
+        trying: list[Iterator[State]] = [self._rests()]
         for _ in range(_MOST_TRIES):
             state = None
             while trying and (state := next(trying[-1], None)) is None:
@@ -91,12 +91,31 @@ class _Search:
             if self._looks_right(state):
                 if len(state.answers) == len(self._truth.answers):
                     return state
-                answers = _shuffled(
-                    self._answers_like(len(state.answers), self._replay.pending), rng
-                )
-                trying.append(iter([state._replace(answers=(*state.answers, a)) for a in answers]))
+                trying.append(iter(self._following(state)))
         # A secret has steered this step in the open. Its start is all that can safely be shown.
         return self._covered(self._truth)
+
+    def deals(self, most: int) -> Deals:
+        """Follow every deal through the step's answers, and keep those that look right."""
+        rng, tries = Random(0), max(_TRIES_A_DEAL * most, _MOST_TRIES)
+        found, draws = self._first_deals(most, rng)
+        for _ in self._truth.answers:
+            following = Counter[State]()
+            order = rng.sample(list(found), len(found))
+            for count, state in enumerate(order):
+                if len(following) > tries:
+                    draws = min(draws or count, count)
+                    break
+                if self._looks_right(state):
+                    for after, chance in self._following(state).items():
+                        following[after] += found[state] * chance  # type: ignore[assignment]
+            found = dict(following)
+        found = {state: weight for state, weight in found.items() if self._looks_right(state)}
+        if draws and found and self._truth.answers:
+            # A few heavy states count for less than as many equal ones.
+            worth = sum(found.values()) ** 2 / sum(weight**2 for weight in found.values())
+            draws = min(draws, ceil(worth))
+        return Deals(found, draws)
 
     # What can be seen.
 
@@ -145,13 +164,32 @@ class _Search:
 
     # What is tried.
 
-    def _rests(self, others: Sequence[Any], rng: Random | None) -> Iterator[State]:
-        homes = islice(product(range(len(self._piles)), repeat=len(self._shown)), _MOST_TRIES)
-        deals = [
-            self._dealt(self._truth, others, [*zip(self._shown, at, strict=True)]) for at in homes
-        ]
+    def _placings(self) -> Iterator[tuple[list[tuple[Any, int]], list[int], int]]:
+        """Yield each way to put the shown cards in piles, with the room left and its weight."""
         sizes = [len(pile.value_in(self._truth)) for pile in self._piles]
-        deals = _shuffled([deal for deal in deals if list(map(len, deal)) == sizes], rng)
+        for homes in islice(product(range(len(sizes)), repeat=len(self._shown)), _MOST_TRIES):
+            taken = list(map(homes.count, range(len(sizes))))
+            if weight := prod(map(perm, sizes, taken)):
+                yield [*zip(self._shown, homes, strict=True)], list(map(sub, sizes, taken)), weight
+
+    def _first_deals(self, most: int, rng: Random) -> tuple[dict[State, float], int]:
+        """Weigh the states at which the step may have begun. Say how many were drawn, if any."""
+        placings, others, found = list(self._placings()), self._others, Counter[State]()
+        every = (
+            (placed, cards, weight * ways / _orders(room))
+            for placed, room, weight in placings
+            for cards, ways in _every_deal(Counter(others), room)
+        )
+        listed = list(islice(every, most + 1))
+        if is_sample := len(listed) > most:
+            drawn = rng.choices(placings, [weight for *_, weight in placings], k=most)
+            listed = [(placed, rng.sample(others, len(others)), 1) for placed, *_ in drawn]
+        for placed, cards, weight in listed:
+            found[self._with(self._truth, (), self._dealt(self._truth, cards, placed))] += weight  # type: ignore[assignment]
+        return dict(found), most * is_sample
+
+    def _rests(self) -> Iterator[State]:
+        deals = [self._dealt(self._truth, self._others, placed) for placed, *_ in self._placings()]
         values = [self._values(place.declared) for place in self._figures]
         firsts = [one[0] for one in values]
         one_changed = (
@@ -201,19 +239,47 @@ class _Search:
             return False  # The rules need not cope with values that they never give a figure.
         return bool(reached == state and self._look() == self._looks[len(state.answers)])
 
-    def _answers_like(self, place: int, asked: Asked) -> Sequence[Any]:
-        """The answers to a stand-in's question that may look like the real answer."""
+    def _following(self, state: State) -> dict[State, float]:
+        """Weigh the answers that may look like the real one, at a state that has just been run."""
+        place, asked = len(state.answers), self._replay.pending
         real, answer = self._asked[place], self._truth.answers[place]
+        each = 1 / len(asked.options) if isinstance(asked.question, Choice) else 1.0
+        answers: Iterable[tuple[Any, float]]
         if not self._is_hidden(real):
             same = asked.answer_for(real.typed(answer), answer)
-            return () if same is None else (same,)
-        if isinstance(asked.question, Roll):
-            return [reading for reading, _ in asked.question.dice.chances]
-        return range(len(asked.options))
+            answers = () if same is None else [(same, each)]
+        elif isinstance(asked.question, Roll):
+            answers = asked.question.dice.chances
+        else:
+            answers = ((pick, each) for pick in range(len(asked.options)))
+        return {state._replace(answers=(*state.answers, one)): chance for one, chance in answers}
 
 
-def _shuffled(items: Sequence[Any], rng: Random | None) -> list[Any]:
-    return rng.sample(items, len(items)) if rng else list(items)
+def _every_deal(cards: Counter[Any], sizes: Sequence[int]) -> Iterator[tuple[list[Any], int]]:
+    """Yield each way to fill piles of these sizes, as the cards in order, with its weight."""
+    if not sizes:
+        yield [], 1
+        return
+    for pile, ways in _every_hand(list(cards.items()), sizes[0]):
+        for rest, more in _every_deal(cards - Counter(pile), sizes[1:]):
+            yield pile + rest, ways * more
+
+
+def _every_hand(counts: list[tuple[Any, int]], size: int) -> Iterator[tuple[list[Any], int]]:
+    left = sum(count for _, count in counts)
+    if size in (0, left):
+        yield [card for card, count in counts for _ in range(count * bool(size))], 1
+        return
+    for place, (card, count) in enumerate(counts):
+        left -= count
+        for taken in range(max(size - left, 1), min(count, size) + 1):
+            for rest, ways in _every_hand(counts[place + 1 :], size - taken):
+                yield [card] * taken + rest, comb(count, taken) * ways
+
+
+def _orders(sizes: Sequence[int]) -> int:
+    """Count the ways to deal unlike cards into piles of these sizes."""
+    return factorial(sum(sizes)) // prod(map(factorial, sizes))
 
 
 def _rank(card: Any) -> tuple[Any, ...]:

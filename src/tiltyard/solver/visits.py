@@ -1,13 +1,16 @@
 """How often a Markov chain meets each of its nodes."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from tiltyard.solver.core import SMALL_LOOP, components, factorised
+from tiltyard.solver.core import SMALL_LOOP, Core, components, factorised
 from tiltyard.solver.graph import Ints
 from tiltyard.solver.patterns import Floats
+
+_STEPS_OF_A_HUB = 64
 
 
 def visits(size: int, tails: Ints, heads: Ints, chances: Floats) -> Callable[[Floats], Floats]:
@@ -28,13 +31,24 @@ def visits(size: int, tails: Ints, heads: Ints, chances: Floats) -> Callable[[Fl
         into = np.arange(*heads.searchsorted([first, end]))
         inner, outer = into[tails[into] >= first], into[tails[into] < first]
         steps = tails[inner] - first, heads[inner] - first, chances[inner]
-        stretches.append((first, end, outer, factorised(end - first, *steps, first not in large)))
+        stretches.append((first, end, outer, _solver(end - first, *steps, first in large)))
 
     def solve(entering: Floats) -> Floats:
         met = entering[order].astype(float)
-        for first, end, outer, factors in stretches:
+        for first, end, outer, within in stretches:
             np.add.at(met, heads[outer], met[tails[outer]] * chances[outer])
-            met[first:end] = factors.solve(met[first:end], "T")
+            met[first:end] = within(met[first:end])
         return met[place].clip(0)
 
     return solve
+
+
+def _solver(
+    size: int, tails: Ints, heads: Ints, chances: Floats, is_a_loop: bool
+) -> Callable[[Floats], Floats]:
+    hubs = np.bincount(tails, minlength=size) >= _STEPS_OF_A_HUB
+    if not (is_a_loop and hubs.any()):
+        return partial(factorised(size, tails, heads, chances, not is_a_loop).solve, trans="T")
+    # Sealed plans lead so many ways that they must be ordered with care. Visits flow backwards.
+    core = Core(hubs, heads, tails, chances)
+    return partial(core.totals, solve=core.factors().solve)

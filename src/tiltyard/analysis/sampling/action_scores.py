@@ -39,7 +39,8 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
     bot = Bot(game, network, expecting=expected)
     each = (sampled.fights or 0) // len(choice.actions)
     # The bot has not seen what follows the moves that a style never makes, so those are played out.
-    if query.worlds.certain and side not in query.learners and each >= _FEWEST_FIGHTS:
+    is_known = query.worlds.certain or (query.worlds.whole and isinstance(question, Choice))
+    if is_known and side not in query.learners and each >= _FEWEST_FIGHTS:
         others = _others_plans(query, bot, seat)
         scores = {
             one: _played_out(fight, query, network, side, _after(query, seat, one, others), each)
@@ -76,7 +77,8 @@ def _after(
 ) -> Worlds:
     game, position = query.game, query.position
     if isinstance(position.question, Choice):
-        return Worlds.only(advance(game, position, action, ignore))
+        moved = (advance(game, one, action, ignore) for one in query.worlds.positions)
+        return query.worlds._replace(positions=tuple(moved))
     at = [one.seat for one in choices_in(position.question)].index(seat)
     afters = (advance(game, position, (*one[:at], action, *one[at:]), ignore) for one in others)
     return Worlds.of(list(zip(afters, others.values(), strict=True)), whole=True)
@@ -85,12 +87,16 @@ def _after(
 def _played_out(
     fight: Fight, query: Query, network: Network | None, side: int, after: Worlds, fights: int
 ) -> float:
-    game, score = query.game, 0.0
+    game, score, going = query.game, 0.0, []
     for position, chance in zip(after.positions, after.chances, strict=True):
         if isinstance(position.question, Over):
             score += chance * final_score(game, position.question, side)
-            continue
-        there = replace(query, worlds=Worlds.only(position), known=None)
+        else:
+            going.append((position, chance))
+    # Machine code plays from one position at a time, which pays only if there are few.
+    for group in [[one] for one in going] if len(going) <= _MOST_SETS_OF_PLANS else [going]:
+        chance = sum(chance for _, chance in group)
+        there = replace(query, worlds=Worlds.of(group, whole=True), known=None)
         sampler = RulesSampler(fight.encounter, there, 0, network, costs=False)
         played, _ = sampler.play(range(ceil(chance * fights)))
         score += chance * scores_in(game, played, side).mean()

@@ -179,7 +179,7 @@ class Result(NamedTuple):
             # The network foresees scores and not draws, so the luck of the draws stays in.
             won = earned - worth * undecided
             of_scores, of_wins = (one.std(ddof=1) if count > 1 else inf for one in (earned, won))
-            spread, reach = max(spread, of_scores), _reach(of_wins, count)
+            spread, reach = max(spread, of_scores), _reach(of_wins, count) + query.worlds.margin
             if reach + odds.cut_off < margin(win[side], intervals[side]) and query.worlds.whole:
                 win[side] = min(max(won.mean(), 0), 1 - undecided.mean())
                 intervals[side] = (

@@ -70,6 +70,8 @@ class Tally:
         nobody = self.endings[-1] + self.endless
         counts = (*wins.values(), nobody)
         intervals = [wilson_interval(count, fights, self.unfinished) for count in counts]
+        if reach := query.worlds.margin:
+            intervals = [(max(low - reach, 0), min(high + reach, 1)) for low, high in intervals]
         if not query.worlds.whole:
             intervals, note = [(0.0, 1.0)] * len(counts), f"{note} {_GUESSED}".strip()
         spread = ended * self.squared_rounds - self.rounds**2

@@ -1,0 +1,83 @@
+"""The deals behind a view, beside a walk of the whole game that knows nothing of cards."""
+
+from collections import Counter
+
+import pytest
+from rules.kit import encounter, played
+
+import tiltyard
+from tiltyard import jobs
+from tiltyard.bots.worlds import _by_view, worlds_behind
+from tiltyard.engine.events import ignore
+from tiltyard.engine.stepping import position_at
+from tiltyard.rules import CardHolder, CardRules
+
+
+class Showing(CardRules[CardHolder]):
+    """Ben is dealt a card, and later draws another and shows one. The higher hand wins."""
+
+    title = "Showing"
+    cards = (1, 1, 2, 3, 3)
+
+    def begin(self):
+        self.deck = self.cards
+        for one in self.combatants:
+            self.deal(one)
+
+    def round(self):
+        ann, ben = self.combatants
+        self.deal(ben)
+        self.discard(ben, self.choose(ben, ben.hand))
+        self.choose(ann, ("call", "fold"))
+        self.win((ann if ann.hand > ben.hand else ben).side, "The higher hand.")
+
+
+def hands(game, weighted):
+    found = Counter()
+    for position, weight in weighted:
+        found[game.at(position.state).combatants[1].hand] += weight
+    return {hand: weight / found.total() for hand, weight in found.items()}
+
+
+def test_every_deal_has_its_true_chance_in_the_middle_of_a_step():
+    game = encounter(Showing).game
+    views, whole = _by_view(game, frozenset([0]))
+    assert whole
+    for (state, _), truth in views.items():
+        worlds = worlds_behind(game, position_at(game, state, ignore), [0])
+        if state.next_step[0] != "over":
+            listed = hands(game, zip(worlds.positions, worlds.chances, strict=True))
+            assert (listed, worlds.draws) == (pytest.approx(hands(game, truth)), 0)
+
+
+class RareCard(Showing):
+    cards = (*[1] * 60, 2, 3)
+
+    def round(self):
+        ann, ben = self.combatants
+        call = self.choose(ann, ("high", "low")) == "high"
+        self.win((ann if (ann.hand > ben.hand) == call else ben).side, "The call.")
+
+
+def test_a_rare_card_is_never_taken_to_be_absent(monkeypatch):
+    monkeypatch.setattr(jobs, "open_executor", lambda _: jobs.Inline())
+    fight, policies = played(RareCard, "roll 61; roll 61"), {"red": "random", "blue": "random"}
+    exact, sampled = (tiltyard.odds(fight, policies=policies, max_states=n) for n in (None, 0))
+    for odds in (exact, sampled):
+        scores = {one.action: one.score for one in odds.actions}
+        assert scores == pytest.approx({"high": 60 / 61, "low": 1 / 61}, abs=odds.error + 1e-9)
+
+
+class BigHands(RareCard):
+    cards = tuple(range(30))
+
+    def begin(self):
+        self.deck = self.cards
+        for one in self.combatants * 5:
+            self.deal(one)
+
+
+def test_the_margin_allows_for_a_sample_of_the_deals():
+    fight = played(BigHands, "; ".join(["roll 9"] * 10))
+    policies = {"red": "random", "blue": "random"}
+    assert tiltyard.simulate(fight, 20_000, policies=policies, max_states=0, jobs=1).error > 0.02
