@@ -8,6 +8,8 @@ import textwrap
 import pytest
 
 import tiltyard
+from tiltyard.analysis.answer import answer
+from tiltyard.analysis.query import Query
 from tiltyard.conformance.suite import examine
 from tiltyard.conformance.unreached import unreached_lines
 
@@ -189,3 +191,16 @@ tiltyard.load_system({str(file)!r}); print(key_for(tiltyard.load("tabled").game)
         return subprocess.check_output([sys.executable, "-c", code])
 
     assert key("0") == key("0") != key("1")
+
+
+def test_wounds_from_an_earlier_fight_come_before_the_first_step(duel):
+    upkeep = "def begin(self):\n    self.combatants[0].hp += 1\n    self.combatants[1].hp -= 1"
+    spent = [{"name": name, "figure": "hp", "amount": 2} for name in ("Ann", "Ben")]
+    written = duel("foe.hp -= face", more=upkeep).to_dict() | {"spent": spent}
+    figures = tiltyard.Fight(tiltyard.Encounter.from_dict(written), 0).combatants()
+    assert [one["hp"] for one in figures.values()] == [3, 1]
+
+
+def test_a_choice_too_wide_for_the_solver_is_not_called_exact(duel):
+    wide = duel("foe.hp -= 4 * (self.choose(me, range(66_000)) == 65_999)")
+    assert "over 32,767 actions" in answer(Query.opening(wide.game, None, None)).reason

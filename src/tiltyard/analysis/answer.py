@@ -99,6 +99,8 @@ def _in_the_open(
     # Which seat asks decides whose plans are walked beyond its style.
     asker = [query.seat] if roots[1:] and isinstance(position.question, Plans) else []
     key = key_for(game, names, position.state, position.inner, *asker)
+    # Scenes that are shared were paid for by another budget, so the whole cost would be unknown.
+    may_keep = scenes is None
     scenes, began = scenes or SceneLibrary(game, policies, budget), time.process_time()
     if key and not with_graph and (stored := cache.read_solution(key, game)):
         # It is charged as if it were solved again, so the cache never changes what fits.
@@ -108,7 +110,8 @@ def _in_the_open(
         solution = Solution(game, policies, stored.find_node, stored.tables, scenes)
     else:
         solution = solve(game, policies, roots, budget, scenes)
-    if key and solution.graph and (awaited or time.process_time() - began >= SECONDS_WORTH_CACHING):
+    is_worth_it = awaited or time.process_time() - began >= SECONDS_WORTH_CACHING
+    if key and may_keep and solution.graph and is_worth_it:
         cache.write_solution(key, solution.graph, solution.tables, budget.spent)
     # Asking about a position may reduce a little more of a scene, which must not fail.
     budget.lift()

@@ -51,6 +51,7 @@ def states_come_to_an_end(encounter: Encounter, rng: random.Random) -> Extent:
                 queue.append(after)
     if queue or not whole:
         suspects = _suspects([*seen.values(), *positions(game, rng)])
+        suspects = [one for one in suspects if not _is_bounded(game, one)]
         for figure in sorted(suspects, key=lambda one: one != _ANSWERS):
             _chase(game, start, figure, rng)
         # The first round may begin further in than the tour went, as it does after initiative.
@@ -118,6 +119,16 @@ def _suspects(met: Sequence[Position]) -> list[str]:
     return [figure for figure, _ in ways.most_common(_MOST_SUSPECTS)]
 
 
+def _figure_at(path: str) -> str:
+    return path.removeprefix("state.").partition("[")[0]
+
+
+def _is_bounded(game: AnyGame, path: str) -> bool:
+    declared = game.figures | game.combatant_figures if isinstance(game, Rules) else {}
+    one = declared.get(_figure_at(path))
+    return one is not None and one.is_number and None not in (one.least, one.most)
+
+
 def _chase(game: AnyGame, start: Position, figure: str, rng: random.Random) -> None:
     """See if a figure grows without end, by always playing on from where it is largest."""
     seen, order = {_key(start)}, count()
@@ -139,7 +150,7 @@ def _chase(game: AnyGame, start: Position, figure: str, rng: random.Random) -> N
                 "history, tell events."
             )
             if isinstance(game, Rules):
-                figure = "the figure " + figure.removeprefix("state.").partition("[")[0]
+                figure = f"the figure {_figure_at(figure)}"
                 remedy = "Give it a limit, as in Figure(0, most=10)."
             raise ConformanceError(
                 f"The state space seems to be without end: {figure} grew {_RECORDS_WITHOUT_END} "

@@ -1,6 +1,6 @@
 """What every system is written against. Knows no game."""
 
-from tiltyard.engine.carry_over import worn
+from tiltyard.engine.carry_over import worn_start
 from tiltyard.engine.content import look_up, named
 from tiltyard.engine.dice import Dice
 from tiltyard.engine.errors import InputError, listing
@@ -62,5 +62,5 @@ __all__ = [
     "own_choice",
     "percent",
     "side_label",
-    "worn",
+    "worn_start",
 ]

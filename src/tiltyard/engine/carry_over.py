@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from tiltyard.engine.errors import listing
-from tiltyard.engine.events import Names, Tell, ignore
+from tiltyard.engine.events import Names, Tell
 from tiltyard.engine.game import AnyGame, Game, seat_called
 from tiltyard.engine.names import match
 from tiltyard.engine.prompts import State
@@ -38,18 +38,18 @@ class Arrived(NamedTuple):
         return f"{names[self.seat]} arrives worn, with {listing(self.stocks, 'and')}."
 
 
-def worn(
-    game: Game[Any, State], state: State, tell: Tell, spent: Iterable[Spent] | None = None
-) -> State:
-    """A fresh first state, less what was spent: by default, what the encounter says."""
-    losses: dict[str, dict[str, int]] = {}
+def worn_start(game: Game[Any, State], tell: Tell, spent: Iterable[Spent] | None = None) -> State:
+    """The first state, less what was spent: by default, what the encounter says."""
+    losses: dict[int, dict[str, int]] = {}
     for one in game.setup.spent if spent is None else spent:
-        losses.setdefault(one.name, {})[one.figure] = one.amount
-    for name, lost in losses.items():
-        seat = seat_called(game, name)
-        stocks = _stocks_less(game, seat, lost)
-        state = game.corrected(state, seat, {one.figure: one.left for one in stocks}, ignore)
-        tell(Arrived(seat, stocks, game.is_out(state, seat)))
+        losses.setdefault(seat_called(game, one.name), {})[one.figure] = one.amount
+    if not losses:
+        return game.start(tell)
+    stocks = {seat: _stocks_less(game, seat, lost) for seat, lost in losses.items()}
+    left = {seat: {one.figure: one.left for one in its} for seat, its in stocks.items()}
+    state = game.start_with(left, tell)
+    for seat, its in stocks.items():
+        tell(Arrived(seat, its, game.is_out(state, seat)))
     return state
 
 

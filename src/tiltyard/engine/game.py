@@ -203,6 +203,13 @@ class Game(Machine[State], Generic[SetupModel, State]):
         """What such a figure may be set to: a `range`, some choices, or None for any word."""
         return None
 
+    def start_with(self, figures: Mapping[int, Mapping[str, Any]], tell: Tell) -> State:
+        """The first state, with some seats' lasting figures set, as in a journey's later fights."""
+        state = self.start(tell)
+        for seat, changes in figures.items():
+            state = self.corrected(state, seat, changes, ignore)
+        return state
+
     def corrected(self, state: State, seat: int, changes: Mapping[str, Any], tell: Tell) -> State:
         """The state with `allowed` values set, and with all that the rules make of them."""
         raise InputError(f"{self.title} does not let a game master change a value.")

@@ -5,7 +5,7 @@ from itertools import product
 from random import Random
 from typing import Any, cast
 
-from tiltyard.engine.carry_over import worn
+from tiltyard.engine.carry_over import worn_start
 from tiltyard.engine.events import Staged, Tell, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -16,7 +16,7 @@ Watch = Callable[[Position, Any], object]
 
 
 def begin(game: AnyGame, tell: Tell) -> Position:
-    return position_at(game, worn(game, game.start(tell), tell), tell)
+    return position_at(game, worn_start(game, tell), tell)
 
 
 def position_at(game: AnyGame, state: Hashable, tell: Tell, inner: Hashable = None) -> Position:

@@ -131,14 +131,24 @@ class Executor(ABC):
     def map(
         self, work: Callable[[Batch], Result], batches: Iterable[Batch]
     ) -> Generator[Result, None, None]:
-        """Yield each batch's result in order, keeping only a little ahead of the reader."""
-        running: deque[Job[Result]] = deque()
+        """Yield each batch's result in order, keeping only a little ahead of the reader.
+
+        A batch whose worker dies is tried once more.
+        """
+        running: deque[tuple[Job[Result], Batch]] = deque()
+
+        def first_result() -> Result:
+            job, batch = running.popleft()
+            with suppress(WorkerDiedError):
+                return job.result()
+            return self.submit(work, batch).result()
+
         for batch in batches:
-            running.append(self.submit(work, batch))
-            if running[0].done() or len(running) > 3 * self.width:
-                yield running.popleft().result()
+            running.append((self.submit(work, batch), batch))
+            if running[0][0].done() or len(running) > 3 * self.width:
+                yield first_result()
         while running:
-            yield running.popleft().result()
+            yield first_result()
 
     def as_finished(
         self, work: Callable[[Batch], Result], batches: Iterable[Batch]

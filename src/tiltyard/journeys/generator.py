@@ -102,7 +102,7 @@ class _LadderSearch:
         for _ in range(_MOST_LADDERS):
             ladder, visited = draw(rng), set()
             height = min(self._height, len(ladder) - 1)
-            # Go up or down until the target is met or passed. No rung cures a certain win.
+            # Go up or down until the target is met or passed. A certain win is so on every rung.
             while 0 <= height < len(ladder) and height not in visited:
                 tried.append(rung := _Rung(ladder[height], self._solved(ladder[height])))
                 visited.add(height)

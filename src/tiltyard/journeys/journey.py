@@ -100,10 +100,13 @@ class Journey(BaseModel, defer_build=True):
             ahead, whole = following.stocks(seat), game.stocks(seat)
             if is_out:
                 # A find that raises a figure must not raise the dead.
-                left = {**left, **self.revive}
+                left = {
+                    **left,
+                    **{one: max(left[one], n) for one, n in self.revive.items() if one in left},
+                }
                 whole = {one: whole[one] if left[one] else ahead.get(one, 0) for one in whole}
             for figure in (one for one in ahead if one in whole):
-                # Nor must a smaller stock ahead kill the living.
+                # Whoever has some left keeps at least 1, even if the next fight gives them less.
                 most = ahead[figure] - 1 if left[figure] > 0 else whole[figure]
                 if (lost := min(whole[figure] - left[figure], most)) > 0:
                     wear.append(Spent(name=name, figure=figure, amount=lost))

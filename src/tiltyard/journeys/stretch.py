@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, cast
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query
 from tiltyard.bots.worlds import Worlds
-from tiltyard.engine.carry_over import worn
+from tiltyard.engine.carry_over import worn_start
 from tiltyard.engine.events import Tell, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 PARTY, FOES = "party", "foes"
 _UNKEYED = {"title", "spent"}
-"""What is spent shows in the position, under which a solution is cached too."""
+"""These are left out of a solution's key. Its position is in the key, and shows what is spent."""
 _ONWARD = object()
 """The one action after a victory, which leads to the next fight."""
 
@@ -67,7 +67,7 @@ class Stretch(Series):
         return cast("Solution | Unsolved", found)
 
     def start(self, tell: Tell) -> SeriesState:
-        return SeriesState(0, worn(self.games[0], self.games[0].start(tell), tell))
+        return SeriesState(0, worn_start(self.games[0], tell))
 
     def prompt(self, state: SeriesState) -> Prompt:
         game = self.games[state.number]
@@ -98,9 +98,7 @@ class Stretch(Series):
     def opening(self, number: int, wear: Wear) -> SeriesState:
         game = self.games[number]
         if (number, wear) not in self._openings:
-            self._openings[number, wear] = SeriesState(
-                number, worn(game, game.start(ignore), ignore, wear)
-            )
+            self._openings[number, wear] = SeriesState(number, worn_start(game, ignore, wear))
         return self._openings[number, wear]
 
     def carried(self, number: int) -> list[tuple[int, str]]:

@@ -58,12 +58,15 @@ class Edition(BaseModel, defer_build=True):
             name = _free_name(stem, {*edition.encounters, *edition.journeys})
             if isinstance(subject, Journey):
                 edition.journeys[name] = subject
-                fights = {Place(name, at): subject.stops[at].fresh for at in subject.fights()}
+                places = {
+                    mark(subject.stops[at].fresh, subject.ahead(at)): Place(name, at)
+                    for at in reversed(subject.fights())
+                }
             else:
                 edition.encounters[name] = subject.to_dict() | {"title": subject.title}
-                fights = {Place(name, None): subject}
+                places = {mark(subject, None): Place(name, None)}
                 edition.for_hot_seat += [name] * (len(playable_sides(subject.game)) > 1)
-            edition.places = {mark(one): place for place, one in fights.items()} | edition.places
+            edition.places = places | edition.places
             titles.append(subject.title)
             games.add(registry.system(subject.system).title)
         common = games.pop() if len(games) == 1 else "Take up the challenge"
@@ -104,10 +107,18 @@ def open_edition(code: Path) -> Edition:
     return edition
 
 
-def mark(encounter: Encounter) -> str:
-    """Digest an encounter, less its wear. Defaults are left out, as later versions add some."""
+def mark(encounter: Encounter, ahead: Journey | None) -> str:
+    """Digest an encounter less its wear, and the stops that it is played for.
+
+    Defaults are left out, as later versions add some.
+    """
     fields = encounter.game.setup.model_dump(mode="json", exclude={"spent"}, exclude_defaults=True)
     fields["title"] = encounter.title
+    if ahead:
+        fields["ahead"] = [
+            mark(stop.fresh, None) if stop.encounter else [stop.title, stop.detail]
+            for stop in ahead.stops
+        ]
     return sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()[:12]
 
 

@@ -55,8 +55,8 @@ class Playtest(BaseModel, defer_build=True):
         )
 
 
-def write_playtest(fight: Fight, edition: Edition) -> str:
-    place = edition.places.get(marked := mark(fight.opening))
+def write_playtest(fight: Fight, edition: Edition, ahead: Journey | None = None) -> str:
+    place = edition.places.get(marked := mark(fight.opening, ahead))
     about = Playtest(
         name=place.name if place else "", mark=marked, spent=fight.opening.game.setup.spent
     )

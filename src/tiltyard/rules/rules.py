@@ -167,6 +167,26 @@ class Rules(Flow[C]):
     def start(self, tell: Tell) -> State:
         return self._replay.run(self.first_state, (), tell)
 
+    def start_with(self, figures: Mapping[int, Mapping[str, Any]], tell: Tell) -> State:
+        """Figures are set before the first step, which may already hurt or heal somebody."""
+        if not self.is_all_in_its_steps:
+            return super().start_with(figures, tell)
+        replay, others = self._replay, dict[int, dict[str, Any]]()
+        replay.load(self.first_state)
+        for seat, changes in figures.items():
+            me = replay.rules.combatants[seat]
+            others[seat] = {name: changes[name] for name in changes.keys() - me.figures.keys()}
+            own = {name: value for name, value in changes.items() if name in me.figures}
+            replay.change(partial(self._change, seat, partial(_set_figures, own)), ignore)
+        if len({one.side for one in replay.rules.combatants if not one.out}) < 2:
+            # The fight is decided, which only a correction can say at once.
+            return super().start_with(figures, tell)
+        state = replay.run(replay.snapshot(), (), tell)
+        # These are figures of `status` alone, such as the uses left in an item.
+        for seat in filter(others.get, others):
+            state = self.corrected(state, seat, others[seat], ignore)
+        return state
+
     def prompt(self, state: State) -> Prompt:
         if (question := self._questions.get(state)) is None:
             self._replay.look(state)
@@ -358,11 +378,7 @@ class Rules(Flow[C]):
         return range(least, (_WIDEST_CORRECTION if limits.most is None else limits.most) + 1)
 
     def corrected(self, state: State, seat: int, changes: Mapping[str, Any], tell: Tell) -> State:
-        def change(rules: Self, me: C) -> None:
-            for name, value in changes.items():
-                setattr(me, name, value)
-
-        return self.changed(state, seat, change, tell)
+        return self.changed(state, seat, partial(_set_figures, changes), tell)
 
     def without(self, state: State, seat: int, tell: Tell) -> State:
         vital = [name for name, one in self.combatants[seat].figures.items() if one.vital]
@@ -433,6 +449,11 @@ class Rules(Flow[C]):
             return replay.run(rest, from_json(answers), ignore)
         except (LookupError, TypeError):
             return replay.run(rest, (), ignore)
+
+
+def _set_figures(changes: Mapping[str, Any], rules: object, me: Combatant) -> None:
+    for name, value in changes.items():
+        setattr(me, name, value)
 
 
 def _meters(owner: Any, unknown: Collection[str] = ()) -> list[Meter]:

@@ -14,6 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tiltyard.solver.budget import UnsolvableError
+from tiltyard.solver.probe import MOST_COMBINATIONS, TOO_MANY_ACTIONS
+
 Floats = NDArray[np.float64]
 Picks = NDArray[np.int16]
 """The option taken, by decision and node."""
@@ -93,6 +96,8 @@ class Pattern:
         slot_of: Mapping[int, int] | None = None,
     ) -> None:
         """`decisions` come in order of height. `slot_of` turns their numbers into slots."""
+        if any(len(decision.options) > MOST_COMBINATIONS for decision in decisions):
+            raise UnsolvableError(TOO_MANY_ACTIONS)
         self.exits, self.decisions, self._decisions = exits, len(decisions), decisions
         self._slot_of = slot_of or range(exits + len(decisions))
         self.sides = np.array([decision.side for decision in decisions], dtype=np.intp)

@@ -11,7 +11,8 @@ from tiltyard.engine.stepping import advance, any_answer, begin, may_hide
 from tiltyard.solver.budget import TOO_LARGE, SolverBudget, UnsolvableError
 
 MOST_COMBINATIONS = 2**15 - 1
-"""Of the plans that are sealed at one time. A side's pick among them must fit in 16 bits."""
+"""Of the plans that are sealed at one time, or a choice's actions. A pick must fit in 16 bits."""
+TOO_MANY_ACTIONS = f"{TOO_LARGE}: one choice has over {MOST_COMBINATIONS:,} actions"
 TOO_MANY_PLANS = f"{TOO_LARGE}: its sealed plans can be combined in too many ways"
 
 _STATES_PER_COMBINATION = 4
@@ -28,7 +29,9 @@ def refuse_vast_plans(game: AnyGame, root: Position, budget: SolverBudget) -> No
     # A fight that may have secrets is solved from its start.
     first = begin(game, ignore) if may_hide(game) else root
     if _combinations(root) > MOST_COMBINATIONS:
-        raise UnsolvableError(TOO_MANY_PLANS)
+        raise UnsolvableError(
+            TOO_MANY_PLANS if isinstance(root.question, Plans) else TOO_MANY_ACTIONS
+        )
     if not isinstance(first.question, Plans):
         return
     most = max(budget.max_states / _STATES_PER_COMBINATION, MOST_COMBINATIONS)

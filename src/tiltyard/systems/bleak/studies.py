@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
-from tiltyard.engine import Scene, ignore, worn
+from tiltyard.engine import Scene, ignore, worn_start
 from tiltyard.engine.studies import Crib, Spot
 from tiltyard.rules import State
 from tiltyard.systems.bleak.items import ConfrontationWithItems
@@ -16,7 +16,7 @@ _MOST_FOES = 3
 
 def studies(game: ConfrontationWithItems) -> Iterator[Crib]:
     """Make the cribs for the first Harbinger's opening Round against each kind of Foe."""
-    opening = worn(game, game.start(ignore), ignore)
+    opening = worn_start(game, ignore)
     kinds: dict[object, Any] = {}
     for action, (verb, *foes) in game.options(opening, 0).items():
         if verb == "lock-on":

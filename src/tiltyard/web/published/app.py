@@ -173,7 +173,8 @@ async def open_playtest(tables: Tables, text: str = "") -> Response:
 async def offer_playtest(
     request: Request, visit: Visit, published_at: Annotated[str, Header()] = ""
 ) -> Response:
-    text = write_playtest(visit.played(finished=True).fight, _edition())
+    table = visit.played(finished=True)
+    text = write_playtest(table.fight, _edition(), table.ahead)
     return page(request, "published/playtest.html", text=text, address=published_at)
 
 
