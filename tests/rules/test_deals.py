@@ -7,10 +7,11 @@ from rules.kit import encounter, played
 
 import tiltyard
 from tiltyard import jobs
+from tiltyard.analysis.query import Query
 from tiltyard.bots.worlds import _by_view, worlds_behind
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import position_at
-from tiltyard.rules import CardHolder, CardRules
+from tiltyard.rules import CardHolder, CardRules, Cards, Combatant, Figure, Resource, Rules, style
 
 
 class Showing(CardRules[CardHolder]):
@@ -81,3 +82,53 @@ def test_the_margin_allows_for_a_sample_of_the_deals():
     fight = played(BigHands, "; ".join(["roll 9"] * 10))
     policies = {"red": "random", "blue": "random"}
     assert tiltyard.simulate(fight, 20_000, policies=policies, max_states=0, jobs=1).error > 0.02
+
+
+class TwoPacks(RareCard):
+    events: tuple = Cards()
+    cards = (1, 1, 2, 2)
+
+    def begin(self):
+        self.events = ("fog", "rain", 9)
+        super().begin()
+
+
+def test_packs_that_never_mix_are_dealt_apart():
+    fight = played(TwoPacks, "roll 1; roll 1")
+    worlds = worlds_behind(game := fight.encounter.game, fight.view([0]).position, [0])
+    listed = hands(game, zip(worlds.positions, worlds.chances, strict=True))
+    assert listed == pytest.approx({(1,): 1 / 3, (2,): 2 / 3})
+
+
+class Guarded(Combatant):
+    hp: int = Resource(9, vital=True)
+    guard: int = Figure(0, most=2, secret=True)
+
+
+class Guards(Rules[Guarded]):
+    title = "Guards"
+
+    def begin(self):
+        for one in self.combatants:
+            one.guard = self.roll(one, "1d2", "for a guard", secret=True)
+
+    def turn(self, me):
+        (foe,), aim = self.foes(me), self.choose(me, (1, 2))
+        if self.roll_against(me, "1d6", 3, "to hit") and aim != foe.guard:
+            foe.hp -= 1
+
+    @style
+    def honest(self, me):
+        """Aim where you guard."""
+        return [me.guard]
+
+
+@pytest.mark.parametrize(
+    ("face", "policies", "guards"),
+    [(6, {}, {2}), (1, {}, {1, 2}), (1, {"blue": "honest"}, {2})],
+    ids=["a blow that lands", "a miss", "a style"],
+)
+def test_odds_weigh_only_what_fits_all_that_has_been_seen(face, policies, guards):
+    fight = played(Guards, f"roll 1; roll 2; Ann: 1; roll {face}; Ben: 2; roll 1")
+    worlds = Query.of(fight, policies, None).worlds
+    assert {one.state.guard[1] for one in worlds.positions} == guards

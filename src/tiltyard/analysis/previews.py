@@ -7,7 +7,7 @@ from math import isclose
 from typing import NamedTuple
 
 from tiltyard.analysis.outcomes import Outcomes, outcomes_from
-from tiltyard.bots.worlds import worlds_behind
+from tiltyard.bots.inference import known_worlds
 from tiltyard.engine.board import Preview
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
@@ -31,7 +31,7 @@ def forecast(game: AnyGame, view: View, seat: int, action: Action) -> Forecast:
     """It is empty if the action changes nothing, or if that cannot be found out quickly."""
     # Play goes on without it, even if a designer's rules fail on a roll that has not come up.
     with suppress(Exception):
-        worlds = worlds_behind(game, view.position, view.knowledge.seats, _MOST_WORLDS)
+        worlds = known_worlds(game, view, _MOST_WORLDS)
         if worlds.are_all and len(worlds.positions) <= _MOST_WORLDS:
             plans = repeat({**view.plans, seat: action})
             starts = zip(worlds.positions, plans, worlds.chances, strict=False)

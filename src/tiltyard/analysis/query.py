@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from tiltyard.analysis import prepared
+from tiltyard.bots.inference import known_worlds
 from tiltyard.bots.policies import by_side, plain_style
-from tiltyard.bots.worlds import MANY_WORLDS, Worlds, worlds_behind
+from tiltyard.bots.worlds import MANY_WORLDS, Worlds
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Over
 from tiltyard.engine.seats import playable
-from tiltyard.engine.stepping import begin
+from tiltyard.engine.stepping import begin, may_hide
 from tiltyard.engine.view import Knowledge, View
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.state import past_forced_choices
@@ -45,12 +46,14 @@ class Query:
     ) -> "Query":
         """Ask about a fight as its next chooser sees it."""
         game, view = fight.encounter.game, choosers_view(fight)
+        named = by_side(game, policies)
         # Whoever asks has the encounter, and so knows how it begins.
         if fight.over or not fight.now.turn:
             worlds = Worlds.only(fight.now.position)
         else:
-            worlds = worlds_behind(game, view.position, view.seats, MANY_WORLDS)
-        return cls(game, worlds, view.rounds, by_side(game, policies), max_states, view.knowledge)
+            past = fight.recalled(view.seats) if may_hide(game) else None
+            worlds = known_worlds(game, replace(view, past=past), MANY_WORLDS, named)
+        return cls(game, worlds, view.rounds, named, max_states, view.knowledge)
 
     @classmethod
     def opening(

@@ -48,6 +48,8 @@ class Worlds(NamedTuple):
     """Whether they are all that there are, or a fair sample of all. Otherwise they are a guess."""
     draws: int = 0
     """For a sample, how many independent draws it is worth."""
+    is_forgetful: bool = False
+    """Whether they leave out what the course of the fight has given away."""
 
     @classmethod
     def only(cls, position: Position, whole: bool = True) -> "Worlds":
@@ -97,7 +99,8 @@ def worlds_behind(
         return Worlds.of(list(zip(found, listed.values(), strict=True)), True, draws)
     views, whole = _by_view(game, frozenset(seats))
     if not views:
-        return Worlds.only(seen)
+        # A walk that was cut short may not have come to the secrets.
+        return Worlds.only(seen)._replace(draws=int(not whole))
     asked = _own_choices(seen, seats)
     alike = [one for one in views.get(_key(seen), ()) if _own_choices(one[0], seats) == asked]
     return Worlds.of(alike, whole) if alike else Worlds.only(seen, whole=False)

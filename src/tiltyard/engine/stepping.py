@@ -1,6 +1,6 @@
 """Walking a game with its scenes entered and left, so that callers see only plain questions."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from itertools import product
 from random import Random
 from typing import Any, cast
@@ -113,3 +113,12 @@ def any_answer(question: Choice | Roll | Plans, rng: Random) -> Hashable:
     if isinstance(question, Choice):
         return rng.choice(question.actions)
     return tuple(rng.choice(choice.actions) for choice in question.choices)
+
+
+def random_steps(game: AnyGame) -> Iterator[tuple[Position, Hashable, Position]]:
+    """Play random fights, the same each time. Yield each position, its answer and the next."""
+    rng, position = Random(0), (opening := begin(game, ignore))
+    while not isinstance(position.question, Over):
+        answer = any_answer(position.question, rng)
+        yield position, answer, (after := advance(game, position, answer, ignore))
+        position = opening if isinstance(after.question, Over) else after

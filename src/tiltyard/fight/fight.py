@@ -127,8 +127,13 @@ class Fight(DrawnInNotebooks):
         game = self.opening.game
         if not ((state.secret_lines or may_hide_at(game, state.position)) and is_short(game)):
             return None
+        return self.recalled(seats, state)
+
+    def recalled(self, seats: frozenset[int], at: FightState | None = None) -> tuple[Hashable, ...]:
+        """What these seats saw of each step. A view has it only if the game is short."""
+        state = at or self.now
         history = [one for one in self._history if one.turn <= state.turn] or [state]
-        return tuple(sightings(game, history, self._journal, seats))
+        return tuple(sightings(self.opening.game, history, self._journal, seats))
 
     def steps_back(self) -> Iterator[Transition]:
         """Yield the entries that can still be undone, the latest first."""

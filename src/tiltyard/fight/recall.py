@@ -106,6 +106,17 @@ class Witness:
         )
         return answer, step.told, asked, view.state, view.inner
 
+    def step_seen_as(
+        self, position: Position, answer: Hashable, seats: frozenset[int], sighting: Hashable
+    ) -> Step | None:
+        """Take a step, unless these seats would see it as anything but this `sighting`."""
+        if not (
+            isinstance(sighting, tuple) and sighting[0] == self._shown(position, answer, seats)
+        ):
+            return None
+        step = self.step(position, answer)
+        return step if self.sighting(position, step, seats) == sighting else None
+
     def _shown(self, position: Position, answer: Hashable, seats: frozenset[int]) -> Hashable:
         game, question = self._game, position.question
         if isinstance(question, Plans):

@@ -12,7 +12,7 @@ from typing import Any
 
 from tiltyard.files.text import PACKAGE
 
-_INSTALLED = (sys.prefix, sys.base_prefix, site.getusersitepackages(), "<")
+_INSTALLED = (sys.prefix, sys.base_prefix, str(site.getusersitepackages()), "<")
 _NEVER_FOR_A_DESIGNER = (str(PACKAGE), "<frozen importlib")
 _read = defaultdict[str, set[Path]](set)
 """By the file of a designer's module, the data files that it has opened."""

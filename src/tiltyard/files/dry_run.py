@@ -10,16 +10,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from inspect import isfunction
 from itertools import islice
-from random import Random
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
-from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Over
-from tiltyard.engine.stepping import advance, any_answer, begin
+from tiltyard.engine.stepping import advance, random_steps
 from tiltyard.files.registry import source_path
 from tiltyard.rules import Combatant, Rules
 
@@ -52,7 +49,8 @@ def refuse_hidden_state(game: AnyGame) -> None:
 
 def _hidden_state(game: Rules[Any]) -> str:
     first, second = (type(game)(game.setup) for _ in range(2))
-    held, steps = list(_collections(first.running_copy)), list(_random_steps(first))
+    held, count = list(_collections(first.running_copy)), _STEPS_FOR_ALL_SEATS // len(game.names)
+    steps = list(islice(random_steps(first), max(count, _FEWEST_STEPS)))
     for name, collection, before in held:
         if _has_changed(collection, before):
             return f"the rules change {name}, which is not a figure"
@@ -61,14 +59,6 @@ def _hidden_state(game: Rules[Any]) -> str:
         if not position.scene and advance(second, position, answer, ignore).state != after.state:
             return "the rules remember something, perhaps in a dictionary or a cache"
     return ""
-
-
-def _random_steps(game: Rules[Any]) -> Iterator[tuple[Position, Any, Position]]:
-    rng, position = Random(0), (opening := begin(game, ignore))
-    for _ in range(max(_STEPS_FOR_ALL_SEATS // len(game.names), _FEWEST_STEPS)):
-        position = opening if isinstance(position.question, Over) else position
-        answer = any_answer(position.question, rng)  # type: ignore[arg-type]
-        yield position, answer, (position := advance(game, position, answer, ignore))
 
 
 def _collections(rules: Rules[Any]) -> Iterator[tuple[str, Any, Any]]:

@@ -4,16 +4,17 @@ The stand-in is the first state, in a fixed order, whose step looks to these sea
 has looked at each of its questions. So it depends only on what they can see.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice, product
-from math import ceil, comb, factorial, perm, prod
+from math import ceil, perm, prod
 from operator import sub
 from random import Random
 from typing import Any, NamedTuple
 
 from tiltyard.engine.events import ignore
 from tiltyard.engine.prompts import Choice, Plans, Roll, Scene
+from tiltyard.rules.dealing import count_deals, every_hand, packs_of
 from tiltyard.rules.figures import Declaration
 from tiltyard.rules.replay import Asked, Replay
 from tiltyard.rules.state import State, seat
@@ -69,6 +70,12 @@ class _Search:
             if declared.secret
         ]
         self._piles = [place for place in places if place.declared.is_cards]
+        figures = replay.rules.figures | replay.rules.combatant_figures
+        is_one_pack = sum(one.is_cards for one in figures.values()) <= 2
+        self._packs = {} if is_one_pack else packs_of(replay.rules)
+        if any(self._pack(c) != self._pack(p) for p in self._piles for c in p.value_in(truth)):
+            self._packs = {}
+        self._piles.sort(key=self._pack)
         self._figures = [place for place in places if not place.declared.is_cards]
         self._asked, self._looks = list[Asked](), list[Any]()
         for given in range(len(truth.answers) + 1):
@@ -100,7 +107,7 @@ class _Search:
         rng, tries = Random(0), max(_TRIES_A_DEAL * most, _MOST_TRIES)
         found, draws = self._first_deals(most, rng)
         for _ in self._truth.answers:
-            following = Counter[State]()
+            following = defaultdict[State, float](float)
             order = rng.sample(list(found), len(found))
             for count, state in enumerate(order):
                 if len(following) > tries:
@@ -108,7 +115,7 @@ class _Search:
                     break
                 if self._looks_right(state):
                     for after, chance in self._following(state).items():
-                        following[after] += found[state] * chance  # type: ignore[assignment]
+                        following[after] += found[state] * chance
             found = dict(following)
         found = {state: weight for state, weight in found.items() if self._looks_right(state)}
         if draws and found and self._truth.answers:
@@ -116,6 +123,10 @@ class _Search:
             worth = sum(found.values()) ** 2 / sum(weight**2 for weight in found.values())
             draws = min(draws, ceil(worth))
         return Deals(found, draws)
+
+    def _pack(self, card_or_pile: Any) -> int:
+        is_pile = isinstance(card_or_pile, _Place)
+        return self._packs.get((is_pile, card_or_pile.name if is_pile else card_or_pile), 0)
 
     # What can be seen.
 
@@ -141,7 +152,8 @@ class _Search:
 
     def _cards(self, state: State) -> list[Any]:
         """All the unseen cards. Which they are is known, since the others have been seen."""
-        return sorted((card for pile in self._piles for card in pile.value_in(state)), key=_rank)
+        cards = (card for pile in self._piles for card in pile.value_in(state))
+        return sorted(cards, key=lambda card: (self._pack(card), _rank(card)))
 
     def _cards_shown(self, still_unseen: Sequence[Any]) -> list[Any]:
         """The unseen cards that this step has turned up, or that an open choice has named."""
@@ -167,26 +179,48 @@ class _Search:
     def _placings(self) -> Iterator[tuple[list[tuple[Any, int]], list[int], int]]:
         """Yield each way to put the shown cards in piles, with the room left and its weight."""
         sizes = [len(pile.value_in(self._truth)) for pile in self._piles]
-        for homes in islice(product(range(len(sizes)), repeat=len(self._shown)), _MOST_TRIES):
+        packs = list(map(self._pack, self._piles))
+        fitting = (
+            [at for at, one in enumerate(packs) if one == self._pack(c)] for c in self._shown
+        )
+        for homes in islice(product(*fitting), _MOST_TRIES):
             taken = list(map(homes.count, range(len(sizes))))
             if weight := prod(map(perm, sizes, taken)):
                 yield [*zip(self._shown, homes, strict=True)], list(map(sub, sizes, taken)), weight
 
     def _first_deals(self, most: int, rng: Random) -> tuple[dict[State, float], int]:
         """Weigh the states at which the step may have begun. Say how many were drawn, if any."""
-        placings, others, found = list(self._placings()), self._others, Counter[State]()
+        placings, others, found = (
+            list(self._placings()),
+            self._others,
+            defaultdict[State, float](float),
+        )
         every = (
-            (placed, cards, weight * ways / _orders(room))
+            (placed, cards, weight * ways / count_deals(room))
             for placed, room, weight in placings
-            for cards, ways in _every_deal(Counter(others), room)
+            for cards, ways in self._every_deal(Counter(others), room)
         )
         listed = list(islice(every, most + 1))
         if is_sample := len(listed) > most:
             drawn = rng.choices(placings, [weight for *_, weight in placings], k=most)
-            listed = [(placed, rng.sample(others, len(others)), 1) for placed, *_ in drawn]
+            listed = [
+                (placed, sorted(rng.sample(others, len(others)), key=self._pack), 1)
+                for placed, *_ in drawn
+            ]
         for placed, cards, weight in listed:
-            found[self._with(self._truth, (), self._dealt(self._truth, cards, placed))] += weight  # type: ignore[assignment]
+            found[self._with(self._truth, (), self._dealt(self._truth, cards, placed))] += weight
         return dict(found), most * is_sample
+
+    def _every_deal(self, cards: Counter[Any], room: list[int]) -> Iterator[tuple[list[Any], int]]:
+        """Yield each way to fill the last piles' room, as the cards in order, with its weight."""
+        if not room:
+            yield [], 1
+            return
+        pack = self._pack(self._piles[-len(room)])
+        own = [(card, count) for card, count in cards.items() if self._pack(card) == pack]
+        for pile, ways in every_hand(own, room[0]):
+            for rest, more in self._every_deal(cards - Counter(pile), room[1:]):
+                yield pile + rest, ways * more
 
     def _rests(self) -> Iterator[State]:
         deals = [self._dealt(self._truth, self._others, placed) for placed, *_ in self._placings()]
@@ -253,33 +287,6 @@ class _Search:
         else:
             answers = ((pick, each) for pick in range(len(asked.options)))
         return {state._replace(answers=(*state.answers, one)): chance for one, chance in answers}
-
-
-def _every_deal(cards: Counter[Any], sizes: Sequence[int]) -> Iterator[tuple[list[Any], int]]:
-    """Yield each way to fill piles of these sizes, as the cards in order, with its weight."""
-    if not sizes:
-        yield [], 1
-        return
-    for pile, ways in _every_hand(list(cards.items()), sizes[0]):
-        for rest, more in _every_deal(cards - Counter(pile), sizes[1:]):
-            yield pile + rest, ways * more
-
-
-def _every_hand(counts: list[tuple[Any, int]], size: int) -> Iterator[tuple[list[Any], int]]:
-    left = sum(count for _, count in counts)
-    if size in (0, left):
-        yield [card for card, count in counts for _ in range(count * bool(size))], 1
-        return
-    for place, (card, count) in enumerate(counts):
-        left -= count
-        for taken in range(max(size - left, 1), min(count, size) + 1):
-            for rest, ways in _every_hand(counts[place + 1 :], size - taken):
-                yield [card] * taken + rest, comb(count, taken) * ways
-
-
-def _orders(sizes: Sequence[int]) -> int:
-    """Count the ways to deal unlike cards into piles of these sizes."""
-    return factorial(sum(sizes)) // prod(map(factorial, sizes))
 
 
 def _rank(card: Any) -> tuple[Any, ...]:

@@ -46,6 +46,8 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
             one: _played_out(fight, query, network, side, _after(query, seat, one, others), each)
             for one in choice.actions
         }
+    elif not (network or query.worlds.certain):
+        return sampled  # An untaught bot's guesses would pass for measurements.
     else:
         scores = bot.scores(view.position, seat)
     if not sampled.unknown:

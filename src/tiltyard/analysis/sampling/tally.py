@@ -13,6 +13,7 @@ from tiltyard.solver.results import Odds
 
 Z_95 = 1.959963984540054
 _GUESSED = "The fights began from a guess at what is hidden, so the truth may be anything."
+_FORGETFUL = "What is hidden is weighed by how the fight looks now, and not by clues from earlier."
 
 
 @dataclass(frozen=True)
@@ -72,8 +73,10 @@ class Tally:
         intervals = [wilson_interval(count, fights, self.unfinished) for count in counts]
         if reach := query.worlds.margin:
             intervals = [(max(low - reach, 0), min(high + reach, 1)) for low, high in intervals]
-        if not query.worlds.whole:
+        if not query.worlds.whole or reach >= 1:
             intervals, note = [(0.0, 1.0)] * len(counts), f"{note} {_GUESSED}".strip()
+        elif query.worlds.is_forgetful and not query.worlds.certain:
+            note = f"{note} {_FORGETFUL}".strip()
         spread = ended * self.squared_rounds - self.rounds**2
         return Odds(
             method="estimate",

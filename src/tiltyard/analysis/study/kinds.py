@@ -3,13 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from itertools import takewhile
-from random import Random
 
-from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.names import fold, match
-from tiltyard.engine.prompts import Action, Over, choices_in
-from tiltyard.engine.stepping import advance, any_answer, begin
+from tiltyard.engine.prompts import Action, choices_in
+from tiltyard.engine.stepping import random_steps
 from tiltyard.rules import Rules
 from tiltyard.rules.replay import Move
 from tiltyard.solver.policy import Policy
@@ -48,17 +46,15 @@ def check_kind(game: AnyGame, given: str) -> None:
     # A rule of that name may be an action that is too rare to be met.
     if hasattr(game, verb := fold(given).partition(" ")[0]) and not hasattr(Rules, verb):
         return
-    kind_of, rng, met = kinds_in(game), Random(0), dict[str, str]()
-    position, work = (opening := begin(game, ignore)), 0
-    while fold(given) not in met and work < _WORK_OF_LOOKING:
-        question, choices = position.question, choices_in(position.question)
-        offered = [kind_of(action) for choice in choices for action in choice.actions]
+    kind_of, met, work = kinds_in(game), dict[str, str](), 0
+    for position, *_ in random_steps(game):
+        offered = [
+            kind_of(one) for choice in choices_in(position.question) for one in choice.actions
+        ]
         met |= {fold(kind): kind for kind in offered}
         work += 1 + len(offered) // 10
-        if isinstance(question, Over):
-            position = opening
-        else:
-            position = advance(game, position, any_answer(question, rng), ignore)
+        if fold(given) in met or work >= _WORK_OF_LOOKING:
+            break
     match(given, sorted(met.values()), "action called")
 
 
