@@ -1,6 +1,7 @@
 """The deals behind a view, beside a walk of the whole game that knows nothing of cards."""
 
 from collections import Counter
+from typing import NamedTuple
 
 import pytest
 from rules.kit import encounter, played
@@ -9,6 +10,7 @@ import tiltyard
 from tiltyard import jobs
 from tiltyard.analysis.query import Query
 from tiltyard.bots.worlds import _by_view, worlds_behind
+from tiltyard.engine import Choice, Dice, Game, Over, Roll
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import position_at
 from tiltyard.rules import CardHolder, CardRules, Cards, Combatant, Figure, Resource, Rules, style
@@ -132,3 +134,61 @@ def test_odds_weigh_only_what_fits_all_that_has_been_seen(face, policies, guards
     fight = played(Guards, f"roll 1; roll 2; Ann: 1; roll {face}; Ben: 2; roll 1")
     worlds = Query.of(fight, policies, None).worlds
     assert {one.state.guard[1] for one in worlds.positions} == guards
+
+
+class OneBlow(Guards):
+    """A blow past Ben's guard wounds him, and then a wounded Ben falls half the time."""
+
+    def round(self):
+        ann, ben = self.combatants
+        if self.choose(ann, (1, 2)) != ben.guard:
+            ben.hp -= 1
+        falls = self.roll(ann, "1d2", "to finish") == 2 and ben.hp < 9
+        self.win(ann.side if falls else ben.side, "Done.")
+
+
+class Blow(NamedTuple):
+    guard: int = 0
+    wounded: bool | None = None
+    finish: int = 0
+
+
+class PlainBlow(Game):
+    title = "One blow"
+
+    def start(self, tell):
+        return Blow()
+
+    def prompt(self, state):
+        if not state.guard:
+            return Roll(1, Dice(1, 2), "for a guard", secret=True)
+        if state.wounded is None:
+            return Choice(0, ("high", "low"))
+        if not state.finish:
+            return Roll(0, Dice(1, 2), "to finish")
+        return Over("red" if state.wounded and state.finish == 2 else "blue", "Done.")
+
+    def step(self, state, answer, tell):
+        if not state.guard:
+            return state._replace(guard=answer)
+        if state.wounded is None:
+            return state._replace(wounded=answer != ("high", "low")[state.guard - 1])
+        return state._replace(finish=answer)
+
+    def seen_by(self, state, seats):
+        return state if 1 in seats else state._replace(guard=min(state.guard, 1))
+
+    def status(self, state, seat):
+        return {"wounded": seat == 1 and bool(state.wounded)}
+
+
+@pytest.mark.parametrize(("guard", "chance"), [(1, 0), (2, 0.5)])
+@pytest.mark.parametrize(
+    ("system", "script"), [(OneBlow, "roll 1; roll {}; Ann: 1"), (PlainBlow, "roll {}; Ann: high")]
+)
+def test_odds_before_a_roll_fit_the_figures_on_the_table(system, script, guard, chance):
+    fight = played(system, script.format(guard))
+    assert tiltyard.odds(fight).win["red"] == pytest.approx(chance)
+    policies = {"red": "random", "blue": "random"}
+    sampled = tiltyard.simulate(fight, 2000, policies=policies, max_states=0, jobs=1, seed=1)
+    assert sampled.win["red"] == pytest.approx(chance, abs=0.05)

@@ -53,7 +53,7 @@ def _worlds_after(
     if seen_from(game, opening, seats).state != opening.state:
         return None  # No dice say what else the encounter's own secret could have been.
     weights = {past_forced_choices(game, opening, ignore): 1.0}
-    for sighting in past:
+    for number, sighting in enumerate(past, 1):
         going = {one: one.question for one in weights if not isinstance(one.question, Over)}
         answers += sum(map(count_answers, going.values()))
         if answers > _MOST_ANSWERS:
@@ -61,7 +61,9 @@ def _worlds_after(
         following = defaultdict[Position, float](float)
         for position in going:
             for answer, chance in _weighed(game, position, seats, policies):
-                if step := witness.step_seen_as(position, answer, seats, sighting):
+                if step := witness.step_seen_as(
+                    position, answer, seats, sighting, number == len(past)
+                ):
                     following[step.after] += weights[position] * chance
         if not following:
             return None

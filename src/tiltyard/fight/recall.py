@@ -93,11 +93,12 @@ class Witness:
             self._views[key] = seen_from(self._game, position, seats)
         return self._views[key]
 
-    def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:
+    def sighting(
+        self, position: Position, step: Step, seats: frozenset[int], is_last: bool = False
+    ) -> Hashable:
         """All that these seats learn from a step."""
         answer, question = self._shown(position, step.answer, seats), step.after.question
-        # A game need hide nothing until somebody chooses.
-        if isinstance(question, Roll | Over):
+        if isinstance(question, Over) or not self._shows_board(position, step, is_last):
             return answer, step.told, isinstance(question, Over)
         view = self.view(step.after, seats)
         asked = tuple(
@@ -107,7 +108,12 @@ class Witness:
         return answer, step.told, asked, view.state, view.inner
 
     def step_seen_as(
-        self, position: Position, answer: Hashable, seats: frozenset[int], sighting: Hashable
+        self,
+        position: Position,
+        answer: Hashable,
+        seats: frozenset[int],
+        sighting: Hashable,
+        is_last: bool,
     ) -> Step | None:
         """Take a step, unless these seats would see it as anything but this `sighting`."""
         if not (
@@ -115,7 +121,22 @@ class Witness:
         ):
             return None
         step = self.step(position, answer)
-        return step if self.sighting(position, step, seats) == sighting else None
+        return step if self.sighting(position, step, seats, is_last) == sighting else None
+
+    def _shows_board(self, position: Position, step: Step, is_last: bool) -> bool:
+        """A plain game need hide nothing until somebody chooses, so its views before a roll are
+        not remembered. The one that is on the table now counts, unless a deal is under way.
+        """
+        if shows_dice(self._game) or not isinstance(step.after.question, Roll):
+            return True
+        return is_last and not self._is_hidden_roll(position)
+
+    def _is_hidden_roll(self, position: Position) -> bool:
+        if not isinstance(roll := position.question, Roll):
+            return False
+        if (key := (position.state, position.inner)) not in self._hidden_rolls:
+            self._hidden_rolls[key] = roll_is_hidden(self._game, position, roll)
+        return self._hidden_rolls[key]
 
     def _shown(self, position: Position, answer: Hashable, seats: frozenset[int]) -> Hashable:
         game, question = self._game, position.question
@@ -135,9 +156,7 @@ class Witness:
         assert isinstance(question, Roll)
         if not shows_dice(game):
             return question.seat, question.purpose
-        if key not in self._hidden_rolls:
-            self._hidden_rolls[key] = roll_is_hidden(game, position, question)
-        unseen = self._hidden_rolls[key] and not (question.secret and question.seat in seats)
+        unseen = self._is_hidden_roll(position) and not (question.secret and question.seat in seats)
         return question.seat, question.purpose, None if unseen else (str(question.dice), answer)
 
 
@@ -171,4 +190,5 @@ def sightings(
         else:
             yield _LOST
             return
-        yield witness.sighting(position, witness.step(position, answer), seats)
+        is_last = after.turn == history[-1].turn
+        yield witness.sighting(position, witness.step(position, answer), seats, is_last)

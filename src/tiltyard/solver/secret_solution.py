@@ -195,8 +195,9 @@ class SecretSolution:
         tree = self._tree
         if known and known.past is not None:
             nodes = [0]
-            for sighting in known.past:
-                nodes = [one for node in nodes for one in self._after(node, sighting, known.seats)]
+            for number, sighting in enumerate(known.past, 1):
+                seen = sighting, known.seats, number == len(known.past)
+                nodes = [one for node in nodes for one in self._after(node, *seen)]
             return np.array(nodes, np.intp)
         position = past_forced_choices(self.game, position, ignore)
         if _key(position) == _key(tree.spots[-1].position):
@@ -206,14 +207,16 @@ class SecretSolution:
         spots = self._by_view(seats).get(_key(tree.witness.view(position, seats)), [])
         return np.flatnonzero(np.isin(tree.spot_of, spots))
 
-    def _after(self, node: int, sighting: Hashable, seats: frozenset[int]) -> list[int]:
+    def _after(
+        self, node: int, sighting: Hashable, seats: frozenset[int], is_last: bool
+    ) -> list[int]:
         tree = self._tree
         position, steps, *_ = tree.spots[tree.spot_of[node]]
         targets = tree.targets[tree.first_edge[node] : tree.first_edge[node + 1]].tolist()
         return [
             target
             for step, target in zip(steps, targets, strict=True)
-            if target >= 0 and tree.witness.sighting(position, step, seats) == sighting
+            if target >= 0 and tree.witness.sighting(position, step, seats, is_last) == sighting
         ]
 
     def _spots_by_view(self, seats: frozenset[int]) -> dict[Hashable, list[int]]:
