@@ -18,7 +18,7 @@ from tiltyard.engine.dice import Dice
 from tiltyard.engine.errors import EndlessStepError
 from tiltyard.engine.events import NEW_ROUND, Names, Tell, ignore
 from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, Result, Roll, Scene, choices_in
-from tiltyard.rules.bytecode import names_in
+from tiltyard.rules.bytecode import codes_in, names_in
 from tiltyard.rules.figures import Combatant
 from tiltyard.rules.flow import Flow, Saying
 from tiltyard.rules.mistakes import misused
@@ -414,6 +414,10 @@ def _refuse_figures_in(read: Any, figures: Sequence[str]) -> None:
 @cache
 def _files_with_loops(system: type) -> frozenset[str]:
     """Only these are watched for a loop without end, since watching makes rules slower."""
-    files = {getfile(one) for one in system.__mro__[: system.__mro__.index(Flow)]}
+    # A class that a script defines has no file in a worker process, but its methods do.
+    classes = system.__mro__[: system.__mro__.index(Flow)]
+    members = (member for one in classes for member in vars(one).values())
+    files = {code.co_filename for member in members for code in codes_in(member)}
+    files |= {getfile(one) for one in classes if one.__module__ != "__main__"}
     texts = {file: "".join(linecache.getlines(file)) for file in files}
     return frozenset(file for file in files if _MAY_NOT_END.search(texts[file]))
