@@ -20,7 +20,10 @@ RELEASED = EXAMPLES.parent / "tests" / "fixtures" / "released" / "1" / "examples
 pytestmark = pytest.mark.usefixtures("forget_system_files")
 
 
-def test_threads_share_one_game():
+@pytest.mark.parametrize("watched", [False, True], ids=["plain", "watched for endless loops"])
+def test_threads_share_one_game(watched, monkeypatch):
+    if watched:
+        monkeypatch.setattr("tiltyard.rules.replay._files_with_loops", lambda system: {"any"})
     game = example("d20").game
 
     def fight(seed):

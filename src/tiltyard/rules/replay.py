@@ -11,6 +11,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache, lru_cache, partial
 from inspect import getfile
 from operator import contains, itemgetter
+from threading import Lock
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
@@ -41,6 +42,8 @@ _MAY_NOT_END = re.compile(
     r"|\bfor .* in (\w+):(?:.*\n){0,20}.*\b\1(?:\.append|\.extend| \+=)"
 )
 """A `while`, an endless iterator, or a `for` that adds to its own list."""
+_setting_trace = Lock()
+"""Python 3.11 refuses to set a trace while another thread is in an audit hook for the same call."""
 
 
 Blow = tuple[int | None, int, int, int]
@@ -257,11 +260,13 @@ class Replay:
         if not self._looping or sys.gettrace():
             return function(*arguments)
         self._lines = 0
-        sys.settrace(self._count_lines)
+        with _setting_trace:
+            sys.settrace(self._count_lines)
         try:
             return function(*arguments)
         finally:
-            sys.settrace(None)
+            with _setting_trace:
+                sys.settrace(None)
 
     def _count_lines(self, frame: FrameType, event: str, argument: object) -> Any:
         self._lines += 1
@@ -414,10 +419,14 @@ def _refuse_figures_in(read: Any, figures: Sequence[str]) -> None:
 @cache
 def _files_with_loops(system: type) -> frozenset[str]:
     """Only these are watched for a loop without end, since watching makes rules slower."""
-    # A class that a script defines has no file in a worker process, but its methods do.
-    classes = system.__mro__[: system.__mro__.index(Flow)]
-    members = (member for one in classes for member in vars(one).values())
-    files = {code.co_filename for member in members for code in codes_in(member)}
-    files |= {getfile(one) for one in classes if one.__module__ != "__main__"}
+    files = {file for one in system.__mro__[: system.__mro__.index(Flow)] for file in _files(one)}
     texts = {file: "".join(linecache.getlines(file)) for file in files}
     return frozenset(file for file in files if _MAY_NOT_END.search(texts[file]))
+
+
+def _files(kind: type) -> set[str]:
+    """A class that a script defines has no file in a worker process, but its methods do."""
+    if kind.__module__ != "__main__":
+        return {getfile(kind)}
+    own = (one for one in vars(kind).values() if getattr(one, "__module__", "") == "__main__")
+    return {code.co_filename for one in own for code in codes_in(one)}
