@@ -51,7 +51,9 @@ class Query:
         if fight.over or not fight.now.turn:
             worlds = Worlds.only(fight.now.position)
         else:
-            past = fight.recalled(view.seats) if may_hide(game) else None
+            past = view.past
+            if past is None and may_hide(game):
+                past = fight.recalled(view.seats)
             worlds = known_worlds(game, replace(view, past=past), MANY_WORLDS, named)
         return cls(game, worlds, view.rounds, named, max_states, view.knowledge)
 

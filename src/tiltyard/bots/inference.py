@@ -67,8 +67,8 @@ def _worlds_after(
                     following[step.after] += weights[position] * chance
         if not following:
             return None
-        most = max(following.values())
-        weights = {one: weight / most for one, weight in following.items()}
+        heaviest = max(following.values())
+        weights = {one: weight / heaviest for one, weight in following.items()}
     return Worlds.of([one for one in weights.items() if one[1] > 1000 * _SLIP], whole=True)
 
 

@@ -17,7 +17,8 @@ from tiltyard.rules import Rules
 if TYPE_CHECKING:
     from tiltyard.analysis.query import Query
 
-_FALSE_ALARMS = _ROUNDING = 1e-6
+_FALSE_ALARMS = 1e-6
+_ROUNDING = 1e-6
 _MOST_ANSWERS_A_FIGHT = 5_000
 _MOST_ANSWERS = 60_000
 

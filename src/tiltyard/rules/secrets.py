@@ -190,11 +190,8 @@ class _Search:
 
     def _first_deals(self, most: int, rng: Random) -> tuple[dict[State, float], int]:
         """Weigh the states at which the step may have begun. Say how many were drawn, if any."""
-        placings, others, found = (
-            list(self._placings()),
-            self._others,
-            defaultdict[State, float](float),
-        )
+        placings, others = list(self._placings()), self._others
+        found = defaultdict[State, float](float)
         every = (
             (placed, cards, weight * ways / count_deals(room))
             for placed, room, weight in placings

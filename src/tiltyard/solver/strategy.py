@@ -161,8 +161,8 @@ def _swept(
     A sweep costs a twentieth of a linear solve, and finds plans that take several steps to pay.
     """
     known, quiet, preference = values[layer.nodes], 0, _gains_of(sides)
+    rolls, chances = layer.rolls
     for _ in range(most):
-        rolls, chances = layer.rolls
         values[rolls] = chances @ values
         backups, picks, quiet = layer.back_up(values, strategy, preference), [], quiet + 1
         for group, backup in zip(layer.groups, backups, strict=True):

@@ -141,10 +141,8 @@ class Ledger:
     def costs(self, left: Floats, entries: Floats) -> Floats:
         """Give what each fight cost, by column and fight. `columns` says which is which."""
         seats, entries = len(self._seats), entries.T
-        out, dealt = (
-            left.T[:seats] * self._begins_in[:, None],
-            entries[COUNTS : COUNTS + seats].copy(),
-        )
+        out = left.T[:seats] * self._begins_in[:, None]
+        dealt = entries[COUNTS : COUNTS + seats].copy()
         for members in self._members:
             if len(foes := np.delete(self._seats, members)) == 1:
                 dealt[foes[0]] += entries[COUNTS + seats + members].sum(axis=0)
