@@ -21,12 +21,12 @@ from tiltyard.bots.learning.players import Players
 from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.learning.stepper import ASKED
-from tiltyard.bots.worlds import Worlds
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, choices_in
 from tiltyard.engine.stepping import advance, begin, position_at
+from tiltyard.fight.worlds import Worlds
 from tiltyard.files import registry
 from tiltyard.journeys.reader import load_journey
 from tiltyard.journeys.stretch import stretch_of

@@ -78,7 +78,7 @@ def test_random_play_from_a_stand_in_is_not_exact():
 
 
 def test_nothing_is_certain_where_the_secrets_are_too_many_to_list(monkeypatch):
-    monkeypatch.setattr("tiltyard.bots.worlds.MOST_STEPS", 3)
+    monkeypatch.setattr("tiltyard.fight.worlds.MOST_STEPS", 3)
     monkeypatch.setattr("tiltyard.bots.inference._MOST_ANSWERS", 3)
     _, advice, _, odds = told(dealt(Hidden, 2))
     assert all(0.2 < one.score < 0.8 for one in advice.actions)

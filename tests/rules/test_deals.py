@@ -9,10 +9,11 @@ from rules.kit import encounter, played
 import tiltyard
 from tiltyard import jobs
 from tiltyard.analysis.query import Query
-from tiltyard.bots.worlds import _by_view, worlds_behind
 from tiltyard.engine import Choice, Dice, Game, Over, Roll
+from tiltyard.engine.board import UNKNOWN
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import position_at
+from tiltyard.fight.worlds import _by_view, known_statuses, worlds_behind
 from tiltyard.rules import CardHolder, CardRules, Cards, Combatant, Figure, Resource, Rules, style
 
 
@@ -188,6 +189,47 @@ class PlainBlow(Game):
 )
 def test_odds_before_a_roll_fit_the_figures_on_the_table(system, script, guard, chance):
     fight = played(system, script.format(guard))
+    assert tiltyard.odds(fight).win["red"] == pytest.approx(chance)
+    policies = {"red": "random", "blue": "random"}
+    sampled = tiltyard.simulate(fight, 2000, policies=policies, max_states=0, jobs=1, seed=1)
+    assert sampled.win["red"] == pytest.approx(chance, abs=0.05)
+
+
+class PlainGlow(Game):
+    """Ben's power is secret, but he glows if it is high. It is hidden only once Ann chooses."""
+
+    title = "Glow"
+
+    def start(self, tell):
+        return ()
+
+    def prompt(self, state):
+        if len(state) == 5:
+            return Over("red" if state[4] > state[0] else "blue", "Done.")
+        return (
+            Roll(1, Dice(1, 4), "for power", secret=True),
+            Roll(0, Dice(1, 2), "for the wind"),
+            Roll(0, Dice(1, 2), "for the light"),
+            Choice(0, ("high", "low")),
+            Roll(0, Dice(1, 4), "to beat it"),
+        )[len(state)]
+
+    def step(self, state, answer, tell):
+        return (*state, answer)
+
+    def seen_by(self, state, seats):
+        return state if 1 in seats or len(state) < 3 else (3 if state[0] > 2 else 1, *state[1:])
+
+    def status(self, state, seat):
+        return {"power": state[0], "glows": state[0] > 2} if state and seat else {}
+
+
+@pytest.mark.parametrize(("power", "chance"), [(1, 0.625), (2, 0.625), (3, 0.125), (4, 0.125)])
+@pytest.mark.parametrize("script", ["roll {}", "roll {}; roll 2"])
+def test_in_the_middle_of_a_deal_the_odds_go_by_what_the_table_shows(script, power, chance):
+    fight = played(PlainGlow, script.format(power))
+    shown = known_statuses(fight.encounter.game, fight.view())[1]
+    assert shown == {"power": UNKNOWN, "glows": power > 2}
     assert tiltyard.odds(fight).win["red"] == pytest.approx(chance)
     policies = {"red": "random", "blue": "random"}
     sampled = tiltyard.simulate(fight, 2000, policies=policies, max_states=0, jobs=1, seed=1)

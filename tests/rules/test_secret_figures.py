@@ -8,11 +8,11 @@ import pytest
 from rules.kit import encounter, example, played, story
 
 import tiltyard
-from tiltyard.bots.worlds import known_board, known_statuses, worlds_behind
 from tiltyard.conformance.leaks import leaked_secrets
 from tiltyard.conformance.walks import answer_at_random
 from tiltyard.engine.prompts import choices_in
 from tiltyard.engine.stepping import seen_from
+from tiltyard.fight.worlds import known_board, known_statuses, worlds_behind
 from tiltyard.rules import CardHolder, CardRules, Cards, Combatant, Figure, Resource, Rules, action
 
 # Each system has `known`, which says independently of the kit what a seat has been shown.

@@ -8,8 +8,8 @@ from web.parties import Player, join, lay, ok
 from web.test_news import part
 
 import tiltyard
-from tiltyard.bots import worlds
 from tiltyard.cli.board import board
+from tiltyard.fight import worlds
 
 SYSTEM = '''
 from typing import NamedTuple

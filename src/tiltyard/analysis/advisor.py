@@ -14,12 +14,12 @@ from tiltyard.analysis.query import network_for
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.policies import policy
-from tiltyard.bots.worlds import worlds_behind
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import begin
 from tiltyard.engine.view import View
+from tiltyard.fight.worlds import worlds_behind
 from tiltyard.files.encounter import Encounter
 from tiltyard.jobs import Executor, Job, Threads, cancelled_by
 from tiltyard.solver.budget import UNSEEN

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from tiltyard.analysis import prepared
 from tiltyard.bots.inference import known_worlds
 from tiltyard.bots.policies import by_side, plain_style
-from tiltyard.bots.worlds import MANY_WORLDS, Worlds
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import RoundCounter
 from tiltyard.engine.game import AnyGame
@@ -18,6 +17,7 @@ from tiltyard.engine.stepping import begin, may_hide
 from tiltyard.engine.view import Knowledge, View
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.state import past_forced_choices
+from tiltyard.fight.worlds import MANY_WORLDS, Worlds
 from tiltyard.files.encounter import Encounter
 from tiltyard.solver.policy import BEST, Policy
 
@@ -53,7 +53,7 @@ class Query:
         else:
             past = view.past
             if past is None and may_hide(game):
-                past = fight.recalled(view.seats)
+                past = fight.recalled(view)
             worlds = known_worlds(game, replace(view, past=past), MANY_WORLDS, named)
         return cls(game, worlds, view.rounds, named, max_states, view.knowledge)
 

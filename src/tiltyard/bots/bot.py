@@ -5,13 +5,13 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING
 
-from tiltyard.bots.worlds import FEW_WORLDS, Worlds, worlds_behind
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.stepping import may_hide_at
 from tiltyard.engine.view import View
+from tiltyard.fight.worlds import FEW_WORLDS, Worlds, worlds_behind
 from tiltyard.solver.policy import BEST, Policy
 from tiltyard.solver.results import drawn, final_score
 

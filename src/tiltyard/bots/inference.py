@@ -9,16 +9,16 @@ from functools import lru_cache
 from itertools import product
 from math import prod
 
-from tiltyard.bots.worlds import Worlds, worlds_behind
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import begin, may_hide_at, seen_from
-from tiltyard.engine.view import View
+from tiltyard.engine.view import Past, View
 from tiltyard.fight.hidden import count_answers
 from tiltyard.fight.recall import Witness
 from tiltyard.fight.state import past_forced_choices
+from tiltyard.fight.worlds import Worlds, worlds_behind
 from tiltyard.solver.policy import Policy
 
 _MOST_ANSWERS = 20_000
@@ -42,7 +42,7 @@ def known_worlds(
 def _worlds_after(
     game: AnyGame,
     seats: frozenset[int],
-    past: tuple[Hashable, ...],
+    past: Past,
     policies: tuple[Policy | None, ...],
 ) -> Worlds | None:
     """Weigh every position that `past` leaves open. Give None if there are too many to follow.
@@ -53,7 +53,7 @@ def _worlds_after(
     if seen_from(game, opening, seats).state != opening.state:
         return None  # No dice say what else the encounter's own secret could have been.
     weights = {past_forced_choices(game, opening, ignore): 1.0}
-    for number, sighting in enumerate(past, 1):
+    for sighting in past.steps:
         going = {one: one.question for one in weights if not isinstance(one.question, Over)}
         answers += sum(map(count_answers, going.values()))
         if answers > _MOST_ANSWERS:
@@ -61,15 +61,16 @@ def _worlds_after(
         following = defaultdict[Position, float](float)
         for position in going:
             for answer, chance in _weighed(game, position, seats, policies):
-                if step := witness.step_seen_as(
-                    position, answer, seats, sighting, number == len(past)
-                ):
+                if step := witness.step_seen_as(position, answer, seats, sighting):
                     following[step.after] += weights[position] * chance
         if not following:
             return None
         heaviest = max(following.values())
         weights = {one: weight / heaviest for one, weight in following.items()}
-    return Worlds.of([one for one in weights.items() if one[1] > 1000 * _SLIP], whole=True)
+    weights = {one: weight for one, weight in weights.items() if witness.fits(one, seats, past)}
+    least = 1000 * _SLIP * max(weights.values(), default=0)
+    likely = [(one, weight) for one, weight in weights.items() if weight > least]
+    return Worlds.of(likely, whole=True) if likely else None
 
 
 def _weighed(

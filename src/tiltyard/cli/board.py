@@ -12,13 +12,13 @@ from rich.table import Table
 from rich.text import Text
 
 from tiltyard.analysis.previews import forecast
-from tiltyard.bots.worlds import known_board
 from tiltyard.engine import drawing
 from tiltyard.engine.board import Board, Company, Meter, Piece, Place, Preview, Row, Throw, Tray
 from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.view import View, own_choice
+from tiltyard.fight.worlds import known_board
 
 _WIDTH = 80
 _HALF_WIDTH = 37

@@ -7,7 +7,6 @@ import random
 from pydantic import PydanticUserError
 from pydantic_core import PydanticSerializationError
 
-from tiltyard.bots.worlds import known_board
 from tiltyard.conformance.walks import (
     ConformanceError,
     RandomMove,
@@ -25,6 +24,7 @@ from tiltyard.fight.fight import Fight
 from tiltyard.fight.journal import Noted
 from tiltyard.fight.public import public_journal
 from tiltyard.fight.script import play_script, write_script
+from tiltyard.fight.worlds import known_board
 from tiltyard.files import toml_text
 from tiltyard.files.encounter import Encounter
 

@@ -47,14 +47,24 @@ class LogSoFar(Sequence[Line]):
         return tuple, (tuple(self),)
 
 
+class Past(NamedTuple):
+    """What some seats have seen of a fight with secrets."""
+
+    steps: tuple[Hashable, ...]
+    """What they saw of each step so far."""
+    is_dealing: bool
+    on_show: Hashable
+    """What is on the table now. A plain game's steps leave that out before a roll."""
+
+
 class Knowledge(NamedTuple):
     """What some seats know besides how the fight looks now, which best play may depend on."""
 
     seats: frozenset[int]
     plans: Mapping[int, Action] = {}
     """The plans that they know to be sealed."""
-    past: tuple[Hashable, ...] | None = None
-    """What they saw of each step so far. It is kept only in a short game with secrets."""
+    past: Past | None = None
+    """It is kept only in a short game with secrets."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +85,7 @@ class View:
     """Those of `seats` for which the viewer only chooses, without seeing their secrets."""
     unknown: frozenset[tuple[int, str]] = frozenset()
     """For `Game.board`: the seat and key of each figure of `status` that is only a stand-in."""
-    past: tuple[Hashable, ...] | None = field(default=None, compare=False, repr=False)
+    past: Past | None = field(default=None, compare=False, repr=False)
     """See `Knowledge`."""
 
     @property

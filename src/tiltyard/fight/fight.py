@@ -20,11 +20,11 @@ from tiltyard.engine.game import AnyGame, seat_called
 from tiltyard.engine.names import fold
 from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll, choices_in
 from tiltyard.engine.stepping import advance, begin, may_hide_at, seen_from
-from tiltyard.engine.view import LogSoFar, View
+from tiltyard.engine.view import LogSoFar, Past, View
 from tiltyard.fight import corrections
 from tiltyard.fight.hidden import hidden_actions, roll_is_hidden
 from tiltyard.fight.journal import Acted, Corrected, JournalEntry, Noted, Rolled, last_action
-from tiltyard.fight.recall import is_short, sightings
+from tiltyard.fight.recall import is_short, recall
 from tiltyard.fight.state import FightState, narrate, past_forced_choices
 from tiltyard.fight.undo import Transition, Undo, last_step
 from tiltyard.files.encounter import Encounter
@@ -112,7 +112,7 @@ class Fight(DrawnInNotebooks):
         """The fight as these seats may see it. Every picture, hint and bot starts from here."""
         state = at or self.now
         log: Sequence[Line] = LogSoFar(self._log, state.log_length)
-        return View(
+        view = View(
             seats=frozenset(seats),
             position=seen_from(state.game, state.position, seats),
             rounds=state.rounds,
@@ -120,20 +120,17 @@ class Fight(DrawnInNotebooks):
             plans={seat: state.sealed[seat] for seat in seats if seat in state.sealed},
             log=tuple(line.seen_by(seats) for line in log) if state.secret_lines else log,
             since=since,
-            past=self._past(frozenset(seats), state),
         )
-
-    def _past(self, seats: frozenset[int], state: FightState) -> tuple[Hashable, ...] | None:
         game = self.opening.game
-        if not ((state.secret_lines or may_hide_at(game, state.position)) and is_short(game)):
-            return None
-        return self.recalled(seats, state)
+        if (state.secret_lines or may_hide_at(game, state.position)) and is_short(game):
+            return replace(view, past=self.recalled(view, state))
+        return view
 
-    def recalled(self, seats: frozenset[int], at: FightState | None = None) -> tuple[Hashable, ...]:
-        """What these seats saw of each step. A view has it only if the game is short."""
+    def recalled(self, view: View, at: FightState | None = None) -> Past:
+        """What a viewer has seen so far. A view has it of itself only if the game is short."""
         state = at or self.now
         history = [one for one in self._history if one.turn <= state.turn] or [state]
-        return tuple(sightings(self.opening.game, history, self._journal, seats))
+        return recall(self.opening.game, history, self._journal, view)
 
     def steps_back(self) -> Iterator[Transition]:
         """Yield the entries that can still be undone, the latest first."""

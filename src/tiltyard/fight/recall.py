@@ -14,9 +14,11 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Plans, Roll, choices_in
 from tiltyard.engine.stepping import advance, any_answer, begin, may_hide_at, seen_from
+from tiltyard.engine.view import Past, View
 from tiltyard.fight.hidden import count_answers, hidden_actions, roll_is_hidden
 from tiltyard.fight.journal import Acted, JournalEntry, Noted, Rolled
 from tiltyard.fight.state import FightState, past_forced_choices
+from tiltyard.fight.worlds import is_dealing, on_show
 from tiltyard.rules import Rules
 
 LONGEST = 150
@@ -93,12 +95,10 @@ class Witness:
             self._views[key] = seen_from(self._game, position, seats)
         return self._views[key]
 
-    def sighting(
-        self, position: Position, step: Step, seats: frozenset[int], is_last: bool = False
-    ) -> Hashable:
+    def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:
         """All that these seats learn from a step."""
         answer, question = self._shown(position, step.answer, seats), step.after.question
-        if isinstance(question, Over) or not self._shows_board(position, step, is_last):
+        if not self._is_remembered(step.after):
             return answer, step.told, isinstance(question, Over)
         view = self.view(step.after, seats)
         asked = tuple(
@@ -108,12 +108,7 @@ class Witness:
         return answer, step.told, asked, view.state, view.inner
 
     def step_seen_as(
-        self,
-        position: Position,
-        answer: Hashable,
-        seats: frozenset[int],
-        sighting: Hashable,
-        is_last: bool,
+        self, position: Position, answer: Hashable, seats: frozenset[int], sighting: Hashable
     ) -> Step | None:
         """Take a step, unless these seats would see it as anything but this `sighting`."""
         if not (
@@ -121,15 +116,23 @@ class Witness:
         ):
             return None
         step = self.step(position, answer)
-        return step if self.sighting(position, step, seats, is_last) == sighting else None
+        return step if self.sighting(position, step, seats) == sighting else None
 
-    def _shows_board(self, position: Position, step: Step, is_last: bool) -> bool:
-        """A plain game need hide nothing until somebody chooses, so its views before a roll are
-        not remembered. The one that is on the table now counts, unless a deal is under way.
-        """
-        if shows_dice(self._game) or not isinstance(step.after.question, Roll):
-            return True
-        return is_last and not self._is_hidden_roll(position)
+    def on_show(self, position: Position, seats: frozenset[int], dealing: bool) -> Hashable:
+        """What the table shows at a position, beyond the sighting of the step that led to it."""
+        if isinstance(position.question, Over) or self._is_remembered(position):
+            return None
+        return on_show(self._game, self.view(position, seats), seats, dealing)
+
+    def fits(self, position: Position, seats: frozenset[int], past: Past) -> bool:
+        """Whether a position that the steps of a past may lead to also looks as the table does."""
+        return self.on_show(position, seats, past.is_dealing) == past.on_show
+
+    def _is_remembered(self, position: Position) -> bool:
+        """A plain game need hide nothing until somebody chooses, so only its views then count."""
+        if isinstance(position.question, Roll):
+            return shows_dice(self._game)
+        return not isinstance(position.question, Over)
 
     def _is_hidden_roll(self, position: Position) -> bool:
         if not isinstance(roll := position.question, Roll):
@@ -163,14 +166,23 @@ class Witness:
 _witness_of = lru_cache(8)(Witness)
 
 
-def sightings(
-    game: AnyGame,
+def recall(
+    game: AnyGame, history: Sequence[FightState], journal: Sequence[JournalEntry], view: View
+) -> Past:
+    """Give what a viewer saw of each step of a history, and sees at the end of it."""
+    witness, dealing = _witness_of(game), is_dealing(view)
+    steps = tuple(_sightings(witness, history, journal, view.seats))
+    shown = None if _LOST in steps else witness.on_show(history[-1].position, view.seats, dealing)
+    return Past(steps, dealing, shown)
+
+
+def _sightings(
+    witness: Witness,
     history: Sequence[FightState],
     journal: Sequence[JournalEntry],
     seats: frozenset[int],
 ) -> Iterator[Hashable]:
-    """Yield what these seats saw of each step. A correction leaves a past that no solution has."""
-    witness = _witness_of(game)
+    """A correction leaves a past that no solution has."""
     if history[0].turn or history[-1].turn > LONGEST:
         yield _LOST
         return
@@ -190,5 +202,4 @@ def sightings(
         else:
             yield _LOST
             return
-        is_last = after.turn == history[-1].turn
-        yield witness.sighting(position, witness.step(position, answer), seats, is_last)
+        yield witness.sighting(position, witness.step(position, answer), seats)

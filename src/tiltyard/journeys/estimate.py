@@ -14,10 +14,10 @@ from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.analysis.sampling.tally import Z_95
 from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.ledger import Ledger
-from tiltyard.bots.worlds import Worlds
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import Game
 from tiltyard.engine.stepping import position_at
+from tiltyard.fight.worlds import Worlds
 from tiltyard.files.encounter import Encounter
 from tiltyard.journeys.journey import Wear
 from tiltyard.journeys.stretch import Stretch

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 from tiltyard.analysis.answer import Unsolved
 from tiltyard.analysis.sampling.tally import margin
-from tiltyard.bots.worlds import MANY_WORLDS, Worlds, worlds_behind
 from tiltyard.engine.errors import listing
 from tiltyard.engine.events import ignore
 from tiltyard.engine.stepping import begin, position_at
 from tiltyard.engine.wording import interval_ends, percent, sampled_percent
+from tiltyard.fight.worlds import MANY_WORLDS, Worlds, worlds_behind
 from tiltyard.files.encounter import Encounter
 from tiltyard.journeys.journey import Journey
 from tiltyard.journeys.stretch import Stretch, stretch_of

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query
-from tiltyard.bots.worlds import Worlds
 from tiltyard.engine.carry_over import worn_start
 from tiltyard.engine.events import Tell, ignore
 from tiltyard.engine.game import AnyGame
@@ -13,6 +12,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, Scene
 from tiltyard.engine.setup import Combatant, Setup
 from tiltyard.engine.stepping import may_hide, position_at
+from tiltyard.fight.worlds import Worlds
 from tiltyard.files.fingerprint import source_digest
 from tiltyard.journeys.journey import Journey, Wear
 from tiltyard.solver.budget import NO_BEST_PLAY

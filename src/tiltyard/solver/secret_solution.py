@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from tiltyard.engine.events import RoundCounter, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Question, choices_in
-from tiltyard.engine.view import Knowledge
+from tiltyard.engine.view import Knowledge, Past
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.solver.budget import (
     ENDLESS_STEP,
@@ -61,6 +61,7 @@ class SecretSolution:
         self._endings = len(game.sides) + 1
         self.tables = self._tabulated()
         self._by_view = cache(self._spots_by_view)
+        self._nodes_after = lru_cache(16)(self._follow)
 
     def reaches(self, position: Position, known: Knowledge | None = None) -> bool:
         if isinstance(position.question, Over):
@@ -194,11 +195,7 @@ class SecretSolution:
         """The nodes that fit what is known: each step of the past, or else the view alone."""
         tree = self._tree
         if known and known.past is not None:
-            nodes = [0]
-            for number, sighting in enumerate(known.past, 1):
-                seen = sighting, known.seats, number == len(known.past)
-                nodes = [one for node in nodes for one in self._after(node, *seen)]
-            return np.array(nodes, np.intp)
+            return self._nodes_after(known.past, known.seats)
         position = past_forced_choices(self.game, position, ignore)
         if _key(position) == _key(tree.spots[-1].position):
             return np.zeros(1, np.intp)
@@ -207,16 +204,23 @@ class SecretSolution:
         spots = self._by_view(seats).get(_key(tree.witness.view(position, seats)), [])
         return np.flatnonzero(np.isin(tree.spot_of, spots))
 
-    def _after(
-        self, node: int, sighting: Hashable, seats: frozenset[int], is_last: bool
-    ) -> list[int]:
+    def _follow(self, past: Past, seats: frozenset[int]) -> Ints:
+        tree, nodes = self._tree, [0]
+        for sighting in past.steps:
+            nodes = [one for node in nodes for one in self._after(node, sighting, seats)]
+        places = ((node, tree.spots[tree.spot_of[node]].position) for node in nodes)
+        return np.array(
+            [node for node, at in places if tree.witness.fits(at, seats, past)], np.intp
+        )
+
+    def _after(self, node: int, sighting: Hashable, seats: frozenset[int]) -> list[int]:
         tree = self._tree
         position, steps, *_ = tree.spots[tree.spot_of[node]]
         targets = tree.targets[tree.first_edge[node] : tree.first_edge[node + 1]].tolist()
         return [
             target
             for step, target in zip(steps, targets, strict=True)
-            if target >= 0 and tree.witness.sighting(position, step, seats, is_last) == sighting
+            if target >= 0 and tree.witness.sighting(position, step, seats) == sighting
         ]
 
     def _spots_by_view(self, seats: frozenset[int]) -> dict[Hashable, list[int]]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from tiltyard.engine.events import ignore
 from tiltyard.engine.prompts import Action
 from tiltyard.engine.stepping import position_at
-from tiltyard.engine.view import View
+from tiltyard.engine.view import Past, View
 from tiltyard.files.encounter import Encounter
 from tiltyard.files.registry import files_behind
 from tiltyard.table.table import Table
@@ -42,7 +42,7 @@ class MoveRequest(NamedTuple):
     """The seats whose view this is."""
     plans: Mapping[int, Action]
     """The plans that those seats have sealed."""
-    past: tuple[Hashable, ...] | None = None
+    past: Past | None = None
 
     def view(self) -> View:
         position = position_at(unpickled(self.encounter).game, self.state, ignore, self.scene_state)

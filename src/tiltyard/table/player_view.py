@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from tiltyard.bots.worlds import known_statuses
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.prompts import Plans, Roll, choices_in
 from tiltyard.engine.view import View
@@ -13,6 +12,7 @@ from tiltyard.fight.journal import Acted
 from tiltyard.fight.options import TableOptions
 from tiltyard.fight.saves import LogLine
 from tiltyard.fight.state import FightState
+from tiltyard.fight.worlds import known_statuses
 from tiltyard.table.people import HOST
 from tiltyard.table.seating import Player
 from tiltyard.table.snapshot import (

@@ -13,12 +13,12 @@ from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.fights import scores_in
 from tiltyard.bots.learning.network import Network
-from tiltyard.bots.worlds import Worlds
 from tiltyard.engine.events import ignore
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, choices_in
 from tiltyard.engine.stepping import advance
 from tiltyard.fight.fight import Fight
+from tiltyard.fight.worlds import Worlds
 from tiltyard.solver.policy import BEST, fast_as_best
 from tiltyard.solver.results import Odds, drawn, final_score, ranked
 

@@ -20,7 +20,6 @@ from tiltyard.bots.learning.ledger import COUNTS, MATTERING, Ledger, by_ending
 from tiltyard.bots.moves import Bots
 from tiltyard.bots.playout import CUT_OFF, Playout, any_of, limits, play_out
 from tiltyard.bots.policies import policy
-from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
 from tiltyard.engine.dice import seeded_number
 from tiltyard.engine.events import ignore
@@ -29,6 +28,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, choices_in
 from tiltyard.engine.stepping import Watch, begin, may_hide, position_at, seen_from
 from tiltyard.engine.view import Knowledge
+from tiltyard.fight.worlds import Worlds
 from tiltyard.files.encounter import Encounter
 from tiltyard.rules.state import frozen
 from tiltyard.solver.budget import SolverBudget, UnsolvableError

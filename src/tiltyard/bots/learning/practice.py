@@ -19,11 +19,11 @@ from tiltyard.bots.learning.players import Mover, Players
 from tiltyard.bots.learning.python_stepper import PythonStepper
 from tiltyard.bots.learning.shipped import fitted, shipped_with
 from tiltyard.bots.learning.stepper import ASKED, NO_ANSWER, Kind, Stepper
-from tiltyard.bots.worlds import Worlds
 from tiltyard.compiler import NotCompiledError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.stepping import begin
+from tiltyard.fight.worlds import Worlds
 from tiltyard.rules import Rules
 from tiltyard.solver.budget import UnsolvableError
 from tiltyard.solver.policy import RANDOM, Policy, compiled_styles

@@ -15,12 +15,12 @@ import numpy as np
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask
 from tiltyard.bots.learning.inputs import Inputs, Layout
 from tiltyard.bots.learning.ledger import Ledger
-from tiltyard.bots.worlds import Worlds
 from tiltyard.engine.dice import Dice
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Scene
 from tiltyard.engine.stepping import may_hide
+from tiltyard.fight.worlds import Worlds
 from tiltyard.rules import Rules
 from tiltyard.solver.budget import SECRETS, SolverBudget, UnsolvableError
 from tiltyard.solver.patterns import Pattern

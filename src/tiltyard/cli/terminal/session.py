@@ -10,7 +10,6 @@ from pathlib import Path
 from rich.console import Console, Group
 from rich.text import Text
 
-from tiltyard.bots.worlds import unknown_figures
 from tiltyard.cli.board import board
 from tiltyard.cli.options import next_command
 from tiltyard.cli.output import console as new_console
@@ -30,6 +29,7 @@ from tiltyard.fight.corrections import is_correction, uncommented
 from tiltyard.fight.fight import Fight
 from tiltyard.fight.news import Rank, rank_news
 from tiltyard.fight.script import split_order, write_script
+from tiltyard.fight.worlds import unknown_figures
 from tiltyard.journeys.objective import objective_of
 from tiltyard.solver.policy import BEST
 from tiltyard.table.journeys import rematch_in_terminal

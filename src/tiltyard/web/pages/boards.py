@@ -6,11 +6,11 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from tiltyard.bots.worlds import known_board
 from tiltyard.engine.board import Board, Piece
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.markup import SEAM, cut, side_class
 from tiltyard.engine.view import View, own_choice
+from tiltyard.fight.worlds import known_board
 from tiltyard.table.view_cache import ViewCache
 from tiltyard.web.pages.rendering import fragment, is_published, kept_fragment
 

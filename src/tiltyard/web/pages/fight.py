@@ -9,10 +9,10 @@ from fastapi.responses import RedirectResponse
 from markupsafe import Markup
 
 from tiltyard.bots.policies import policy_names
-from tiltyard.bots.worlds import sees_public_board
 from tiltyard.engine.game import AnyGame, Game
 from tiltyard.engine.markup import SEAM, cut
 from tiltyard.fight.news import news_start
+from tiltyard.fight.worlds import sees_public_board
 from tiltyard.solver.policy import FAST
 from tiltyard.table.errors import MissingError
 from tiltyard.table.people import HOST

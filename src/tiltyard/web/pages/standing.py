@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from tiltyard.bots.worlds import unknown_figures
 from tiltyard.engine.board import UNKNOWN, in_words
 from tiltyard.engine.game import AnyGame, Gauge
 from tiltyard.engine.markup import side_class
 from tiltyard.engine.names import fold
 from tiltyard.engine.view import View
+from tiltyard.fight.worlds import unknown_figures
 from tiltyard.table.player_view import PlayerView, standing_seats
 from tiltyard.web.pages.rendering import fragment
 

@@ -125,10 +125,37 @@ def unknown_figures(game: AnyGame, view: View) -> frozenset[tuple[int, str]]:
     seats = view.seats - view.borrowed
     if isinstance(game, Rules) and (declared := game.secret_figures(seats)) is not None:
         return declared
-    unknown = _unknown_figures(game, _key(view.position), seats)
-    causes = (line.kind for line in reversed(view.log) if line.kind in ("choice", "roll", "secret"))
-    if isinstance(view.position.question, Roll) and next(causes, None) == "secret":
-        dealt = seen_from(game, after_the_deal(game, view.position), seats)
+    return _unknown_at(game, view.position, seats, is_dealing(view))
+
+
+def is_dealing(view: View) -> bool:
+    """Whether a secret has arisen since the last choice, and more dice are still to be rolled.
+
+    A plain game need hide nothing until somebody chooses, so such a view may hold the secret.
+    """
+    causes = (line.kind for line in reversed(view.log) if line.kind in ("choice", "secret"))
+    return isinstance(view.position.question, Roll) and next(causes, None) == "secret"
+
+
+def on_show(game: AnyGame, seen: Position, seats: frozenset[int], dealing: bool) -> Hashable:
+    """All that the table shows of a position. During a deal that is only the known figures."""
+    if not dealing:
+        return _key(seen)
+    unknown = _unknown_at(game, seen, seats, dealing)
+    return tuple(
+        (seat, key, str(value))
+        for seat in range(len(game.names))
+        for key, value in game.status(seen.state, seat).items()
+        if (seat, key) not in unknown
+    )
+
+
+def _unknown_at(
+    game: AnyGame, seen: Position, seats: frozenset[int], dealing: bool
+) -> frozenset[tuple[int, str]]:
+    unknown = _unknown_figures(game, _key(seen), seats)
+    if dealing:
+        dealt = seen_from(game, after_the_deal(game, seen), seats)
         unknown |= _unknown_figures(game, _key(dealt), seats)
     return unknown
 
