@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import tiltyard
 from tiltyard.analysis.answer import Unsolved, answer
 from tiltyard.analysis.query import Query
-from tiltyard.cli.app import app
+from tiltyard.cli.app import application
 from tiltyard.solver import solution
 from tiltyard.web.editors.forecast import work_out
 
@@ -60,7 +60,9 @@ def test_every_way_of_asking_agrees(text, method, policy, tmp_path, monkeypatch)
     fights = api.fights or 2
     (cell,) = tiltyard.sweep(encounter, {"a.fight_dice": [1]}, fights=fights).cells
     others = {
-        "command": json.loads(CliRunner().invoke(app, ["odds", str(file), "--json"]).stdout),
+        "command": json.loads(
+            CliRunner().invoke(application(), ["odds", str(file), "--json"]).stdout
+        ),
         "builder": work_out(encounter, "thorough").to_dict(),
         "sweep": cell.odds.to_dict(),
         "report": tiltyard.report(encounter).to_dict()["odds"],

@@ -230,7 +230,7 @@ def test_costs_are_sampled_where_only_merging_made_the_fight_fit(monkeypatch):
 
 
 def test_costs_that_took_a_while_are_kept(monkeypatch):
-    monkeypatch.setattr("tiltyard.analysis.solved_costs._SECONDS_WORTH_KEEPING", 0)
+    monkeypatch.setattr("tiltyard.analysis.solved_costs.SECONDS_WORTH_CACHING", 0)
     fight = tiltyard.load("bravo", {"Iris.fight_dice": 1, "Otto.fight_dice": 1})
     first = tiltyard.odds(fight).costs
     assert tiltyard.odds(fight, policies={"red": "random"}).costs != first

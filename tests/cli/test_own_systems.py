@@ -247,9 +247,9 @@ def test_naming_a_file_never_runs_it(run):
 def test_every_command_has_the_option():
     from typer.main import get_command
 
-    from tiltyard.cli.app import app
+    from tiltyard.cli.app import application
 
-    commands = list(get_command(app).commands.values())
+    commands = list(get_command(application()).commands.values())
     for command in commands:
         if hasattr(command, "commands"):
             commands += command.commands.values()

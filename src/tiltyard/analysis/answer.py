@@ -37,7 +37,8 @@ if TYPE_CHECKING:
 
 Solved: TypeAlias = "Solution | SecretSolution"
 
-SECONDS_WORTH_CACHING = 2.0
+SECONDS_WORTH_CACHING = 0.1
+"""It is low, since whatever is read from the cache spares the import of SciPy too."""
 
 
 @dataclass(frozen=True)

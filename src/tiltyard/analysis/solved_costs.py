@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tiltyard.analysis.answer import SECONDS_WORTH_CACHING
 from tiltyard.analysis.query import Query
 from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, enumerate_groups
@@ -40,8 +41,6 @@ from tiltyard.solver.visits import visits
 _ROWS_AT_ONCE, _SPARE_STATES, _ROUNDS_SAMPLED = 40_000, 6_000_000, 1_500_000
 _STATES_A_NODE = 4
 """Beyond the spare ones, a walk may meet this many states for each that the solution has."""
-_SECONDS_WORTH_KEEPING = 0.1
-"""It is low, since costs take far longer when their solution has come from the cache."""
 _FEWEST_FIGHTS, _MOST_FIGHTS, _MOST_STEPS = 16, 4000, 20_000
 
 
@@ -68,7 +67,7 @@ def with_solved_costs(
         sums, fights = _in_the_open(query, solution, odds.rounds or 1)
     except NotReachedError:
         return odds
-    if key and time.process_time() - began >= _SECONDS_WORTH_KEEPING:
+    if key and time.process_time() - began >= SECONDS_WORTH_CACHING:
         write("costs", key, sums=sums, fights=fights or 0)
         trim("costs")
     return with_costs(odds, query, sums, fights)
@@ -268,16 +267,18 @@ def _listed(play: _SolvedPlay, starts: Ints, chances: Floats, most: int) -> _Flo
     if (walk := _walked(play, starts, most)) is None:
         return None
     rows, entering, entries, edges = walk
+    del walk
     start = np.bincount(entering, chances, len(rows)).astype(float)
     is_over = play.stepper.kinds[rows[:, ASKED]] == Kind.OVER
     if not edges:
         return rows, start, np.zeros(play.stepper.ledger.width)
     goes_on = _may_end(edges[0], edges[1], is_over) & ~is_over
     kept = goes_on[edges[0]]
-    edges[:] = (one[kept] for one in edges)  # In place, since `visits` needs the room.
-    met = visits(len(rows), *edges)(start)
-    stops = ~goes_on & (met > 0)
-    return rows[stops], met[stops], (met * goes_on) @ entries
+    # `visits` needs the room, so whatever it does not need is let go.
+    rows, edges = rows[~goes_on], [one[kept] for one in edges]
+    met = visits(len(goes_on), *edges)(start)
+    stops = met[~goes_on]
+    return rows[stops > 0], stops[stops > 0], (met * goes_on) @ entries
 
 
 def _walked(

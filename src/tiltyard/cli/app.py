@@ -139,28 +139,32 @@ def _using_systems(files: Sequence[Path], arguments: Collection[object]) -> Iter
         raise tiltyard.InputError(f"{fault}\nLook for the cause with {checks}.") from error
 
 
-app = typer.Typer(
-    cls=Group,
-    help="Play, solve and balance tabletop combat systems. With no command, it opens the browser.",
-    epilog="Try 'tiltyard play' for a fight at once, or 'tiltyard COMMAND -h' for its options.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    # Rich's help would double the start-up time, and its boxes break paths across lines.
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for heading, commands in COMMANDS.items():
-    for name, command in commands.items():
-        app.command(name, cls=Command, rich_help_panel=heading)(_with_shared_options(command))
-journeys = typer.Typer(
-    cls=Group,
-    help="Play an evening's run of fights and rests.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-)
-for name, command in JOURNEY_COMMANDS.items():
-    journeys.command(name, cls=Command)(_with_shared_options(command))
-app.add_typer(journeys, name="journey", rich_help_panel="Play")
+def application(wanted: str = "") -> typer.Typer:
+    """Make the Typer application. If a command is `wanted`, the others are left out, for speed."""
+    app = typer.Typer(
+        cls=Group,
+        callback=_own_options,
+        help="Play, solve and balance tabletop combat systems. "
+        "With no command, it opens the browser.",
+        epilog="Try 'tiltyard play' for a fight at once, or 'tiltyard COMMAND -h' for its options.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        # Rich's help would double the start-up time, and its boxes break paths across lines.
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for heading, commands in COMMANDS.items():
+        for name, command in commands.items():
+            if name == wanted or not wanted:
+                add = app.command(name, cls=Command, rich_help_panel=heading)
+                add(_with_shared_options(command))
+    if not wanted:
+        summary = "Play an evening's run of fights and rests."
+        journeys = typer.Typer(cls=Group, help=summary, no_args_is_help=True, rich_markup_mode=None)
+        for name, command in JOURNEY_COMMANDS.items():
+            journeys.command(name, cls=Command)(_with_shared_options(command))
+        app.add_typer(journeys, name="journey", rich_help_panel="Play")
+    return app
 
 
 def _print_version(wanted: bool) -> None:
@@ -171,7 +175,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _own_options(
     version: Annotated[
         bool, option("--version", "Show the version and exit.", callback=_print_version)
@@ -184,11 +187,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run one command, and exit with its status."""
     _accept_any_text()
     _tune_process()
-    words = sys.argv[1:] if arguments is None else arguments
+    words = _with_command(sys.argv[1:] if arguments is None else arguments)
+    app = application(words[0] if any(words[0] in names for names in COMMANDS.values()) else "")
     try:
         try:
             with notices_to(warn):
-                app(_with_command(words), prog_name="tiltyard")
+                app(words, prog_name="tiltyard")
         finally:
             sys.stdout.flush()
     except OSError as error:
@@ -215,7 +219,7 @@ def _with_command(words: Sequence[str]) -> list[str]:
 
 def _tune_process() -> None:
     # Imports and the solver make many objects and no garbage, so frequent collections only cost.
-    gc.set_threshold(100_000, 100)
+    gc.set_threshold(500_000, 20)
     atexit.register(gc.freeze)
     # Our matrices are small or sparse, and idle BLAS threads spin on cores that workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache, cached_property
 from hashlib import blake2b
-from math import comb
+from math import comb, factorial, prod
 from random import Random
 
 from tiltyard.engine.errors import IllegalRollError, InputError
@@ -136,12 +136,9 @@ class Dice:
                 "your own must be tried on each. Roll fewer at a time, or use the plain sum, "
                 "Dice.highest or Dice.successes."
             )
-        import icepool
-
-        # Counted here, not by icepool's map, which wants readings that can be sorted.
-        ways: Counter[Hashable] = Counter()
-        for faces, n in icepool.d(self.sides).pool(self.count).expand().items():
-            ways[self.read(faces)] += n
+        ways, orders = Counter[Hashable](), factorial(self.count)
+        for faces in itertools.combinations_with_replacement(range(1, self.sides + 1), self.count):
+            ways[self.read(faces)] += orders // prod(map(factorial, map(faces.count, set(faces))))
         return ways.items()
 
 

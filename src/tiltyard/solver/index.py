@@ -89,7 +89,9 @@ class Index:
 
     def nodes(self, wanted: Digests) -> NDArray[np.intp]:
         """Give the node that has each of some digests, or else -1."""
-        places = self._firsts.searchsorted(wanted[:, 0])
+        # Searches that come in order stay in the processor's cache.
+        order, places = wanted[:, 0].argsort(), np.empty(len(wanted), np.intp)
+        places[order] = self._firsts.searchsorted(wanted[order, 0])
         # Two states may share their first word. That three do is as unlikely as sharing both.
         nodes = self._order.take([places, places + 1], mode="clip")
         fits = (self._digests[nodes] == wanted).all(axis=2)
