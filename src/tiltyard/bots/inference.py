@@ -16,7 +16,7 @@ from tiltyard.engine.prompts import Action, Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import begin, may_hide_at, seen_from
 from tiltyard.engine.view import Past, View
 from tiltyard.fight.hidden import count_answers
-from tiltyard.fight.recall import Witness
+from tiltyard.fight.recall import Throw, Witness
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.fight.worlds import Worlds, worlds_behind
 from tiltyard.solver.policy import Policy
@@ -53,15 +53,15 @@ def _worlds_after(
     if seen_from(game, opening, seats).state != opening.state:
         return None  # No dice say what else the encounter's own secret could have been.
     weights = {past_forced_choices(game, opening, ignore): 1.0}
-    for sighting in past.steps:
+    for sighting, throw in past.steps:
         going = {one: one.question for one in weights if not isinstance(one.question, Over)}
-        answers += sum(map(count_answers, going.values()))
+        answers += len(going) if throw else sum(map(count_answers, going.values()))
         if answers > _MOST_ANSWERS:
             return None
         following = defaultdict[Position, float](float)
         for position in going:
-            for answer, chance in _weighed(game, position, seats, policies):
-                if step := witness.step_seen_as(position, answer, seats, sighting):
+            for answer, chance in _weighed(game, position, seats, policies, throw):
+                if step := witness.step_seen_as(position, answer, seats, sighting, throw):
                     following[step.after] += weights[position] * chance
         if not following:
             return None
@@ -74,9 +74,18 @@ def _worlds_after(
 
 
 def _weighed(
-    game: AnyGame, position: Position, seats: frozenset[int], policies: Sequence[Policy | None]
+    game: AnyGame,
+    position: Position,
+    seats: frozenset[int],
+    policies: Sequence[Policy | None],
+    throw: Throw | None,
 ) -> Iterator[tuple[Hashable, float]]:
-    if isinstance(question := position.question, Roll):
+    question = position.question
+    if throw:
+        # The faces are as likely in one world as in another, but what they mean may be a secret.
+        yield from [(question.dice.read(throw.faces), 1.0)] if throw.answers(question) else []
+        return
+    if isinstance(question, Roll):
         yield from question.dice.chances
         return
 

@@ -278,7 +278,10 @@ class _Function(Lowering):
                 return self.runtime("roll", self.constant(None), table)
             case "finish", [side, _]:
                 return self.runtime("finish", self.ask(questions.ending, RULES, self.value(side)))
-            case "pick_all" | "count_round" | "blame" | "rest" | "end", arguments:
+            case "pick_all", [planners, menus, secret]:
+                picking = self.runtime("pick_all", self.value(planners), self.value(menus))
+                return after(self._kept(secret), picking)
+            case "count_round" | "blame" | "rest" | "end", arguments:
                 return self.runtime(name, *map(self.value, arguments))
         raise self.unsupported(node)
 

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from hashlib import blake2b
 from math import comb, factorial, prod
 from random import Random
+from typing import Any
 
 from tiltyard.engine.errors import IllegalRollError, InputError
 
@@ -110,6 +111,15 @@ class Dice:
         """Every possible reading, with its chance as a float, which is quicker to work with."""
         total = self._throws()
         return tuple((reading, n / total) for reading, n in self._ways() if n)
+
+    @cached_property
+    def bare(self) -> "Dice":
+        """The same dice, read as all that any rule could make of them."""
+        return Dice(self.count, self.sides, tuple)
+
+    def read_bare(self, reading: Any) -> Hashable:
+        """Give the reading of a throw that the `bare` dice read as this."""
+        return self.read(reading)
 
     def _throws(self) -> int:
         """How many equally likely throws there are."""

@@ -50,8 +50,8 @@ class LogSoFar(Sequence[Line]):
 class Past(NamedTuple):
     """What some seats have seen of a fight with secrets."""
 
-    steps: tuple[Hashable, ...]
-    """What they saw of each step so far."""
+    steps: tuple[tuple[Hashable, Any], ...]
+    """What they saw of each step so far, and its `Throw` if they saw dice."""
     is_dealing: bool
     on_show: Hashable
     """What is on the table now. A plain game's steps leave that out before a roll."""

@@ -22,7 +22,7 @@ from tiltyard.engine.prompts import Action, Choice, Over, Plans, Question, Roll,
 from tiltyard.engine.stepping import advance, begin, may_hide_at, seen_from
 from tiltyard.engine.view import LogSoFar, Past, View
 from tiltyard.fight import corrections
-from tiltyard.fight.hidden import hidden_actions, roll_is_hidden
+from tiltyard.fight.hidden import choice_line, hidden_actions, plan_lines, roll_is_hidden
 from tiltyard.fight.journal import Acted, Corrected, JournalEntry, Noted, Rolled, last_action
 from tiltyard.fight.recall import is_short, recall
 from tiltyard.fight.state import FightState, narrate, past_forced_choices
@@ -293,11 +293,8 @@ class Fight(DrawnInNotebooks):
         action, now = self.parse(seat, text), self.now
         entry, question = Acted(seat, str(action), ordered), self.question
         if isinstance(question, Choice):
-            name = self._game.names[seat]
-            line = Line("choice", f"{name}: {action}", seat)
-            if action in hidden_actions(self._game, now.position, question):
-                line = replace(line, cover=f"{name} chooses, unseen.", known_to=(seat,))
-            self._answer(entry, now, action, [line])
+            is_hidden = action in hidden_actions(self._game, now.position, question)
+            self._answer(entry, now, action, [choice_line(self._game, seat, action, is_hidden)])
             return
         sealed = now._replace(sealed={**now.sealed, seat: action})
         if sealed.pending:
@@ -337,18 +334,12 @@ class Fight(DrawnInNotebooks):
     ) -> None:
         events: list[Event] = []
         position = advance(self._game, now.position, answer, events.append)
-        if isinstance(self.question, Plans) and all(event is NEW_ROUND for event in events):
-            lines = list(self._plans_in_words(self.question, answer))
+        if isinstance(self.question, Plans):
+            is_told = any(event is not NEW_ROUND for event in events)
+            lines = list(plan_lines(self._game, now.position, answer, is_told))
         secret_lines = now.secret_lines + sum(bool(line.cover) for line in lines)
         state = now._replace(position=position, turn=now.turn + 1, secret_lines=secret_lines)
         self._record(entry, self._settle(state, lines, events))
-
-    def _plans_in_words(self, question: Plans, plans: Any) -> Iterator[Line]:
-        """Log plans of which the rules told nothing, unless those rules keep secrets."""
-        if not may_hide_at(self._game, self.now.position):
-            for (seat, actions), plan in zip(question.choices, plans, strict=True):
-                if len(actions) > 1:
-                    yield Line("choice", f"{self._game.names[seat]}: {plan}", seat)
 
     def _record(self, entry: JournalEntry, state: FightState) -> None:
         self._journal.append(entry)

@@ -4,16 +4,19 @@ An answer is secret if a spectator could not tell its result from that of anothe
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import replace
 from math import prod
 from random import Random
+from typing import Any
 
 from tiltyard.engine.errors import InputError
-from tiltyard.engine.events import ignore
+from tiltyard.engine.events import Line, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Plans, Roll, choices_in
 from tiltyard.engine.stepping import advance, may_hide_at, seen_from
+from tiltyard.rules import Rules
 
 _THROWS_TRIED = 32
 _MOST_ROLLS_AHEAD = 100
@@ -45,6 +48,36 @@ def hidden_actions(game: AnyGame, position: Position, choice: Choice) -> set[Act
     results = dict(zip(choice.actions, _results(game, position, choice.actions), strict=True))
     truths = Counter(seen for seen, _ in set(results.values()))
     return {action for action, (seen, _) in results.items() if truths[seen] > 1}
+
+
+def plans_are_shown(game: AnyGame, position: Position, plans: Hashable) -> bool:
+    """Whether everybody learns some sealed plans once all are in."""
+    if rules := _declaring_secrets(game, position):
+        return rules.keeps_plans_in_view(position.local_state, plans)
+    return not may_hide_at(game, position)
+
+
+def plan_lines(game: AnyGame, position: Position, plans: Any, is_told: bool) -> Iterator[Line]:
+    """Write sealed plans for the log, unless rules that keep no secrets have told of them.
+
+    Rules with a `seen_by` of their own say for themselves what is known of them.
+    """
+    if not _declaring_secrets(game, position) and (is_told or may_hide_at(game, position)):
+        return
+    are_shown = plans_are_shown(game, position, plans)
+    for (seat, actions), plan in zip(choices_in(position.question), plans, strict=True):
+        if len(actions) > 1:
+            yield choice_line(game, seat, plan, is_hidden=not are_shown)
+
+
+def choice_line(game: AnyGame, seat: int, action: Action, is_hidden: bool) -> Line:
+    line = Line("choice", f"{(name := game.names[seat])}: {action}", seat)
+    return replace(line, cover=f"{name} chooses, unseen.", known_to=(seat,)) if is_hidden else line
+
+
+def _declaring_secrets(game: AnyGame, position: Position) -> Rules[Any] | None:
+    rules = position.scene.rules if position.scene else game
+    return rules if isinstance(rules, Rules) and rules.declares_secrets else None
 
 
 def after_the_deal(game: AnyGame, position: Position) -> Position:

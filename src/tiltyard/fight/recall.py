@@ -6,26 +6,29 @@ The solver and a fight in play both build a seat's past from here, so that the t
 from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 from weakref import WeakKeyDictionary
 
+from tiltyard.engine.dice import Dice
 from tiltyard.engine.events import NEW_ROUND, Event, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
-from tiltyard.engine.prompts import Choice, Over, Plans, Roll, choices_in
-from tiltyard.engine.stepping import advance, any_answer, begin, may_hide_at, seen_from
+from tiltyard.engine.prompts import Choice, Over, Plans, Question, Roll, choices_in
+from tiltyard.engine.stepping import advance, any_answer, begin, seen_from
 from tiltyard.engine.view import Past, View
-from tiltyard.fight.hidden import count_answers, hidden_actions, roll_is_hidden
+from tiltyard.fight.hidden import count_answers, hidden_actions, plans_are_shown, roll_is_hidden
 from tiltyard.fight.journal import Acted, JournalEntry, Noted, Rolled
 from tiltyard.fight.state import FightState, past_forced_choices
 from tiltyard.fight.worlds import is_dealing, on_show
 from tiltyard.rules import Rules
+from tiltyard.rules.rules import Thrown
 
 LONGEST = 150
 """The most steps in a fight that is remembered."""
 _MOST_COURSES = 1e7
 _TRIES = 9
-_LOST = "The fight was corrected, or resumed under other rules."
+_THROWS_TRIED = 100
+_LOST = "The fight was corrected, or resumed under other rules.", None
 
 _short: WeakKeyDictionary[AnyGame, bool] = WeakKeyDictionary()
 
@@ -73,6 +76,24 @@ class Step(NamedTuple):
     rounds: int
 
 
+class Throw(NamedTuple):
+    """The dice of a roll, as the log has shown them."""
+
+    notation: str
+    faces: tuple[int, ...]
+
+    def answers(self, question: Question) -> TypeGuard[Roll]:
+        return isinstance(question, Roll) and str(question.dice) == self.notation
+
+
+@lru_cache(256)
+def some_throws(dice: Dice) -> dict[Hashable, tuple[int, ...]]:
+    """Give one throw for each reading, but for the rarest."""
+    rng = Random(0)
+    throws = (dice.throw(lambda sides: rng.randint(1, sides)) for _ in range(_THROWS_TRIED))
+    return {dice.read(faces): faces for faces in throws}
+
+
 class Witness:
     """Works out what seats see, as the log and the views of a fight show it."""
 
@@ -82,9 +103,13 @@ class Witness:
         self._hidden_actions: dict[Hashable, set[Hashable]] = {}
         self._hidden_rolls: dict[Hashable, bool] = {}
 
-    def step(self, position: Position, answer: Hashable) -> Step:
-        game, events = self._game, list[Event]()
-        after = advance(game, position, answer, events.append)
+    def step(self, position: Position, answer: Any, faces: tuple[int, ...] | None = None) -> Step:
+        """Rules may speak of a roll's `faces`. If those are not given, any that fit will do."""
+        game, events, given = self._game, list[Event](), answer
+        if shows_dice(game) and isinstance(roll := position.question, Roll):
+            faces = faces or some_throws(roll.dice).get(answer)
+            given = Thrown(answer, faces) if faces else answer
+        after = advance(game, position, given, events.append)
         after = past_forced_choices(game, after, events.append)
         told = tuple(event.told(game.names) for event in events)
         return Step(answer, after, told, sum(event is NEW_ROUND for event in events))
@@ -95,8 +120,14 @@ class Witness:
             self._views[key] = seen_from(self._game, position, seats)
         return self._views[key]
 
+    def sees_dice(self, position: Position, seats: frozenset[int]) -> bool:
+        roll = position.question
+        if not (isinstance(roll, Roll) and shows_dice(self._game)):
+            return False
+        return not self._is_hidden_roll(position) or (roll.secret and roll.seat in seats)
+
     def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:
-        """All that these seats learn from a step."""
+        """All that these seats learn from a step, apart from how any dice fell."""
         answer, question = self._shown(position, step.answer, seats), step.after.question
         if not self._is_remembered(step.after):
             return answer, step.told, isinstance(question, Over)
@@ -108,14 +139,19 @@ class Witness:
         return answer, step.told, asked, view.state, view.inner
 
     def step_seen_as(
-        self, position: Position, answer: Hashable, seats: frozenset[int], sighting: Hashable
+        self,
+        position: Position,
+        answer: Hashable,
+        seats: frozenset[int],
+        sighting: Hashable,
+        throw: Throw | None,
     ) -> Step | None:
         """Take a step, unless these seats would see it as anything but this `sighting`."""
         if not (
             isinstance(sighting, tuple) and sighting[0] == self._shown(position, answer, seats)
         ):
             return None
-        step = self.step(position, answer)
+        step = self.step(position, answer, throw.faces if throw else None)
         return step if self.sighting(position, step, seats) == sighting else None
 
     def on_show(self, position: Position, seats: frozenset[int], dealing: bool) -> Hashable:
@@ -145,10 +181,8 @@ class Witness:
         game, question = self._game, position.question
         if isinstance(question, Plans):
             assert isinstance(answer, tuple)
-            plans, is_open = (
-                zip(question.choices, answer, strict=True),
-                not may_hide_at(game, position),
-            )
+            is_open = plans_are_shown(game, position, answer)
+            plans = zip(question.choices, answer, strict=True)
             return tuple(str(plan) for one, plan in plans if is_open or one.seat in seats)
         key = position.state, position.inner
         if isinstance(question, Choice):
@@ -157,10 +191,11 @@ class Witness:
             unseen = question.seat not in seats and answer in self._hidden_actions[key]
             return None if unseen else str(answer)
         assert isinstance(question, Roll)
-        if not shows_dice(game):
-            return question.seat, question.purpose
-        unseen = self._is_hidden_roll(position) and not (question.secret and question.seat in seats)
-        return question.seat, question.purpose, None if unseen else (str(question.dice), answer)
+        return (
+            question.seat,
+            question.purpose,
+            self.sees_dice(position, seats) and str(question.dice),
+        )
 
 
 _witness_of = lru_cache(8)(Witness)
@@ -181,7 +216,7 @@ def _sightings(
     history: Sequence[FightState],
     journal: Sequence[JournalEntry],
     seats: frozenset[int],
-) -> Iterator[Hashable]:
+) -> Iterator[tuple[Hashable, Throw | None]]:
     """A correction leaves a past that no solution has."""
     if history[0].turn or history[-1].turn > LONGEST:
         yield _LOST
@@ -189,10 +224,13 @@ def _sightings(
     for before, entry, after in zip(history, journal, history[1:], strict=False):
         position, question = before.position, before.position.question
         answer: Hashable
+        throw = None
         if isinstance(entry, Noted) or after.turn == before.turn:
             continue
         if isinstance(entry, Rolled) and isinstance(question, Roll):
             answer = question.dice.read(entry.faces)
+            if witness.sees_dice(position, seats):
+                throw = Throw(str(question.dice), entry.faces)
         elif isinstance(entry, Acted):
             answer = next(
                 one for one in dict(before.pending)[entry.seat] if str(one) == entry.action
@@ -202,4 +240,5 @@ def _sightings(
         else:
             yield _LOST
             return
-        yield witness.sighting(position, witness.step(position, answer), seats)
+        step = witness.step(position, answer, throw.faces if throw else None)
+        yield witness.sighting(position, step, seats), throw

@@ -1,6 +1,7 @@
-"""The ways in which cards can be dealt, and which of them belong together."""
+"""The ways in which cards can be dealt, which belong together, and what other secrets can be."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import chain, islice
 from math import comb, factorial, prod
@@ -8,24 +9,34 @@ from typing import Any
 
 from tiltyard.engine.stepping import random_steps
 
-_STEPS_TO_FIND_PACKS = 3_000
+_RANDOM_STEPS = 3_000
+
+
+@lru_cache(32)
+def values_met(rules: Any) -> dict[str, list[Any]]:
+    """List the values that each secret figure takes in some random fights."""
+    game = type(rules)(rules.setup)
+    figures = game.figures | game.combatant_figures
+    met: dict[str, dict[Any, None]] = {name: {} for name, one in figures.items() if one.secret}
+    # A fault in the rules is reported when a real fight comes to it.
+    with suppress(Exception):
+        for position, *_ in islice(random_steps(game), _RANDOM_STEPS):
+            for name, values in met.items():
+                value = getattr(position.state, name)
+                values |= dict.fromkeys([value] if name in game.figures else value)
+    return {name: list(values) for name, values in met.items()}
 
 
 @lru_cache(32)
 def packs_of(rules: Any) -> dict[tuple[bool, Any], int]:
-    """Number the packs that never mix, going by some random fights.
-
-    A key is True and a pile's name, or False and a card.
-    """
-    game, packs = type(rules)(rules.setup), list[set[tuple[bool, Any]]]()
-    for position, *_ in islice(random_steps(game), _STEPS_TO_FIND_PACKS):
-        for name, declared in (game.figures | game.combatant_figures).items():
-            value = getattr(position.state, name) if declared.is_cards else ()
-            cards = value if name in game.figures else chain(*filter(None, value))
+    """Number the packs that never mix. A key is True and a pile's name, or False and a card."""
+    packs = list[set[tuple[bool, Any]]]()
+    for name, declared in (rules.figures | rules.combatant_figures).items():
+        if declared.is_cards:
+            cards = chain(*filter(None, values_met(rules)[name]))
             together = {(True, name), *((False, card) for card in cards)}
-            if not any(together <= pack for pack in packs):
-                apart = [pack for pack in packs if pack.isdisjoint(together)]
-                packs = [*apart, together.union(*(one for one in packs if one not in apart))]
+            apart = [pack for pack in packs if pack.isdisjoint(together)]
+            packs = [*apart, together.union(*(one for one in packs if one not in apart))]
     return {key: number for number, pack in enumerate(packs) for key in pack}
 
 

@@ -155,16 +155,20 @@ class Written(Dice):
                 raise _NeedsDieError(sides)
             return face
 
-        return self._reading(self._total(next_face))
+        return self.read_bare(self._total(next_face))
 
     def sample(self, rng: Random) -> int:
-        return self._reading(self._total(lambda sides: 1 + int(rng.random() * sides)))
+        return self.read_bare(self._total(lambda sides: 1 + int(rng.random() * sides)))
 
     def _total(self, next_face: Callable[[int], int]) -> int:
         best = self._pick([rival.total(next_face) for rival in self._rivals])
         return best + self._added.total(next_face)
 
-    def _reading(self, total: int) -> int:
+    @cached_property
+    def bare(self) -> Dice:
+        return written(self._notation)
+
+    def read_bare(self, total: int) -> int:
         return total if self._targets is None else sum(total >= one for one in self._targets)
 
     def _throws(self) -> int:
@@ -173,7 +177,7 @@ class Written(Dice):
     def _ways(self) -> Ways:
         ways: Counter[Hashable] = Counter()
         for total, throws in written(self._notation)._totals:
-            ways[self._reading(total)] += throws
+            ways[self.read_bare(total)] += throws
         return ways.items()
 
     @cached_property

@@ -47,7 +47,9 @@ class Answers(Protocol):
 
     def roll(self, me: Any, dice: Dice, purpose: str, secret: bool) -> Any: ...
     def pick(self, me: Any, options: Sequence[Any], secret: bool) -> int: ...
-    def pick_all(self, planners: Sequence[Any], menus: Iterable[Any]) -> list[Any]: ...
+    def pick_all(
+        self, planners: Sequence[Any], menus: Iterable[Any], secret: bool
+    ) -> list[Any]: ...
     def play(self, scene: Scene) -> Any: ...
     def say(self, saying: Saying, minor: bool) -> None: ...
     def count_round(self) -> None: ...
@@ -184,12 +186,15 @@ class Flow(Game[Any, Any], Generic[C]):
     def why_idle(self, me: C) -> Saying:
         return f"{me} can do nothing."
 
-    def seal(self, planners: Sequence[C], menus: Iterable[Sequence[T]]) -> list[T]:
+    def seal(
+        self, planners: Sequence[C], menus: Iterable[Sequence[T]], *, secret: bool = False
+    ) -> list[T]:
         """Have these combatants each pick from their own menu, at once and unseen.
 
-        Give long menus by a generator, and they are listed only when somebody looks at them.
+        `secret` plans are not shown even when all are in. Give long menus by a generator, and they
+        are listed only when somebody looks at them.
         """
-        return self._answers.pick_all(planners, menus)
+        return self._answers.pick_all(planners, menus, secret)
 
     def play(self, scene: Any, cast: Sequence[C], arguments: tuple[Any, ...] = ()) -> Any:
         """Play some `SceneRules` with these combatants in its roles, and give its result."""

@@ -86,22 +86,19 @@ class Asked(NamedTuple):
     def typed(self, answer: Any) -> list[str]:
         """The actions that an answer picks, which outlast a change of the menu as places do not."""
         picks = (answer,) if isinstance(self.question, Choice) else answer
-        return [str(one.actions[picks[at]]) for at, one in enumerate(self._choices)]
+        return [str(one.actions[picks[at]]) for at, one in enumerate(self.choices)]
 
     def answer_for(self, typed: Sequence[str], otherwise: Any) -> Any:
         """The answer that picks these actions, or None. A roll or a scene gives `otherwise`."""
-        menus = [choice.actions for choice in self._choices]
+        menus = [choice.actions for choice in self.choices]
         if len(menus) != len(typed) or not all(map(contains, menus, typed)):
             return None
         picks = tuple(menu.index(action) for menu, action in zip(menus, typed, strict=True))
         return picks[0] if isinstance(self.question, Choice) else picks or otherwise
 
     @property
-    def _choices(self) -> tuple[Choice, ...]:
+    def choices(self) -> tuple[Choice, ...]:
         return choices_in(self.question) if isinstance(self.question, Choice | Plans) else ()
-
-
-_UNLISTED = Asked(Plans(()))
 
 
 class _Stop(BaseException):
@@ -115,8 +112,8 @@ class Replay:
         self.rules, self.running, self._words = rules, False, words
         self._asked: list[Asked] | None = None
         self._pending = Asked(Over(None, ""))
-        self.unlisted: tuple[Sequence[Any], Iterable[Any]] | None = None
-        """The planners and the menus of sealed plans that are pending, until they are looked at."""
+        self.unlisted: tuple[Sequence[Any], Iterable[Any], bool] | None = None
+        """The arguments of a `seal` that is pending, until its menus are looked at."""
         self.at: State = None
         """The state at whose question the figures stand, if they have not been touched since."""
         self._members = [vars(one) for one in rules.combatants]
@@ -291,23 +288,23 @@ class Replay:
         pick: int = self._answer()
         return pick
 
-    def pick_all(self, planners: Sequence[Any], menus: Iterable[Any]) -> list[Any]:
+    def pick_all(self, planners: Sequence[Any], menus: Iterable[Any], secret: bool) -> list[Any]:
         if self._wants_question():
             if self._asked is None:
-                self.unlisted = planners, menus
-                self._ask(_UNLISTED)
+                self.unlisted = planners, menus, secret
+                self._ask(Asked(Plans(()), (), secret))
             menus = list(menus)
-            self._ask(self._listed(planners, menus))
+            self._ask(self._listed(planners, menus, secret))
         picks, known = self._answer(), self._plans
         # Another thread's options would hold its combatants.
         if known and self._used == len(self._given) and known[0].rules is self.rules:
             return [plan.option for plan in known]
         return [menu[pick] for menu, pick in zip(menus, picks, strict=True)]
 
-    def _listed(self, planners: Sequence[Any], menus: Iterable[Any]) -> Asked:
+    def _listed(self, planners: Sequence[Any], menus: Iterable[Any], secret: bool) -> Asked:
         options = tuple(map(tuple, menus))
         pairs = zip(planners, options, strict=True)
-        return Asked(Plans(tuple(self._choice(*pair) for pair in pairs)), options)
+        return Asked(Plans(tuple(self._choice(*pair) for pair in pairs)), options, secret)
 
     def play(self, scene: Scene) -> Any:
         if self._wants_question():

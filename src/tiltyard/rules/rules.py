@@ -14,7 +14,7 @@ from tiltyard.engine.board import UNKNOWN, Board, Meter, Piece, Preview, by_side
 from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Tell, ignore
 from tiltyard.engine.game import Gauge, Style
-from tiltyard.engine.prompts import Action, Choice, Machine, Plans, Prompt, Roll, choices_in
+from tiltyard.engine.prompts import Action, Choice, Machine, Plans, Prompt, choices_in
 from tiltyard.engine.view import View, own_choice
 from tiltyard.rules import corrections, secrets
 from tiltyard.rules.actions import marked
@@ -247,10 +247,16 @@ class Rules(Flow[C]):
     def _hidden_from(self, state: State, seats: Collection[int]) -> State:
         return secrets.seen_by(self._replay, state, seats)
 
+    @property
+    def declares_secrets(self) -> bool:
+        """Whether it has secrets, and leaves it to us to hide them."""
+        return type(self).seen_by is Rules._hidden_from
+
     def other_deals(self, seen: State, seats: Collection[int], most: int) -> secrets.Deals | None:
         """The ways in which the unseen cards may lie, if cards are the only secrets."""
-        is_ours = type(self).seen_by is Rules._hidden_from
-        return secrets.other_deals(self._replay, seen, seats, most) if is_ours else None
+        if not self.declares_secrets:
+            return None
+        return secrets.other_deals(self._replay, seen, seats, most)
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
         if type(self).shortlist is Flow.shortlist or not isinstance(self.prompt(state), Plans):
@@ -287,7 +293,7 @@ class Rules(Flow[C]):
 
     def secret_figures(self, seats: Collection[int]) -> frozenset[tuple[int, str]] | None:
         """Each seat and key of `status` that is hidden from these, unless a system has its own."""
-        if type(self).status is not Rules.status or type(self).seen_by is not Rules._hidden_from:
+        if type(self).status is not Rules.status or not self.declares_secrets:
             return None
         others = (one for one in self.combatants if one.seat not in seats)
         return frozenset(
@@ -297,13 +303,13 @@ class Rules(Flow[C]):
             if declared.secret and declared.shown
         )
 
-    def secret_answers(self, state: State) -> dict[Hashable, Any]:
-        """Each answer to a state's question, if that is secret, with what the rules are given."""
+    def asks_in_secret(self, state: State) -> bool:
         self._replay.look(state)
-        question, _, secret = self._replay.pending
-        if secret and isinstance(question, Roll):
-            return {reading: reading for reading, _ in question.dice.chances}
-        return self.options(state, 0) if secret else {}
+        return self._replay.pending.secret
+
+    def keeps_plans_in_view(self, state: State, plans: Hashable) -> bool:
+        """Whether a step goes on after open plans, which are then a part of everybody's view."""
+        return not self.asks_in_secret(state) and bool(self.step(state, plans, ignore).answers)
 
     def sheet(self, seat: int) -> dict[str, Any]:
         secret = {name for name, one in self.combatants[seat].figures.items() if one.secret}

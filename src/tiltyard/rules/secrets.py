@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from tiltyard.engine.events import ignore
 from tiltyard.engine.prompts import Choice, Plans, Roll, Scene
-from tiltyard.rules.dealing import count_deals, every_hand, packs_of
+from tiltyard.rules.dealing import count_deals, every_hand, packs_of, values_met
 from tiltyard.rules.figures import Declaration
 from tiltyard.rules.replay import Asked, Replay
 from tiltyard.rules.state import State, seat
@@ -142,13 +142,13 @@ class _Search:
             case Plans(choices):
                 return [self._open_part(choice, asked) for choice in choices]
             case Roll(roller, dice, purpose):
-                return Roll, roller, self._is_hidden(asked) or (str(dice), purpose)
+                return Roll, roller, self._is_hidden(asked, roller) or (str(dice), purpose)
             case Scene():
                 return Scene, question.cast
         return question
 
-    def _is_hidden(self, asked: Asked) -> bool:
-        return asked.secret and asked.question[0] not in self._seats
+    def _is_hidden(self, asked: Asked, answering: int | None) -> bool:
+        return asked.secret and answering not in self._seats
 
     def _cards(self, state: State) -> list[Any]:
         """All the unseen cards. Which they are is known, since the others have been seen."""
@@ -159,13 +159,10 @@ class _Search:
         """The unseen cards that this step has turned up, or that an open choice has named."""
         unseen, named = Counter(self._cards(self._truth)), set[Any]()
         for asked, answer in zip(self._asked, self._truth.answers, strict=False):
-            if self._is_hidden(asked) or not asked.options:
-                continue
-            picks = [(asked.options, answer)]
-            if isinstance(asked.question, Plans):
-                picks = list(zip(asked.options, answer, strict=True))
-            for option in (options[pick] for options, pick in picks):
-                named.update(option if isinstance(option, tuple) else (), [option])
+            for choice, options, pick in _picks(asked, answer):
+                if not self._is_hidden(asked, choice.seat):
+                    option = options[pick]
+                    named.update(option if isinstance(option, tuple) else (), [option])
         shown = (unseen - Counter(still_unseen)) | (unseen & Counter(named))
         return sorted(shown.elements(), key=_rank)
 
@@ -221,14 +218,15 @@ class _Search:
 
     def _rests(self) -> Iterator[State]:
         deals = [self._dealt(self._truth, self._others, placed) for placed, *_ in self._placings()]
-        values = [self._values(place.declared) for place in self._figures]
-        firsts = [one[0] for one in values]
+        firsts = [place.declared.start for place in self._figures]
+        yield from (self._with(self._truth, firsts, deal) for deal in deals)
+        values = list(map(self._values, self._figures))
         one_changed = (
             (*firsts[:at], value, *firsts[at + 1 :])
             for at, its in enumerate(values)
             for value in its[1:]
         )
-        for figures in chain([firsts], one_changed, islice(product(*values), 1, None)):
+        for figures in chain(one_changed, islice(product(*values), 1, None)):
             yield from (self._with(self._truth, figures, deal) for deal in deals)
 
     def _dealt(
@@ -242,7 +240,9 @@ class _Search:
             piles.append((*sorted(drawn, key=_rank), *own))
         return piles
 
-    def _values(self, declared: Declaration) -> list[Any]:
+    def _values(self, place: _Place) -> list[Any]:
+        """List what a figure's declaration suggests, and then what else it is known to take."""
+        declared, rules = place.declared, self._replay.rules
         start, least = declared.start, declared.least if isinstance(declared.least, int) else 0
         others: Sequence[Any] = declared.words
         if declared.is_number:
@@ -251,8 +251,8 @@ class _Search:
         elif isinstance(start, tuple):
             others = [(1,) * length for length in range(1, _MOST_VALUES)]
         elif start is None:
-            others = [*declared.words, *map(seat, range(len(self._replay.rules.names)))]
-        return [start, *(value for value in others if value != start)]
+            others = [*declared.words, *map(seat, range(len(rules.names)))]
+        return list(dict.fromkeys([start, *others, *values_met(rules)[place.name]]))
 
     def _with(self, state: State, figures: Sequence[Any], piles: Sequence[Any]) -> State:
         changed: dict[str, Any] = {}
@@ -274,16 +274,25 @@ class _Search:
         """Weigh the answers that may look like the real one, at a state that has just been run."""
         place, asked = len(state.answers), self._replay.pending
         real, answer = self._asked[place], self._truth.answers[place]
-        each = 1 / len(asked.options) if isinstance(asked.question, Choice) else 1.0
-        answers: Iterable[tuple[Any, float]]
-        if not self._is_hidden(real):
-            same = asked.answer_for(real.typed(answer), answer)
-            answers = () if same is None else [(same, each)]
-        elif isinstance(asked.question, Roll):
-            answers = asked.question.dice.chances
-        else:
-            answers = ((pick, each) for pick in range(len(asked.options)))
+        answers: Iterable[tuple[Any, float]] = [(answer, 1.0)]
+        if isinstance(roll := asked.question, Roll) and self._is_hidden(real, roll.seat):
+            answers = roll.dice.chances
+        elif picks := _picks(real, answer):
+            menus, places = asked.choices, list[Sequence[int]]()
+            for (chooser, actions), (old, _, pick) in zip(menus, picks, strict=True):
+                alike = [at for at, one in enumerate(actions) if one == old.actions[pick]]
+                places.append(range(len(actions)) if self._is_hidden(real, chooser) else alike)
+            each = 1 / prod(len(menu.actions) for menu in menus)
+            made = islice(product(*places), _MOST_TRIES)
+            answers = ((one if isinstance(answer, tuple) else one[0], each) for one in made)
         return {state._replace(answers=(*state.answers, one)): chance for one, chance in answers}
+
+
+def _picks(asked: Asked, answer: Any) -> list[tuple[Choice, Sequence[Any], int]]:
+    """List each choice in a question, with its options and the place of the one that is taken."""
+    if isinstance(asked.question, Plans):
+        return list(zip(asked.question.choices, asked.options, answer, strict=True))
+    return [(asked.question, asked.options, answer)] if isinstance(asked.question, Choice) else []
 
 
 def _rank(card: Any) -> tuple[Any, ...]:

@@ -13,6 +13,7 @@ from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Over, Question, choices_in
 from tiltyard.engine.view import Knowledge, Past
+from tiltyard.fight.recall import Throw
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.solver.budget import (
     ENDLESS_STEP,
@@ -206,21 +207,25 @@ class SecretSolution:
 
     def _follow(self, past: Past, seats: frozenset[int]) -> Ints:
         tree, nodes = self._tree, [0]
-        for sighting in past.steps:
-            nodes = [one for node in nodes for one in self._after(node, sighting, seats)]
+        for seen in past.steps:
+            nodes = [one for node in nodes for one in self._after(node, seats, *seen)]
         places = ((node, tree.spots[tree.spot_of[node]].position) for node in nodes)
         return np.array(
             [node for node, at in places if tree.witness.fits(at, seats, past)], np.intp
         )
 
-    def _after(self, node: int, sighting: Hashable, seats: frozenset[int]) -> list[int]:
-        tree = self._tree
-        position, steps, *_ = tree.spots[tree.spot_of[node]]
+    def _after(
+        self, node: int, seats: frozenset[int], sighting: Hashable, throw: Throw | None
+    ) -> list[int]:
+        tree, spot = self._tree, self._tree.spots[self._tree.spot_of[node]]
         targets = tree.targets[tree.first_edge[node] : tree.first_edge[node + 1]].tolist()
         return [
-            target
-            for step, target in zip(steps, targets, strict=True)
-            if target >= 0 and tree.witness.sighting(position, step, seats) == sighting
+            targets[at]
+            for at in (tree.steps_of(spot, throw) if throw else range(len(targets)))
+            if targets[at] >= 0
+            and tree.witness.step_seen_as(
+                spot.position, spot.steps[at].answer, seats, sighting, throw
+            )
         ]
 
     def _spots_by_view(self, seats: frozenset[int]) -> dict[Hashable, list[int]]:

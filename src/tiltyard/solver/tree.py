@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tiltyard.engine.dice import Dice
+from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import answers_to, begin
 from tiltyard.fight.hidden import count_answers
-from tiltyard.fight.recall import LONGEST, Step, Witness, shows_dice
+from tiltyard.fight.recall import LONGEST, Step, Throw, Witness, shows_dice, some_throws
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.rules import Rules
 from tiltyard.solver.budget import SECRETS, TOO_MANY_COURSES, SolverBudget, UnsolvableError
@@ -36,6 +38,8 @@ class Spot(NamedTuple):
     steps: list[Step]
     chances: list[float]
     """Of each step, if they are a roll's."""
+    fallen: list[Hashable]
+    """And how the dice fall for each, as far as that may tell anybody anything."""
     targets: list[int]
     """The spot after each step. An ending is negative, and counts back from the last."""
     size: int
@@ -64,9 +68,11 @@ class Tree:
 
     def __init__(self, game: AnyGame, policies: Sequence[Policy], budget: SolverBudget) -> None:
         self.game, self.policies, self._budget = game, policies, budget
-        self.witness, self.spots = Witness(game), list[Spot]()
-        self._numbers: dict[Hashable, int | None] = {}
-        root = self._spot(past_forced_choices(game, begin(game, ignore), ignore), 0)
+        self.witness, self._telling = Witness(game), set[Hashable]()
+        root = self._list_spots()
+        if shows_dice(game) and (telling := self._telling_rolls()):
+            self._telling = telling
+            root = self._list_spots()
         if root < 0:
             raise UnsolvableError(SECRETS)
         widths = np.array([len(spot.steps) for spot in self.spots])
@@ -130,6 +136,37 @@ class Tree:
         targets = self.targets[edges]
         by_node[targets[targets >= 0]] = values[targets >= 0]
 
+    def steps_of(self, spot: Spot, throw: Throw) -> list[int]:
+        """Give the place among a spot's steps of the one that a throw takes, if it can be made."""
+        if not throw.answers(roll := spot.position.question):
+            return []
+        return [spot.fallen.index(self._as_watched(roll).read(throw.faces))]
+
+    def _list_spots(self) -> int:
+        self.spots, self._numbers = list[Spot](), dict[Hashable, int | None]()
+        return self._spot(past_forced_choices(self.game, begin(self.game, ignore), ignore), 0)
+
+    def _telling_rolls(self) -> set[Hashable]:
+        """Find the rolls that are read by a secret, as one against a hidden target is.
+
+        A hit on a 4 then tells more than a hit on a 6, so every way that they fall is a step.
+        """
+        rolls, telling = defaultdict[Hashable, dict[Position, Dice]](dict), set[Hashable]()
+        for position, *_ in self.spots:
+            if isinstance(roll := position.question, Roll):
+                rolls[_label(roll)][position] = roll.dice
+        for label, its in rolls.items():
+            by_view = dict[Hashable, Dice]()
+            for position, dice in its.items() if len({*its.values()}) > 1 else ():
+                seen = self.witness.view(position, frozenset())
+                if not _read_alike(dice, by_view.setdefault((seen.state, seen.inner), dice)):
+                    telling.add(label)
+                    break
+        return telling
+
+    def _as_watched(self, roll: Roll) -> Dice:
+        return roll.dice.bare if _label(roll) in self._telling else roll.dice
+
     def _spot(self, position: Position, depth: int) -> int:
         """List all that follows a position, last first, so that a vast tree shows itself early."""
         game, question, key = self.game, position.question, (position.state, position.inner)
@@ -139,37 +176,46 @@ class Tree:
             if (number := self._numbers[key]) is None:
                 raise UnsolvableError(LOOPS)
             return number
+        if isinstance(question, Roll):
+            question = question._replace(dice=self._as_watched(question))
         self._numbers[key], size, most = None, count_answers(question), self._budget.max_states
         if depth > LONGEST or size > most:
             raise UnsolvableError(TOO_MANY_COURSES)
         self._budget.spend(
             size * (_COST_UNDER_RULES if isinstance(game, Rules) else _COST_OF_A_STEP)
         )
-        steps = [self.witness.step(position, answer) for answer in answers_to(question)]
-        chances: list[float] = []
         if isinstance(question, Roll):
-            steps, chances = self._distinct(steps, question)
+            steps, chances, fallen = self._throws(position, question.dice)
+        else:
+            steps = [self.witness.step(position, answer) for answer in answers_to(question)]
+            chances, fallen = [], [None] * len(steps)
         size, targets = len(steps), []
         for step in steps:
             targets.append(target := self._spot(step.after, depth + 1))
             if (size := size + (self.spots[target].size if target >= 0 else 0)) > most:
                 raise UnsolvableError(f"{TOO_MANY_COURSES} within {most:,} states (--max-states)")
         self._numbers[key] = number = len(self.spots)
-        self.spots.append(Spot(position, steps, chances, targets, size))
+        self.spots.append(Spot(position, steps, chances, fallen, targets, size))
         return number
 
-    def _distinct(self, steps: list[Step], roll: Roll) -> tuple[list[Step], list[float]]:
-        """Merge the readings of a roll that nobody could tell apart."""
+    def _throws(
+        self, position: Position, watched: Dice
+    ) -> tuple[list[Step], list[float], list[Hashable]]:
+        """List a roll's steps with their chances, merging those that nobody could tell apart."""
+        roll = position.question
+        assert isinstance(roll, Roll)
         kept, chances = dict[Hashable, Step](), defaultdict[Hashable, float](float)
-        for step, (reading, chance) in zip(steps, roll.dice.chances, strict=True):
-            key = (
-                reading
-                if shows_dice(self.game)
-                else (step.after.state, step.after.inner, step.told)
-            )
+        for key, chance in watched.chances:
+            if watched is roll.dice:
+                step = self.witness.step(position, key)
+            else:
+                faces = some_throws(watched).get(key)
+                step = self.witness.step(position, roll.dice.read_bare(key), faces)
+            if not shows_dice(self.game):
+                key = step.after.state, step.after.inner, step.told
             kept.setdefault(key, step)
             chances[key] += chance
-        return list(kept.values()), list(chances.values())
+        return list(kept.values()), list(chances.values()), list(kept)
 
     def _by_step(self, values: Callable[[Spot], Sequence[float]]) -> np.ndarray:
         return np.array([value for spot in self.spots for value in values(spot)])
@@ -233,7 +279,11 @@ class Tree:
 
         def sightings(spot: Spot) -> list[int]:
             self._budget.spend(0)
-            seen = (self.witness.sighting(spot.position, step, seats) for step in spot.steps)
+            sees_dice = self.witness.sees_dice(spot.position, seats)
+            seen = (
+                (self.witness.sighting(spot.position, step, seats), sees_dice and fallen)
+                for step, fallen in zip(spot.steps, spot.fallen, strict=True)
+            )
             return [numbers.setdefault(one, len(numbers)) for one in seen]
 
         by_edge, pasts = self._by_edge(sightings), np.zeros(len(self.spot_of), np.int64)
@@ -243,6 +293,19 @@ class Tree:
                 edges, 1 + edges.start + np.unique(longer, return_inverse=True)[1], pasts
             )
         return pasts
+
+
+def _label(roll: Roll) -> Hashable:
+    return roll.seat, roll.purpose, str(roll.dice)
+
+
+def _read_alike(first: Dice, second: Dice) -> bool:
+    if first is second:
+        return True
+    try:
+        return all(first.read_bare(one) == second.read_bare(one) for one, _ in first.bare.chances)
+    except InputError:
+        raise UnsolvableError(TOO_MANY_COURSES) from None
 
 
 def _counts(choices: Sequence[Choice]) -> list[int]:

@@ -1,0 +1,132 @@
+"""What the log shows of plans and dice is what the odds go by: no more, and no less."""
+
+import random
+
+import pytest
+from rules.kit import encounter, played, story
+
+import tiltyard
+from tiltyard.analysis.query import Query
+from tiltyard.conformance.leaks import leaked_secrets
+from tiltyard.rules import Combatant, Dice, Figure, Resource, Rules
+
+STANCES = ("high", "low")
+
+
+class Fencer(Combatant):
+    hp: int = Resource(2, vital=True)
+    stance: str = Figure("high", secret=True)
+
+
+class Guessing(Rules[Fencer]):
+    """Both take a stance, and Ann wins if she then names Ben's."""
+
+    title = "Guessing"
+    is_secret = True
+
+    def round(self):
+        ann, ben = self.combatants
+        stances = self.seal(self.combatants, (STANCES, STANCES), secret=self.is_secret)
+        ann.stance, ben.stance = stances
+        self.guess()
+
+    def guess(self):
+        ann, ben = self.combatants
+        self.win((ann if self.choose(ann, STANCES) == ben.stance else ben).side, "Guessed.")
+
+
+class InTheOpen(Guessing):
+    is_secret = False
+
+
+class AfterARest(InTheOpen):
+    def guess(self):
+        self.go_to(self.name_it)
+
+    def name_it(self):
+        super().guess()
+
+
+@pytest.mark.parametrize("stance", STANCES)
+@pytest.mark.parametrize("system", [Guessing, AfterARest])
+def test_a_plan_that_stays_secret_is_in_no_odds_log_or_export(system, stance):
+    assert tiltyard.odds(encounter(system)).win["red"] == pytest.approx(0.5)
+    fight = played(system, f"Ann: high; Ben: {stance}")
+    assert [one.score for one in tiltyard.odds(fight).actions] == pytest.approx([0.5, 0.5])
+    assert story(fight, [0])[1:] == ["Ann: high", "Ben chooses, unseen."]
+    assert "Ben" not in tiltyard.write_script(fight)
+    assert not leaked_secrets(fight.encounter, random.Random(0))
+
+
+def test_a_plan_that_the_odds_know_is_in_the_log_and_check_says_so():
+    fight = played(InTheOpen, "Ann: high; Ben: low")
+    assert tiltyard.odds(fight).win["red"] == 1
+    assert story(fight, [0])[1:] == ["Ann: high", "Ben: low"]
+    (note,) = leaked_secrets(fight.encounter, random.Random(0))
+    assert "secret figure stance" in note
+
+
+class Armoured(Combatant):
+    armour: int = Figure(0, most=6, secret=True)
+
+
+class Probing(Rules[Armoured]):
+    """Ben's armour is 3, 4 or 6. Ann rolls against it in the open, and wins if she names it."""
+
+    title = "Probing"
+
+    def begin(self):
+        ben = self.combatants[1]
+        ben.armour = (3, 4, 6)[self.roll(ben, "1d3", "for armour", secret=True) - 1]
+
+    def round(self):
+        ann, ben = self.combatants
+        hit = self.probe(ann, ben.armour)
+        self.say(lambda faces: f"{faces[0]} is a {'hit' if hit else 'miss'}.")
+        self.win((ann if self.choose(ann, (3, 4, 6)) == ben.armour else ben).side, "Named.")
+
+    def probe(self, me, armour):
+        return self.roll_against(me, "1d6", armour, "to hit")
+
+
+class ByATotal(Probing):
+    def probe(self, me, armour):
+        return self.roll(me, "1d6", "to hit") >= armour
+
+
+class ByOwnDice(Probing):
+    def probe(self, me, armour):
+        return self.roll(me, Dice(1, 6, lambda faces: faces[0] >= armour), "to hit")
+
+
+@pytest.mark.parametrize("system", [Probing, ByATotal, ByOwnDice])
+def test_the_faces_of_a_roll_tell_of_a_secret_target(system):
+    # A 3, a 4 or a 5 sets one armour apart from the other two. The other faces tell nothing.
+    assert tiltyard.odds(encounter(system)).win["red"] == pytest.approx((2 / 3 + 1 / 3) / 2)
+    for face, left in ((3, {3}), (4, {3, 4}), (6, {3, 4, 6})):
+        fight = played(system, f"roll 1; roll {face}")
+        odds = tiltyard.odds(fight)
+        assert (odds.method, odds.win["red"]) == ("exact", pytest.approx(1 / len(left)))
+        assert {one.state.armour[1] for one in Query.of(fight, {}, None).worlds.positions} == left
+
+
+class Trapping(Rules[Fencer]):
+    title = "Trapping"
+
+    def begin(self):
+        ben = self.combatants[1]
+        ben.stance = self.choose(ben, ("trap", "rest"), secret=True)
+
+    def round(self):
+        ann, ben = self.combatants
+        if self.choose(ann, ("rush", "creep")) == "rush" and ben.stance == "trap":
+            ann.hp -= self.roll_against(ann, "1d6", 3, "for the trap")
+            ben.hp -= self.choose(ann, ("on", "back")) == "on"
+        self.win(None if ann.hp == ben.hp else (ann if ann.hp > ben.hp else ben).side, "Time.")
+
+
+def test_a_secret_word_needs_no_list_of_what_it_can_be():
+    fight = played(Trapping, "Ben: trap; Ann: rush; roll 6")
+    assert story(fight, [0])[-1] == "Ann rolls for the trap: 6"
+    assert fight.encounter.game.status(fight.view([0]).state, 0)["hp"] == 1
+    assert tiltyard.odds(fight).no_winner == 1
