@@ -1,7 +1,7 @@
 """The self-taught bot: a move, a strategy or every action's score, from what one seat can see."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _EQUAL = 1e-7
 
+_Plans = Mapping[int, Action]
 _Opinion = Callable[[Position], Mapping[Action, float]]
 
 
@@ -59,17 +60,24 @@ class Bot:
     def is_untaught(self) -> bool:
         return not self.has_practised and not self.judge.practice.shipped
 
-    def choose(self, position: Position, seat: int, rng: Random) -> Action:
+    def choose(
+        self, position: Position, seat: int, rng: Random, sealed: _Plans | None = None
+    ) -> Action:
         """Pick the seat's move. `rng` only draws it from a mixed strategy."""
-        return drawn(self.strategy(position, seat), rng)
+        return drawn(self.strategy(position, seat, sealed), rng)
 
-    def strategy(self, position: Position, seat: int) -> Mapping[Action, float]:
-        """The chance of each action that the bot might take."""
+    def strategy(
+        self, position: Position, seat: int, sealed: _Plans | None = None
+    ) -> Mapping[Action, float]:
+        """The chance of each action that the bot might take, given its friends' `sealed` plans."""
         game, choice = self.game, choice_of(self.game, position, seat)
         if len(choice.actions) == 1:
             return {choice.actions[0]: 1.0}
         if not isinstance(position.question, Choice):
-            return self._mean(self._worlds(position, [seat]), lambda at: self.judge.mix(at, seat))
+            side = game.side_of[seat]
+            friends = tuple(one for one in (sealed or {}).items() if game.side_of[one[0]] == side)
+            mix = partial(self.judge.mix, seat=seat, sealed=friends)
+            return self._mean(self._worlds(position, [seat]), mix)
         scores = self.scores(position, seat)
         worthwhile = choice.actions if position.scene else game.candidates(position.state, choice)
         best = max(map(scores.__getitem__, worthwhile))

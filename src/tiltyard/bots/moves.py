@@ -42,4 +42,4 @@ class Bots:
         bot = self._bot()
         if bot.is_untaught and (style := plain_style(bot.game)).picks == "evenly":
             return self.choose(position, choice, style, rng)
-        return bot.choose(position, choice.seat, rng)
+        return bot.choose(position, choice.seat, rng, known.plans if known else None)

@@ -66,9 +66,10 @@ def bots_advice(request: MoveRequest, learned: bytes, why_unsolved: str) -> Seat
 
 
 def bots_move(request: MoveRequest, learned: bytes, policy_name: str, rng: Random) -> str:
-    bot, position = _bot(request.encounter, learned), request.view().position
-    choice, chosen = choice_of(bot.game, position, request.seat), policy(bot.game, policy_name)
-    return str(Bots(lambda: bot, lambda _: None).choose(position, choice, chosen, rng))
+    bot, view = _bot(request.encounter, learned), request.view()
+    choice, chosen = choice_of(bot.game, view.position, request.seat), policy(bot.game, policy_name)
+    bots = Bots(lambda: bot, lambda _: None)
+    return str(bots.choose(view.position, choice, chosen, rng, view.knowledge))
 
 
 def reviewed(saved: saves.Save, ahead: Journey | None, max_states: int | None) -> dict[str, Any]:

@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import product
 from math import ceil, prod
-from operator import getitem
 from random import Random
 
 from tiltyard.analysis.query import Query, choosers_view
@@ -29,7 +27,10 @@ _FEWEST_FIGHTS, _MOST_SETS_OF_PLANS = 64, 32
 
 def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | None) -> Odds:
     game, view, question = query.game, choosers_view(fight), query.position.question
-    if sampled.actions or not view.seats or len(choices_in(question)) > _MOST_PLANNERS_SCORED:
+    # Where the bots' play proves nothing of the fight, it proves nothing of an action.
+    if sampled.actions or sampled.unknown or not view.seats:
+        return sampled
+    if len(choices_in(question)) > _MOST_PLANNERS_SCORED:
         return sampled
     seat = min(view.seats)
     side, choice = game.side_of[seat], choice_of(game, view.position, seat)
@@ -50,20 +51,34 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
         return sampled  # An untaught bot's guesses would pass for measurements.
     else:
         scores = bot.scores(view.position, seat)
-    if not sampled.unknown:
-        mix, score = _mix(query, bot, view.position, choice), sampled.score(game, game.sides[side])
-        scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
+    mix, score = _mix(query, bot, view.position, choice), sampled.score(game, game.sides[side])
+    scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
 
 
 def _others_plans(query: Query, bot: Bot, seat: int) -> Mapping[tuple[Action, ...], float]:
     """Weigh each set of the other planners' plans, or a sample of them if there are many."""
     others = [one for one in choices_in(query.position.question) if one.seat != seat]
-    mixes = [_mix(query, bot, query.position, one) for one in others]
-    if prod(map(len, mixes)) <= _MOST_SETS_OF_PLANS:
-        return {plans: prod(map(getitem, mixes, plans)) for plans in product(*mixes)}
-    rng = Random(0)
-    return Counter(tuple(drawn(mix, rng) for mix in mixes) for _ in range(_MOST_SETS_OF_PLANS))
+    game, position, seats = query.game, query.position, [one.seat for one in others]
+    mixes = [_mix(query, bot, position, one) for one in others]
+
+    def following(plans: tuple[Action, ...]) -> Mapping[Action, float]:
+        """The next planner's mix. A bot fits in with its friends."""
+        if game.side_of[seats[at := len(plans)]] not in query.learners:
+            return mixes[at]
+        return bot.strategy(position, seats[at], dict(zip(seats, plans, strict=False)))
+
+    rng, is_listed = Random(0), prod(map(len, mixes)) <= _MOST_SETS_OF_PLANS
+    sets: list[tuple[tuple[Action, ...], float]]
+    sets = [((), 1.0)] * (1 if is_listed else _MOST_SETS_OF_PLANS)
+    for _ in others:
+        sets = [
+            ((*plans, plan), weight * chance)
+            for plans, weight in sets
+            for mix in [following(plans)]
+            for plan, chance in (mix.items() if is_listed else [(drawn(mix, rng), 1)])
+        ]
+    return dict(sets) if is_listed else Counter(plans for plans, _ in sets)
 
 
 def _mix(query: Query, bot: Bot, position: Position, choice: Choice) -> Mapping[Action, float]:

@@ -1,11 +1,12 @@
 """What a network makes of a single position, which is taken to be the whole truth."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
 
-from tiltyard.bots.learning.chances import Floats, Ints, sums
+from tiltyard.bots.learning.chances import Floats, Ints, Mask, sums
 from tiltyard.bots.learning.compiled_stepper import CompiledStepper
 from tiltyard.bots.learning.lookahead import Lookahead
 from tiltyard.bots.learning.menus import Mix, compiled_menus, menu_of, settled
@@ -14,6 +15,7 @@ from tiltyard.bots.learning.plans import Rounds
 from tiltyard.bots.learning.players import best_picks
 from tiltyard.bots.learning.practice import Practice
 from tiltyard.bots.learning.stepper import Stepper, has_candidates
+from tiltyard.bots.learning.teams import Team
 from tiltyard.engine.events import ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
@@ -54,20 +56,30 @@ class Judge:
         planner = [choice.seat for choice in choices].index(seat)
         if isinstance(position.question, Choice):
             scores = self._turn(position.state, position.inner)
+        elif team := self._team_of(position, planner):
+            scores = self.practice.run(partial(self._score_team, position, planner, team, sealed))
         else:
             scores = self.practice.run(partial(self._score_plans, position, planner, sealed))
         own = scores[self.game.side_of[seat]].clip(0, 1).tolist()
         return dict(zip(choices[planner].actions, own, strict=True))
 
-    def mix(self, position: Position, seat: int) -> Mix:
-        """The chance of each of a seat's sealed plans."""
-        choices, rounds = (
-            choices_in(position.question),
-            self._round(position.state, position.inner, ()),
-        )
+    def mix(self, position: Position, seat: int, sealed: Sealed = ()) -> Mix:
+        """The chance of each of a seat's sealed plans, given those that its friends have made."""
+        choices = choices_in(position.question)
         planner = [choice.seat for choice in choices].index(seat)
-        plans = zip(rounds.places[0, planner], rounds.mixes[0, planner].tolist(), strict=True)
-        return {choices[planner].actions[place]: chance for place, chance in plans if chance}
+        rounds, actions = self._round(position.state, position.inner, ()), choices[planner].actions
+        places, chances = rounds.places[0, planner], rounds.mixes[0, planner]
+        if team := self._team_of(position, planner):
+            places = team.combinations[:, team.members.index(planner)]
+            chances = rounds.mixes[0, team.members[0], : len(places)]
+            if not (chances := chances * _agreeing(team, choices, planner, sealed)).any():
+                # A friend has left the team's plans, and the seat makes the most of that.
+                scores = self.scores(position, seat, sealed)
+                return {max(scores, key=scores.__getitem__): 1.0}
+        mix = defaultdict[Action, float](float)
+        for at in np.flatnonzero(chances):
+            mix[actions[places[at]]] += float(chances[at] / chances.sum())
+        return dict(mix)
 
     def values(self, position: Position) -> Floats:
         """Every side's score, whatever the position asks."""
@@ -158,6 +170,33 @@ class Judge:
 
         return self.practice.run(job)
 
+    def _team_of(self, position: Position, planner: int) -> Team | None:
+        sides = [self.game.side_of[one.seat] for one in choices_in(position.question)]
+        if sides.count(sides[planner]) == 1:
+            return None
+        (teams,) = self._round(position.state, position.inner, ()).teams
+        return next((team for team in teams if planner in team.members), None)
+
+    def _score_team(
+        self, position: Position, planner: int, team: Team, sealed: Sealed, stepper: Stepper
+    ) -> Floats:
+        """Score a planner's plans, with its friends fitting in as well as they still can."""
+        rounds = self._round(position.state, position.inner, ())
+        (look, rows), choices = self._look(stepper, [position]), choices_in(position.question)
+        _, others, chances = rounds.outcomes(_PLANS_MET_AT_RANDOM, look.rng, team.members[0])
+        for at, place in _places(choices, sealed).items():
+            others[:, at] = place
+        combinations = team.combinations[_agreeing(team, choices, planner, sealed)]
+        plans = np.tile(others, (len(combinations), 1))
+        plans[:, team.members] = combinations.repeat(len(others), axis=0)
+        scores = look.scores(self._network, rows, 0 * plans[:, 0], plans)
+        means = scores.reshape(len(scores), len(combinations), -1) @ chances
+        own, side = combinations[:, team.members.index(planner)], rounds.sides[0, planner]
+        by_plan = np.where(
+            own == np.arange(len(choices[planner].actions))[:, None], means[side], -1
+        )
+        return np.asarray(means[:, by_plan.argmax(axis=1)])
+
     def _score_plans(
         self, position: Position, planner: int, sealed: Sealed, stepper: Stepper
     ) -> Floats:
@@ -183,3 +222,22 @@ class Judge:
         return np.where(
             is_close, means, rough.clip(max=means[:, is_close].max(axis=1)[:, None] - 0.01)
         )
+
+
+def _places(choices: Sequence[Choice], sealed: Sealed) -> dict[int, int]:
+    """Give the place of each known plan among its planner's actions, by planner."""
+    known = {seat: str(plan) for seat, plan in sealed}
+    return {
+        at: list(map(str, actions)).index(known[seat])
+        for at, (seat, actions) in enumerate(choices)
+        if seat in known
+    }
+
+
+def _agreeing(team: Team, choices: Sequence[Choice], planner: int, sealed: Sealed) -> Mask:
+    """Mark the combinations in which each of a planner's friends keeps to its sealed plan."""
+    places, agreeing = _places(choices, sealed), np.ones(len(team.combinations), bool)
+    for member, plans in zip(team.members, team.combinations.T, strict=True):
+        if member != planner and member in places:
+            agreeing &= plans == places[member]
+    return agreeing

@@ -9,11 +9,11 @@ from numpy.random import Generator
 from tiltyard.bots.learning.chances import Distributions, Floats, Ints, Mask, staggered
 from tiltyard.bots.learning.menus import Menu
 from tiltyard.bots.learning.stepper import NO_ANSWER
+from tiltyard.bots.learning.teams import LARGEST_MATRIX, as_one, teams_in
 
 Scorer = Callable[[Ints, Ints], Floats]
 """Given some rounds by number, and everybody's plans in each, it gives the scores by side."""
 
-_LARGEST_MATRIX = 4096
 _MATRIX_SWEEPS, _CROWD_SWEEPS = 64, 4
 _SEARCHES = (16, 0.002), (_MATRIX_SWEEPS, 0.02)
 """The sweeps with which a duel is solved, roughly and then closely, and what a plan must gain to be
@@ -28,6 +28,9 @@ share of what is still in doubt. Otherwise it could face an idle foe for ever.""
 _OBVIOUS = 0.3
 """How often a live rival is expected to make the first plan on its shortlist. Perfect play is
 hard to beat, but it never punishes a foe who always does the obvious."""
+_NO_RISK = 0.001
+_WORTH_A_CHANGE = 0.02
+"""A smaller gain, on so few samples, may be luck."""
 _ANY_PLAN = 0.3
 """How often a planner who explores looks beyond its shortlist."""
 _WORK_OF_A_MENU, _WORK_OF_A_SWEEP, _WORK_OF_A_TURN, _WORK_FOR_A_PLAN = 40, 40, 200, 0.03
@@ -38,7 +41,8 @@ class Rounds:
 
     def __init__(self, rounds: Sequence[Sequence[Menu]], is_live: bool = False) -> None:
         """A live round is one that somebody waits for. It is solved with some variety."""
-        self._is_live = is_live
+        self._is_live, self.teams = is_live, list(map(teams_in, rounds))
+        rounds = list(map(as_one, rounds, self.teams))
         planners = max(2, *map(len, rounds))
         shape = len(rounds), planners, max(len(menu.places) for one in rounds for menu in one)
         self.places, self.mixes = np.full(shape, NO_ANSWER), np.zeros(shape)
@@ -53,43 +57,65 @@ class Rounds:
                 self.places[at][: len(places)] = places
                 if chances:
                     self.mixes[at][: len(chances)] = chances
+        self._leaders, self._own_plans = np.full(shape[:2], -1), np.zeros(shape, int)
+        """For one of a team: who picks for it, and its own plan in each combination."""
+        for number, teams in enumerate(self.teams):
+            for members, combinations in teams:
+                self._leaders[number, members] = members[0]
+                self._own_plans[number, members, : len(combinations)] = combinations.T
         self._offered = self.places != NO_ANSWER
         self._offered[..., 0] = True
         self.work: float = _WORK_OF_A_MENU * sum(map(len, rounds))
         """What has been done here, besides scoring."""
 
     def solve(
-        self, score: Scorer, samples: int, rng: Generator, replying: int | None = None
+        self, scorer: Scorer, samples: int, rng: Generator, replying: int | None = None
     ) -> None:
         """Settle the free planners' mixes. A side that is `replying` answers the rest as they are.
 
-        Two planners solve their matrix. In a crowd, each meets `samples` of the rest's.
+        Two planners or teams solve their matrix. In a crowd, each meets `samples` of the rest's.
         """
+
+        def score(rounds: Ints, picks: Ints) -> Floats:
+            return scorer(rounds, self._plans(rounds, picks))
+
         free = self.free if replying is None else self.free & (self.sides == replying)
         tried = np.where(free[..., None], self._offered, self.mixes > 0)
         counts = tried.sum(axis=2)
         pair = np.argsort(-counts, axis=1, kind="stable")[:, :2]
         sides, sizes = (np.take_along_axis(one, pair, 1) for one in (self.sides, counts))
-        is_duel = ((counts > 1).sum(axis=1) <= 2) & (sizes.prod(axis=1) <= _LARGEST_MATRIX)
+        is_duel = ((counts > 1).sum(axis=1) <= 2) & (sizes.prod(axis=1) <= LARGEST_MATRIX)
         is_duel &= (sides[:, 0] != sides[:, 1]) | (sizes[:, 1] == 1)
         if len(duels := np.flatnonzero(is_duel & free.any(axis=1))):
             at = duels[:, None], pair[duels]
             mixes, is_open = self.mixes[at], np.asarray((free[at] & (sizes[duels] > 1)).all(axis=1))
             fill = partial(self._fill, score, duels, pair[duels], tried)
             payoffs = self._double_oracle(fill, tried[at], is_open, mixes)
+            if (is_team := (self._leaders[at] >= 0) & is_open[:, None]).any():
+                mixes = np.where(is_team[..., None], _unmixed(payoffs, mixes, tried[at]), mixes)
             scores = _scores(payoffs, mixes, tried[at])
             self.stakes[at] = _spread(scores, tried[at]) * free[at]
             replies = np.eye(tried.shape[2])[np.asarray(scores.argmax(axis=2))]
             self.mixes[at] = np.where((free[at] & ~is_open[:, None])[..., None], replies, mixes)
         if len(crowds := np.flatnonzero(~is_duel & free.any(axis=1))):
-            self._match_regrets(_once_each(score), crowds, free[crowds], samples, rng)
+            are_friends = replying is not None and free[crowds].sum(axis=1).max() > 1
+            settle = self._reply_together if are_friends else self._match_regrets
+            settle(_once_each(score), crowds, free[crowds], samples, rng)
 
     def repeat(self, numbers: Ints) -> None:
         """Keep the rounds of these numbers, each as often as it is listed."""
         self.places, self.mixes = self.places[numbers], self.mixes[numbers]
         self.sides, self.free = self.sides[numbers], self.free[numbers]
         self._offered, self._legal = self._offered[numbers], self._legal[numbers]
-        self.stakes = self.stakes[numbers]
+        self.stakes, self.teams = self.stakes[numbers], [self.teams[one] for one in numbers]
+        self._leaders, self._own_plans = self._leaders[numbers], self._own_plans[numbers]
+
+    def _plans(self, rounds: Ints, picks: Ints) -> Ints:
+        """Give each member of a team its own plan, in place of the combination that is picked."""
+        case, member = np.nonzero((leaders := self._leaders[rounds]) >= 0)
+        plans, picked = picks.copy(), picks[case, leaders[case, member]]
+        plans[case, member] = self._own_plans[rounds[case], member, picked]
+        return plans
 
     def _mixed(self, payoffs: Floats, tried: Mask, sweeps: int) -> Floats:
         plans = 2 * len(tried) * int(tried.sum(axis=2).max())
@@ -172,12 +198,32 @@ class Rounds:
                 self.work += _WORK_OF_A_TURN
         self.mixes[rounds] = _pruned(_shares(totals, mixes))
 
+    def _reply_together(
+        self, score: Scorer, rounds: Ints, free: Ints, samples: int, rng: Generator
+    ) -> None:
+        """Also try a start at which all make the same plan, since none may gain by moving alone."""
+
+        def settled() -> Floats:
+            self._match_regrets(score, rounds, free, samples, rng)
+            drawn = np.concatenate(_drawn(self.places[rounds], self.mixes[rounds], samples, rng))
+            scores = score(np.tile(rounds, samples), drawn)[side]
+            return np.asarray(scores.reshape(samples, -1).mean(axis=0))
+
+        side = self.sides[rounds][free][0]
+        usual, mixes = settled(), self.mixes[rounds]
+        counts = self._offered[rounds].sum(axis=2)
+        alike = rng.integers(counts.max(), size=(len(rounds), 1)) % counts
+        self.mixes[rounds] = np.where(free[..., None], np.eye(mixes.shape[2])[alike], mixes)
+        is_no_better = settled() <= usual + _WORTH_A_CHANGE
+        self.mixes[rounds[is_no_better]] = mixes[is_no_better]
+
     def astray(self, rng: Generator) -> Ints:
         """Draw everybody's plans for each round, with each free planner as likely as not to err."""
         errs = self.free & (rng.random(self.free.shape) < 0.6)
         (plans,) = _drawn(self.places, np.where(errs[..., None], self._offered, self.mixes), 1, rng)
         is_wild = errs & (self._legal > 0) & (rng.random(errs.shape) < _ANY_PLAN)
-        return np.where(is_wild, rng.integers(np.maximum(self._legal, 1)), plans)
+        picks = np.where(is_wild, rng.integers(np.maximum(self._legal, 1)), plans)
+        return self._plans(np.arange(len(picks)), picks)
 
     def outcomes(
         self, throws: int, rng: Generator, without: int | None = None
@@ -193,7 +239,7 @@ class Rounds:
             case, outcome, weights, _ = mixed.spread(rounds, weights, throws, luck)
             rounds, plans = rounds[case], plans[case]
             plans[:, planner] = places[used][outcome]
-        return rounds, plans, weights
+        return rounds, self._plans(rounds, plans), weights
 
 
 def _once_each(score: Scorer) -> Scorer:
@@ -253,6 +299,15 @@ def _varied(payoffs: Floats, mixes: Floats, tried: Mask) -> Floats:
     ties = (1 - (best - scores) / close).clip(0) * (mixes < 0.5)
     ties /= np.maximum(ties.sum(axis=2, keepdims=True), 1)
     return _pruned(mixes + _VARIETY * mixes.max(axis=2, keepdims=True) ** 4 * ties)
+
+
+def _unmixed(payoffs: Floats, mixes: Floats, tried: Mask) -> Floats:
+    """Keep to one plan wherever that risks nothing, as a friend may not be told what is drawn."""
+    worst = np.where(mixes > 0, payoffs.min(axis=3, where=tried[:, ::-1, None], initial=1), -1)
+    value = (_scores(payoffs, mixes, tried) * mixes).sum(axis=2)
+    is_safe = worst.max(axis=2) >= value - _NO_RISK
+    safest = np.eye(mixes.shape[2])[np.asarray(worst.argmax(axis=2))]
+    return np.where(is_safe[..., None], safest, mixes)
 
 
 def _scores(payoffs: Floats, mixes: Floats, tried: Mask) -> Floats:
