@@ -13,7 +13,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from tiltyard.cli.app import app
+from tiltyard.cli.app import application
 from tiltyard.cli.help import help_of, parameters, usage_of
 from tiltyard.cli.rulebook import brief
 from tiltyard.cli.terminal.menu import COMMANDS, KEYS
@@ -44,7 +44,7 @@ def described(what: str, description: str | None) -> str:
 
 def every_command(group: Any = None, prefix: str = "") -> dict[str, Any]:
     found = {}
-    for name, command in (group or get_command(app)).commands.items():
+    for name, command in (group or get_command(application())).commands.items():
         is_group = hasattr(command, "commands")
         found |= every_command(command, f"{name} ") if is_group else {prefix + name: command}
     return found

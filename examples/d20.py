@@ -52,7 +52,7 @@ class Skirmish(Rules[Creature]):
         self.order = highest_first(self.combatants, rolls)
 
     def turn_order(self) -> tuple[Creature, ...]:
-        return (*self.order, *self.combatants[len(self.order) :])  # Newcomers go last.
+        return self.order
 
     @action
     def attack(self, me: Creature, foe: Creature) -> None:

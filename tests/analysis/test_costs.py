@@ -166,6 +166,32 @@ def test_damage_is_put_down_to_whoever_dealt_it(system):
     assert 1 < cat.dealt < 2 < 6 - ann.ends_with["hp"]
 
 
+class Ripostes(Rules[Brawler]):
+    """Ann strikes Cat, who ripostes at a cost to herself. Then Ann's blow lands, and she wins."""
+
+    title = "Ripostes"
+
+    def turn(self, me):
+        self.act(cat := self.combatants[2], ["riposte"])
+        cat.hp -= 1
+        self.win(me.side, "Done.")
+
+    @action(on_turn=False)
+    def riposte(self, me, foe):
+        foe.hp -= self.roll(me, "1d3", "to riposte")
+        me.hp -= 1
+
+
+class RipostesInPython(Ripostes):
+    begin = BrawlInPython.begin
+
+
+@pytest.mark.parametrize("system", [Ripostes, RipostesInPython])
+def test_an_action_on_anothers_turn_deals_its_own_damage(system):
+    costs = tiltyard.odds(brawl(system)).costs
+    assert [one.dealt for one in costs.combatants.values()] == pytest.approx([2, 0, 2])
+
+
 def test_damage_is_counted_through_a_refill_of_health():
     duel = encounter(type(tiltyard.load("serket").game), {"hp": 2, "resolve": 3}, {"hp": 50})
     costs = tiltyard.odds(duel).costs

@@ -31,6 +31,19 @@ def line_of(file, text):
     return file.read_text("utf-8").partition(text)[0].count("\n") + 1
 
 
+def test_a_variant_is_told_how_to_reach_its_parents_classes(run):
+    Path("lucky.py").write_text("from bout import Skirmisher\n", "utf-8")
+    assert "inspect.getmodule(Parent)" in run("check", "lucky.py").err
+    Path("lucky.py").write_text(
+        "import inspect, tiltyard\n"
+        "Parent = tiltyard.load_system('bout.py')\n"
+        "class Gambler(inspect.getmodule(Parent).Skirmisher):\n    luck: int = 1\n"
+        "class Lucky(Parent):\n    combatants: tuple[Gambler, ...]\n",
+        "utf-8",
+    )
+    assert run("check", "lucky", "--system-file", "lucky.py", "--set", "Ada.luck=2").status == 0
+
+
 def test_a_new_system_passes_the_suite(run):
     verdicts = run("check", "bout.py", "--json").json["checks"]["Trouble on the road"]
     assert [verdict["text"] for verdict in verdicts if not verdict["passed"]] == []
@@ -96,6 +109,9 @@ def method(text):
         (GUARD, "self.choose(me, [1, None])", "None cannot be typed"),
         (GUARD, 'self.roll(me, Dice(1, 6, lambda _: me.hp), "")', "cannot read the figure hp"),
         (GUARD, "me.guarding = not self.guard", r"self\.guard is always true. Call it"),
+        (GUARD, "me.guarding = 2", "guarding is True or False.*guarding: int"),
+        (GUARD, "me.armour += 1", r"armour: int = Figure\(\d+, on_sheet="),
+        (GUARD, "me.sheet.hp += 1", "A sheet or a house rule cannot change"),
         ("self.rules.healing", "self.rules.heeling", "heeling"),
     ],
 )

@@ -88,7 +88,8 @@ FORMS = {
         len(xs) < 7 and xs.append(<int>); len(ys) < 7 and add_to(ys, <int>);
         if len(ys) < 7: ys += <tuple>[:3];
         if len(xs) < 7: xs.extend(a for a in <tuple>[:3] if a not in xs);
-        <who>.hp -= <int>; <who>.poise += <int>; <who>.ready = <int>; me.luck = <int> % 999 - 500;
+        <who>.hp -= <int>; <who>.poise += <int>; <who>.ready = a + <int>;
+        me.luck = <int> % 999 - 500;
         <who>.kit = <list>[:3]; <who>.poise, foe.hp = <int>, <int>; assert <test> or <test> or 1;
         if <test>:<block>; if <test>:<block>|else:<block>; for a in <items>:<block>;
         for a, b in enumerate(xs):<block>; for a, b in zip(ys, reversed(xs)):<block>;

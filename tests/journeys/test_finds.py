@@ -18,7 +18,7 @@ from tiltyard.journeys.reader import read_journey
         ("serket", {"attacks": ["fireball"]}, "area splash"),
         ("serket", {"class": "gunner"}, "can shoot into the backline"),
         ("total-effect", {"moves": ["Cut"]}, "8/12"),
-        ("kharon", {"resistance": 20}, "Takes damage off each hit."),
+        ("kharon", {"resistance": 20}, "now has resistance 20. Takes damage off each hit."),
         ("kharon", {"weapon": "spear"}, "Damage"),
     ],
 )

@@ -154,3 +154,24 @@ def test_a_fight_begins_with_what_a_journey_has_spent():
     fight = played(tiltyard.Encounter.of_system(Mages, data))
     assert (figure(fight, "hp"), figure(fight, "mana")) == ([0, 10, 10], [3, 3, 2])
     assert list(fight.actions()) == ["Ben"]
+
+
+class ByInitiative(Mages):
+    order: tuple = Figure((), shown=None)
+
+    def begin(self):
+        self.order = self.combatants[:: 1 if self.roll(None, "1d2", "to begin") == 1 else -1]
+
+    def turn_order(self):
+        return self.order
+
+    def turn(self, me):
+        self.choose(me, ("wait", "watch"))
+
+
+def test_a_newcomer_keeps_a_place_in_an_order_that_was_rolled():
+    fight, turns = played(ByInitiative, 'roll 2; gm add { name = "Cat", side = "blue" }'), []
+    for _ in range(6):
+        turns += fight.actions()
+        fight.act(turns[-1], "wait")
+    assert turns == ["Ben", "Ann", "Cat"] * 2

@@ -92,7 +92,8 @@ def _steps(steps: Sequence[ReviewStep], review: Review) -> RenderableType:
     table = columns(">round", "", ">change", ">score", "")
     for step in steps:
         joint = ": " if step.kind == "choice" else " "
-        what = joint.join(filter(None, [step.who, step.what]))
+        who = step.who or ("The table" if step.kind == "roll" else "")
+        what = joint.join(filter(None, [who, step.what]))
         figures = _points(step.change, review.method), review.figure(step.after)
         table.add_row(str(step.round or ""), Text(what), *figures, _remark(step))
     return table

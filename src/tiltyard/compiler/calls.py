@@ -281,7 +281,7 @@ class _Function(Lowering):
             case "pick_all", [planners, menus, secret]:
                 picking = self.runtime("pick_all", self.value(planners), self.value(menus))
                 return after(self._kept(secret), picking)
-            case "count_round" | "blame" | "rest" | "end", arguments:
+            case "count_round" | "blame" | "perform_as" | "rest" | "end", arguments:
                 return self.runtime(name, *map(self.value, arguments))
         raise self.unsupported(node)
 

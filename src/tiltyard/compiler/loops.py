@@ -28,6 +28,7 @@ from tiltyard.compiler.runtime import (
     MOST_TURNS_OF_A_LOOP,
     OFFERED,
     OLD,
+    PERFORMER,
     QUESTION,
     QUEUE,
     RESTED,
@@ -101,7 +102,7 @@ def give(answer: int) -> None:
 
 @inline
 def step() -> Any:
-    M[STOP], M[FUEL], M[BLAMED] = 0, MOST_TURNS_OF_A_LOOP, 0
+    M[STOP], M[FUEL], M[BLAMED], M[PERFORMER] = 0, MOST_TURNS_OF_A_LOOP, 0, 0
     take_step()
     return M[STOP]
 

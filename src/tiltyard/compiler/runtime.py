@@ -48,9 +48,11 @@ SKIPS_MENUS, SEALED = 30, 31
 LEDGER, OLD, BLAMED, ACTING, HARM = range(32, 37)
 """For a fight's costs: where entries go, how many of the tape's answers have been entered, who is
 to blame for damage, the address of the figure `acting`, and what damage adds to health."""
-OFFERED = 37
+PERFORMER = 37
+"""Whoever is taking an action, which may be on another's turn."""
+OFFERED = 38
 """The options of the choice at which a step has stopped."""
-PASSED = 38
+PASSED = 39
 """The first of the words that a call to or from Python passes, and then its result."""
 
 # Why a step has stopped.
@@ -696,7 +698,8 @@ def stay_out(owner: int, slot: int) -> None:
 
 def enter_damage(victim: int, damage: int) -> None:
     """Add to the ledger, which is as in `bots/learning/ledger.py`."""
-    dealer = M[BLAMED] or M[M[ACTING]]
+    is_a_foes = owner_of(M[PERFORMER]) > 1 and M[M[PERFORMER] + SIDE] != M[victim + SIDE]
+    dealer = M[BLAMED] or (M[PERFORMER] if is_a_foes else M[M[ACTING]])
     if damage > 0 and owner_of(dealer) > 1 and M[dealer + SIDE] != M[victim + SIDE]:
         M[M[LEDGER] + COUNTS + M[dealer + SEAT]] += damage
     elif damage > 0 and not M[BLAMED]:

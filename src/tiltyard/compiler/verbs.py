@@ -25,6 +25,7 @@ from tiltyard.compiler.runtime import (
     OFFERED,
     OLD,
     ONE,
+    PERFORMER,
     QUESTION,
     RESTED,
     ROUNDS,
@@ -221,3 +222,10 @@ def blame(one: int) -> None:
     if owner_of(one) < 2:
         trap()
     M[BLAMED] = one
+
+
+@inline
+def perform_as(one: int) -> Any:
+    before = M[PERFORMER]
+    M[PERFORMER] = one
+    return before

@@ -3,11 +3,12 @@
 import ast
 import inspect
 import random
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from tiltyard.compiler import NotCompiledError
+from tiltyard.compiler.sources import definition_of
 from tiltyard.files.encounter import Encounter
 
 _LEAVING = ("self.go_to(", "self.pass_turn(", "self.win(")
@@ -29,9 +30,9 @@ def unreached_lines(encounter: Encounter, rng: random.Random) -> Iterator[str]:
 
 
 def _statements(method: Any) -> list[ast.stmt]:
-    with suppress(OSError, SyntaxError):
-        if inspect.isfunction(method):
-            return list(
-                getattr(ast.parse(textwrap.dedent(inspect.getsource(method))).body[0], "body", [])
-            )
+    with suppress(NotCompiledError):
+        if inspect.isfunction(method) and isinstance(
+            found := definition_of(method), ast.FunctionDef
+        ):
+            return found.body
     return []

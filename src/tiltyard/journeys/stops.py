@@ -105,7 +105,9 @@ def find_stop(stop: WrittenFind, party: list[TomlTable], setup: type[Setup], pla
         for one in value if isinstance(value, list) else [value]:
             name = one.get("name") if isinstance(one, dict) else one
             gained.append(name if isinstance(name, str) else f"{field.replace('_', ' ')} {one}")
-    detail = f"{member['name']} gains {listing(gained, 'and') or 'nothing'}"
+    # A number takes the place of the old one, and is not added to it.
+    verb = "now has" if any(isinstance(one, int) for one in stop.gains.values()) else "gains"
+    detail = f"{member['name']} {verb} {listing(gained, 'and') or 'nothing'}"
     detail = detail if detail.isprintable() else toml_text.value(detail)
     return Stop(kind="find", title=stop.find, about=stop.about, detail=detail)
 

@@ -18,6 +18,7 @@ from tiltyard.analysis.study.wording import (
     subject_of,
     who,
 )
+from tiltyard.engine.errors import listing
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import counted, side_label
 from tiltyard.files.labels import field_in_words
@@ -25,6 +26,8 @@ from tiltyard.reports import charts
 from tiltyard.reports.charts import Bar, ChartSeries
 from tiltyard.reports.colours import GILT, NEUTRAL, side_colours
 from tiltyard.reports.verdict import what_skill_does
+from tiltyard.rules import Rules
+from tiltyard.rules.actions import marked
 
 _FEWEST_COLUMNS, _MOST_COLUMNS = 12, 40
 _PALE = " A pale bar could be chance alone, when so many are measured."
@@ -43,6 +46,14 @@ class ChartSection(NamedTuple):
     table: list[list[str]]
     """The chart's figures, under a row of headings."""
     glossary: Sequence[tuple[str, str]] = ()
+
+
+def _own_verbs(game: AnyGame) -> list[str]:
+    """List the actions that a designer has added, if the report calls them by their verbs."""
+    if not isinstance(game, Rules) or type(game).words is not Rules.words:
+        return []
+    actions = marked(type(game), "action").values()
+    return [one.action.verb for one in actions if not one.__module__.startswith("tiltyard.")]
 
 
 def basis(policy: str | None, measures: Iterable[Measure]) -> str:
@@ -159,8 +170,11 @@ class ChartSections:
         least = "The least used is" if self._exact else "Among the least used is"
         lead = (
             f"{least} {quoted(rarest.action)}: for {who(self._game, rarest.side)} it is "
-            f"{verb} in {chance(rarest.share)} of the choices that offer it."
+            f"{verb} in {chance(rarest.share)} of the choices between it and another kind."
         )
+        met = {use.action.partition(" ")[0] for use in uses}
+        if unmet := [quoted(verb) for verb in _own_verbs(self._game) if verb not in met]:
+            lead += f" No such choice that {self._best} meets offers {listing(unmet)}."
         about = (
             f"Of the choices that {self._best} meets in which an action is one of the options, "
             "the share in which it is taken. Actions that differ only in their target, number or "
@@ -212,7 +226,8 @@ class ChartSections:
         for side in dict.fromkeys(one.side for one in survey.styles):
             rows.append(_share(best, survey.scores[side], self._colours[side], side))
             styles = sorted(survey.styles, key=lambda one: -one.score.value)
-            rows += [_share(s.subject, s.score, NEUTRAL, side) for s in styles if s.side == side]
+            others = (s for s in styles if s.side == side and s.subject != survey.variations_policy)
+            rows += [_share(s.subject, s.score, NEUTRAL, side) for s in others]
         lead = what_skill_does(self._game, survey)
         reply = "makes the best reply to it" if self._exact else f"keeps to {best}"
         about = f"One side plays a simple style, and any side that opposes it {reply}."

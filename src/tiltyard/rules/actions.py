@@ -120,7 +120,7 @@ def written_methods(cls: type, conditions: Mapping[str, Declaration]) -> dict[st
         f"            raise unknown(verb, verbs, {known!r})",
         *(line for one in actions for line in _listing(one, names)),
         "    return options",
-        "def perform(self, me, option):",
+        "def _perform(self, me, option):",
         *(line for one in actions for line in _performing(one)),
         "    return",
         "def _wishes(self, me, style, number):",

@@ -12,6 +12,7 @@ _USES_RANDOM = (
     "the rules cannot use random, since odds, saves and undo need every roll to be asked for. "
     'Roll dice, as in self.roll(me, "1d6", "to hit").'
 )
+_CUT_SHORT = "{0} is True or False, so it cannot be {1}. To count turns, declare it as {0}: int."
 _COMBATANTS = ("me", "foe", "ally")
 _TESTS = ("POP_JUMP", "JUMP_IF", "TO_BOOL", "UNARY_NOT")
 
@@ -49,6 +50,8 @@ def slips_in(system: type, methods: list[str], kinds: Collection[type]) -> Itera
                 line = (step.positions and step.positions.lineno) or code.co_firstlineno
                 if _draws(function, before, step):
                     yield code.co_filename, line, _USES_RANDOM
+                if after.opname == "STORE_ATTR" and _is_cut_short(before, after.argval, kinds):
+                    yield code.co_filename, line, _CUT_SHORT.format(after.argval, before.argval)
                 is_tested = after.opname.startswith(_TESTS) and "NONE" not in after.opname
                 is_tested |= after.opname == "RETURN_VALUE" and code.co_name == "<lambda>"
                 if is_tested and _is_a_method(before, step, owners):
@@ -82,6 +85,13 @@ def _draws(function: FunctionType, before: dis.Instruction, step: dis.Instructio
     is_module = _global(function, before) is random
     used = getattr(random, str(step.argval), None) if is_module else _global(function, step)
     return isinstance(used, MethodType | BuiltinMethodType) and used.__self__ is _SHARED_GENERATOR
+
+
+def _is_cut_short(value: dis.Instruction, name: str, kinds: Collection[Any]) -> bool:
+    """Whether a number above 1 is given to what every combatant has as a switch."""
+    figures = [one.figures[name] for one in kinds if name in getattr(one, "figures", ())]
+    is_a_count = value.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and type(value.argval) is int
+    return is_a_count and value.argval > 1 and {type(one.start) for one in figures} == {bool}
 
 
 def _is_a_method(

@@ -164,8 +164,9 @@ def _combatant_classes(model: Any, inherited: Any) -> list[type[Combatant]]:
         if not issubclass(kind, Combatant):
             raise TypeError(f"{kind.__name__} must be a subclass of tiltyard.rules.Combatant")
     if kinds and parents and not any(issubclass(kind, tuple(parents)) for kind in kinds):
+        name = parents[0].__name__
         raise TypeError(
-            f"{kinds[0].__name__} must be a subclass of {parents[0].__module__}."
-            f"{parents[0].__name__}, which is what the parent's rules expect"
+            f"{kinds[0].__name__} must be a subclass of {name}, which the parent's rules expect. "
+            f"Get that class from the parent, as in inspect.getmodule(Parent).{name}"
         )
     return kinds  # type: ignore[return-value]

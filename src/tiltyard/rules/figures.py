@@ -243,6 +243,10 @@ def undeclared(owner: Any, name: str) -> AttributeError:
     remedy = f"Declare it in {type(owner).__name__}, as in {name}: int = Figure(0)"
     if name in getattr(owner, "combatant_figures", ()):
         return _a_combatants(name)
+    if name in getattr(type(owner), "model_fields", ()):
+        value = getattr(owner.sheet, name)
+        declared = f'{name}: {type(value).__name__} = Figure({value!r}, on_sheet="What it is.")'
+        remedy = f"Make the field a figure, as in {declared}"
     if name == "combatants":
         remedy = "List a summons in the encounter, and keep it out until it is called"
     if not hasattr(owner, name) and (near := nearest(name, owner.figures)):

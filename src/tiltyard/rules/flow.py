@@ -54,6 +54,7 @@ class Answers(Protocol):
     def say(self, saying: Saying, minor: bool) -> None: ...
     def count_round(self) -> None: ...
     def blame(self, one: Any) -> None: ...
+    def perform_as(self, one: Any) -> Any: ...
     def end(self, result: Any) -> NoReturn: ...
     def rest(self) -> NoReturn: ...
     def finish(self, side: str | None, why: str) -> NoReturn: ...
@@ -183,6 +184,12 @@ class Flow(Game[Any, Any], Generic[C]):
             self._pick(me, (WAIT,), False)
             self.say(self.why_idle(me), minor=True)
 
+    def perform(self, me: C, option: tuple[Any, ...]) -> None:
+        """Take one of the actions that are `legal`. Its damage is put down to whoever takes it."""
+        interrupted = self._answers.perform_as(me)
+        self._perform(me, option)
+        self._answers.perform_as(interrupted)
+
     def why_idle(self, me: C) -> Saying:
         return f"{me} can do nothing."
 
@@ -228,7 +235,7 @@ class Flow(Game[Any, Any], Generic[C]):
     def blame(self, one: C) -> None:
         """Put the damage in the rest of this step down to somebody, for a fight's costs.
 
-        Otherwise it is put down to whoever has the turn, or else to the victim's only foe.
+        Otherwise it goes to a foe who is taking an action or has the turn, or to the only foe.
         """
         self._answers.blame(one)
 
@@ -256,9 +263,7 @@ class Flow(Game[Any, Any], Generic[C]):
         """List the actions open to somebody, each as its verb and then its parts."""
         raise NotImplementedError
 
-    def perform(self, me: C, option: tuple[Any, ...]) -> None:
-        raise NotImplementedError
-
+    _perform: Callable[[C, tuple[Any, ...]], None]
     _wishes: Callable[[C, str, int], Sequence[Any]]
     _wear_off_at_turn_start: Callable[[C], None]
     _wear_off_at_turn_end: Callable[[C], None]

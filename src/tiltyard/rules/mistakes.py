@@ -38,6 +38,15 @@ def explained(error: BaseException, lines_passed: Sequence[tuple[str, int]]) -> 
     ):
         done = f"has no {change[2]}" if change[2] else "cannot be changed in place"
         return f"A tuple {done}. Set the figure to a new one, as in me.cards = (*me.cards, card)"
+    is_missing = isinstance(error, ModuleNotFoundError) and file
+    if is_missing and Path(file).with_name(beside := f"{getattr(error, 'name', '')}.py").exists():
+        return (
+            f"{beside} cannot be imported, since this folder is not on Python's path. To vary "
+            f'its system, write Parent = tiltyard.load_system(Path(__file__).with_name("{beside}"))'
+            ". Its other classes are then in inspect.getmodule(Parent)"
+        )
+    if "type=frozen_instance" in str(error):
+        return "A sheet or a house rule cannot change during a fight. Change a figure instead"
     if words == "name 'me' is not defined":
         return "Nobody is called me here. Make it a parameter, as in def strike(self, me, foe)"
     if isinstance(error, InputError):

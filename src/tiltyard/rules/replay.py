@@ -143,6 +143,7 @@ class Replay:
         self.ends_with_turn = False
         """Whether to stop as the turn passes, as if the fight had then ended with no winner."""
         self._blamed: Combatant | None = None
+        self._performer: Combatant | None = None
         for one in rules.combatants:
             if health := one.limits.get(rules.damage_figure):
                 health.watch = self._note_blow
@@ -242,7 +243,7 @@ class Replay:
         self.rules.pass_turn()
 
     def _call(self, function: Callable[..., None], *arguments: Any) -> bool:
-        self.running, self._counted, self._blamed = True, False, None
+        self.running, self._counted, self._blamed, self._performer = True, False, None, None
         try:
             self.watched(function, *arguments)
         except _Stop:
@@ -331,11 +332,16 @@ class Replay:
             raise TypeError(f"blame needs a combatant, and not {one!r}")
         self._blamed = one
 
+    def perform_as(self, one: Any) -> Any:
+        """Note who is taking an action, and give whoever was."""
+        before, self._performer = self._performer, one
+        return before
+
     def _note_blow(self, victim: int, before: int, after: int) -> None:
         if self.blows is not None and self._used == len(self._given):
-            acting, side_of = self.rules.acting, self.rules.side_of
-            is_foe = acting and side_of[acting.seat] != side_of[victim]
-            dealer = self._blamed or (acting if is_foe else None)
+            side_of, suspects = self.rules.side_of, (self._performer, self.rules.acting)
+            foes = (one for one in suspects if one and side_of[one.seat] != side_of[victim])
+            dealer = self._blamed or next(foes, None)
             self.blows.append((dealer.seat if dealer else None, victim, before, after))
 
     def end(self, result: Any) -> NoReturn:

@@ -18,6 +18,7 @@ from tiltyard.engine.prompts import Action, Choice, Machine, Plans, Prompt, choi
 from tiltyard.engine.view import View, own_choice
 from tiltyard.rules import corrections, secrets
 from tiltyard.rules.actions import marked
+from tiltyard.rules.bytecode import names_in
 from tiltyard.rules.declaring import read_declarations
 from tiltyard.rules.figures import (
     Combatant,
@@ -92,8 +93,13 @@ class Rules(Flow[C]):
         """Do what follows once a game master has changed, removed or added this combatant."""
 
     def join(self, me: C) -> None:
-        """Give a newcomer a place in the round that is under way. By default it acts last."""
+        """Give a newcomer its place. By default it is last in this round, and in a rolled order."""
         self.waiting = (*self.waiting, me) if self.acting else self.waiting
+        others = {one for one in self.combatants if not one.out} - {me}
+        for name in self.figures.keys() & names_in(type(self).turn_order):
+            order = getattr(self, name)
+            if isinstance(order, tuple) and others <= set(order) and me not in order:
+                setattr(self, name, (*order, me))
 
     def at(self, state: State) -> Self:
         """These rules with every figure as it stands in a state, to be read and then let go."""

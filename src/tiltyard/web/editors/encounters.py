@@ -28,7 +28,7 @@ from tiltyard.web.access import HostOnly, Tables
 from tiltyard.web.editors.collection import Encounters, SaveRequest
 from tiltyard.web.editors.context import EditorContext, FieldError, faults_in, groups_in
 from tiltyard.web.editors.documents import Uploaded, WithText
-from tiltyard.web.editors.forecast import Effort, in_words, work_out
+from tiltyard.web.editors.forecast import Effort, for_the_builder, work_out
 from tiltyard.web.pages.cards import as_json
 from tiltyard.web.routing import Router, off_loop
 
@@ -99,7 +99,7 @@ async def draft_odds(
         work.cancel()
     if odds is None:
         return Response(status_code=_CLIENT_HAS_GONE)
-    return in_words(encounter.game, odds.at_pace(at_pace))
+    return for_the_builder(encounter.game, odds.at_pace(at_pace))
 
 
 @router.post("/systems/{system}/drafts/toml", response_class=Response)

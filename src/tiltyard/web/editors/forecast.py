@@ -26,7 +26,7 @@ def work_out(encounter: Encounter, effort: Effort) -> Odds:
     return replace(solved_odds(query, found), chooser=None, actions=())
 
 
-def in_words(game: AnyGame, odds: Odds) -> dict[str, Any]:
+def for_the_builder(game: AnyGame, odds: Odds) -> dict[str, Any]:
     """Give the JSON of some odds, with the texts that the builder shows."""
     digits, chances = int(odds.method == "exact"), [*odds.win.items(), (None, odds.no_winner)]
     costs = None if odds.unknown else odds.costs
