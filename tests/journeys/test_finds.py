@@ -42,3 +42,15 @@ def test_a_generated_journey_has_a_fresh_seed_and_names_its_difficulty(monkeypat
     about = read_journey(second.document).about
     assert "to be gentle, from seed 32" in about
     assert second.achieved[0].figure in about
+
+
+def test_a_setting_reaches_within_a_members_content_and_keeps_later_finds():
+    hero = {"name": "Ada", "side": "party", "attacks": ["fireball"]}
+    fight = {"fight": "Gate", "foes": [{"name": "Rat", "side": "foes"}]}
+    stops = [fight, {"find": "Box", "gains": {"attacks": ["sabre"]}}, fight]
+    written = {"system": "serket", "party": [hero], "stops": stops}
+    journey = read_journey(written, settings={"ada.attacks.fireball.bonus": 4})
+    first, _, last = (one.encounter and one.encounter["combatants"][0] for one in journey.stops)
+    assert [one["bonus"] for one in first["attacks"]] == [4]
+    assert [one["bonus"] for one in last["attacks"]] == [4, 1]
+    assert hero["attacks"] == ["fireball"]

@@ -40,11 +40,13 @@ def test_a_worn_party_is_advised_from_the_solution_of_its_stretch(is_compiled, m
     stops = [
         {"fight": name, "foes": [{"name": name, "side": "blue", "fight_dice": 1}]} for name in "ABC"
     ]
+    # The same last fights come again after a rest, where the party is fresh.
+    stops += [{"rest": "Inn"}, *stops[1:]]
     party = [{"name": "Iris", "side": "red", "fight_dice": 2}]
     road = read_journey({"system": "bravo", "title": "Road", "party": party, "stops": stops}, "it")
     worn = road.stops[1].entered_with((Spent(name="Iris", figure="fight_dice", amount=1),))
     solved = first_advice(worn, road.ahead(1))
-    assert solved[:2] == ("exact", "reaching the journey's end")
+    assert solved[:2] == ("exact", "reaching Inn")
     assert solved != first_advice(road.stops[1].fresh, road.ahead(1))
     in_a_page(road, monkeypatch)
     assert first_advice(worn, road.ahead(1)) == solved

@@ -27,7 +27,9 @@ read: "Callable[[CacheSection, str], Mapping[str, Any] | None] | None" = None
 
 def key_of(game: AnyGame, kind: str = "") -> str:
     """The code is no part of it, since a page holds only one version of that."""
-    ignored = {"title", "spent", *(["source"] if isinstance(game, Series) else [])}
+    ignored = {"title", "spent"}
+    if isinstance(game, Series):
+        ignored, kind = {*ignored, "source"}, kind + game.place
     text = game.setup.model_dump_json(exclude=ignored) + kind
     return blake2b(text.encode(), digest_size=16).hexdigest()
 

@@ -105,7 +105,7 @@ class RawEncounter:
                 tables, path = self._target(key, names)
                 for table in tables:
                     whole = self._resolved(table, resolved()) if len(path) > 1 else table
-                    _assign(table, whole, path, tidy)
+                    assign(table, whole, path, tidy)
             for table in tables:
                 self._set_by[fold(str(table.get("name"))), fold(path[0])] = origin
                 for owner in self._owners(table):
@@ -180,7 +180,7 @@ def _stem(combatant: TomlTable) -> str:
     return group_name(str(combatant.get("name")))
 
 
-def _assign(written: Any, whole: Any, path: Sequence[str], value: Any) -> None:
+def assign(written: Any, whole: Any, path: Sequence[str], value: Any) -> None:
     """Set a value within `written`. `whole` is the same data with its defaults and named content,
     from which only the parts on the path are copied."""
     step, *rest = path
@@ -202,7 +202,7 @@ def _assign(written: Any, whole: Any, path: Sequence[str], value: Any) -> None:
     is_spelt_out = type(part) is type(full) and (type(part) is not list or len(part) == len(full))
     # A copy either way, since the members of a group that has been split up share their tables.
     written[key] = _without_nulls(part if is_spelt_out else full)
-    _assign(written[key], full, rest, value)
+    assign(written[key], full, rest, value)
 
 
 def _without_nulls(value: Any) -> Any:

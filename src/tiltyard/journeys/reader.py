@@ -1,7 +1,8 @@
 """Finding a journey file, and reading it into a `Journey`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from tiltyard.engine.names import fold, match
 from tiltyard.files import registry
 from tiltyard.files.content import tidy_key, tidy_keys
 from tiltyard.files.folders import data_folder
-from tiltyard.files.settings import TomlTable
+from tiltyard.files.settings import TomlTable, assign, split_key
 from tiltyard.files.text import read_text
 from tiltyard.files.toml_text import parse_toml
 from tiltyard.files.validation import validated
@@ -113,7 +114,7 @@ def read_journey(
     with blaming(source):
         setup = registry.system(written.system).setup_model
     party, rules = [dict(member) for member in written.party], dict(written.rules)
-    _apply(settings or {}, party, rules)
+    _apply(settings or {}, party, rules, partial(_first_fight, written, party, rules, source))
     stops: list[Stop] = []
     finds: dict[int, WrittenFind] = {}  # By stop, since the last fight.
     for number, table in enumerate(written.stops, start=1):
@@ -168,13 +169,36 @@ def _kind_and_place(table: TomlTable, place: str) -> tuple[str, str]:
     return kinds[0], f"{place} ({title[:60]})" if named else place
 
 
-def _apply(settings: Mapping[str, Any], party: list[TomlTable], rules: TomlTable) -> None:
+def _first_fight(
+    written: WrittenJourney, party: list[TomlTable], rules: TomlTable, source: str, field: str
+) -> TomlTable:
+    """Give the first fight with all filled in, but with a field as the journey itself has it."""
+
+    def without(table: TomlTable) -> TomlTable:
+        return {key: value for key, value in table.items() if key != field}
+
+    fight = next((stop for stop in written.stops if "fight" in stop), {})
+    own = validated(WrittenFight, fight, f"{source}, its first fight")
+    own = own.model_copy(update={"party": [*map(without, own.party)], "rules": without(own.rules)})
+    return fight_stop(own, written.system, party, rules, source).fresh.to_dict()
+
+
+def _apply(
+    settings: Mapping[str, Any],
+    party: list[TomlTable],
+    rules: TomlTable,
+    resolved: Callable[[str], TomlTable],
+) -> None:
     for key, value in settings.items():
-        owner, _, given = key.rpartition(".")
-        origin, field = f"--set {key}", tidy_key(given)
+        origin, (owner, path) = f"--set {key}", split_key(key, (one["name"] for one in party))
         if not owner:
             raise InputError(f"{origin}: write NAME.FIELD for one of the party, or rules.RULE.")
-        if field in ("side", "count"):
+        if path[0] in ("side", "count"):
             raise InputError(f"{origin}: one of the party cannot be given a side or a count.")
-        table = rules if fold(owner) == "rules" else member_called(party, owner, origin)
-        table[field] = str(value) if field == "name" else tidy_keys(value, origin)
+        whole = table = rules if fold(owner) == "rules" else member_called(party, owner, origin)
+        if path[1:]:
+            fight = resolved(path[0])
+            whole = fight["rules"] if table is rules else fight["combatants"][party.index(table)]
+        tidy = str(value) if path == ["name"] else tidy_keys(value, origin)
+        with blaming(origin):
+            assign(table, whole, path, tidy)

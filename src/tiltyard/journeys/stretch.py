@@ -51,6 +51,7 @@ class Stretch(Series):
         )
         super().__init__(setup)
         self.games, self.goal, self.journey = games, goal, journey
+        self.place = f"{journey.title}: {goal}"
         self._openings: dict[tuple[int, Wear], SeriesState] = {}
 
     def position_of(self, position: Position) -> Position:

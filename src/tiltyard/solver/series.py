@@ -17,6 +17,8 @@ class Series(Game[Any, SeriesState]):
     """It has a seat for each of two sides. The first must win every fight, and a draw loses."""
 
     games: Sequence[AnyGame]
+    place = ""
+    """It tells two series of the same fights apart, since a party may enter one more worn."""
 
     @abstractmethod
     def following(self, won: SeriesState) -> SeriesState:
