@@ -29,7 +29,8 @@ from tiltyard.fight.state import FightState, narrate, past_forced_choices
 from tiltyard.fight.undo import Transition, Undo, last_step
 from tiltyard.files.encounter import Encounter
 from tiltyard.notebooks import DrawnInNotebooks
-from tiltyard.rules.rules import Rules, Thrown
+from tiltyard.rules import Rules
+from tiltyard.rules.running import Thrown
 
 
 class Fight(DrawnInNotebooks):

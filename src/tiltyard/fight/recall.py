@@ -21,7 +21,7 @@ from tiltyard.fight.journal import Acted, JournalEntry, Noted, Rolled
 from tiltyard.fight.state import FightState, past_forced_choices
 from tiltyard.fight.worlds import is_dealing, on_show
 from tiltyard.rules import Rules
-from tiltyard.rules.rules import Thrown
+from tiltyard.rules.running import Thrown
 
 LONGEST = 150
 """The most steps in a fight that is remembered."""

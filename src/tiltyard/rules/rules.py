@@ -1,49 +1,33 @@
-"""`Rules`: a system written as methods over declared figures, which runs as a `Game`."""
+"""`Rules`, the base of a system, with all that follows from its figures."""
 
 import inspect
-import threading
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
-from operator import getitem
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from tiltyard import engine
 from tiltyard.engine.board import UNKNOWN, Board, Meter, Piece, Preview, by_sides, latest_roll
-from tiltyard.engine.errors import InputError
 from tiltyard.engine.events import Tell, ignore
-from tiltyard.engine.game import Gauge, Style
-from tiltyard.engine.prompts import Action, Choice, Machine, Plans, Prompt, choices_in
+from tiltyard.engine.game import Gauge
+from tiltyard.engine.prompts import Action, Machine, choices_in
 from tiltyard.engine.view import View, own_choice
-from tiltyard.rules import corrections, secrets
+from tiltyard.rules import corrections
 from tiltyard.rules.actions import marked
 from tiltyard.rules.bytecode import names_in
 from tiltyard.rules.declaring import read_declarations
 from tiltyard.rules.figures import (
     Combatant,
-    Limits,
-    in_play,
 )
-from tiltyard.rules.flow import Flow
-from tiltyard.rules.replay import OVER, Blow, Replay
-from tiltyard.rules.resuming import questions_answered, resumed
-from tiltyard.rules.state import State, from_json, to_json
+from tiltyard.rules.running import Running
+from tiltyard.rules.state import State
 
 C = TypeVar("C", bound=Combatant)
 
-_REMEMBERED_QUESTIONS = 50_000
 _WIDEST_CORRECTION = 1_000_000
 
 
-class Thrown(NamedTuple):
-    """The answer to a roll whose faces are known."""
-
-    reading: Hashable
-    faces: tuple[int, ...]
-
-
-class Rules(Flow[C]):
+class Rules(Running[C]):
     """The base of a system. `Flow` has the steps to override and the verbs to write them in.
 
     House rules are declared by annotating `rules` with their class. A variant that needs more of
@@ -54,7 +38,6 @@ class Rules(Flow[C]):
     """Whether an encounter must have exactly two combatants."""
     takes_newcomers = True
     minor_events: ClassVar[tuple[str, ...]] = ("Aside",)
-    rules: Any
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -63,235 +46,20 @@ class Rules(Flow[C]):
         if cls.has_secrets and cls.seen_by is Machine.seen_by:
             cls.seen_by = cls._hidden_from  # type: ignore[assignment, method-assign]
 
-    def __init__(self, setup: Any) -> None:
-        """Work out here whatever depends on the encounter alone. No figure can be read yet."""
-        super().__init__(setup)
-        self.rules = setup.rules
-        self.combatants = tuple(in_play(one, seat) for seat, one in enumerate(setup.combatants))
-        self._threads = threading.local()
-        self._questions: dict[State, Prompt] = {}
-
-    # What a system may add, beyond the steps.
-
-    def first_figures(self, me: C) -> dict[str, Any]:
-        """A combatant's figures as a fight begins: as its sheet gives them, or as declared."""
-        sheet, figures = me.sheet, me.figures.items()
-        return {name: getattr(sheet, name) if one.on_sheet else one.start for name, one in figures}
-
-    def words(self, option: Any) -> str:
-        """How an option is typed: by default its parts in order, each by its name."""
-        parts = option if isinstance(option, tuple) else (option,)
-        return " ".join(str(getattr(part, "name", part)) for part in parts if part is not None)
-
-    def explain(self, me: C, option: Any) -> str:
-        """A few words beside an option in a menu. By default, an action's docstring."""
-        actions = (one.action for one in marked(type(self), "action").values())
-        verb = option[0] if isinstance(option, tuple) else None
-        return next((one.summary for one in actions if one.verb == verb), "")
-
-    def settle(self, me: C) -> None:
-        """Do what follows once a game master has changed, removed or added this combatant."""
-
-    def join(self, me: C) -> None:
-        """Give a newcomer its place. By default it is last in this round, and in a rolled order."""
-        self.waiting = (*self.waiting, me) if self.acting else self.waiting
-        others = {one for one in self.combatants if not one.out} - {me}
-        for name in self.figures.keys() & names_in(type(self).turn_order):
-            order = getattr(self, name)
-            if isinstance(order, tuple) and others <= set(order) and me not in order:
-                setattr(self, name, (*order, me))
-
-    def at(self, state: State) -> Self:
-        """These rules with every figure as it stands in a state, to be read and then let go."""
-        self._replay.look(state)
-        return self.running_copy
-
-    def options(self, state: State, seat: int) -> dict[Action, Any]:
-        """Each action on offer, with the option behind it. `seat` picks among planners."""
-        self._replay.look(state)
-        question, options, _ = self._replay.pending
-        menus = [(question, options)]
-        if isinstance(question, Plans):
-            menus = [
-                one for one in zip(question.choices, options, strict=True) if one[0].seat == seat
-            ]
-        choice, options = menus[0] if menus else (None, ())
-        return dict(zip(choice.actions, options, strict=True)) if isinstance(choice, Choice) else {}
-
-    def move_for(self, option: Hashable) -> Action:
-        return self._replay.move(option)
-
-    # The state machine.
-
-    def fresh_copy(self) -> Self:
-        """Another instance, whose figures are as a fight begins and can be set."""
-        twin = type(self)(self.setup)
-        owners: list[Any] = [twin, *twin.combatants]
-        bounded = [
-            {name: one.bounded(name, twin) for name, one in it.figures.items()} for it in owners
-        ]
-        vars(twin).update({name: one.start for name, one in self.figures.items()})
-        for one in twin.combatants:
-            vars(one).update(dict.fromkeys(self.combatant_figures) | twin.first_figures(one))
-        for owner, figures in zip(owners, bounded, strict=True):
-            values = vars(owner)
-            values["limits"] = {name: Limits(name, figures[name], values[name]) for name in figures}
-        return twin
-
-    @property
-    def _replay(self) -> Replay:
-        """Each thread runs the rules on a copy of its own, since running them sets figures."""
-        try:
-            replay: Replay = self._threads.replay
-        except AttributeError:
-            twin = self.fresh_copy()
-            replay = self._threads.replay = twin._threads.replay = Replay(twin, twin.words)
-        return replay
-
-    @property
-    def running_copy(self) -> Self:
-        """The instance on which this thread runs the rules."""
-        return self._replay.rules  # type: ignore[return-value]
-
-    @property
-    def first_state(self) -> State:
-        """The figures before the fight's first step."""
-        return self._replay.first
-
-    @property
-    def is_all_in_its_steps(self) -> bool:
-        """Whether nothing has replaced the state machine that is made from the steps."""
-        hooks = ("start", "prompt", "step", "canonical")
-        return all(
-            getattr(getattr(self, one), "__func__", None) is vars(Rules)[one] for one in hooks
-        )
-
-    @classmethod
-    def style_methods(cls) -> dict[str, Any]:
-        return {one.style: getattr(cls, name) for name, one in marked(cls, "style").items()}
-
-    def start(self, tell: Tell) -> State:
-        return self._replay.run(self.first_state, (), tell)
-
-    def start_with(self, figures: Mapping[int, Mapping[str, Any]], tell: Tell) -> State:
-        """Figures are set before the first step, which may already hurt or heal somebody."""
-        if not self.is_all_in_its_steps:
-            return super().start_with(figures, tell)
-        replay, others = self._replay, dict[int, dict[str, Any]]()
-        replay.load(self.first_state)
-        for seat, changes in figures.items():
-            me = replay.rules.combatants[seat]
-            others[seat] = {name: changes[name] for name in changes.keys() - me.figures.keys()}
-            own = {name: value for name, value in changes.items() if name in me.figures}
-            replay.change(partial(self._change, seat, partial(_set_figures, own)), ignore)
-        if len({one.side for one in replay.rules.combatants if not one.out}) < 2:
-            # The fight is decided, which only a correction can say at once.
-            return super().start_with(figures, tell)
-        state = replay.run(replay.snapshot(), (), tell)
-        # These are figures of `status` alone, such as the uses left in an item.
-        for seat in filter(others.get, others):
-            state = self.corrected(state, seat, others[seat], ignore)
-        return state
-
-    def prompt(self, state: State) -> Prompt:
-        if (question := self._questions.get(state)) is None:
-            self._replay.look(state)
-            question = self._remember(state, self._replay.pending.question)
-        return question
-
-    def step(self, state: State, answer: Any, tell: Tell) -> State:
-        replay, faces, plans = self._replay, None, list[Any]()
-        if type(answer) is Thrown:
-            answer, faces = answer
-        elif type(question := Rules.prompt(self, state)) is Choice:
-            answer = question.actions.index(answer)
-        elif type(question) is Plans:
-            menus: list[Any] = [choice.actions for choice in question.choices]
-            answer = tuple([menu.index(plan) for menu, plan in zip(menus, answer, strict=True)])
-            plans = list(map(getitem, menus, answer))
-        after = replay.run(state, (*state.answers, answer), tell, faces, plans)
-        if not replay.unlisted:
-            self._remember(after, replay.pending.question)
-        return after
-
-    def blows(self, state: State, answer: Any) -> list[Blow]:
-        """List the changes in anybody's health that follow an answer."""
-        replay, blows = self._replay, list[Blow]()
-        self.prompt(state)  # To find this may replay earlier blows.
-        replay.blows = blows
-        try:
-            self.step(state, answer, ignore)
-        finally:
-            replay.blows = None
-        return blows
-
-    @contextmanager
-    def one_turn(self) -> Iterator[None]:
-        """Within this, a fight is over as soon as the turn passes. That holds for one thread."""
-        self._replay.ends_with_turn = True
-        try:
-            yield
-        finally:
-            self._replay.ends_with_turn = False
-
-    def _remember(self, state: State, question: Prompt) -> Prompt:
-        if len(self._questions) > _REMEMBERED_QUESTIONS:
-            self._questions.clear()
-        self._questions[state] = question
-        return question
-
-    def canonical(self, state: State) -> State:
-        if state.next_step[0] == OVER:
-            return self.first_state._replace(next_step=(*state.next_step[:2], ""))
-        if type(self).forget is Flow.forget:
-            return state
-        replay = self._replay
-        replay.load(state)
-        replay.change(replay.rules.forget, ignore)
-        return replay.snapshot()._replace(answers=state.answers)
-
-    def _hidden_from(self, state: State, seats: Collection[int]) -> State:
-        return secrets.seen_by(self._replay, state, seats)
-
-    @property
-    def declares_secrets(self) -> bool:
-        """Whether it has secrets, and leaves it to us to hide them."""
-        return type(self).seen_by is Rules._hidden_from
-
-    def other_deals(self, seen: State, seats: Collection[int], most: int) -> secrets.Deals | None:
-        """The ways in which the unseen cards may lie, if cards are the only secrets."""
-        if not self.declares_secrets:
-            return None
-        return secrets.other_deals(self._replay, seen, seats, most)
-
-    def candidates(self, state: State, choice: Choice) -> Sequence[Action]:
-        if type(self).shortlist is Flow.shortlist or not isinstance(self.prompt(state), Plans):
-            return choice.actions
-        offered = {option: plan for plan, option in self.options(state, choice.seat).items()}
-        now = self.at(state)
-        wanted = dict.fromkeys(now.shortlist(now.combatants[choice.seat], tuple(offered)))
-        return [offered[one] for one in wanted if one in offered] or choice.actions
-
-    def style(self, name: str, number: int | None) -> Style:
-        def pick(state: State, choice: Choice) -> Action:
-            # Inside a scene the state is the scene's, and so is the style of this name.
-            game = getattr(choice.actions[0], "rules", self)
-            offered, rules = game.options(state, choice.seat), game.at(state)
-            question: Any = game._replay.pending.question
-            me = rules.combatants[choice.seat if isinstance(question, Plans) else question.seat]
-            options = [offered[action] for action in choice.actions]
-            return choice.actions[rules._styled_pick(me, options, name, number or 0)]
-
-        return pick
-
-    # What follows from the figures.
-
     @classmethod
     def folder(cls) -> Path:
         """A variant keeps the rulebook, examples and content of the system that it is made from."""
         homes = [Path(inspect.getfile(one)) for one in cls.__mro__[: cls.__mro__.index(Rules)]]
         packaged = [home for home in homes if home.with_name("rulebook.md").exists()]
         return (packaged or homes)[0].parent
+
+    # What people see.
+
+    def explain(self, me: C, option: Any) -> str:
+        """A few words beside an option in a menu. By default, an action's docstring."""
+        actions = (one.action for one in marked(type(self), "action").values())
+        verb = option[0] if isinstance(option, tuple) else None
+        return next((one.summary for one in actions if one.verb == verb), "")
 
     def status(self, state: State, seat: int) -> dict[str, Any]:
         one = self.at(state).combatants[seat]
@@ -308,14 +76,6 @@ class Rules(Flow[C]):
             for name, declared in one.figures.items()
             if declared.secret and declared.shown
         )
-
-    def asks_in_secret(self, state: State) -> bool:
-        self._replay.look(state)
-        return self._replay.pending.secret
-
-    def keeps_plans_in_view(self, state: State, plans: Hashable) -> bool:
-        """Whether a step goes on after open plans, which are then a part of everybody's view."""
-        return not self.asks_in_secret(state) and bool(self.step(state, plans, ignore).answers)
 
     def sheet(self, seat: int) -> dict[str, Any]:
         secret = {name for name, one in self.combatants[seat].figures.items() if one.secret}
@@ -369,9 +129,43 @@ class Rules(Flow[C]):
     def is_out(self, state: State, seat: int) -> bool:
         return self.at(state).combatants[seat].out
 
+    # A journey's wear, and a game master's corrections.
+
+    def settle(self, me: C) -> None:
+        """Do what follows once a game master has changed, removed or added this combatant."""
+
+    def join(self, me: C) -> None:
+        """Give a newcomer its place. By default it is last in this round, and in a rolled order."""
+        self.waiting = (*self.waiting, me) if self.acting else self.waiting
+        others = {one for one in self.combatants if not one.out} - {me}
+        for name in self.figures.keys() & names_in(type(self).turn_order):
+            order = getattr(self, name)
+            if isinstance(order, tuple) and others <= set(order) and me not in order:
+                setattr(self, name, (*order, me))
+
     def stocks(self, seat: int) -> dict[str, int]:
         me = self.combatants[seat]
         return {name: one for name, one in self.first_figures(me).items() if me.figures[name].lasts}
+
+    def start_with(self, figures: Mapping[int, Mapping[str, Any]], tell: Tell) -> State:
+        """Figures are set before the first step, which may already hurt or heal somebody."""
+        if not self.is_all_in_its_steps:
+            return super().start_with(figures, tell)
+        replay, others = self._replay, dict[int, dict[str, Any]]()
+        replay.load(self.first_state)
+        for seat, changes in figures.items():
+            me = replay.rules.combatants[seat]
+            others[seat] = {name: changes[name] for name in changes.keys() - me.figures.keys()}
+            own = {name: value for name, value in changes.items() if name in me.figures}
+            replay.change(partial(self._change, seat, partial(_set_figures, own)), ignore)
+        if len({one.side for one in replay.rules.combatants if not one.out}) < 2:
+            # The fight is decided, which only a correction can say at once.
+            return super().start_with(figures, tell)
+        state = replay.run(replay.snapshot(), (), tell)
+        # These are figures of `status` alone, such as the uses left in an item.
+        for seat in filter(others.get, others):
+            state = self.corrected(state, seat, others[seat], ignore)
+        return state
 
     def correctable(self, state: State, seat: int) -> dict[str, Any]:
         figures = self.combatants[seat].figures
@@ -428,39 +222,6 @@ class Rules(Flow[C]):
         rules: Any = self._replay.rules
         change(rules, rules.combatants[seat])
         rules.settle(rules.combatants[seat])
-
-    # Saving.
-
-    def state_to_json(self, state: State) -> dict[str, Any]:
-        at_rest = dict(zip(state._fields, to_json(state), strict=True))
-        answered = questions_answered(self._replay, state)
-        return {"now": self.figures_now(state), "at_rest": at_rest, "answered": answered}
-
-    def figures_now(self, state: State) -> dict[str, Any]:
-        """The combatants' figures at a state's question, as JSON. A replay is checked by these."""
-        replay = self._replay
-        replay.look(state)
-        now = replay.snapshot()
-        return {name: to_json(getattr(now, name)) for name in replay.own}
-
-    def migrated(self, stored: dict[str, Any]) -> dict[str, Any]:
-        """The figures, by name, of a state saved before the system was built on `Rules`."""
-        raise InputError(f"this fight was saved by rules too unlike {self.title}'s to carry on.")
-
-    def state_from_json(self, data: Any) -> State:
-        """A figure that was not stored begins afresh, as does a step whose answers do not fit."""
-        replay, stored = self._replay, dict(data.get("at_rest") or self.migrated(data))
-        answers = stored.pop("answers", [])
-        known = {
-            name: from_json(stored[name]) for name in stored.keys() & {*replay.own, *replay.shared}
-        }
-        rest = self.first_state._replace(**known)
-        if "answered" in data:
-            return resumed(replay, rest, from_json(answers), data["answered"])
-        try:
-            return replay.run(rest, from_json(answers), ignore)
-        except (LookupError, TypeError):
-            return replay.run(rest, (), ignore)
 
 
 def _set_figures(changes: Mapping[str, Any], rules: object, me: Combatant) -> None:
