@@ -8,7 +8,7 @@ from rules.kit import encounter, played
 
 import tiltyard
 from tiltyard.bots.bot import Bot
-from tiltyard.rules import Combatant, Rules
+from tiltyard.rules import CardHolder, CardRules, Combatant, Figure, Rules
 
 
 class Doors(Rules[Combatant]):
@@ -26,14 +26,44 @@ class ManyDoors(Doors):
     doors = tuple("abcdefghijklm")
 
 
+class DoorsInTheDark(Doors):
+    """It has a secret that changes nothing."""
+
+    luck: int = Figure(0, secret=True)
+
+    def begin(self):
+        self.luck = self.roll(None, "1d2", "for luck", secret=True)
+
+
+class HighCards(CardRules[CardHolder]):
+    title = "High cards"
+
+    def begin(self):
+        self.deck = tuple(range(7))
+        for one in self.combatants * 2:
+            self.deal(one)
+
+    def round(self):
+        ann, ben, cat = self.seal(self.combatants, [one.hand for one in self.combatants])
+        self.win("blue" if abs(ben - cat) > ann else "red", "Done.")
+
+
 def three(system):
     return encounter(system, {}, {}, {})
 
 
-def test_an_estimate_has_friends_vary_their_plans_together():
-    odds = tiltyard.odds(three(Doors), max_states=0)
+@pytest.mark.parametrize("system", [Doors, DoorsInTheDark])
+def test_an_estimate_has_friends_vary_their_plans_together(system):
+    odds = tiltyard.odds(three(system), max_states=0)
     assert odds.win["blue"] == pytest.approx(2 / 3, abs=0.01)
     assert odds.error < 0.03
+
+
+def test_a_bot_may_be_told_of_a_card_that_it_did_not_know_its_friend_held():
+    fight = played(three(HighCards), "; ".join(["roll 1"] * 6))
+    _, (_, bens), (_, cats) = fight.pending
+    bot, seen = Bot(fight.encounter.game, None), fight.view([2]).position
+    assert bot.choose(seen, 2, Random(0), {1: bens[0]}) in cats
 
 
 def test_with_too_many_combinations_the_margin_still_reaches_the_truth():
@@ -55,7 +85,10 @@ def test_bots_at_a_table_take_one_door_and_not_always_the_same():
 def test_advice_fits_a_friends_plan_which_the_rival_has_not_seen():
     fight = played(three(Doors))
     bot = Bot(fight.encounter.game, None)
-    assert bot.advice(fight.view([2]), 2) == pytest.approx(dict.fromkeys(Doors.doors, 2 / 3), 0.02)
+    # Alone, Cat can only hope that Ben takes her door.
+    for seats, score in (([1, 2], 2 / 3), ([2], 2 / 9)):
+        wanted = dict.fromkeys(Doors.doors, score)
+        assert bot.advice(fight.view(seats), 2) == pytest.approx(wanted, abs=0.02)
     fight.act("Ben", "right")
     scores = bot.advice(fight.view([1, 2]), 2)
     assert scores == pytest.approx({"left": 0, "middle": 0, "right": 2 / 3}, abs=0.02)

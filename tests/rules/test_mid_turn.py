@@ -169,8 +169,17 @@ class ByInitiative(Mages):
         self.choose(me, ("wait", "watch"))
 
 
-def test_a_newcomer_keeps_a_place_in_an_order_that_was_rolled():
-    fight, turns = played(ByInitiative, 'roll 2; gm add { name = "Cat", side = "blue" }'), []
+class ByAHelper(ByInitiative):
+    def turn_order(self):
+        return self.standing()
+
+    def standing(self):
+        return [one for one in super().turn_order() if not one.out]
+
+
+@pytest.mark.parametrize("system", [ByInitiative, ByAHelper])
+def test_a_newcomer_keeps_a_place_in_an_order_that_was_rolled(system):
+    fight, turns = played(system, 'roll 2; gm add { name = "Cat", side = "blue" }'), []
     for _ in range(6):
         turns += fight.actions()
         fight.act(turns[-1], "wait")

@@ -39,7 +39,7 @@ class InTheOpen(Guessing):
     is_secret = False
 
 
-class AfterARest(InTheOpen):
+class AfterARest(Guessing):
     def guess(self):
         self.go_to(self.name_it)
 
@@ -130,3 +130,18 @@ def test_a_secret_word_needs_no_list_of_what_it_can_be():
     assert story(fight, [0])[-1] == "Ann rolls for the trap: 6"
     assert fight.encounter.game.status(fight.view([0]).state, 0)["hp"] == 1
     assert tiltyard.odds(fight).no_winner == 1
+
+
+class Blurting(Probing):
+    """Ben rolls in secret against his own armour, and the rules give the face away."""
+
+    def probe(self, me, armour):
+        return self.roll_against(self.combatants[1], "1d6", armour, "to brace", secret=True)
+
+
+def test_words_about_unseen_faces_neither_leak_nor_pass_for_exact():
+    fights = [played(Blurting, f"roll {armour}; roll 5") for armour in (1, 2)]
+    assert story(fights[0], [0]) == story(fights[1], [0])
+    first, second = map(tiltyard.odds, fights)
+    assert first == second
+    assert first.method == "estimate"

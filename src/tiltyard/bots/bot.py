@@ -97,9 +97,11 @@ class Bot:
             choice_of(self.game, view.position, seat),
             tuple(sorted(view.plans.items())),
         )
-        scores = self._weighed(
-            view.position, view.seats, lambda at: self.judge.scores(at, seat, sealed)
-        )
+        # A friend whom the viewer does not play will not be told of this plan.
+        side_of, planners = self.game.side_of, dict(choices_in(view.position.question))
+        alone = any(side_of[one] == side_of[seat] for one in planners.keys() - view.seats)
+        opinion = partial(self.judge.scores, seat=seat, sealed=sealed, alone=alone)
+        scores = self._weighed(view.position, view.seats, opinion)
         # A bot that dislikes a sealed plan would otherwise advise getting in its way.
         worst = min(scores.values())
         for action in self.game.clashes(view.state, choice, view.plans) if sealed else ():

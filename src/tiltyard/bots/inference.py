@@ -56,7 +56,9 @@ def _worlds_after(
     for sighting, throw in past.steps:
         going = {one: one.question for one in weights if not isinstance(one.question, Over)}
         answers += len(going) if throw else sum(map(count_answers, going.values()))
-        if answers > _MOST_ANSWERS:
+        if answers > _MOST_ANSWERS or (
+            not throw and any(map(witness.tells_of_unseen_faces, going))
+        ):
             return None
         following = defaultdict[Position, float](float)
         for position in going:

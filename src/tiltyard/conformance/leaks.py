@@ -35,7 +35,7 @@ def _leaks(game: Rules[Any], state: Any) -> Iterator[str]:
         for name in holding(lambda after: game.seen_by(after, ())):
             place = "an argument of go_to" if name == "next_step" else f"the figure {name}"
             yield f"A secret roll or choice is kept in {place}, which everybody can see."
-    elif isinstance(game.prompt(state), Plans) and game.keeps_plans_in_view(state, answers[0][0]):
+    elif isinstance(game.prompt(state), Plans):
         for name in holding(lambda after: after):
             if (game.figures | game.combatant_figures)[name].secret:
                 yield (

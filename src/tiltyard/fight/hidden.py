@@ -50,10 +50,10 @@ def hidden_actions(game: AnyGame, position: Position, choice: Choice) -> set[Act
     return {action for action, (seen, _) in results.items() if truths[seen] > 1}
 
 
-def plans_are_shown(game: AnyGame, position: Position, plans: Hashable) -> bool:
-    """Whether everybody learns some sealed plans once all are in."""
+def plans_are_shown(game: AnyGame, position: Position) -> bool:
+    """Whether everybody learns the sealed plans once all are in."""
     if rules := _declaring_secrets(game, position):
-        return rules.keeps_plans_in_view(position.local_state, plans)
+        return not rules.asks_in_secret(position.local_state)
     return not may_hide_at(game, position)
 
 
@@ -64,7 +64,7 @@ def plan_lines(game: AnyGame, position: Position, plans: Any, is_told: bool) -> 
     """
     if not _declaring_secrets(game, position) and (is_told or may_hide_at(game, position)):
         return
-    are_shown = plans_are_shown(game, position, plans)
+    are_shown = plans_are_shown(game, position)
     for (seat, actions), plan in zip(choices_in(position.question), plans, strict=True):
         if len(actions) > 1:
             yield choice_line(game, seat, plan, is_hidden=not are_shown)

@@ -3,7 +3,8 @@
 The solver and a fight in play both build a seat's past from here, so that the two always agree.
 """
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, TypeGuard
@@ -27,7 +28,7 @@ LONGEST = 150
 """The most steps in a fight that is remembered."""
 _MOST_COURSES = 1e7
 _TRIES = 9
-_THROWS_TRIED = 100
+_THROWS_TRIED, _THROWS_COMPARED = 100, 3
 _LOST = "The fight was corrected, or resumed under other rules.", None
 
 _short: WeakKeyDictionary[AnyGame, bool] = WeakKeyDictionary()
@@ -87,11 +88,17 @@ class Throw(NamedTuple):
 
 
 @lru_cache(256)
-def some_throws(dice: Dice) -> dict[Hashable, tuple[int, ...]]:
-    """Give one throw for each reading, but for the rarest."""
-    rng = Random(0)
+def some_throws(dice: Dice) -> Mapping[Hashable, list[tuple[int, ...]]]:
+    """Give a few unlike throws for each reading. The rarest readings have none."""
+    rng, found = Random(0), defaultdict[Hashable, list[tuple[int, ...]]](list)
     throws = (dice.throw(lambda sides: rng.randint(1, sides)) for _ in range(_THROWS_TRIED))
-    return {dice.read(faces): faces for faces in throws}
+    for faces in dict.fromkeys(throws):
+        found[dice.read(faces)].append(faces)
+    return {reading: its[:_THROWS_COMPARED] for reading, its in found.items()}
+
+
+def a_throw(dice: Dice, reading: Hashable) -> tuple[int, ...] | None:
+    return next(iter(some_throws(dice).get(reading, ())), None)
 
 
 class Witness:
@@ -107,7 +114,7 @@ class Witness:
         """Rules may speak of a roll's `faces`. If those are not given, any that fit will do."""
         game, events, given = self._game, list[Event](), answer
         if shows_dice(game) and isinstance(roll := position.question, Roll):
-            faces = faces or some_throws(roll.dice).get(answer)
+            faces = faces or a_throw(roll.dice, answer)
             given = Thrown(answer, faces) if faces else answer
         after = advance(game, position, given, events.append)
         after = past_forced_choices(game, after, events.append)
@@ -125,6 +132,20 @@ class Witness:
         if not (isinstance(roll, Roll) and shows_dice(self._game)):
             return False
         return not self._is_hidden_roll(position) or (roll.secret and roll.seat in seats)
+
+    def tells_of_unseen_faces(self, position: Position) -> bool:
+        """Whether the rules say more of a hidden roll than its reading, which is all we follow."""
+        roll = position.question
+        return (
+            isinstance(roll, Roll)
+            and shows_dice(self._game)
+            and self._is_hidden_roll(position)
+            and any(
+                len({self.step(position, reading, faces).told for faces in throws}) > 1
+                for reading, throws in some_throws(roll.dice).items()
+                if throws[1:]
+            )
+        )
 
     def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:
         """All that these seats learn from a step, apart from how any dice fell."""
@@ -181,7 +202,7 @@ class Witness:
         game, question = self._game, position.question
         if isinstance(question, Plans):
             assert isinstance(answer, tuple)
-            is_open = plans_are_shown(game, position, answer)
+            is_open = plans_are_shown(game, position)
             plans = zip(question.choices, answer, strict=True)
             return tuple(str(plan) for one, plan in plans if is_open or one.seat in seats)
         key = position.state, position.inner
@@ -224,11 +245,11 @@ def _sightings(
     for before, entry, after in zip(history, journal, history[1:], strict=False):
         position, question = before.position, before.position.question
         answer: Hashable
-        throw = None
+        faces = throw = None
         if isinstance(entry, Noted) or after.turn == before.turn:
             continue
         if isinstance(entry, Rolled) and isinstance(question, Roll):
-            answer = question.dice.read(entry.faces)
+            answer = question.dice.read(faces := entry.faces)
             if witness.sees_dice(position, seats):
                 throw = Throw(str(question.dice), entry.faces)
         elif isinstance(entry, Acted):
@@ -240,5 +261,4 @@ def _sightings(
         else:
             yield _LOST
             return
-        step = witness.step(position, answer, throw.faces if throw else None)
-        yield witness.sighting(position, step, seats), throw
+        yield witness.sighting(position, witness.step(position, answer, faces), seats), throw

@@ -39,7 +39,7 @@ def slips_in(system: type, methods: list[str], kinds: Collection[type]) -> Itera
     Each slip would give wrong odds and no error. `kinds` are the classes of the combatants.
     """
     names_of_kinds = {base.__name__ for kind in kinds for base in kind.__mro__}
-    for function in _reached(system, methods, kinds):
+    for function in reached_from(system, methods, kinds):
         is_a_combatants = function.__qualname__.split(".")[-2:][0] in names_of_kinds
         owners = dict.fromkeys(_COMBATANTS, kinds) | {
             "self": kinds if is_a_combatants else [system]
@@ -59,7 +59,8 @@ def slips_in(system: type, methods: list[str], kinds: Collection[type]) -> Itera
                     yield code.co_filename, line, f"{name} is always true. Call it: {name}()."
 
 
-def _reached(system: type, methods: list[str], kinds: Collection[type]) -> list[FunctionType]:
+def reached_from(system: type, methods: list[str], kinds: Collection[type]) -> list[FunctionType]:
+    """List a designer's functions that these methods are, or mention."""
     homes = {base.__module__.partition(".")[0] for base in system.__mro__} - {"tiltyard"}
     classes = [vars(base) for one in (system, *kinds) for base in one.__mro__]
     reached: list[FunctionType] = []

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -14,7 +15,7 @@ from tiltyard.engine.prompts import Action, Machine, choices_in
 from tiltyard.engine.view import View, own_choice
 from tiltyard.rules import corrections
 from tiltyard.rules.actions import marked
-from tiltyard.rules.bytecode import names_in
+from tiltyard.rules.bytecode import names_in, reached_from
 from tiltyard.rules.declaring import read_declarations
 from tiltyard.rules.figures import (
     Combatant,
@@ -138,7 +139,8 @@ class Rules(Running[C]):
         """Give a newcomer its place. By default it is last in this round, and in a rolled order."""
         self.waiting = (*self.waiting, me) if self.acting else self.waiting
         others = {one for one in self.combatants if not one.out} - {me}
-        for name in self.figures.keys() & names_in(type(self).turn_order):
+        read = map(names_in, reached_from(type(self), ["turn_order", "round"], ()))
+        for name in (self.figures.keys() - Running.figures.keys()).intersection(chain(*read)):
             order = getattr(self, name)
             if isinstance(order, tuple) and others <= set(order) and me not in order:
                 setattr(self, name, (*order, me))

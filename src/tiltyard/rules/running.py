@@ -202,10 +202,6 @@ class Running(Flow[C]):
         self._replay.look(state)
         return self._replay.pending.secret
 
-    def keeps_plans_in_view(self, state: State, plans: Hashable) -> bool:
-        """Whether a step goes on after open plans, which are then a part of everybody's view."""
-        return not self.asks_in_secret(state) and bool(self.step(state, plans, ignore).answers)
-
     # Bots.
 
     def candidates(self, state: State, choice: Choice) -> Sequence[Action]:

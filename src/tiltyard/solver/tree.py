@@ -16,7 +16,7 @@ from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Choice, Over, Roll, choices_in
 from tiltyard.engine.stepping import answers_to, begin
 from tiltyard.fight.hidden import count_answers
-from tiltyard.fight.recall import LONGEST, Step, Throw, Witness, shows_dice, some_throws
+from tiltyard.fight.recall import LONGEST, Step, Throw, Witness, a_throw, shows_dice
 from tiltyard.fight.state import past_forced_choices
 from tiltyard.rules import Rules
 from tiltyard.solver.budget import SECRETS, TOO_MANY_COURSES, SolverBudget, UnsolvableError
@@ -26,6 +26,7 @@ from tiltyard.solver.policy import Policy
 
 LOOPS = f"{SECRETS}, and can go on for ever"
 ALLIES = f"{SECRETS} that allies keep from each other"
+TOLD_FACES = f"{SECRETS}, and its rules speak of the faces of a secret roll"
 
 _COST_OF_A_STEP, _COST_UNDER_RULES = 3, 60
 """A step is also seen from each seat, for which `Rules` have to search."""
@@ -204,13 +205,14 @@ class Tree:
         """List a roll's steps with their chances, merging those that nobody could tell apart."""
         roll = position.question
         assert isinstance(roll, Roll)
+        if self.witness.tells_of_unseen_faces(position):
+            raise UnsolvableError(TOLD_FACES)
         kept, chances = dict[Hashable, Step](), defaultdict[Hashable, float](float)
         for key, chance in watched.chances:
             if watched is roll.dice:
                 step = self.witness.step(position, key)
             else:
-                faces = some_throws(watched).get(key)
-                step = self.witness.step(position, roll.dice.read_bare(key), faces)
+                step = self.witness.step(position, roll.dice.read_bare(key), a_throw(watched, key))
             if not shows_dice(self.game):
                 key = step.after.state, step.after.inner, step.told
             kept.setdefault(key, step)

@@ -11,6 +11,7 @@ from tiltyard.analysis.sampling.costs import with_costs
 from tiltyard.analysis.sampling.tally import Z_95, Tally, margin
 from tiltyard.bots.bot import Bot, choice_of
 from tiltyard.bots.learning.fights import Fights, joined, scores_in
+from tiltyard.bots.learning.judge import Sealed
 from tiltyard.bots.learning.learned import FRESH_RATE, LATER_RATE, extra_practice, price_of_a_crowd
 from tiltyard.bots.learning.ledger import by_ending
 from tiltyard.bots.learning.network import Network
@@ -53,15 +54,15 @@ class Match:
     def has_secrets(self) -> bool:
         return self.practice.run(lambda stepper: stepper.hides)
 
-    def _blind(self, position: Position, seat: int) -> Mapping[Action, float]:
+    def _blind(self, position: Position, seat: int, heard: Sealed) -> Mapping[Action, float]:
         seen = seen_from(self._query.game, position, [seat])
         before = self._bot.judge.practice.work
-        strategy = self._strategy(seen.state, seen.inner, seat)
+        strategy = self._strategy(seen.state, seen.inner, seat, heard)
         self.practice.charge(self._bot.judge.practice.work - before)
         return strategy
 
     def _work_out_strategy(
-        self, state: Hashable, inner: Hashable, seat: int
+        self, state: Hashable, inner: Hashable, seat: int, heard: Sealed
     ) -> Mapping[Action, float]:
         game = self._query.game
         seen = position_at(game, state, ignore, inner)
@@ -69,7 +70,7 @@ class Match:
         actions = policy.considers(seen.local_state, choice_of(game, seen, seat))
         if policy.picks == "evenly":
             return dict.fromkeys(actions, 1 / len(actions))
-        mix = self._bot.strategy(seen, seat)
+        mix = self._bot.strategy(seen, seat, dict(heard))
         if all(action in actions for action in mix):
             return mix
         return {max(actions, key=self._bot.scores(seen, seat).__getitem__): 1.0}

@@ -50,14 +50,17 @@ class Judge:
         self._turn, self._round = remembered(self._score_turn), remembered(self._solve_round)
         self._slots = lru_cache(64)(self._play_scene)
 
-    def scores(self, position: Position, seat: int, sealed: Sealed = ()) -> dict[Action, float]:
-        """The seat's score for every legal action."""
+    def scores(
+        self, position: Position, seat: int, sealed: Sealed = (), alone: bool = False
+    ) -> dict[Action, float]:
+        """Score a seat's legal actions. Its friends fit in with each, unless it plans `alone`."""
         choices = choices_in(position.question)
         planner = [choice.seat for choice in choices].index(seat)
         if isinstance(position.question, Choice):
             scores = self._turn(position.state, position.inner)
         elif team := self._team_of(position, planner):
-            scores = self.practice.run(partial(self._score_team, position, planner, team, sealed))
+            job = partial(self._score_team, position, planner, team, sealed, alone)
+            scores = self.practice.run(job)
         else:
             scores = self.practice.run(partial(self._score_plans, position, planner, sealed))
         own = scores[self.game.side_of[seat]].clip(0, 1).tolist()
@@ -178,24 +181,35 @@ class Judge:
         return next((team for team in teams if planner in team.members), None)
 
     def _score_team(
-        self, position: Position, planner: int, team: Team, sealed: Sealed, stepper: Stepper
+        self,
+        position: Position,
+        planner: int,
+        team: Team,
+        sealed: Sealed,
+        alone: bool,
+        stepper: Stepper,
     ) -> Floats:
-        """Score a planner's plans, with its friends fitting in as well as they still can."""
+        """Score a member's plans against the rivals' mix, which no sealed plan has swayed."""
         rounds = self._round(position.state, position.inner, ())
         (look, rows), choices = self._look(stepper, [position]), choices_in(position.question)
-        _, others, chances = rounds.outcomes(_PLANS_MET_AT_RANDOM, look.rng, team.members[0])
+        without, count = None if alone else team.members[0], len(choices[planner].actions)
+        _, others, chances = rounds.outcomes(_PLANS_MET_AT_RANDOM, look.rng, without)
         for at, place in _places(choices, sealed).items():
             others[:, at] = place
-        combinations = team.combinations[_agreeing(team, choices, planner, sealed)]
-        plans = np.tile(others, (len(combinations), 1))
-        plans[:, team.members] = combinations.repeat(len(others), axis=0)
+        members, tried = [planner], np.asarray(range(count))[:, None]
+        if not alone:
+            members, tried = (
+                team.members,
+                team.combinations[_agreeing(team, choices, planner, sealed)],
+            )
+        plans = np.tile(others, (len(tried), 1))
+        plans[:, members] = tried.repeat(len(others), axis=0)
         scores = look.scores(self._network, rows, 0 * plans[:, 0], plans)
-        means = scores.reshape(len(scores), len(combinations), -1) @ chances
-        own, side = combinations[:, team.members.index(planner)], rounds.sides[0, planner]
-        by_plan = np.where(
-            own == np.arange(len(choices[planner].actions))[:, None], means[side], -1
+        means = scores.reshape(len(scores), len(tried), -1) @ chances
+        is_its = tried[:, members.index(planner)] == np.arange(count)[:, None]
+        return np.asarray(
+            means[:, np.where(is_its, means[rounds.sides[0, planner]], -1).argmax(axis=1)]
         )
-        return np.asarray(means[:, by_plan.argmax(axis=1)])
 
     def _score_plans(
         self, position: Position, planner: int, sealed: Sealed, stepper: Stepper
@@ -225,12 +239,16 @@ class Judge:
 
 
 def _places(choices: Sequence[Choice], sealed: Sealed) -> dict[int, int]:
-    """Give the place of each known plan among its planner's actions, by planner."""
-    known = {seat: str(plan) for seat, plan in sealed}
+    """Give the place of each known plan among its planner's actions, by planner.
+
+    A position that guesses at a friend's secrets may not offer the plan that it has made.
+    """
+    known = {(seat, str(plan)) for seat, plan in sealed}
     return {
-        at: list(map(str, actions)).index(known[seat])
+        at: place
         for at, (seat, actions) in enumerate(choices)
-        if seat in known
+        for place, action in enumerate(actions)
+        if (seat, str(action)) in known
     }
 
 

@@ -12,7 +12,8 @@ from tiltyard.solver.policy import Policy
 
 Mix = Mapping[Action, float]
 """The chance of each action."""
-Strategy = Callable[[Position, int], Mix]
+Strategy = Callable[[Position, int, tuple[tuple[int, Action], ...]], Mix]
+"""Gives a seat's mix, given the seats and plans of the friends who have drawn theirs."""
 
 
 class Menu(NamedTuple):
@@ -23,6 +24,8 @@ class Menu(NamedTuple):
     """The chance of each, if that is settled."""
     legal: int = 0
     """How many actions the side may take, if they are all allowed it."""
+    together: Mapping[tuple[int, ...], float] | None = None
+    """The chance of each combination, if a side's planners are settled on one mix for all."""
 
 
 def settled(game: AnyGame, choice: Choice, mix: Mix) -> Menu:

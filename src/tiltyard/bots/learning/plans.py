@@ -51,7 +51,7 @@ class Rounds:
         self._legal, self.stakes = np.zeros(shape[:2], int), np.zeros(shape[:2])
         """How far apart each free planner's best and worst plans score, once it is solved."""
         for number, menus in enumerate(rounds):
-            for planner, (side, places, chances, legal) in enumerate(menus):
+            for planner, (side, places, chances, legal, _) in enumerate(menus):
                 at = number, planner
                 self.sides[at], self.free[at], self._legal[at] = side, not chances, legal
                 self.places[at][: len(places)] = places
@@ -60,7 +60,7 @@ class Rounds:
         self._leaders, self._own_plans = np.full(shape[:2], -1), np.zeros(shape, int)
         """For one of a team: who picks for it, and its own plan in each combination."""
         for number, teams in enumerate(self.teams):
-            for members, combinations in teams:
+            for members, combinations, _ in teams:
                 self._leaders[number, members] = members[0]
                 self._own_plans[number, members, : len(combinations)] = combinations.T
         self._offered = self.places != NO_ANSWER

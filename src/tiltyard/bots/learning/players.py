@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ from tiltyard.bots.learning.stepper import (
     first_chooser,
     has_candidates,
 )
+from tiltyard.bots.learning.teams import MOST_COMBINATIONS
+from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import choices_in
 from tiltyard.solver.costs import MATTERS
 from tiltyard.solver.patterns import Pattern, Picks, Preference
@@ -301,12 +304,38 @@ class Mover:
         for choice in choices_in(position.question):
             side = game.side_of[choice.seat]
             if blind and self._blind[side]:
-                menus.append(settled(game, choice, blind(position, choice.seat)))
+                menus.append(settled(game, choice, blind(position, choice.seat, ())))
                 stepper.spent += _WORK_OF_A_MENU
             else:
                 menus.append(menu_of(game, position, choice, stepper.policies[side]))
             stepper.spent += _WORK_OF_A_MENU * min(len(choice.actions) / 50, 1)
+        for side in np.flatnonzero(self._blind).tolist():
+            friends = [at for at, menu in enumerate(menus) if menu.side == side]
+            if (
+                friends[1:]
+                and 1 < prod(len(menus[at].places) for at in friends) <= MOST_COMBINATIONS
+            ):
+                together = self._drawn_in_turn(position, friends)
+                for at in friends:
+                    menus[at] = menus[at]._replace(together=together)
         return menus
+
+    def _drawn_in_turn(
+        self, position: Position, friends: list[int]
+    ) -> dict[tuple[int, ...], float]:
+        """Weigh blind friends' plans, where each hears what those before it have drawn."""
+        blind, choices = self.players.blind, [choices_in(position.question)[at] for at in friends]
+        assert blind
+        found: dict[tuple[int, ...], float] = {(): 1.0}
+        for seat, actions in choices:
+            earlier, found = found, {}
+            for places, chance in earlier.items():
+                heard = tuple(
+                    (one.seat, one.actions[at]) for one, at in zip(choices, places, strict=False)
+                )
+                for plan, share in blind(position, seat, heard).items():
+                    found[*places, actions.index(plan)] = chance * share
+        return found
 
 
 def _no_counts(rows: Ints) -> Floats:
