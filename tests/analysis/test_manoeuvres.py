@@ -100,6 +100,50 @@ class Kite(Rules[Walker]):
 '''
 
 
+NIM = '''
+from tiltyard.rules import Combatant, Figure, Rules
+
+
+class Nim(Rules[Combatant]):
+    """Whoever takes the last of 55 counters wins, so the first player takes three."""
+
+    title = summary = "Nim"
+    example = 'combatants = [{ name = "Ann", side = "a" }, { name = "Ben", side = "b" }]'
+    left: int = Figure(55)
+
+    def turn(self, me):
+        self.left -= self.choose(me, (1, 2, 3))
+        if not self.left:
+            self.win(me.side, "The last.")
+'''
+RACE = '''
+from tiltyard.rules import Combatant, Resource, Rules, action
+
+
+class Boxer(Combatant):
+    hp: int = Resource(6, "Health.", vital=True)
+
+
+class Race(Rules[Boxer]):
+    """Ann is sure to win if she only ever jabs."""
+
+    title = summary = "Race"
+    example = 'combatants = [{ name = "Ann", side = "a", hp = 7 }, { name = "Ben", side = "b" }]'
+
+    @action
+    def jab(self, me, foe):
+        foe.hp -= 2
+
+    @action
+    def swing(self, me, foe):
+        foe.hp -= self.roll(me, "1d4-1", "for damage")
+
+    @action
+    def rest(self, me):
+        me.hp += self.roll_against(me, "1d6", 6, "to rest")
+'''
+
+
 @pytest.fixture
 def example(tmp_path, forget_system_files):
     def load(name, rules):
@@ -184,7 +228,8 @@ def test_bots_that_stall_leave_it_open_whether_best_play_would(example, monkeypa
 def test_footwork_widens_the_margin_and_a_trade_of_blows_has_none(example):
     def doubt(encounter):
         practice = Practice(encounter.game, [BEST, BEST])
-        return footwork_doubt(practice.play(Players(practice.first_network()), 32, 0, 0), 0.5)
+        fights = practice.play(Players(practice.first_network()), 32, 0, 0)
+        return footwork_doubt(encounter.game, fights, 0)
 
     assert doubt(example("kite", KITE).changed({"Archer.square": 11})) > 0.03
     assert doubt(tiltyard.load("halberd-line")) == 0
@@ -202,3 +247,18 @@ def test_a_reply_that_training_has_undone_does_not_give_the_estimate(monkeypatch
     monkeypatch.setattr(Match, "train_reply", spoil)
     spoiled = tiltyard.odds(encounter, policies=policies, max_states=0)
     assert spoiled.win[ours] == pytest.approx(usual.win[ours], abs=0.04)
+
+
+def test_the_margin_reaches_the_truth_of_a_game_that_the_network_cannot_learn(example):
+    odds = tiltyard.odds(example("nim", NIM), max_states=0)
+    assert odds.intervals["a"][1] > 0.9
+
+
+def test_a_sure_win_does_not_make_the_bot_sure_of_what_follows_a_slip(example, monkeypatch):
+    monkeypatch.setenv("TILTYARD_EFFORT", "1")
+    race = example("race", RACE)
+    exact, sampled = (
+        {one.action: one.score for one in tiltyard.odds(race, max_states=most).actions}
+        for most in (None, 0)
+    )
+    assert sampled == pytest.approx(exact, abs=0.06)

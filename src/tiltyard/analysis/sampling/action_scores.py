@@ -6,6 +6,8 @@ from dataclasses import replace
 from math import ceil, prod
 from random import Random
 
+import numpy as np
+
 from tiltyard.analysis.query import Query, choosers_view
 from tiltyard.analysis.sampling.playouts import RulesSampler
 from tiltyard.bots.bot import Bot, choice_of
@@ -123,9 +125,9 @@ def _played_out(
 def _agreeing(
     scores: Mapping[object, float], guessed: float, measured: float
 ) -> dict[object, float]:
-    """Scale the odds of all scores alike, so that the guess for a move is what was measured."""
-    up, down = measured * (1 - guessed), (1 - measured) * guessed
+    """Move the guess for a move to what was measured. The others are stretched to fit round it."""
+    known = (0, guessed, 1), (0, measured, 1)
     return {
-        action: score * up / total if (total := score * up + (1 - score) * down) else score
+        action: measured if score == guessed else float(np.interp(score, *known))
         for action, score in scores.items()
     }

@@ -7,7 +7,7 @@ from math import sqrt
 import numpy as np
 
 from tiltyard.analysis.sampling.matches import Result, with_intervals, within_0_and_1
-from tiltyard.bots.learning.fights import Fights
+from tiltyard.bots.learning.fights import Fights, scores_in
 from tiltyard.bots.playout import ENDLESS
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.wording import percent, side_label
@@ -34,12 +34,15 @@ def blind_spot(spread: float) -> float:
     return spread / 8 + spread**2
 
 
-def footwork_doubt(fights: Fights, score: float) -> float:
+def footwork_doubt(game: AnyGame, fights: Fights, side: int) -> float:
     """How much more they may be missing where they manoeuvre.
 
     A step pays only as part of a plan, and without dice a plan that is missed leaves no spread.
+    If the network foresaw another score, the truth may lie as far on the other side of that.
     """
-    return _LOST_IN_FOOTWORK * _footwork(fights) * 2 * sqrt(max(score * (1 - score), 0))
+    score = float(scores_in(game, fights, side).mean())
+    usual = _LOST_IN_FOOTWORK * sqrt(max(score * (1 - score), 0))
+    return 2 * _footwork(fights) * max(usual, abs(float(fights.foreseen[side].mean()) - score))
 
 
 def _footwork(fights: Fights) -> float:
@@ -59,7 +62,7 @@ def widened(
     The reply `improves` on the bot where its side alone thinks, and `main` is then the better's.
     """
     doubt = max(blind_spot(main.spread), _LOST_ALONE * main.spread * improves)
-    doubt += max(footwork_doubt(main.fights, score) for score in main.scores.values())
+    doubt += max(footwork_doubt(game, main.fights, side) for side in range(len(game.sides)))
     most = max([*gains.values(), *(one.scores[side] - main.scores[side] for side, one in better)])
 
     def around(side: str, interval_in: Callable[[Result, str], Interval]) -> Interval:

@@ -131,7 +131,10 @@ class Trials:
             return 0.0
         score, unpractised = self.score(trial, side).value, max(1 - order.practice, 0)
         spread, evenness = float(np.std(self._scores(trial, side)[0])), 4 * score * (1 - score)
-        missed = blind_spot(spread) + footwork_doubt(self.fights(trial), score)
+        game = trial.encounter.game
+        missed = blind_spot(spread) + footwork_doubt(
+            game, self.fights(trial), game.sides.index(side)
+        )
         return missed + self._weakness + _DOUBT_IF_UNPRACTISED * evenness * unpractised
 
     def doubted_score(self, trial: Trial, side: str, missed: float = 0.0) -> Measure:

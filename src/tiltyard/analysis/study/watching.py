@@ -28,7 +28,7 @@ from tiltyard.analysis.study.measures import (
 from tiltyard.analysis.study.sampled import FEWEST_FIGHTS, Sample, Sampler, Trial
 from tiltyard.bots.bot import Bot
 from tiltyard.bots.learning.chances import Floats, Ints
-from tiltyard.bots.learning.fights import Fights, scores_in
+from tiltyard.bots.learning.fights import Fights
 from tiltyard.bots.learning.network import Network
 from tiltyard.bots.learning.self_play import Step
 from tiltyard.bots.learning.stepper import ROUNDS
@@ -305,7 +305,7 @@ def sampled_uses(game: AnyGame, watched: Watched) -> Iterator[ActionUse]:
         leads = [(one.fight, one.lead) for one in offers if one.lead is not None]
         if leads or (side, kind) not in watched.idle:
             alone = (side, kind) in watched.alone
-            doubt = footwork_doubt(fights, scores_in(game, fights, side).mean())
+            doubt = footwork_doubt(game, fights, side)
             yield ActionUse(game.sides[side], kind, share, often, alone, _judgement(leads, doubt))
 
 

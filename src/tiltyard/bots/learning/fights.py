@@ -21,6 +21,8 @@ class Fights(NamedTuple):
     """By the ledger's columns, of which there are none unless costs were wanted."""
     footwork: Ints
     """How often a turn was spent, by choice, on a sure action that hurt nobody."""
+    foreseen: Floats
+    """By side, the score that the network expected at the first move."""
 
     @classmethod
     def plain(
@@ -29,7 +31,7 @@ class Fights(NamedTuple):
         """Fights in which no luck has been measured."""
         luck = np.zeros((len(game.sides), len(endings)))
         costs, footwork = luck[:0] if costs is None else costs, np.zeros(len(endings), int)
-        return cls(np.array(endings), np.array(rounds), luck, costs, footwork)
+        return cls(np.array(endings), np.array(rounds), luck, costs, footwork, luck.copy())
 
     @property
     def undecided(self) -> Mask:

@@ -14,6 +14,9 @@ from tiltyard.bots.learning.inputs import Inputs, Layout
 
 _WIDTH, _HEAD = 32, 48
 LAYERS = ("each", "head", "lead")
+_SURE_LEAD, _PULL_ON_EXCESS = 4.5, 0.02
+"""A lead beyond this is pulled back. Where a result is certain it would otherwise grow without end,
+until every position near by was guessed to be certain too, one way or the other."""
 _STEPS_BETWEEN_TURNS = 25
 _FRESHNESS = 0.02
 """The weight of the latest slope in a running mean of their squares."""
@@ -63,7 +66,7 @@ class Network:
 
     def scores(self, layout: Layout, inputs: Inputs) -> Floats:
         """Guess the scores, by side and fight."""
-        return self._forward(layout, inputs)[-1]
+        return _scores(self._forward(layout, inputs)[-1])
 
     def _forward(self, layout: Layout, inputs: Inputs) -> tuple[Floats, Floats, Floats, Floats]:
         (first, second, last), (own, seats, size) = self.layers, inputs.own.shape
@@ -82,17 +85,18 @@ class Network:
         head += (for_theirs @ ours.sum(axis=1) + second[:, -1:])[:, None]
         head = np.maximum(head, 0, out=head).reshape(len(second), -1)
         lead = (last[:, :-1] @ head).reshape(-1, size) + last[0, -1] * inputs.prior
-        odds = np.exp(np.maximum(lead - lead.max(axis=0), -30))
-        return each, ours, head, odds / odds.sum(axis=0)
+        return each, ours, head, lead
 
     def slopes(self, layout: Layout, inputs: Inputs, targets: Floats) -> list[Floats]:
         """The gradient of the cross-entropy with these scores, for each layer."""
         (_, second, last), (own, _, size) = self.layers, inputs.own.shape
-        each, ours, head, scores = self._forward(layout, inputs)
+        each, ours, head, lead = self._forward(layout, inputs)
         both = np.concatenate([ours, ours.sum(axis=1, keepdims=True) - ours]).reshape(
             2 * len(each), -1
         )
-        d_lead = (scores - targets) / size
+        lead -= lead.mean(axis=0)
+        excess = lead - lead.clip(-_SURE_LEAD, _SURE_LEAD)
+        d_lead = (_scores(lead) - targets + _PULL_ON_EXCESS * excess) / size
         d_head = last[:, :-1].T * d_lead.reshape(1, -1) * (head > 0)
         d_ours, d_theirs = (second[:, :-1].T @ d_head).reshape(2, len(each), -1, size)
         d_ours += d_theirs.sum(axis=1, keepdims=True) - d_theirs
@@ -107,6 +111,11 @@ class Network:
             np.column_stack([d_head @ both.T, d_head.sum(axis=1)]),
             np.append(head @ d_lead.ravel(), (d_lead * inputs.prior).sum())[None],
         ]
+
+
+def _scores(lead: Floats) -> Floats:
+    odds = np.exp(np.maximum(lead - lead.max(axis=0), -30))
+    return np.asarray(odds / odds.sum(axis=0))
 
 
 class Optimiser:

@@ -282,6 +282,8 @@ def play(mover: Mover, rows: Ints, rounds: int, work: float, watch: OnStep = boo
         moved = mover.move(rows, habits=its_habits, restless=circles.restless)
         watch(Step(number, going, rows, moved, stepper))
         fights.luck[:, going] += moved.guesses - moved.expected
+        if not number:
+            fights.foreseen[:, going] = moved.expected
         fights.footwork[going] += _is_footwork(stepper, rows, moved)
         entries[going] += moved.entries
         rows, circling = moved.rows, circles.endless(moved)
