@@ -145,3 +145,15 @@ def test_words_about_unseen_faces_neither_leak_nor_pass_for_exact():
     first, second = map(tiltyard.odds, fights)
     assert first == second
     assert first.method == "estimate"
+
+
+class Crowing(Probing):
+    def round(self):
+        ann, ben = self.combatants
+        hit = self.roll_against(ben, "1d20", 11, "to hit", secret=True)
+        self.say(lambda faces: "A natural 20!" if faces == (20,) else "Silence.")
+        self.win((ann if self.choose(ann, (0, 1)) == hit else ben).side, "Named.")
+
+
+def test_a_word_about_one_face_in_twenty_is_noticed():
+    assert "faces of a secret roll" in tiltyard.odds(encounter(Crowing)).note

@@ -98,8 +98,9 @@ class Bot:
             tuple(sorted(view.plans.items())),
         )
         # A friend whom the viewer does not play will not be told of this plan.
-        side_of, planners = self.game.side_of, dict(choices_in(view.position.question))
-        alone = any(side_of[one] == side_of[seat] for one in planners.keys() - view.seats)
+        side_of, planners = self.game.side_of, choices_in(view.position.question)
+        untold = {one.seat for one in planners if one.actions[1:]} - view.seats - view.plans.keys()
+        alone = any(side_of[one] == side_of[seat] for one in untold)
         opinion = partial(self.judge.scores, seat=seat, sealed=sealed, alone=alone)
         scores = self._weighed(view.position, view.seats, opinion)
         # A bot that dislikes a sealed plan would otherwise advise getting in its way.

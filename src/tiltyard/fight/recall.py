@@ -4,7 +4,7 @@ The solver and a fight in play both build a seat's past from here, so that the t
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple, TypeGuard
@@ -28,7 +28,7 @@ LONGEST = 150
 """The most steps in a fight that is remembered."""
 _MOST_COURSES = 1e7
 _TRIES = 9
-_THROWS_TRIED, _THROWS_COMPARED = 100, 3
+_THROWS_TRIED, _THROWS_COMPARED = 100, 2000
 _LOST = "The fight was corrected, or resumed under other rules.", None
 
 _short: WeakKeyDictionary[AnyGame, bool] = WeakKeyDictionary()
@@ -88,17 +88,18 @@ class Throw(NamedTuple):
 
 
 @lru_cache(256)
-def some_throws(dice: Dice) -> Mapping[Hashable, list[tuple[int, ...]]]:
-    """Give a few unlike throws for each reading. The rarest readings have none."""
+def _some_throws(dice: Dice, tries: int) -> dict[Hashable, list[tuple[int, ...]]]:
+    """List the unlike throws among so many, by their readings."""
     rng, found = Random(0), defaultdict[Hashable, list[tuple[int, ...]]](list)
-    throws = (dice.throw(lambda sides: rng.randint(1, sides)) for _ in range(_THROWS_TRIED))
+    throws = (dice.throw(lambda sides: rng.randint(1, sides)) for _ in range(tries))
     for faces in dict.fromkeys(throws):
         found[dice.read(faces)].append(faces)
-    return {reading: its[:_THROWS_COMPARED] for reading, its in found.items()}
+    return dict(found)
 
 
 def a_throw(dice: Dice, reading: Hashable) -> tuple[int, ...] | None:
-    return next(iter(some_throws(dice).get(reading, ())), None)
+    """Give some faces that have a reading, unless it is one of the rarest."""
+    return next(iter(_some_throws(dice, _THROWS_TRIED).get(reading, ())), None)
 
 
 class Witness:
@@ -135,16 +136,24 @@ class Witness:
 
     def tells_of_unseen_faces(self, position: Position) -> bool:
         """Whether the rules say more of a hidden roll than its reading, which is all we follow."""
-        roll = position.question
-        return (
-            isinstance(roll, Roll)
-            and shows_dice(self._game)
-            and self._is_hidden_roll(position)
+        game, roll = self._game, position.question
+        if not (isinstance(roll, Roll) and shows_dice(game) and self._is_hidden_roll(position)):
+            return False
+        if len(roll.dice.chances) == roll.dice.sides**roll.dice.count:
+            return False  # Each reading is one throw, as when a card is drawn.
+
+        def told(answer: Hashable) -> tuple[str, ...]:
+            advance(game, position, answer, (events := list[Event]()).append)
+            return tuple(event.told(game.names) for event in events)
+
+        # Only a `say` that is given a function can tell of faces, and without any it is silent.
+        return any(
+            told(Thrown(reading, first)) != told(reading)
             and any(
-                len({self.step(position, reading, faces).told for faces in throws}) > 1
-                for reading, throws in some_throws(roll.dice).items()
-                if throws[1:]
+                told(Thrown(reading, faces)) != told(Thrown(reading, first))
+                for faces in _some_throws(roll.dice, _THROWS_COMPARED)[reading]
             )
+            for reading, (first, *_) in _some_throws(roll.dice, _THROWS_TRIED).items()
         )
 
     def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:

@@ -139,7 +139,7 @@ class Rules(Running[C]):
         """Give a newcomer its place. By default it is last in this round, and in a rolled order."""
         self.waiting = (*self.waiting, me) if self.acting else self.waiting
         others = {one for one in self.combatants if not one.out} - {me}
-        read = map(names_in, reached_from(type(self), ["turn_order", "round"], ()))
+        read = map(names_in, reached_from(type(self), ["turn_order"], ()))
         for name in (self.figures.keys() - Running.figures.keys()).intersection(chain(*read)):
             order = getattr(self, name)
             if isinstance(order, tuple) and others <= set(order) and me not in order:

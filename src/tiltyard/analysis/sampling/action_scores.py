@@ -24,6 +24,8 @@ from tiltyard.solver.results import Odds, drawn, final_score, ranked
 
 _MOST_PLANNERS_SCORED = 50
 """To score one seat's plans among more would take longer than all the sampling."""
+_MOST_STRETCH, _SLACK = 3, 0.02
+"""Guesses that would have to be stretched any further to fit what was measured are not shown."""
 _FEWEST_FIGHTS, _MOST_SETS_OF_PLANS = 64, 32
 
 
@@ -54,7 +56,10 @@ def with_actions(sampled: Odds, fight: Fight, query: Query, network: Network | N
     else:
         scores = bot.scores(view.position, seat)
     mix, score = _mix(query, bot, view.position, choice), sampled.score(game, game.sides[side])
-    scores = _agreeing(scores, sum(scores[one] * p for one, p in mix.items()), score)
+    guessed = sum(scores[one] * chance for one, chance in mix.items())
+    if max(score - _MOST_STRETCH * guessed, 1 - score - _MOST_STRETCH * (1 - guessed)) > _SLACK:
+        return sampled
+    scores = _agreeing(scores, guessed, score)
     return replace(sampled, chooser=game.names[seat], actions=ranked(scores))
 
 
