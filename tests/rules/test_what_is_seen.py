@@ -8,7 +8,11 @@ from rules.kit import encounter, played, story
 import tiltyard
 from tiltyard.analysis.query import Query
 from tiltyard.conformance.leaks import leaked_secrets
-from tiltyard.rules import Combatant, Dice, Figure, Resource, Rules
+from tiltyard.engine.errors import IllegalActionError
+from tiltyard.rules import CardHolder, CardRules, Combatant, Dice, Figure, Resource, Rules
+from tiltyard.table.errors import ForbiddenError
+from tiltyard.table.people import HOST
+from tiltyard.table.table import Table
 
 STANCES = ("high", "low")
 
@@ -157,3 +161,42 @@ class Crowing(Probing):
 
 def test_a_word_about_one_face_in_twenty_is_noticed():
     assert "faces of a secret roll" in tiltyard.odds(encounter(Crowing)).note
+
+
+class Pairs(CardRules[CardHolder]):
+    """Ann holds 1, 1 and 3, and Ben a pair of 2s. Each plays a card, and the higher wins."""
+
+    title = "Pairs"
+
+    def begin(self):
+        self.combatants[0].hand, self.combatants[1].hand = (1, 1, 3), (2, 2)
+
+    def round(self):
+        ann, ben = self.combatants
+        hers, his = self.seal(self.combatants, (one.hand for one in self.combatants))
+        self.win((ann if hers > his else ben).side, "The higher card.")
+
+
+def test_like_cards_are_sealed_as_one_and_the_only_card_is_still_shown():
+    fight, policies = played(Pairs), {"red": "random", "blue": "random"}
+    assert fight.actions() == {"Ann": ["1", "3"]}
+    sampled = tiltyard.simulate(fight.encounter, 4000, policies=policies, max_states=0, jobs=1)
+    assert sampled.win["red"] == pytest.approx(0.5, abs=0.03)
+    fight.act("Ann", "3")
+    assert story(fight, [])[1:3] == ["Ann: 3", "Ben: 2"]
+
+
+class Dealt(Pairs):
+    def begin(self):
+        self.deck = (1, 2, 3, 4, 5)
+        for one in self.combatants * 2:
+            self.deal(one)
+
+
+@pytest.mark.parametrize(("system", "may_order"), [(Dealt, False), (Guessing, True)])
+def test_a_bot_takes_orders_unless_its_menu_would_show_its_hand(system, may_order):
+    table = Table(played(system), {1: "random"})
+    table.roll_due_dice()
+    assert (1 in table.seats_to_answer(HOST)) == may_order
+    with pytest.raises(IllegalActionError if may_order else ForbiddenError):
+        table.answer(HOST, table.prompt_id(1), "9")

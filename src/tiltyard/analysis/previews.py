@@ -31,7 +31,7 @@ def forecast(game: AnyGame, view: View, seat: int, action: Action) -> Forecast:
     """It is empty if the action changes nothing, or if that cannot be found out quickly."""
     # Play goes on without it, even if a designer's rules fail on a roll that has not come up.
     with suppress(Exception):
-        worlds = known_worlds(game, view, _MOST_WORLDS)
+        worlds = known_worlds(game, view, _MOST_WORLDS, hurried=True)
         if worlds.are_all and len(worlds.positions) <= _MOST_WORLDS:
             plans = repeat({**view.plans, seat: action})
             starts = zip(worlds.positions, plans, worlds.chances, strict=False)

@@ -85,8 +85,9 @@ class Review:
     @property
     def summary(self) -> str:
         """A sentence on how much was dice, and how much decisions."""
-        guessed = any(step.kind == "plans" for step in self.steps)
-        chance = "guesswork" if guessed else "dice"
+        kinds, chance = {step.kind for step in self.steps}, "dice"
+        if "plans" in kinds:
+            chance = "luck in dice and guesses" if "roll" in kinds else "guesswork"
         weights = {
             chance: abs(self.luck),
             "decisions": sum(map(abs, self.skill.values())),

@@ -27,7 +27,7 @@ _SLIP = 1e-12
 
 
 def known_worlds(
-    game: AnyGame, view: View, most: int, named: Sequence[Policy | None] = ()
+    game: AnyGame, view: View, most: int, named: Sequence[Policy | None] = (), hurried: bool = False
 ) -> Worlds:
     """Go by a view's past if that can be followed, and otherwise by how the fight looks now."""
     seats, policies = view.knowledge.seats, tuple(named) or (None,) * len(game.sides)
@@ -35,7 +35,7 @@ def known_worlds(
     follows = follows and not game.possible_states(view.state, seats)
     if follows and (worlds := _worlds_after(game, seats, view.past, policies)):
         return worlds
-    return worlds_behind(game, view.position, seats, most)._replace(is_forgetful=True)
+    return worlds_behind(game, view.position, seats, most, hurried)._replace(is_forgetful=True)
 
 
 @lru_cache(32)

@@ -47,6 +47,7 @@ from tiltyard.compiler.runtime import (
     as_list,
     ask,
     copied,
+    find,
     index,
     inline,
     item,
@@ -122,7 +123,7 @@ def needs_menus() -> Any:
 
 
 def pick_all(planners: int, menus: int) -> Any:
-    picks = replayed() if M[USED] < M[M[TAPE]] else 0
+    picks, menus = replayed() if M[USED] < M[M[TAPE]] else 0, menus and offered(as_list(menus))
     if not picks and not plays_on():
         M[SEALED] = push(push(new_list(TUPLE, 0, 2), planners), menus)
         return stop_to_ask(combinations(as_list(planners), menus) if M[COMBINING] else None)
@@ -135,6 +136,21 @@ def pick_all(planners: int, menus: int) -> Any:
         if is_new():
             enter(0, ONE * (M[menu] > 1))
     return plans
+
+
+def offered(menus: int) -> Any:
+    """Drop the repeats from each menu of numbers, words or combatants, as `Replay` does."""
+    found = new_list(TUPLE, 0, M[menus])
+    for number in range(M[menus]):
+        menu = as_list(item(menus, number))
+        once = menu
+        if M[menu] and item(menu, 0) < OBJECTS:
+            once = new_list(TUPLE, 0, M[menu])
+            for place in range(M[menu]):
+                if find(once, item(menu, place)) < 0:
+                    push(once, item(menu, place))
+        push(found, once)
+    return found
 
 
 def combinations(planners: int, menus: int) -> Any:

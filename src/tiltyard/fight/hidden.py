@@ -5,7 +5,10 @@ An answer is secret if a spectator could not tell its result from that of anothe
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
 from math import prod
 from random import Random
 from typing import Any
@@ -15,11 +18,11 @@ from tiltyard.engine.events import Line, ignore
 from tiltyard.engine.game import AnyGame
 from tiltyard.engine.position import Position
 from tiltyard.engine.prompts import Action, Choice, Plans, Roll, choices_in
-from tiltyard.engine.stepping import advance, may_hide_at, seen_from
+from tiltyard.engine.stepping import advance, may_hide, may_hide_at, random_steps, seen_from
 from tiltyard.rules import Rules
 
 _THROWS_TRIED = 32
-_MOST_ROLLS_AHEAD = 100
+_MOST_ROLLS_AHEAD, _STEPS_TO_FIND_MENUS = 100, 200
 
 
 def unkept_secret(roll: Roll) -> InputError:
@@ -50,6 +53,21 @@ def hidden_actions(game: AnyGame, position: Position, choice: Choice) -> set[Act
     return {action for action, (seen, _) in results.items() if truths[seen] > 1}
 
 
+@lru_cache(32)
+def has_secret_menus(game: AnyGame) -> bool:
+    """Whether what a seat may do can rest on its secrets, as on a hand. Random fights show it."""
+    if not may_hide(game):
+        return False
+    # A fault in the rules is reported when a real fight comes to it.
+    with suppress(Exception):
+        for position, *_ in islice(random_steps(game), _STEPS_TO_FIND_MENUS):
+            if menus := choices_in(position.question):
+                seen = dict(choices_in(seen_from(game, position, ()).question))
+                if any({*actions} != {*seen.get(seat, ())} for seat, actions in menus):
+                    return True
+    return False
+
+
 def plans_are_shown(game: AnyGame, position: Position) -> bool:
     """Whether everybody learns the sealed plans once all are in."""
     if rules := _declaring_secrets(game, position):
@@ -66,7 +84,8 @@ def plan_lines(game: AnyGame, position: Position, plans: Any, is_told: bool) -> 
         return
     are_shown = plans_are_shown(game, position)
     for (seat, actions), plan in zip(choices_in(position.question), plans, strict=True):
-        if len(actions) > 1:
+        # Where there are secrets, nobody else may know what the only plan was.
+        if len(actions) > 1 or (are_shown and _declaring_secrets(game, position)):
             yield choice_line(game, seat, plan, is_hidden=not are_shown)
 
 

@@ -35,7 +35,7 @@ MOST_STEPS = 100_000
 """How many steps of the rules may go into finding everything that could have happened."""
 FEW_WORLDS, MANY_WORLDS = 24, 4000
 """How many are weighed for a move, and for odds."""
-_PASSES = 8
+_PASSES, _HURRY = 8, 10
 
 _PositionKey = tuple[Hashable, Hashable]
 _Weighted = Sequence[tuple[Position, float]]
@@ -85,11 +85,16 @@ class Worlds(NamedTuple):
 
 
 def worlds_behind(
-    game: AnyGame, seen: Position, seats: Collection[int], most: int = FEW_WORLDS
+    game: AnyGame,
+    seen: Position,
+    seats: Collection[int],
+    most: int = FEW_WORLDS,
+    hurried: bool = False,
 ) -> Worlds:
     """Find the positions that would look like this one to these seats, or `most` deals of cards.
 
     Each world is as likely as its dice, since nothing is read into anybody's past choices.
+    Somebody who is `hurried` gets a guess, unless the game is small.
     """
     if isinstance(seen.question, Over) or not may_hide_at(game, seen):
         return Worlds.only(seen)
@@ -97,12 +102,19 @@ def worlds_behind(
     if listed:
         found = (seen if one is seen.state else position_at(game, one, ignore) for one in listed)
         return Worlds.of(list(zip(found, listed.values(), strict=True)), True, draws)
-    views, whole = _by_view(game, frozenset(seats))
-    if not views:
-        # A walk that was cut short may not have come to the secrets.
-        return Worlds.only(seen)._replace(draws=int(not whole))
+    seats = frozenset(seats)
+    if hurried and not _reachable(game, _opening(game, seats), MOST_STEPS // _HURRY)[1]:
+        return Worlds.only(seen, whole=False)
+    if isinstance(game, Rules) and game.declares_secrets:
+        fitting, whole = _behind_a_stand_in(game, _key(seen), seats)
+    else:
+        views, whole = _by_view(game, seats)
+        if not views:
+            # A walk that was cut short may not have come to the secrets.
+            return Worlds.only(seen)._replace(draws=int(not whole))
+        fitting = views.get(_key(seen), ())
     asked = _own_choices(seen, seats)
-    alike = [one for one in views.get(_key(seen), ()) if _own_choices(one[0], seats) == asked]
+    alike = [one for one in fitting if _own_choices(one[0], seats) == asked]
     return Worlds.of(alike, whole) if alike else Worlds.only(seen, whole=False)
 
 
@@ -227,31 +239,59 @@ def _own_choices(position: Position, seats: Collection[int]) -> list[Choice]:
 @lru_cache(32)
 def _by_view(game: AnyGame, seats: frozenset[int]) -> tuple[dict[_PositionKey, _Weighted], bool]:
     """The positions behind each view, and whether that is all. Empty if none hides anything."""
-    # An encounter may itself set a secret, and no dice say what else that could have been.
-    opening = begin(game, ignore)
-    start = _key(seen_from(game, opening, seats))
-    reached, whole = _reachable(game, start)
+    reached, whole = _walk(game, seats)
     views: dict[_PositionKey, list[tuple[Position, float]]] = defaultdict(list)
-    hides = start != _key(opening)
+    hides = _opening(game, seats) != _key(begin(game, ignore))
     for position, weight in reached:
         view = _key(seen_from(game, position, seats))
         hides = hides or view != _key(position)
         views[view].append((position, weight))
-    return dict(views) if hides else {}, whole and start == _key(opening)
+    return dict(views) if hides else {}, whole
 
 
-@lru_cache(4)
-def _reachable(game: AnyGame, start: _PositionKey) -> tuple[_Weighted, bool]:
+@lru_cache(256)
+def _behind_a_stand_in(
+    rules: Rules[Any], seen: _PositionKey, seats: frozenset[int]
+) -> tuple[_Weighted, bool]:
+    """A stand-in takes a search, so only positions with the right open figures are given one."""
+    groups, whole = _by_open_figures(rules, seats)
+    likely = groups.get(rules.open_figures(seen[0], seats), ())
+    return [one for one in likely if _key(seen_from(rules, one[0], seats)) == seen], whole
+
+
+@lru_cache(32)
+def _by_open_figures(
+    rules: Rules[Any], seats: frozenset[int]
+) -> tuple[Mapping[Hashable, _Weighted], bool]:
+    reached, whole = _walk(rules, seats)
+    groups = defaultdict[Hashable, list[tuple[Position, float]]](list)
+    for position, weight in reached:
+        groups[rules.open_figures(position.state, seats)].append((position, weight))
+    return groups, whole
+
+
+def _opening(game: AnyGame, seats: frozenset[int]) -> _PositionKey:
+    return _key(seen_from(game, begin(game, ignore), seats))
+
+
+def _walk(game: AnyGame, seats: frozenset[int]) -> tuple[_Weighted, bool]:
+    """An encounter may itself set a secret, and no dice say what else that could have been."""
+    reached, whole = _reachable(game, start := _opening(game, seats), MOST_STEPS)
+    return reached, whole and start == _key(begin(game, ignore))
+
+
+@lru_cache(8)
+def _reachable(game: AnyGame, start: _PositionKey, most: int) -> tuple[_Weighted, bool]:
     """Each position with how often random play meets it, and whether those are all."""
     positions = [position_at(game, start[0], ignore, start[1])]
     numbers, edges = {start: 0}, dict[int, list[tuple[int, float]]]()
     waiting, steps, rng = deque([0]), 0, Random(0)
-    while waiting and steps < MOST_STEPS:
+    while waiting and steps < most:
         # A game too large to finish is also searched deeply, in case its secrets come late.
-        deep = steps > MOST_STEPS * 0.8
+        deep = steps > most * 0.8
         source = waiting.pop() if deep else waiting.popleft()
         edges[source], new = [], []
-        for answer, chance in _weighed_answers(positions[source], MOST_STEPS - steps):
+        for answer, chance in _weighed_answers(positions[source], most - steps):
             after = advance(game, positions[source], answer, ignore)
             target = numbers.setdefault(_key(after), len(positions))
             if target == len(positions):
@@ -261,7 +301,7 @@ def _reachable(game: AnyGame, start: _PositionKey) -> tuple[_Weighted, bool]:
         waiting += rng.sample(new, len(new)) if deep else new
         steps += len(edges[source])
     visits = zip(positions, _visits(edges, len(positions)), strict=True)
-    return [(position, weight) for position, weight in visits if weight], steps < MOST_STEPS
+    return [(position, weight) for position, weight in visits if weight], steps < most
 
 
 def _weighed_answers(position: Position, most: int) -> Iterable[tuple[Hashable, float]]:

@@ -19,6 +19,7 @@ from tiltyard.engine.dice import Dice
 from tiltyard.engine.errors import EndlessStepError
 from tiltyard.engine.events import NEW_ROUND, Names, Tell, ignore
 from tiltyard.engine.prompts import Choice, Over, Plans, Prompt, Result, Roll, Scene, choices_in
+from tiltyard.engine.tuples import each_once
 from tiltyard.rules.bytecode import codes_in, names_in
 from tiltyard.rules.figures import Combatant
 from tiltyard.rules.flow import Flow, Saying
@@ -300,10 +301,10 @@ class Replay:
         # Another thread's options would hold its combatants.
         if known and self._used == len(self._given) and known[0].rules is self.rules:
             return [plan.option for plan in known]
-        return [menu[pick] for menu, pick in zip(menus, picks, strict=True)]
+        return [_offered(menu)[pick] for menu, pick in zip(menus, picks, strict=True)]
 
     def _listed(self, planners: Sequence[Any], menus: Iterable[Any], secret: bool) -> Asked:
-        options = tuple(map(tuple, menus))
+        options = tuple(tuple(_offered(menu)) for menu in menus)
         pairs = zip(planners, options, strict=True)
         return Asked(Plans(tuple(self._choice(*pair) for pair in pairs)), options, secret)
 
@@ -405,6 +406,13 @@ class Replay:
         move.option, move.rules = option, self.rules
         move.targets = tuple(part.seat for part in parts if isinstance(part, Combatant))
         return move
+
+
+def _offered(menu: Any) -> Sequence[Any]:
+    """Offer like cards once. A menu of actions has no repeats, and is too long to search."""
+    menu = menu if isinstance(menu, Sequence) else tuple(menu)
+    is_plain = menu and (type(menu[0]) in (int, str) or isinstance(menu[0], Combatant | None))
+    return each_once(menu) if is_plain else menu
 
 
 def _refuse_figures_in(read: Any, figures: Sequence[str]) -> None:

@@ -192,6 +192,17 @@ class Running(Flow[C]):
         """Whether it has secrets, and leaves it to us to hide them."""
         return type(self).seen_by is Running._hidden_from
 
+    def open_figures(self, state: Any, seats: Collection[int]) -> Hashable:
+        """The part of a state that its stand-in for these seats is sure to share."""
+        shared = (getattr(state, name) for name, one in self.figures.items() if not one.secret)
+        own = (
+            getattr(state, name)[me.seat]
+            for me in self.combatants
+            for name, one in me.figures.items()
+            if me.seat in seats or not one.secret
+        )
+        return (*shared, *own)
+
     def other_deals(self, seen: State, seats: Collection[int], most: int) -> secrets.Deals | None:
         """The ways in which the unseen cards may lie, if cards are the only secrets."""
         if not self.declares_secrets:

@@ -260,6 +260,7 @@ class PlayerView:
                 played_by=self._played_by(seat),
                 person=self._table.people.holders.get(seat),
                 bot=self._table.bots.get(seat),
+                takes_orders=self._table.takes_orders(seat),
                 waiting=seat in self.public.waiting,
                 sealed=seat in self.public.sealed,
                 status=status,

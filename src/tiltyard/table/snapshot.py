@@ -30,6 +30,7 @@ class Seat(BaseModel, defer_build=True):
     played_by: Literal["person", "bot", "open", "rules"]
     person: int | None
     bot: str | None = Field(description="The bot's policy.")
+    takes_orders: bool = Field(description="The host may choose in its bot's place.")
     waiting: bool = Field(description="The fight waits for this seat to choose.")
     sealed: bool = Field(description="It has sealed a plan.")
     status: dict[str, Any] = Field(description="Its changing figures, as this viewer knows them.")

@@ -16,6 +16,7 @@ from tiltyard.engine.seats import playable
 from tiltyard.engine.stepping import may_hide_at
 from tiltyard.engine.view import View
 from tiltyard.fight.fight import Fight
+from tiltyard.fight.hidden import has_secret_menus
 from tiltyard.fight.journal import Acted, Noted
 from tiltyard.fight.options import TableOptions
 from tiltyard.fight.undo import Undo, last_open_step, last_round, last_step
@@ -93,9 +94,16 @@ class Table:
     def player(self, seat: int) -> Player:
         return self.bots.get(seat, self.people.holders.get(seat))
 
+    def takes_orders(self, seat: int) -> bool:
+        """Whether the host may choose for a seat's bot, which must not show them its hand."""
+        return seat in self.bots and not has_secret_menus(self.game)
+
     def seats_to_answer(self, person: int | None) -> list[int]:
         """List a person's seats that have a choice, sealed or not. The host has the bots' too."""
-        own = {*self.people.seats_of(person), *(self.bots if person == HOST else ())}
+        own = {
+            *self.people.seats_of(person),
+            *filter(self.takes_orders, self.bots if person == HOST else ()),
+        }
         choices = choices_in(self.fight.question)
         return [seat for seat, actions in choices if len(actions) > 1 and seat in own]
 
@@ -182,7 +190,7 @@ class Table:
     def answer(self, person: int | None, prompt: str, action: str) -> None:
         """Make a choice or seal a plan. It replaces a bot's plan, or one that is in focus."""
         seat, fight = self._seat_asked(prompt), self.fight
-        ordered = person == HOST and seat in self.bots
+        ordered = person == HOST and self.takes_orders(seat)
         if not ordered:
             self._must_hold(person, seat)
         if seat in fight.now.sealed and not (ordered or self._focus.get(person) == prompt):

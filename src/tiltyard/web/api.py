@@ -228,7 +228,7 @@ async def controls(visit: Visit) -> Controls:
     """List the bots' prompts that the host may answer, and by seat what a correction may set."""
     player = visit.view()
     seats, game, state = player.snapshot.seats, player.game, player.view.state
-    bots = [one.seat for one in seats if one.bot and (one.waiting or one.sealed)]
+    bots = [one.seat for one in seats if one.takes_orders and (one.waiting or one.sealed)]
     return Controls(
         bot_prompts=[player.prompt(seat).model_copy(update={"advice": None}) for seat in bots],
         correctable={one.seat: dict(game.correctable(state, one.seat)) for one in seats},
