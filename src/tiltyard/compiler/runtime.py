@@ -698,7 +698,7 @@ def stay_out(owner: int, slot: int) -> None:
 
 def enter_damage(victim: int, damage: int) -> None:
     """Add to the ledger, which is as in `bots/learning/ledger.py`."""
-    is_a_foes = owner_of(M[PERFORMER]) > 1 and M[M[PERFORMER] + SIDE] != M[victim + SIDE]
+    is_a_foes = M[PERFORMER] and M[M[PERFORMER] + SIDE] != M[victim + SIDE]
     dealer = M[BLAMED] or (M[PERFORMER] if is_a_foes else M[M[ACTING]])
     if damage > 0 and owner_of(dealer) > 1 and M[dealer + SIDE] != M[victim + SIDE]:
         M[M[LEDGER] + COUNTS + M[dealer + SEAT]] += damage

@@ -61,7 +61,7 @@ from tiltyard.compiler.runtime import (
     truth,
     unpacked,
 )
-from tiltyard.rules.replay import MOST_ANSWERS
+from tiltyard.rules.replay import LARGEST_HAND, MOST_ANSWERS
 
 _SUPPLIED: Any = None
 # `lowering.py` supplies this.
@@ -139,12 +139,12 @@ def pick_all(planners: int, menus: int) -> Any:
 
 
 def offered(menus: int) -> Any:
-    """Drop the repeats from each menu of numbers, words or combatants, as `Replay` does."""
+    """Drop the repeats from each short menu of numbers, words or combatants, as `Replay` does."""
     found = new_list(TUPLE, 0, M[menus])
     for number in range(M[menus]):
         menu = as_list(item(menus, number))
         once = menu
-        if M[menu] and item(menu, 0) < OBJECTS:
+        if 0 < M[menu] <= LARGEST_HAND and item(menu, 0) < OBJECTS:
             once = new_list(TUPLE, 0, M[menu])
             for place in range(M[menu]):
                 if find(once, item(menu, place)) < 0:

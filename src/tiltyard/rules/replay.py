@@ -29,6 +29,7 @@ from tiltyard.rules.state import State, frozen, state_type, thawed
 MOST_ANSWERS = 1_000
 """In one step."""
 MOST_SILENT_STEPS = 10_000
+LARGEST_HAND = 16
 MOST_LINES_RUN = 2_000_000
 """Between two questions, in a file that has a loop which may not end."""
 OVER = "over"
@@ -409,9 +410,11 @@ class Replay:
 
 
 def _offered(menu: Any) -> Sequence[Any]:
-    """Offer like cards once. A menu of actions has no repeats, and is too long to search."""
+    """Offer like cards once. Machine code would lose too much time in searching any other menu."""
     menu = menu if isinstance(menu, Sequence) else tuple(menu)
-    is_plain = menu and (type(menu[0]) in (int, str) or isinstance(menu[0], Combatant | None))
+    is_plain = 0 < len(menu) <= LARGEST_HAND and (
+        type(menu[0]) in (int, str) or isinstance(menu[0], Combatant | None)
+    )
     return each_once(menu) if is_plain else menu
 
 
