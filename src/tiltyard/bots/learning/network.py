@@ -14,9 +14,7 @@ from tiltyard.bots.learning.inputs import Inputs, Layout
 
 _WIDTH, _HEAD = 32, 48
 LAYERS = ("each", "head", "lead")
-_SURE_LEAD, _PULL_ON_EXCESS = 4.5, 0.02
-"""A lead beyond this is pulled back. Where a result is certain it would otherwise grow without end,
-until every position near by was guessed to be certain too, one way or the other."""
+_SURE_LEAD = 7
 _STEPS_BETWEEN_TURNS = 25
 _FRESHNESS = 0.02
 """The weight of the latest slope in a running mean of their squares."""
@@ -87,16 +85,21 @@ class Network:
         lead = (last[:, :-1] @ head).reshape(-1, size) + last[0, -1] * inputs.prior
         return each, ours, head, lead
 
-    def slopes(self, layout: Layout, inputs: Inputs, targets: Floats) -> list[Floats]:
-        """The gradient of the cross-entropy with these scores, for each layer."""
+    def slopes(
+        self, layout: Layout, inputs: Inputs, targets: Floats, pull: float = 0
+    ) -> list[Floats]:
+        """The gradient of the cross-entropy with these scores, for each layer.
+
+        Any lead beyond a sure one is drawn back, as hard as `pull` says.
+        """
         (_, second, last), (own, _, size) = self.layers, inputs.own.shape
         each, ours, head, lead = self._forward(layout, inputs)
         both = np.concatenate([ours, ours.sum(axis=1, keepdims=True) - ours]).reshape(
             2 * len(each), -1
         )
-        lead -= lead.mean(axis=0)
-        excess = lead - lead.clip(-_SURE_LEAD, _SURE_LEAD)
-        d_lead = (_scores(lead) - targets + _PULL_ON_EXCESS * excess) / size
+        ahead = lead - lead.mean(axis=0)
+        excess = ahead - ahead.clip(-_SURE_LEAD, _SURE_LEAD)
+        d_lead = (_scores(lead) - targets + pull * excess) / size
         d_head = last[:, :-1].T * d_lead.reshape(1, -1) * (head > 0)
         d_ours, d_theirs = (second[:, :-1].T @ d_head).reshape(2, len(each), -1, size)
         d_ours += d_theirs.sum(axis=1, keepdims=True) - d_theirs

@@ -43,10 +43,13 @@ class Teaching(NamedTuple):
     averaged_from: float
     """The network that is kept is the mean of those from this share of the work on. Any one of
     them may have been led astray by its last few fights."""
+    pull: float
+    """Where a result is certain, a lead that is not drawn back grows until every position near by
+    is guessed to be certain too, one way or the other."""
 
 
-USUAL = Teaching(0.9, 16, 0.65)
-FOR_SHIPPED = Teaching(0.5, _FEWEST_STEPS, inf)
+USUAL = Teaching(0.9, 16, 0.65, 0.02)
+FOR_SHIPPED = Teaching(0.5, _FEWEST_STEPS, inf, 0)
 """A network that ships is taught already, and more steps would make it too sure of itself."""
 
 
@@ -196,7 +199,9 @@ def learn(
         for _ in range(_steps(list(moves)[-_MOVES_IN_A_LESSON:], teaching.most_steps)):
             drawn = (one.drawn(_SAMPLES_IN_A_STEP // len(sources), look.rng) for one in sources)
             inputs, targets = zip(*drawn, strict=True)
-            slopes = network.slopes(stepper.layout, _joined(inputs), np.hstack(targets))
+            slopes = network.slopes(
+                stepper.layout, _joined(inputs), np.hstack(targets), teaching.pull
+            )
             for optimiser, slope in zip(optimisers, slopes, strict=True):
                 optimiser.step(slope, rate * (1.02 - done))
             stepper.spent += cost
