@@ -125,5 +125,7 @@ def test_the_cache_never_changes_what_fits_a_budget(system):
 
 def test_a_tuning_does_not_claim_a_miss_that_its_sample_cannot_show():
     encounter, vary = tiltyard.Encounter.from_toml(brawl("ab")), {"a.fight_dice": [1]}
-    tuning = tiltyard.tune(encounter, vary, win={"a": 0.45}, fights=4, max_states=0)
+    # A bot with so little practice might leave the odds altogether unknown.
+    how = {"policies": dict.fromkeys("ab", "aggressive"), "fights": 5, "max_states": 0}
+    tuning = tiltyard.tune(encounter, vary, win={"a": 0.5}, **how)
     assert "That may miss the target" in tuning.answer()

@@ -141,6 +141,8 @@ def tune(
     if isinstance(tuned, str) or target.miss(cells[place].odds) == inf:
         odds = cells[place].odds
         lack = "Its fights lack that figure." if odds and odds.rounds else "No fight ever ends."
+        if odds and odds.unknown:
+            lack = "The estimate reaches from 0% to 100%."
         why = (odds.cut_off_note or lack) if odds else cells[place].failure
         raise InputError(f"no cell can be measured against the target. {why}")
     shown = tuple(one for one in target.aims if not one.is_win and one.key != "rounds")
