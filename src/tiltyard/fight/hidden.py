@@ -80,12 +80,13 @@ def plan_lines(game: AnyGame, position: Position, plans: Any, is_told: bool) -> 
 
     Rules with a `seen_by` of their own say for themselves what is known of them.
     """
-    if not _declaring_secrets(game, position) and (is_told or may_hide_at(game, position)):
+    has_secrets = _declaring_secrets(game, position) is not None
+    if not has_secrets and (is_told or may_hide_at(game, position)):
         return
     are_shown = plans_are_shown(game, position)
     for (seat, actions), plan in zip(choices_in(position.question), plans, strict=True):
         # Where there are secrets, nobody else may know what the only plan was.
-        if len(actions) > 1 or (are_shown and _declaring_secrets(game, position)):
+        if len(actions) > 1 or (are_shown and has_secrets):
             yield choice_line(game, seat, plan, is_hidden=not are_shown)
 
 

@@ -147,14 +147,14 @@ class Witness:
             return tuple(event.told(game.names) for event in events)
 
         # Only a `say` that is given a function can tell of faces, and without any it is silent.
-        return any(
-            told(Thrown(reading, first)) != told(reading)
-            and any(
-                told(Thrown(reading, faces)) != told(Thrown(reading, first))
+        for reading, (first, *_) in _some_throws(roll.dice, _THROWS_TRIED).items():
+            told_of_first = told(Thrown(reading, first))
+            if told_of_first != told(reading) and any(
+                told(Thrown(reading, faces)) != told_of_first
                 for faces in _some_throws(roll.dice, _THROWS_COMPARED)[reading]
-            )
-            for reading, (first, *_) in _some_throws(roll.dice, _THROWS_TRIED).items()
-        )
+            ):
+                return True
+        return False
 
     def sighting(self, position: Position, step: Step, seats: frozenset[int]) -> Hashable:
         """All that these seats learn from a step, apart from how any dice fell."""
